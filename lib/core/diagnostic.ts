@@ -1,0 +1,123 @@
+/** Errors as data. `draw.ts` renders them; `main.ts` turns their kind into an exit code. */
+
+/** A text that diagnostics can point into. `path` is absolute, or a label such as `<inline>`. */
+export interface Source {
+  readonly path: string;
+  readonly text: string;
+}
+
+/** A range of UTF-16 offsets in a source. */
+export interface Span {
+  readonly source: Source;
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Diagnostic {
+  /** Stable and lower-case, such as `unknown-key`. */
+  readonly code: string;
+  readonly message: string;
+  readonly severity: "error" | "warning";
+  readonly span?: Span;
+  /** The way out, when the message does not make it obvious. */
+  readonly advice?: string;
+}
+
+/** `usage`: a bad command line. `input`: a bad file or value. `runtime`: the machine or the network let us down. */
+export type ProblemKind = "usage" | "input" | "runtime";
+
+/** The one error class that is meant to reach users. */
+export class Problem extends Error {
+  override name = "Problem";
+
+  constructor(readonly diagnostics: readonly Diagnostic[], readonly kind: ProblemKind = "input", cause?: unknown) {
+    super(diagnostics.map((diagnostic) => diagnostic.message).join("\n"), { cause });
+  }
+
+  /** The code of the first diagnostic. */
+  get code(): string {
+    return this.diagnostics[0].code;
+  }
+}
+
+export function error(code: string, message: string, span?: Span, advice?: string): Diagnostic {
+  return { code, message, severity: "error", span, advice };
+}
+
+export function warning(code: string, message: string, span?: Span, advice?: string): Diagnostic {
+  return { code, message, severity: "warning", span, advice };
+}
+
+export interface ProblemDetails {
+  span?: Span;
+  advice?: string;
+  kind?: ProblemKind;
+  cause?: unknown;
+}
+
+/** A {@link Problem} with one error in it. */
+export function problem(code: string, message: string, details: ProblemDetails = {}): Problem {
+  return new Problem([error(code, message, details.span, details.advice)], details.kind, details.cause);
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some((diagnostic) => diagnostic.severity === "error");
+}
+
+/** Throws the errors among `diagnostics`, all together, if there are any. */
+export function throwErrors(diagnostics: readonly Diagnostic[]): void {
+  if (hasErrors(diagnostics)) throw new Problem(diagnostics.filter((d) => d.severity === "error"));
+}
+
+/** Runs `work`; a {@link Problem} goes into `diagnostics` instead of being thrown, and gets `span` if it has none. */
+export function collecting<T>(diagnostics: Diagnostic[], work: () => T, span?: Span): T | undefined {
+  try {
+    return work();
+  } catch (thrown) {
+    if (!(thrown instanceof Problem)) throw thrown;
+    for (const found of thrown.diagnostics) diagnostics.push(found.span ? found : { ...found, span });
+    return undefined;
+  }
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** A place in a file, as it is stored and printed. Lines and columns count from 1. */
+export interface Position {
+  file: string;
+  line: number;
+  column: number;
+}
+
+const lineStarts = new WeakMap<Source, number[]>();
+
+function startsOf(source: Source): number[] {
+  let starts = lineStarts.get(source);
+  if (!starts) {
+    starts = [0];
+    for (const match of source.text.matchAll(/\r\n?|\n/g)) starts.push(match.index + match[0].length);
+    lineStarts.set(source, starts);
+  }
+  return starts;
+}
+
+export function positionOf(span: Span): Position {
+  const starts = startsOf(span.source);
+  let [low, high] = [0, starts.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (starts[middle] <= span.start) low = middle;
+    else high = middle - 1;
+  }
+  return { file: span.source.path, line: low + 1, column: span.start - starts[low] + 1 };
+}
+
+/** The span of one line, counted from 1, without its line ending. */
+export function lineSpan(source: Source, line: number): Span {
+  const starts = startsOf(source);
+  const start = starts[Math.max(0, Math.min(line, starts.length) - 1)];
+  const text = source.text.slice(start, starts[line] ?? source.text.length).replace(/[\r\n]+$/, "");
+  return { source, start, end: start + text.length };
+}

@@ -1,0 +1,99 @@
+/** JSON values whose numbers keep their digits. `JSON.stringify` writes them back as they came. */
+
+const raw = JSON as JSON & { rawJSON(text: string): unknown };
+
+/** A number whose spelling a JavaScript `number` would lose, such as `9007199254740993` or `5.10`. */
+export class ExactNumber {
+  /** @param text A valid JSON number. */
+  constructor(readonly text: string) {}
+
+  toJSON(): unknown {
+    return raw.rawJSON(this.text);
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}
+
+export type JsonNumber = number | ExactNumber;
+export type Json = null | boolean | string | JsonNumber | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+/** Matches any text that may hold a number that `JSON.parse` would respell. False alarms only cost time. */
+const MAY_RESPELL = /(?:[\d.]{16}|\.\d*0|\d[eE][+-]?\d+|-0|\.000000\d+)\s*(?:[,\]}]|$)/;
+
+/** Reads a valid JSON number, as a plain `number` when that prints the same. */
+export function numberFromText(text: string): JsonNumber {
+  const value = Number(text);
+  return String(value) === text ? value : new ExactNumber(text);
+}
+
+/** Parses JSON text without losing digits. Throws `SyntaxError` on anything else. */
+export function parseJson(text: string): Json {
+  if (!MAY_RESPELL.test(text)) return JSON.parse(text);
+  const keepDigits = (_key: string, value: unknown, context?: { source?: string }): unknown =>
+    typeof value === "number" && context?.source !== undefined ? numberFromText(context.source) : value;
+  return JSON.parse(text, keepDigits);
+}
+
+/** Like {@link parseJson}, giving `undefined` for text that is not JSON. */
+export function tryParseJson(text: string): Json | undefined {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isNumber(value: unknown): value is JsonNumber {
+  return typeof value === "number" || value instanceof ExactNumber;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
+}
+
+/** Reads an own key, so that `constructor` and `__proto__` are keys like any other. */
+export function own<T>(object: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return object !== undefined && Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** The nearest double. */
+export function toDouble(value: JsonNumber): number {
+  return typeof value === "number" ? value : Number(value.text);
+}
+
+/** A copy with every number as a plain double, for libraries that know no other kind. */
+export function withDoubles(value: Json): unknown {
+  if (value instanceof ExactNumber) return toDouble(value);
+  if (Array.isArray(value)) return value.map(withDoubles);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withDoubles(item)]));
+}
+
+/** A copy with `change` applied to every string value, at any depth. Keys stay as they are. */
+export function mapStrings(value: Json, change: (text: string) => Json): Json {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)]));
+}
+
+export type JsonType = "null" | "boolean" | "number" | "string" | "array" | "object";
+
+export function typeOf(value: Json): JsonType {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  if (value instanceof ExactNumber) return "number";
+  return typeof value as JsonType;
+}
+
+/** Compact JSON with object keys sorted, so that equal values give equal text. */
+export function sortedJson(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(sortedJson).join(",")}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  return `{${Object.keys(value).sort().map((key) => `${JSON.stringify(key)}:${sortedJson(value[key])}`).join(",")}}`;
+}

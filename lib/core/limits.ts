@@ -1,0 +1,49 @@
+/** Every bound on input, time and memory. Each is raised with the environment variable `AAT_LIMIT_<NAME>`. */
+import { type Problem, problem, type Span } from "./diagnostic.ts";
+
+const MB = 1024 * 1024;
+
+export const LIMITS = {
+  FILE_BYTES: { value: 128 * MB, doc: "bytes in a project file, suite or API description" },
+  YAML_ALIAS_NODES: { value: 1_000_000, doc: "YAML nodes that aliases may add to one file" },
+  NESTING: { value: 500, doc: "levels of nesting in a file, query, expression or XML document" },
+  BODY_BYTES: { value: 256 * MB, doc: "bytes in a response body, after decompression" },
+  REDIRECTS: { value: 20, doc: "redirects followed for one request" },
+  REPEATS: { value: 1000, doc: "requests of one repeating step" },
+  REGEX_MS: { value: 2000, doc: "milliseconds for one regular expression match" },
+  SCRIPT_MS: { value: 5000, doc: "milliseconds for one Lua transform" },
+  SCRIPT_BYTES: { value: 512 * MB, doc: "bytes of memory that one Lua transform may add" },
+  QUERY_STEPS: { value: 50_000_000, doc: "nodes that one JSONPath or XPath query may visit" },
+  XML_ENTITY_CHARACTERS: { value: 10 * MB, doc: "characters that entities may add to one XML document" },
+  STREAM_MESSAGES: { value: 100_000, doc: "messages read from one gRPC stream" },
+  WORKFLOW_STEPS: { value: 10_000, doc: "step attempts in one Arazzo workflow, gotos and retries included" },
+  CALL_DEPTH: { value: 32, doc: "levels of Arazzo workflows calling workflows" },
+  CLEANUP_MS: { value: 30_000, doc: "milliseconds that cleanup gets after an interrupt" },
+  IMPORT_BYTES: { value: 500 * MB, doc: "bytes in an imported archive, unpacked" },
+  IMPORT_ENTRIES: { value: 10_000, doc: "files in an imported archive" },
+  MESSAGE_BYTES: { value: 32 * MB, doc: "bytes in one MCP or debugger message" },
+} as const;
+
+export type LimitName = keyof typeof LIMITS;
+
+const inForce = new Map<LimitName, number>();
+
+/** The value in force. */
+export function limit(name: LimitName): number {
+  let value = inForce.get(name);
+  if (value === undefined) {
+    const text = Deno.env.get(`AAT_LIMIT_${name}`);
+    if (text && !/^[1-9]\d*$/.test(text)) {
+      throw problem("bad-limit", `AAT_LIMIT_${name} must be a positive whole number, not "${text}"`, { kind: "usage" });
+    }
+    value = text ? Number(text) : LIMITS[name].value;
+    inForce.set(name, value);
+  }
+  return value;
+}
+
+/** The refusal for `what` having passed a limit. It names the limit and how to raise it. */
+export function overLimit(name: LimitName, what: string, span?: Span): Problem {
+  const message = `${what} is over the limit of ${limit(name)} ${LIMITS[name].doc}; set AAT_LIMIT_${name} to raise it`;
+  return problem("over-limit", message, { span });
+}
