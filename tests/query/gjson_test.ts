@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { Problem } from "../../lib/core/diagnostic.ts";
+import { escapeKey, fromDollarPath, gjson, gjsonRaw, isJsonText } from "../../lib/query/gjson/mod.ts";
+
+const runs = { seed: 1, numRuns: Number(Deno.env.get("AAT_FUZZ_RUNS") ?? 300) };
+const soup = (...parts) => fc.array(fc.constantFrom(...parts), { maxLength: 14 }).map((all) => all.join(""));
+const nearJson = soup(...'{}[],:" \n\\-.e01', '"a"', '"a":', "true", "null", "\\u00e9", "\\u0", "\t");
+
+Deno.test("paths select, count, query and reshape", () => {
+  const text = '{"orders":[{"id":9007199254740993,"s":"open"},{"id":9007199254740992,"s":"paid","t":5.10}]}';
+  const cases = {
+    "orders.#": "2",
+    "orders.1.t": "5.10",
+    "orders.#(id==9007199254740992).s": '"paid"',
+    'orders.#(s=="none")#.id|#': "0",
+    "orders.#(t==~null)#.s": '["open"]',
+    "orders.@reverse.0.{s,t}": '{"s":"paid","t":5.10}',
+    "orders.2": undefined,
+    "constructor": undefined,
+    "@constructor": undefined,
+  };
+  for (const [path, raw] of Object.entries(cases)) assert.equal(gjsonRaw(text, path), raw, path);
+  assert.equal(JSON.stringify(gjson(text, "orders.#.id")), "[9007199254740993,9007199254740992]");
+  assert.equal(gjsonRaw('{"a":1}\n{"a":2}\n', "..#.a"), "[1,2]");
+});
+
+Deno.test("dollar paths become GJSON", () => {
+  const cases = {
+    "$": "@this",
+    "$.a[3].b": "a.3.b",
+    "$[0][1]": "0.1",
+    "[0].id": "0.id",
+    "$ref": "$ref",
+    'a.#(n=="x[1]").b[0]': 'a.#(n=="x[1]").b.0',
+    "a.\\[0\\]": "a.\\[0\\]",
+    "[a,b]": "[a,b]",
+  };
+  for (const [path, expected] of Object.entries(cases)) assert.equal(fromDollarPath(path), expected);
+});
+
+Deno.test("an escaped key finds its value", () => {
+  fc.assert(
+    fc.property(fc.string(), fc.jsonValue(), (key, value) => {
+      const raw = JSON.stringify(value);
+      assert.equal(gjsonRaw(`{${JSON.stringify(key)}: ${raw}}`, fromDollarPath(escapeKey(key))), raw);
+    }),
+    runs,
+  );
+});
+
+Deno.test("isJsonText agrees with JSON.parse", () => {
+  const parses = (text) => {
+    try {
+      return JSON.parse(text) !== undefined;
+    } catch {
+      return false;
+    }
+  };
+  const cut = fc.tuple(fc.json(), fc.nat(40)).map(([text, at]) => text.slice(0, at) + text.slice(at + 1));
+  fc.assert(fc.property(fc.oneof(nearJson, fc.json(), cut), (text) => isJsonText(text) === parses(text)), runs);
+  assert.ok(isJsonText("[".repeat(100_000) + "]".repeat(100_000)));
+});
+
+Deno.test("any path on any text gives an answer, and JSON from JSON", () => {
+  const modifiers = "pretty ugly flatten join group keys values tostr reverse dig:".split(" ").map((name) =>
+    `@${name}`
+  );
+  const paths = soup(...'..|#()[]{},"\\*?=<%~a0:', "#(", ")#", ...modifiers);
+  fc.assert(
+    fc.property(fc.oneof(nearJson, fc.json()), paths, (text, path) => {
+      const raw = gjsonRaw(text, path);
+      assert.ok(raw === undefined || !isJsonText(text) || isJsonText(raw), raw);
+    }),
+    runs,
+  );
+});
+
+Deno.test("nesting past the limit is refused", () => {
+  const deep = "[".repeat(2000) + "]".repeat(2000);
+  for (const path of ["@pretty", "@dig:a", '@flatten:{"deep":true}', deep]) {
+    assert.throws(() => gjsonRaw(deep, path), Problem);
+  }
+});
