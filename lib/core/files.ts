@@ -1,0 +1,129 @@
+/** Reading and writing files, with failures worded for users. */
+import { messageOf, type Problem, problem, type Source, type Span } from "./diagnostic.ts";
+import { limit, overLimit } from "./limits.ts";
+import { dirname, displayPath, join, resolve } from "./path.ts";
+
+/** The refusal for a failed file operation, such as `cannot read graph.yaml: no such file or directory`. */
+export function fileProblem(verb: string, path: string, cause: unknown, span?: Span): Problem {
+  const reason = messageOf(cause).replace(/ \(os error \d+\).*/s, "").toLowerCase();
+  const code = cause instanceof Deno.errors.NotFound ? "file-not-found" : "file-error";
+  const kind = verb === "read" ? "input" : "runtime";
+  return problem(code, `cannot ${verb} ${displayPath(path)}: ${reason}`, { span, cause, kind });
+}
+
+/** What is at `path`, following links. */
+export function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    return Deno.statSync(path).isDirectory ? "folder" : "file";
+  } catch {
+    return undefined;
+  }
+}
+
+/** `span` is where the file was named. */
+export function readBytes(path: string, span?: Span): Uint8Array<ArrayBuffer> {
+  try {
+    if (Deno.statSync(path).size <= limit("FILE_BYTES")) return Deno.readFileSync(path);
+  } catch (cause) {
+    throw fileProblem("read", path, cause, span);
+  }
+  throw overLimit("FILE_BYTES", displayPath(path), span);
+}
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+/** Decodes text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
+export function decodeSource(path: string, bytes: Uint8Array): Source {
+  const [a, b] = bytes;
+  const wide = (a === 0xff && b === 0xfe) || (a > 0 && b === 0)
+    ? "utf-16le"
+    : (a === 0xfe && b === 0xff) || (a === 0 && b > 0)
+    ? "utf-16be"
+    : undefined;
+  try {
+    return { path, text: (wide ? new TextDecoder(wide, { fatal: true }) : UTF8).decode(bytes) };
+  } catch (cause) {
+    // Guessing a legacy encoding would send the wrong text without a word, so the first bad byte is shown instead.
+    const text = new TextDecoder(wide).decode(bytes);
+    const start = Math.max(0, text.indexOf("\ufffd"));
+    const span = { source: { path, text }, start, end: start + 1 };
+    throw problem("bad-encoding", "the file is not valid UTF-8 or UTF-16", { span, cause, advice: "save it as UTF-8" });
+  }
+}
+
+/** Reads a text file that a user wrote. `span` is where the file was named. */
+export function readSource(path: string, span?: Span): Source {
+  return decodeSource(resolve(path), readBytes(path, span));
+}
+
+/** The entries of a folder, sorted by name. A missing folder is empty. */
+export function listFolder(folder: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(folder)].sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch (cause) {
+    if (cause instanceof Deno.errors.NotFound) return [];
+    throw fileProblem("read", folder, cause);
+  }
+}
+
+/** Sorted paths, relative to `folder`, of the files whose name matches. Hidden entries are passed over. */
+export function listFiles(folder: string, name: RegExp, recursive: boolean): string[] {
+  const found: string[] = [];
+  const visit = (prefix: string, ancestors: string[]): void => {
+    const entries = listFolder(join(folder, prefix));
+    const real = entries.length > 0 ? Deno.realPathSync(join(folder, prefix)) : "";
+    if (ancestors.includes(real)) return;
+    for (const entry of entries) {
+      if (entry.name.startsWith(".")) continue;
+      const path = prefix + entry.name;
+      const isFolder = entry.isSymlink ? kindOf(join(folder, path)) === "folder" : entry.isDirectory;
+      if (isFolder && recursive) visit(`${path}/`, [...ancestors, real]);
+      else if (!isFolder && name.test(entry.name)) found.push(path);
+    }
+  };
+  visit("", []);
+  return found.sort();
+}
+
+export const YAML_NAME = /\.ya?ml$/i;
+
+export function makeFolder(path: string): void {
+  try {
+    Deno.mkdirSync(path, { recursive: true });
+  } catch (cause) {
+    throw fileProblem("create", path, cause);
+  }
+}
+
+/** Writes under a temporary name and renames, so that a reader sees the old file or the whole new one. */
+export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  const temporary = `${path}.${Deno.pid}.tmp`;
+  try {
+    // A device, a pipe or a link (/dev/stdout, say) is written through: renaming would replace it.
+    if (kindOf(path) && !Deno.lstatSync(path).isFile) return Deno.writeFileSync(path, bytes);
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    Deno.writeFileSync(temporary, bytes, { mode });
+    Deno.renameSync(temporary, path);
+  } catch (cause) {
+    if (kindOf(temporary)) Deno.removeSync(temporary);
+    throw fileProblem("write", path, cause);
+  }
+}
+
+/** Writes all of `bytes`, which one `writeSync` does not promise. */
+export function writeFully(file: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
+  for (let written = 0; written < bytes.length;) written += file.writeSync(written ? bytes.subarray(written) : bytes);
+}
+
+/** Writes a set of files under `folder`. Unless `force` is set, nothing is written if any of them exists. */
+export function writeNewFiles(folder: string, files: Readonly<Record<string, string>>, force: boolean): void {
+  const taken = Object.keys(files).map((name) => join(folder, name)).filter((path) => kindOf(path));
+  if (taken.length > 0 && !force) {
+    const others = taken.length > 1 ? ` and ${taken.length - 1} more already exist` : " already exists";
+    throw problem("file-exists", `${displayPath(taken[0])}${others}; nothing was written`, {
+      advice: "choose another folder, or overwrite with --force",
+    });
+  }
+  for (const [name, text] of Object.entries(files)) writeAtomically(join(folder, name), text);
+}

@@ -1,0 +1,70 @@
+/** File paths, always with forward slashes, which Windows accepts too. `node:path` would slow every start. */
+
+const WINDOWS = Deno.build.os === "windows";
+
+function slashed(path: string): string {
+  return WINDOWS ? path.replaceAll("\\", "/") : path;
+}
+
+/** `/`, and on Windows `C:/` or `//server/`; empty for a relative path. */
+function rootOf(path: string): string {
+  return (WINDOWS ? /^(?:[A-Za-z]:\/|\/\/[^/]+\/|\/)/ : /^\//).exec(path)?.[0] ?? "";
+}
+
+export function isAbsolute(path: string): boolean {
+  return rootOf(slashed(path)) !== "";
+}
+
+/** Joins the parts and collapses `.` and `..`. */
+export function join(...parts: string[]): string {
+  const path = slashed(parts.filter((part) => part !== "").join("/"));
+  const root = rootOf(path);
+  const kept: string[] = [];
+  for (const segment of path.slice(root.length).split("/")) {
+    if (segment === "" || segment === ".") continue;
+    if (segment !== "..") kept.push(segment);
+    else if (kept.length > 0 && kept.at(-1) !== "..") kept.pop();
+    else if (root === "") kept.push(segment);
+  }
+  return root + kept.join("/") || ".";
+}
+
+/** An absolute path: each part is taken relative to those before it, and the first to the working directory. */
+export function resolve(...parts: string[]): string {
+  const last = parts.findLastIndex(isAbsolute);
+  return last < 0 ? join(Deno.cwd(), ...parts) : join(...parts.slice(last));
+}
+
+export function dirname(path: string): string {
+  return join(path, "..");
+}
+
+export function basename(path: string): string {
+  return join(path).split("/").at(-1)!;
+}
+
+/** The last extension with its dot, in lower case, or nothing. */
+export function extname(path: string): string {
+  return /(?<=.)\.[^.]+$/.exec(basename(path))?.[0].toLowerCase() ?? "";
+}
+
+/** The way from the folder `from` to `to`. On another Windows drive there is none, so it is `to` in full. */
+export function relative(from: string, to: string): string {
+  const [start, end] = [resolve(from), resolve(to)];
+  if (rootOf(start).toLowerCase() !== rootOf(end).toLowerCase()) return end;
+  const [a, b] = [start, end].map((path) => path.slice(rootOf(path).length).split("/").filter(Boolean));
+  let shared = 0;
+  while (shared < a.length && a[shared] === b[shared]) shared++;
+  return [...a.slice(shared).map(() => ".."), ...b.slice(shared)].join("/") || ".";
+}
+
+/** Whether `path` is `folder` or lies beneath it, by name alone: links are not followed. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
+}
+
+/** A path as users should see it: relative when it lies under the working directory. */
+export function displayPath(path: string): string {
+  return isAbsolute(path) && isInside(".", path) ? relative(".", path) : path;
+}

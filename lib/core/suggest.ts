@@ -1,0 +1,36 @@
+/** "Did you mean" for names that users type. */
+
+function distance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 1; i <= a.length; i++) {
+    const next = [i];
+    for (let j = 1; j <= b.length; j++) {
+      next[j] = Math.min(row[j] + 1, next[j - 1] + 1, row[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1));
+    }
+    row = next;
+  }
+  return row[b.length];
+}
+
+/** The closest candidate that differs only in case or by at most two edits. */
+export function nearest(name: string, candidates: Iterable<string>): string | undefined {
+  let [best, fewest]: [string | undefined, number] = [undefined, 3];
+  for (const candidate of candidates) {
+    if (Math.abs(candidate.length - name.length) > 2) continue;
+    const edits = distance(name.toLowerCase(), candidate.toLowerCase());
+    if (edits < fewest) [best, fewest] = [candidate, edits];
+  }
+  return best;
+}
+
+const MOST_LISTED = 30;
+
+/** ` (did you mean "x"?)`, else ` (<label>: a, b)` when a label is given, else nothing. */
+export function suggestion(name: string, candidates: Iterable<string>, label?: string): string {
+  const names = [...candidates];
+  const near = nearest(name, names);
+  if (near !== undefined) return ` (did you mean "${near}"?)`;
+  if (!label) return "";
+  const more = names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : "";
+  return ` (${label}: ${names.sort().slice(0, MOST_LISTED).join(", ") || "none"}${more})`;
+}
