@@ -22,6 +22,7 @@ export const LIMITS = {
   IMPORT_BYTES: { value: 500 * MB, doc: "bytes in an imported archive, unpacked" },
   IMPORT_ENTRIES: { value: 10_000, doc: "files in an imported archive" },
   MESSAGE_BYTES: { value: 32 * MB, doc: "bytes in one MCP or debugger message" },
+  SANDBOX_REQUEST_BYTES: { value: 1 * MB, doc: "bytes in the headers, or the body, of a request to the sandbox" },
 } as const;
 
 export type LimitName = keyof typeof LIMITS;
