@@ -2,9 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Problem } from "../../lib/core/diagnostic.ts";
 import { escapeKey, fromDollarPath, gjson, gjsonRaw, isJsonText } from "../../lib/query/gjson/mod.ts";
+import { runs, soup } from "./generators.ts";
 
-const runs = { seed: 1, numRuns: Number(Deno.env.get("AAT_FUZZ_RUNS") ?? 300) };
-const soup = (...parts) => fc.array(fc.constantFrom(...parts), { maxLength: 14 }).map((all) => all.join(""));
 const nearJson = soup(...'{}[],:" \n\\-.e01', '"a"', '"a":', "true", "null", "\\u00e9", "\\u0", "\t");
 
 Deno.test("paths select, count, query and reshape", () => {

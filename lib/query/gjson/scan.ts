@@ -102,22 +102,10 @@ function checkString(text: string, at: number): number {
 
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 
-// Runs of plain items, each with its comma: a compiled pattern passes over them faster than the loop below.
-const [SPACE, PLAIN] = ["[ \\t\\r\\n]*", '"[^"\\\\\\x00-\\x1f]*"'];
-const ITEM = `${SPACE}(?:${PLAIN}|${LITERAL.source})${SPACE},`;
-const ELEMENTS = new RegExp(`(?:${ITEM}){0,200}`, "y");
-const MEMBERS = new RegExp(`(?:${SPACE}${PLAIN}${SPACE}:${ITEM}){0,200}`, "y");
-
 /** Whether `JSON.parse` would accept the text. Builds no value. */
 export function isJsonText(text: string): boolean {
   const closers: number[] = [];
   for (let at = 0, closer = 0;;) {
-    if (closer !== 0) {
-      const run = closer === CLOSE_OBJECT ? MEMBERS : ELEMENTS;
-      run.lastIndex = at;
-      run.test(text);
-      at = run.lastIndex;
-    }
     at = skipSpace(text, at);
     if (closer === CLOSE_OBJECT) {
       at = checkString(text, at);
