@@ -1,0 +1,124 @@
+/** A position in an API description: its value, the way to its children, and where a `$ref` leads. */
+import { type Problem, problem, type Source, type Span } from "../../core/diagnostic.ts";
+import { isNumber, isObject, type Json, type JsonNumber, own } from "../../core/json.ts";
+
+/** Which rules a file's schemas follow. `3.1` is plain JSON Schema. */
+export type Dialect = "2.0" | "3.0" | "3.1";
+
+/** One file of a description. */
+export interface SpecFile {
+  readonly source: Source;
+  readonly dialect: Dialect;
+  /** Where `ref`, written at `from`, leads. Throws a `Problem` when that is nowhere. */
+  resolve(ref: string, from: SpecNode): SpecNode;
+  spanAt(keys: readonly (string | number)[]): Span | undefined;
+}
+
+export class SpecNode {
+  constructor(
+    readonly file: SpecFile,
+    readonly value: Json | undefined,
+    readonly parent?: SpecNode,
+    readonly key: string | number = "",
+  ) {}
+
+  get exists(): boolean {
+    return this.value !== undefined;
+  }
+
+  /** The keys that lead here from the top of the file. */
+  get keys(): (string | number)[] {
+    return this.parent ? [...this.parent.keys, this.key] : [];
+  }
+
+  /** The JSON Pointer to here, such as `/paths/~1pets/get`. */
+  get pointer(): string {
+    return this.keys.map((key) => `/${escapePointer(String(key))}`).join("");
+  }
+
+  /** Costs a second parse of a JSON file, so ask only in order to report something. */
+  get span(): Span | undefined {
+    return this.file.spanAt(this.keys);
+  }
+
+  /** A child, which need not exist. */
+  get(key: string | number): SpecNode {
+    const { value } = this;
+    if (Array.isArray(value)) {
+      return new SpecNode(this.file, /^\d+$/.test(String(key)) ? value[Number(key)] : undefined, this, Number(key));
+    }
+    return new SpecNode(this.file, isObject(value) ? own(value, String(key)) : undefined, this, key);
+  }
+
+  /** A value that the file implies at this position but does not spell out. */
+  holding(value: Json): SpecNode {
+    return new SpecNode(this.file, value, this.parent, this.key);
+  }
+
+  entries(): [string, SpecNode][] {
+    return isObject(this.value) ? Object.keys(this.value).map((key) => [key, this.get(key)]) : [];
+  }
+
+  items(): SpecNode[] {
+    return Array.isArray(this.value) ? this.value.map((_, index) => this.get(index)) : [];
+  }
+
+  raw(key: string): Json | undefined {
+    return isObject(this.value) ? own(this.value, key) : undefined;
+  }
+
+  /** A child as text. Numbers count, since `version: 1.0` is seldom quoted. */
+  text(key: string): string | undefined {
+    const value = this.raw(key);
+    return typeof value === "string" || isNumber(value) ? String(value) : undefined;
+  }
+
+  texts(key: string): string[] {
+    const value = this.raw(key);
+    return Array.isArray(value) ? value.filter((item) => typeof item === "string" || isNumber(item)).map(String) : [];
+  }
+
+  number(key: string): JsonNumber | undefined {
+    const value = this.raw(key);
+    return isNumber(value) ? value : undefined;
+  }
+
+  flag(key: string): boolean {
+    return this.raw(key) === true;
+  }
+
+  /** What this node's own `$ref` names, if it has one. */
+  referent(): SpecNode | undefined {
+    const ref = this.raw("$ref") ?? this.raw("$dynamicRef");
+    return typeof ref === "string" ? this.file.resolve(ref, this) : undefined;
+  }
+
+  /** The end of the chain of `$ref`s that starts here. */
+  follow(): SpecNode {
+    const seen = new Set<unknown>([this.value]);
+    let last: SpecNode | undefined;
+    for (let next = this.referent(); next; next = next.referent()) {
+      if (seen.has(next.value)) {
+        throw this.refusal("ref-cycle", `$ref "${this.text("$ref")}" only leads back to itself`);
+      }
+      seen.add(next.value);
+      last = next;
+    }
+    return last ?? this;
+  }
+
+  /** An error that points at this node, or at its `$ref` if it has one. */
+  refusal(code: string, message: string, advice?: string): Problem {
+    const ref = this.get("$ref");
+    return problem(code, message, { span: (ref.exists ? ref : this).span, advice });
+  }
+}
+
+export function escapePointer(key: string): string {
+  return key.replaceAll("~", "~0").replaceAll("/", "~1");
+}
+
+/** The keys of a JSON Pointer. */
+export function pointerKeys(pointer: string): string[] {
+  return pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+}

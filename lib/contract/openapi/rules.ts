@@ -1,0 +1,127 @@
+/** The rules that we check ourselves, because ajv would round numbers, hang on a pattern or report every branch. */
+import { boundedTest } from "../../core/deadline.ts";
+import { compareNumbers, jsonEquals, plainDigits } from "../../core/decimal.ts";
+import { isNumber, isObject, type Json, type JsonNumber, own } from "../../core/json.ts";
+import type { Discriminator } from "./discriminator.ts";
+import { escapePointer, type SpecNode } from "./node.ts";
+import { factsOf } from "./schema.ts";
+import { listed, shown, type Violation } from "./violation.ts";
+
+export type Rule = (value: Json) => Violation[];
+/** Checks a value against another schema. */
+export type Descend = (schema: SpecNode, value: Json) => Violation[];
+
+function broken(rule: string, message: string, path = ""): Violation[] {
+  return [{ path, rule, message }];
+}
+
+const INTEGER_RANGES = new Map([
+  ["int32", ["-2147483648", "2147483647"]],
+  ["int64", ["-9223372036854775808", "9223372036854775807"]],
+  ["uint32", ["0", "4294967295"]],
+  ["uint64", ["0", "18446744073709551615"]],
+]);
+
+const BOUNDS = [
+  { key: "minimum", exclusive: "exclusiveMinimum", sign: 1, outside: "below", inside: "above" },
+  { key: "maximum", exclusive: "exclusiveMaximum", sign: -1, outside: "above", inside: "below" },
+];
+
+function isMultiple(value: JsonNumber, step: JsonNumber): boolean {
+  const parts = [value, step].map((number) => plainDigits(number).split("."));
+  if (parts.flat().some((part) => /[eE]/.test(part))) return true;
+  const places = Math.max(...parts.map(([, fraction = ""]) => fraction.length));
+  const [dividend, divisor] = parts.map(([whole, fraction = ""]) => BigInt(whole + fraction.padEnd(places, "0")));
+  return divisor === 0n || dividend % divisor === 0n;
+}
+
+/** Bounds, `multipleOf` and integer formats, on a number's exact digits. */
+export function numberRules(schema: SpecNode): Rule[] {
+  const rules: Rule[] = [];
+  const add = (rule: string, holds: (value: JsonNumber) => boolean, words: string) =>
+    rules.push((value) => !isNumber(value) || holds(value) ? [] : broken(rule, `${shown(value)} ${words}`));
+  for (const { key, exclusive, sign, outside, inside } of BOUNDS) {
+    const closed = schema.number(key);
+    const open = schema.flag(exclusive) ? closed : schema.number(exclusive);
+    if (open !== undefined) {
+      add(exclusive, (n) => compareNumbers(n, open) * sign > 0, `is not ${inside} ${exclusive} ${open}`);
+    }
+    if (closed !== undefined && !schema.flag(exclusive)) {
+      add(key, (n) => compareNumbers(n, closed) * sign >= 0, `is ${outside} ${key} ${closed}`);
+    }
+  }
+  const step = schema.number("multipleOf");
+  if (step !== undefined) add("multipleOf", (n) => isMultiple(n, step), `is not a multipleOf ${step}`);
+  const [low, high] = INTEGER_RANGES.get(schema.text("format") ?? "") ?? [];
+  const inRange = (n: JsonNumber) =>
+    Number.isInteger(n) && (n as number) >= 0 && (n as number) < 2 ** 31 ||
+    (compareNumbers(n, low) >= 0 && compareNumbers(n, high) <= 0);
+  if (low) add("format", inRange, `does not fit the format ${schema.text("format")}`);
+  return rules;
+}
+
+export function memberRule(rule: "enum" | "const", members: readonly Json[]): Rule {
+  const words = rule === "enum" ? `is not in the enum ${listed(members)}` : `is not the const ${listed(members)}`;
+  return (value) => members.some((member) => jsonEquals(member, value)) ? [] : broken(rule, `${shown(value)} ${words}`);
+}
+
+export function patternRule(written: string, pattern: RegExp): Rule {
+  return (value) =>
+    typeof value !== "string" || boundedTest(pattern, value)
+      ? []
+      : broken("pattern", `${shown(value)} does not match the pattern ${written}`);
+}
+
+/** A `readOnly` property in a request, or a `writeOnly` one in a response. The value is not shown: it may be a password. */
+export function oneWayRule(rule: "readOnly" | "writeOnly", names: readonly string[]): Rule {
+  const side = rule === "readOnly" ? "request" : "response";
+  return (value) =>
+    names.filter((name) => isObject(value) && (own(value, name) ?? null) !== null).flatMap((name) =>
+      broken(rule, `property '${name}' is ${rule} and does not belong in a ${side}`, `/${escapePointer(name)}`)
+    );
+}
+
+/** Checks an object against the one schema that its tag names; `otherwise` takes a value with no tag. */
+export function discriminatorRule({ property, choices }: Discriminator, descend: Descend, otherwise: Rule): Rule {
+  return (value) => {
+    const tag = isObject(value) ? own(value, property) : undefined;
+    if (tag === undefined) return otherwise(value);
+    const choice = choices.get(String(tag));
+    if (choice) return descend(choice, value);
+    const message = `${shown(tag)} is not one of the discriminator's values ${listed([...choices.keys()])}`;
+    return broken("discriminator", message, `/${escapePointer(property)}`);
+  };
+}
+
+/** How unlike the value a branch is: 2 for another type altogether, 1 for another tag, else 0. */
+function distance(violations: readonly Violation[]): number {
+  if (violations.some(({ path, rule }) => path === "" && rule === "type")) return 2;
+  return violations.some(({ path, rule }) => path.lastIndexOf("/") === 0 && /^(enum|const)$/.test(rule)) ? 1 : 0;
+}
+
+/** `oneOf` or `anyOf`. A failure is told against the branch that the value was most likely meant for. */
+export function unionRule(rule: "oneOf" | "anyOf", branches: readonly SpecNode[], descend: Descend): Rule {
+  const label = (index: number) => factsOf(branches[index]).name ?? `number ${index + 1}`;
+  return (value) => {
+    const results: { index: number; found: Violation[]; far: number }[] = [];
+    for (const [index, branch] of branches.entries()) {
+      const found = descend(branch, value);
+      if (found.length === 0 && rule === "anyOf") return [];
+      results.push({ index, found, far: distance(found) });
+    }
+    const passed = results.filter(({ found }) => found.length === 0).map(({ index }) => index);
+    if (passed.length === 1) return [];
+    if (passed.length > 1) {
+      return broken(rule, `${shown(value)} matches more than one oneOf alternative: ${passed.map(label).join(", ")}`);
+    }
+    const [best, next] = results.sort((a, b) => a.far - b.far || a.found.length - b.found.length);
+    if (!next || best.far < next.far) return best.found;
+    if (best.far === 2) {
+      const types = new Set(branches.map((branch) => factsOf(branch).type ?? "null"));
+      return broken("type", `${shown(value)} is not of type ${[...types].join(" or ")} (${rule})`);
+    }
+    const [{ path, message }] = best.found;
+    const note = ` (no ${rule} alternative matches; the closest of ${branches.length} is ${label(best.index)})`;
+    return broken(rule, best.found[0].rule.endsWith("Of") ? message : message + note, path);
+  };
+}

@@ -1,0 +1,137 @@
+/**
+ * Turns one schema of any dialect into JSON Schema 2020-12 for ajv. A `$ref` becomes a call that compiles its target
+ * on first use, so a cycle needs no care and a run compiles only the schemas that its data reaches.
+ */
+import { isObject, toDouble } from "../../core/json.ts";
+import { discriminatorOf } from "./discriminator.ts";
+import type { SpecNode } from "./node.ts";
+import { compilePattern } from "./pattern.ts";
+import * as rules from "./rules.ts";
+import { factsOf, flagsNullable } from "./schema.ts";
+
+/** Which way a value travels, which decides `readOnly` and `writeOnly`. */
+export type Direction = "request" | "response" | "plain";
+
+export interface Translator {
+  direction: Direction;
+  descend: rules.Descend;
+  knowsFormat(name: string): boolean;
+  warn(message: string): void;
+}
+
+/** What the schemas that describe one and the same value share. */
+interface Scope {
+  /** Those schemas, outermost first. */
+  stack: unknown[];
+  /** Properties that do not travel this way, and so cannot be required. */
+  absent: string[];
+  /** Under `unevaluatedProperties`, ajv must see each branch itself. */
+  inline: boolean;
+}
+
+/** The keyword whose value is one of our own rules. */
+export const OWN_RULE = "aatRule";
+
+type Translated = boolean | Record<string, unknown>;
+
+const TYPES = new Set(["string", "number", "integer", "boolean", "array", "object", "null"]);
+const COUNTS = ["Length", "Items", "Properties", "Contains"].flatMap((what) => [`min${what}`, `max${what}`]);
+const CHILDREN = [
+  "additionalProperties",
+  "unevaluatedProperties",
+  "unevaluatedItems",
+  "contains",
+  "propertyNames",
+  "not",
+];
+const ONE_WAY = { request: "readOnly", response: "writeOnly", plain: undefined } as const;
+
+export function translate(schema: SpecNode, by: Translator, outer?: Scope): Translated {
+  if (!isObject(schema.value)) return schema.value !== false;
+  if (outer?.stack.includes(schema.value)) return true;
+  const oneWay = ONE_WAY[by.direction];
+  const referent = schema.referent();
+  // Before 3.1 a `$ref` hides its siblings; and a bare one leaves everything to its target.
+  const isBare = referent && (schema.file.dialect !== "3.1" || Object.keys(schema.value).length === 1);
+  const properties = oneWay && !outer && !isBare ? [...factsOf(schema).properties] : [];
+  const scope: Scope = {
+    stack: [...outer?.stack ?? [], schema.value],
+    absent: outer?.absent ?? properties.filter(([, property]) => factsOf(property)[oneWay!]).map(([name]) => name),
+    inline: outer?.inline || schema.get("unevaluatedProperties").exists || schema.get("unevaluatedItems").exists,
+  };
+  const result = isBare ? {} : { ...assertions(schema, by, scope), ...applicators(schema, by, scope) };
+  const own = isBare ? [] : [...valueRules(schema, by), ...branchRules(schema, by, scope)];
+  const inner = isBare ? [] : schema.get("allOf").items();
+  if (referent && (outer || !isBare)) inner.unshift(referent);
+  else if (referent) own.push((value) => by.descend(referent, value));
+  if (oneWay && !outer && scope.absent.length > 0) own.push(rules.oneWayRule(oneWay, scope.absent));
+  if (inner.length > 0) result.allOf = inner.map((part) => translate(part, by, scope));
+  if (own.length > 0) result[OWN_RULE] = ((value) => own.flatMap((rule) => rule(value))) satisfies rules.Rule;
+  return flagsNullable(schema) ? { if: { type: "null" }, else: result } : result;
+}
+
+function assertions(schema: SpecNode, by: Translator, scope: Scope): Record<string, unknown> {
+  const result: Record<string, unknown> = {};
+  const types = [schema.raw("type")].flat().map((type) => type === null ? "null" : type);
+  if (types.length > 0 && types.every((type) => TYPES.has(type as string))) result.type = [...new Set(types)];
+  const format = schema.text("format");
+  if (format && by.knowsFormat(format)) result.format = format;
+  for (const key of COUNTS) {
+    const count = schema.number(key);
+    if (count !== undefined) result[key] = toDouble(count);
+  }
+  if (schema.flag("uniqueItems")) result.uniqueItems = true;
+  const required = schema.texts("required").filter((name) => !scope.absent.includes(name));
+  if (required.length > 0) result.required = required;
+  const dependent = schema.get("dependentRequired");
+  if (dependent.exists) {
+    result.dependentRequired = Object.fromEntries(dependent.entries().map(([name]) => [name, dependent.texts(name)]));
+  }
+  return result;
+}
+
+function applicators(schema: SpecNode, by: Translator, scope: Scope): Record<string, unknown> {
+  const result: Record<string, unknown> = {};
+  const child = (node: SpecNode) => translate(node, by);
+  const inPlace = (node: SpecNode) => translate(node, by, scope);
+  const add = (key: string, make: (node: SpecNode) => unknown, from = key) => {
+    if ((schema.raw(from) ?? null) !== null) result[key] = make(schema.get(from));
+  };
+  const each = (make: typeof child) => (node: SpecNode) =>
+    Object.fromEntries(node.entries().map(([name, one]) => [name, make(one)]));
+  for (const key of CHILDREN) add(key, child);
+  for (const key of ["if", "then", "else"]) add(key, inPlace);
+  for (const key of ["properties", "patternProperties"]) add(key, each(child));
+  add("dependentSchemas", each(inPlace));
+  const isTuple = Array.isArray(schema.raw("items"));
+  add("prefixItems", (node) => node.items().map(child), isTuple ? "items" : "prefixItems");
+  add("items", child, isTuple ? "additionalItems" : "items");
+  if (scope.inline) { for (const key of ["oneOf", "anyOf"]) add(key, (node) => node.items().map(inPlace)); }
+  return result;
+}
+
+function valueRules(schema: SpecNode, by: Translator): rules.Rule[] {
+  const found = rules.numberRules(schema);
+  const [members, constant, written] = [schema.raw("enum"), schema.raw("const"), schema.text("pattern")];
+  if (Array.isArray(members)) found.push(rules.memberRule("enum", members));
+  if (constant !== undefined) found.push(rules.memberRule("const", [constant]));
+  const pattern = written === undefined ? undefined : compilePattern(written);
+  if (pattern) found.push(rules.patternRule(written!, pattern));
+  else if (written !== undefined) by.warn(`the pattern ${written} cannot be read, so it was not checked`);
+  return found;
+}
+
+function branchRules(schema: SpecNode, by: Translator, scope: Scope): rules.Rule[] {
+  if (scope.inline) return [];
+  const unions = (["oneOf", "anyOf"] as const).filter((key) => schema.get(key).items().length > 0)
+    .map((key) => rules.unionRule(key, schema.get(key).items(), by.descend));
+  const discriminator = discriminatorOf(schema);
+  if (!discriminator?.choices.size) return unions;
+  // A subtype that takes this schema in through `allOf` has made the choice already.
+  const above = scope.stack.slice(0, -1);
+  if ([...discriminator.choices.values()].some((choice) => above.includes(choice.follow().value))) return [];
+  if (unions.length === 0 && !discriminator.choices.has(String(schema.key))) {
+    discriminator.choices.set(String(schema.key), schema.holding(true));
+  }
+  return [rules.discriminatorRule(discriminator, by.descend, (value) => unions.flatMap((rule) => rule(value)))];
+}

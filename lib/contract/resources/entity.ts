@@ -1,0 +1,55 @@
+/** The object that an operation takes or returns, and the shape of its path. */
+import { factsOf, type Operation, preferredMedia, type SchemaFacts, type SpecNode } from "../openapi/mod.ts";
+import { folded, singular } from "./words.ts";
+
+export interface Entity {
+  /** The way to it in the response body: empty, or an envelope's key such as `data`. */
+  path: string[];
+  /** Equal for two operations that return the same named schema. */
+  identity: unknown;
+  facts: SchemaFacts;
+}
+
+/** A path with its parameters' names dropped, such as `/pets/{}`. */
+export function outline(path: string): string {
+  return path.replace(/\{[^{}]*\}/g, "{}").replace(/\/$/, "");
+}
+
+/** The fixed segments of a path. */
+export function literals(path: string): string[] {
+  return path.split("/").filter((segment) => segment !== "" && !segment.includes("{"));
+}
+
+/** What a path is about: its last fixed segment, in the singular. */
+export function nounOf(path: string): string {
+  return singular(literals(path).at(-1) ?? "item");
+}
+
+export function returnedBy(operation: Operation): Entity | undefined {
+  const schema = preferredMedia(operation.success?.content ?? [])?.schema;
+  const facts = schema && factsOf(schema);
+  if (!facts?.properties.size) return undefined;
+  const envelopes = ["data", "result", folded(nounOf(operation.path))];
+  const [key, inner] =
+    [...facts.properties].find(([key, inner]) =>
+      envelopes.includes(folded(key)) && factsOf(inner).properties.size > 0
+    ) ?? [];
+  return key && inner && !facts.properties.has("id")
+    ? { path: [key], identity: inner.follow().value, facts: factsOf(inner) }
+    : { path: [], identity: schema!.follow().value, facts };
+}
+
+/** The properties of an operation's request body that a client may send. */
+export function acceptedBy(operation: Operation): { properties: Map<string, SpecNode>; required: Set<string> } {
+  const schema = preferredMedia(operation.body?.content ?? [])?.schema;
+  if (!schema) return { properties: new Map(), required: new Set() };
+  const own = factsOf(schema);
+  // Of several alternatives the first is used, so that what is sent fits at least one.
+  const all = own.variants.length > 0 ? [own, factsOf(own.variants[0])] : [own];
+  const properties = all.flatMap((facts) => [...facts.properties]).filter(([, it]) => !factsOf(it).readOnly);
+  return { properties: new Map(properties), required: new Set(all.flatMap((facts) => [...facts.required])) };
+}
+
+export function isScalar(facts: SchemaFacts): boolean {
+  return ["string", "integer", "number"].includes(facts.type ?? "");
+}
