@@ -1,0 +1,75 @@
+/** What every command that runs tests shares: its flags, the listeners of each run, batches and the exit code. */
+import { join } from "../../lib/core/path.ts";
+import { runReporter, sideChannel } from "../../lib/report/terminal/run.ts";
+import type { Screen } from "../../lib/report/terminal/screen.ts";
+import { archiveWriter } from "../../lib/run/archive/write.ts";
+import type { BatchOptions, BatchReport, Job } from "../../lib/run/batch/schedule.ts";
+import type { Listener } from "../../lib/run/events.ts";
+import { EXIT_CODES, type Outcome } from "../../lib/run/outcome.ts";
+import { newId, Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
+import { flag, type FlagValues } from "./command.ts";
+import { showProblem } from "./dispatch.ts";
+
+/** Spread into the flags of every command that runs tests. */
+export const RUNNING_FLAGS = {
+  "redact-fields": flag.boolean("also hide values by the name of their field, such as password or token"),
+};
+
+/** Spread into the flags of every command that runs a batch, beside {@link RUNNING_FLAGS}. */
+export const BATCH_FLAGS = {};
+
+export interface RunningOptions {
+  flags: FlagValues<typeof RUNNING_FLAGS> & Partial<FlagValues<typeof BATCH_FLAGS>>;
+  signal: AbortSignal;
+  /** Where progress is drawn. With none, as under `--json`, only warnings are printed. */
+  screen?: Screen;
+  quiet?: boolean;
+}
+
+export interface NewRunOptions extends Omit<RunOptions, "signal"> {
+  /** The run gets a folder of its own in here. Without this or `directory`, it keeps no archive. */
+  archives?: string;
+}
+
+export class Running {
+  #reporter?: () => Listener;
+
+  constructor(readonly options: RunningOptions) {
+    const { screen, quiet } = options;
+    this.#reporter = screen && (() => runReporter(screen, { quiet }));
+  }
+
+  /** A run that is archived, drawn, redacted and interruptible as the command line asks. */
+  newRun({ archives, id = newId("run"), listeners = [], ...rest }: NewRunOptions = {}): Run {
+    const { flags, signal } = this.options;
+    const directory = rest.directory ?? (archives && join(archives, id));
+    const standard = [directory && archiveWriter(directory), sideChannel, this.#reporter?.()];
+    const all = [...standard.filter((listener) => typeof listener === "function"), ...listeners];
+    const redactFields = rest.redactFields || flags["redact-fields"];
+    return new Run({ ...rest, id, directory, signal, redactFields, listeners: all });
+  }
+
+  /** Runs jobs, each of which gets its run from {@link newRun}. */
+  async batch(jobs: readonly Job[], options: Omit<BatchOptions, "signal">): Promise<BatchReport> {
+    const { screen, quiet = false, signal } = this.options;
+    const { runBatch } = await import("../../lib/run/batch/schedule.ts");
+    const reporter = screen && (await import("../../lib/report/terminal/batch.ts")).batchReporter(screen, quiet);
+    this.#reporter = reporter?.forRun;
+    return await runBatch(jobs, {
+      ...options,
+      signal,
+      listener(event) {
+        reporter?.listener(event);
+        options.listener?.(event);
+      },
+    });
+  }
+
+  /** Call it last. Gives the exit code: the outcome's in `codes`, or 2 if evidence could not be written. */
+  // deno-lint-ignore require-await
+  async finish(report: RunReport | BatchReport, codes: Record<Outcome, number> = EXIT_CODES): Promise<number> {
+    const { outcome } = "batch" in report ? report.batch.result : report.result;
+    if (report.faults.length > 0) showProblem(report.faults[0]);
+    return report.faults.length > 0 && outcome !== "aborted" ? 2 : codes[outcome];
+  }
+}

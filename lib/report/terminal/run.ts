@@ -1,0 +1,103 @@
+/** The terminal reporter for one run of any language. */
+import { formatDuration } from "../../core/duration.ts";
+import { displayPath, join } from "../../core/path.ts";
+import { shellQuote } from "../../core/text.ts";
+import { ARCHIVE_FILE } from "../../run/archive/write.ts";
+import type { Listener, RunEvent } from "../../run/events.ts";
+import type { StepOpening, StepRecord } from "../../run/record.ts";
+import { drawNotice, indented } from "./draw.ts";
+import { cautions, fuzzLines, OUTCOME_STYLES, outcomeLine, skipText } from "./ending.ts";
+import { type Screen, stderr } from "./screen.ts";
+import { stepDetails, stepLabel, stepLine } from "./step.ts";
+
+const LABEL_WIDTH = 32;
+
+/** A step's line and details, led by `counter` and on a terminal by a mark. */
+export function drawStep(step: StepRecord, screen: Screen, counter: string = ""): string[] {
+  const [sign, style] = step.skipped
+    ? ["-", "dim"] as const
+    : step.passed
+    ? ["✓", "green"] as const
+    : ["✗", "red"] as const;
+  const lead = (screen.isTerminal ? `${screen.paint(sign, style)} ` : "") + screen.paint(counter, "dim");
+  const depth = 2 + counter.length + (screen.isTerminal ? 2 : 0);
+  return [`  ${lead}${stepLine(step, screen, LABEL_WIDTH)}`, ...indented(stepDetails(step, screen), depth + 2)];
+}
+
+/** Warnings and what scripts print go to standard error, however quiet the rest is. */
+export function sideChannel(event: RunEvent): void {
+  if (event.type === "log") stderr.line(stderr.paint(event.text));
+  else if (event.type === "warning") stderr.line(...drawNotice(event.warning, stderr));
+}
+
+export interface RunReporterOptions {
+  /** Only the outcome and the archive's path. */
+  quiet?: boolean;
+  /** Leaves out the archive's path, for a run inside a batch. */
+  nested?: boolean;
+}
+
+export function runReporter(screen: Screen, options: RunReporterOptions = {}): Listener {
+  let [planned, done, section, fuzzed] = [0, 0, "main", false];
+  let directory: string | undefined;
+  let firstFailure: string | undefined;
+
+  function enter(next: string): void {
+    if (next !== section && next !== "main") screen.line("", screen.paint(`  ${next}:`, "dim"));
+    section = next;
+  }
+
+  function showBusy(step: Pick<StepOpening, "stepId" | "node">, note: string = ""): void {
+    const started = Date.now();
+    screen.status(() => `${stepLabel(step)}  ${formatDuration(Date.now() - started)}  ${note}`);
+  }
+
+  function showStep(step: StepRecord): void {
+    if (step.phase !== "cleanup" && !step.passed) firstFailure ??= step.stepId;
+    if (step.fuzz || step.fuzzSetup) fuzzed = true;
+    // Fuzzing copies and cleans up many steps, which matter only when they fail.
+    if (step.fuzz?.shrinks || (step.passed && (step.fuzzSetup || (fuzzed && step.phase === "cleanup")))) return;
+    const isPlanned = step.phase !== "cleanup" && !step.fuzz && !step.fuzzSetup;
+    enter(step.phase === "cleanup" ? "cleanup" : isPlanned ? "main" : "fuzz");
+    if (isPlanned) done++;
+    const place = planned >= done ? `${String(done).padStart(String(planned).length)}/${planned}` : done;
+    screen.line(...drawStep(step, screen, isPlanned ? `[${place}] ` : "  "));
+  }
+
+  function showEnd({ summary, ending: { result } }: RunEvent & { type: "run-end" }): void {
+    const { quiet, nested } = options;
+    const lines = [screen.paint(outcomeLine(summary, result, planned, !quiet), OUTCOME_STYLES[result.outcome])];
+    lines.push(...cautions(summary).map((text) => screen.paint(`Note: ${text}`, "yellow")));
+    if (result.endedEarly) lines.push(screen.paint("Note: the steps after the known issue did not run", "yellow"));
+    if (!quiet) lines.push(...fuzzLines(summary, result, screen));
+    if (!quiet && result.seed) {
+      lines.push(screen.paint(`Seed: ${result.seed} (repeat with --seed ${result.seed})`, "dim"));
+    }
+    if (directory && !quiet && firstFailure) {
+      const command = `aat run show ${shellQuote(displayPath(directory))} --step ${shellQuote(firstFailure)}`;
+      lines.push(screen.paint(`Inspect: ${command}`, "dim"));
+    }
+    if (directory && !nested) lines.push(screen.paint(`Archive: ${displayPath(join(directory, ARCHIVE_FILE))}`));
+    screen.status();
+    screen.line(...quiet ? lines : ["", ...lines]);
+  }
+
+  return (event) => {
+    if (event.type === "run-end") return showEnd(event);
+    if (event.type === "run-start") {
+      const { plannedSteps = 0, planName, environment, layers, attempt = 1, totalAttempts } = event.metadata;
+      [planned, directory] = [plannedSteps, event.directory];
+      const facts = [environment, layers?.join(", "), attempt > 1 && `attempt ${attempt} of ${totalAttempts}`];
+      const about = screen.paint(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""), "dim");
+      if (!options.quiet) screen.line(screen.paint(planName, "bold") + about);
+    } else if (options.quiet) return;
+    else if (event.type === "step-end") showStep(event.step);
+    else if (event.type === "step-start" && screen.isTerminal) showBusy(event.step);
+    else if (event.type === "progress") showBusy({ stepId: event.stepId ?? "", node: "" }, event.message);
+    else if (event.type === "cleanup-skipped" && !fuzzed) {
+      enter("cleanup");
+      const text = `${event.skip.node.padEnd(LABEL_WIDTH)} skipped: ${skipText(event.skip)}`;
+      screen.line(screen.paint(`  ${screen.isTerminal ? "- " : ""}  ${text}`, "dim"));
+    }
+  };
+}

@@ -1,0 +1,104 @@
+/** Draws one finished step: its line, and for a failure what was expected, what came and where it is written. */
+import { formatDuration } from "../../core/duration.ts";
+import { counted, shorten, showValue } from "../../core/text.ts";
+import { type StepOpening, type StepRecord, violationsOf } from "../../run/record.ts";
+import type { Body } from "../../transport/body.ts";
+import { drawPlace } from "./draw.ts";
+import type { Painter } from "./screen.ts";
+
+const BODY_START = 400;
+const LONGEST_MESSAGE = 600;
+const MOST_VIOLATIONS = 10;
+
+/** `addProduct (addItem)`, or the id alone when it already says the node. */
+export function stepLabel({ stepId, node }: Pick<StepOpening, "stepId" | "node">): string {
+  return !node || stepId.replace(/^verify_|_\d+$/g, "") === node ? stepId : `${stepId} (${node})`;
+}
+
+/** `201` or `NOT_FOUND`; nothing without a response. */
+export function statusLabel(step: Pick<StepRecord, "response">): string {
+  return String(step.response?.grpcCode ?? step.response?.status ?? "");
+}
+
+/** The start of a body, on one line. */
+export function bodyStart(body: Body | undefined, length: number = BODY_START): string {
+  if (!body) return "(no body)";
+  if (!body.isText) return `(${counted(body.size, "byte")}, not text)`;
+  const start = shorten(body.text.slice(0, length * 8).replace(/\s+/g, " ").trim(), length);
+  return start.endsWith("…") ? `${start} (${counted(body.size, "byte")})` : start;
+}
+
+/** What follows a step's status and time. */
+export function stepNotes(step: StepRecord, painter: Painter): string[] {
+  const notes: string[] = [];
+  const note = (when: unknown, text: () => string, style: "red" | "yellow" | "dim"): void => {
+    if (when) notes.push(painter.paint(text(), style));
+  };
+  const { fuzz, knownIssue, iterations = [] } = step;
+  const violations = step.fuzz || step.expectFailure ? 0 : violationsOf(step).length;
+  const verdict = step.error ? "ERROR" : step.validation?.passed === false ? "ASSERTIONS FAILED" : "FAILED";
+  note(!step.passed && !fuzz, () => verdict, "red");
+  note(step.skipped, () => `skipped: ${step.skipped}`, "dim");
+  note(step.expectFailure?.passed, () => "refused as expected", "dim");
+  note(step.retryCount, () => `retried ${step.retryCount}x: ${[...new Set(step.retriedOn)].join(", ")}`, "yellow");
+  note(iterations.length > 1, () => `${iterations.length} requests`, "dim");
+  note(step.response?.redirects, () => `after ${counted(step.response!.redirects!.length, "redirect")}`, "dim");
+  note(violations, () => `OAS: ${violations} ${step.passed ? "warning(s)" : "violation(s)"}`, "yellow");
+  for (const side of ["request", "response"] as const) {
+    note(step.oasValidation?.[side]?.skipped, () => `OAS: ${side} not validated`, "dim");
+  }
+  note(knownIssue?.applied, () => `known issue until ${knownIssue!.until}`, "yellow");
+  note(fuzz, () => `fuzz ${fuzz!.id} (${fuzz!.mode}${fuzz!.judgedAs ? `→${fuzz!.judgedAs}` : ""})`, "dim");
+  note(fuzz?.finding, () => `[${fuzz!.finding}]`, fuzz?.fails ? "red" : "yellow");
+  return notes;
+}
+
+export function stepLine(step: StepRecord, painter: Painter, labelWidth: number): string {
+  const label = painter.paint(stepLabel(step).padEnd(labelWidth));
+  const status = painter.paint(statusLabel(step).padEnd(3), step.passed ? "green" : "red");
+  const time = painter.paint(formatDuration(step.durationMs).padStart(5), "dim");
+  return [`${label} ${status}`, time, ...stepNotes(step, painter)].join("  ");
+}
+
+function failureLines(step: StepRecord, painter: Painter): string[] {
+  const red = (text: string): string => painter.paint(shorten(text, LONGEST_MESSAGE), "red");
+  const field = (name: string, text: string): string =>
+    `${painter.paint(name.padEnd(9), "dim")} ${painter.paint(text)}`;
+  const checks = step.validation?.results.filter((check) => !check.passed) ?? [];
+  const reason = step.error ?? (checks.length === 0 || step.responseBodyError ? step.failure : undefined);
+  const { request, response } = step;
+  return [
+    ...reason ? [red(reason)] : [],
+    ...checks.flatMap(({ type, message, source }) => [
+      red(`${type}: ${message}`),
+      ...source ? drawPlace(source, painter) : [],
+    ]),
+    ...step.source && !checks.some((check) => check.source) ? drawPlace(step.source, painter) : [],
+    ...request
+      ? [field("request:", `${request.protocol ? "" : `${request.method} `}${shorten(request.url, 400)}`)]
+      : [],
+    ...request?.body && response ? [field("sent:", bodyStart(request.body, BODY_START / 2))] : [],
+    ...response ? [field("response:", `${statusLabel(step)} ${bodyStart(response.body)}`)] : [],
+    ...step.evidence?.map(({ kind, path }) => field(`${kind}:`, path)) ?? [],
+  ];
+}
+
+/** The lines beneath a step's own. Fuzz cases have none: their findings are drawn together at the end. */
+export function stepDetails(step: StepRecord, painter: Painter): string[] {
+  if (step.fuzz) return [];
+  const yellow = (text: string): string => painter.paint(shorten(text, LONGEST_MESSAGE), "yellow");
+  const violations = violationsOf(step).filter(({ side }) => side !== "request" || !step.expectFailure);
+  const { knownIssue } = step;
+  return [
+    ...step.displayOutputs?.map(({ label, value }) =>
+      painter.paint(shorten(`${label}: ${typeof value === "string" ? value : showValue(value)}`, 200))
+    ) ?? [],
+    ...step.warnings?.map((warning) => yellow(`warning: ${warning}`)) ?? [],
+    ...violations.slice(0, MOST_VIOLATIONS).map(({ side, path, message }) => yellow(`OAS ${side} ${path}: ${message}`)),
+    ...violations.length > MOST_VIOLATIONS ? [yellow(`… and ${violations.length - MOST_VIOLATIONS} more`)] : [],
+    ...step.whenError ? [yellow(`ran because its "when" could not be evaluated: ${step.whenError}`)] : [],
+    ...step.passed ? [] : failureLines(step, painter),
+    ...knownIssue?.applied ? [yellow(`known issue: ${knownIssue.reason} ${knownIssue.url ?? ""}`.trim())] : [],
+    ...knownIssue?.resolved ? [yellow("this step passes, so its knownIssue can be deleted")] : [],
+  ];
+}

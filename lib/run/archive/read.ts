@@ -1,0 +1,123 @@
+/** Reads archives: ours line by line, finished or not, and any other layout (AAT's own, say) whole. */
+import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
+import { fileProblem, kindOf } from "../../core/files.ts";
+import { isObject, parseJson } from "../../core/json.ts";
+import { basename, dirname, displayPath, join } from "../../core/path.ts";
+import { type Archive, ARCHIVE_VERSION, type RunEnding, type RunMetadata } from "../outcome.ts";
+import type { StepRecord } from "../record.ts";
+import { type RunSummary, Tally } from "../summary.ts";
+import { headOf, parseHead, reviveStep, type StepHead } from "./line.ts";
+import { type Line, readLine, scanLines } from "./lines.ts";
+import { ARCHIVE_FILE, CLEANUP_OPENING, PARTIAL_CLEANUP_FILE, PARTIAL_FILE } from "./write.ts";
+
+/** A listed step, whose whole record is read on request. */
+export interface StoredStep extends StepHead {
+  load(): StepRecord;
+}
+
+export interface StoredRun extends RunEnding {
+  /** The file that was read. */
+  path: string;
+  metadata: RunMetadata;
+  /** In order, cleanup last. */
+  steps: StoredStep[];
+  /** The run is still going, or was killed. Its outcome reads `aborted`. */
+  unfinished?: boolean;
+}
+
+/** Refuses a stored file from a later major version, whose meaning may have changed. */
+export function checkVersion(version: string | undefined, path: string): void {
+  if (parseInt(version ?? "1") <= parseInt(ARCHIVE_VERSION)) return;
+  throw problem("newer-format", `${displayPath(path)} has format version ${version}, which needs a newer aat`);
+}
+
+/** Gives a `Problem` naming the file for whatever reading it throws. */
+export function readingStored<T>(path: string, read: () => T): T {
+  try {
+    return read();
+  } catch (cause) {
+    if (cause instanceof Problem) throw cause;
+    if (/os error/.test(messageOf(cause))) throw fileProblem("read", path, cause);
+    throw problem("broken-archive", `${displayPath(path)} is truncated or damaged: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function storedStep(path: string, line: Line, isCleanup: boolean): StoredStep {
+  const text = (): string => readLine(path, line).replace(/^,/, "");
+  const load = (): StepRecord => readingStored(path, () => reviveStep(text(), isCleanup));
+  return { ...parseHead(line.start.replace(/^,/, "")) ?? headOf(load()), load };
+}
+
+/** The steps of an unfinished file, whose last line may have been cut as it was written. */
+function finishedSteps(path: string, lines: Line[], isCleanup: boolean): StoredStep[] {
+  return lines.flatMap((line, index) => {
+    try {
+      const step = storedStep(path, line, isCleanup);
+      if (index === lines.length - 1) step.load();
+      return [step];
+    } catch {
+      return [];
+    }
+  });
+}
+
+function readByLines(path: string, lines: Line[]): StoredRun {
+  const { metadata } = parseJson(`${readLine(path, lines[0])}]}`) as unknown as Archive;
+  const opening = lines.findIndex((line) => line.start.startsWith("]"));
+  if (basename(path) === PARTIAL_FILE) {
+    const waiting = join(dirname(path), PARTIAL_CLEANUP_FILE);
+    const steps = finishedSteps(path, lines.slice(1, opening < 0 ? undefined : opening), false);
+    if (kindOf(waiting)) steps.push(...finishedSteps(waiting, scanLines(waiting).slice(1), true));
+    const durationMs = steps.reduce((sum, step) => sum + step.durationMs, 0);
+    const error = "the run has not finished: it is still going, or it was killed";
+    return { path, metadata, steps, unfinished: true, result: { outcome: "aborted", error, durationMs } };
+  }
+  const last = readLine(path, lines.at(-1)!);
+  if (!last.startsWith("],") || last === CLEANUP_OPENING) throw new Error("it ends before its result");
+  const steps = lines.slice(1, -1).flatMap((line, index) =>
+    line.start.startsWith("]") ? [] : [storedStep(path, line, index >= opening)]
+  );
+  return { ...parseJson(`{${last.slice(2)}`) as unknown as RunEnding, path, metadata, steps };
+}
+
+/** An archive that is already in memory, in any layout. `path` is what messages call it. */
+export function runFromText(path: string, text: string): StoredRun {
+  return readingStored(path, () => {
+    const parsed = parseJson(text.replace(/^\ufeff/, ""));
+    if (!isObject(parsed) || !isObject(parsed.metadata) || !isObject(parsed.result)) {
+      throw new Error("it has no metadata or no result");
+    }
+    const { steps, cleanup, ...rest } = parsed as unknown as Archive;
+    checkVersion(rest.metadata.version, path);
+    const records = [steps, cleanup].flatMap((list, index) => (list ?? []).map((one) => reviveStep(one, index === 1)));
+    rest.metadata.language ??= "aat";
+    rest.metadata.planName ??= "";
+    rest.result.durationMs ??= records.reduce((sum, step) => sum + step.durationMs, 0);
+    return { ...rest, path, steps: records.map((record) => ({ ...headOf(record), load: () => record })) };
+  });
+}
+
+/** The archive in a run's folder, finished or not. */
+export function archiveIn(directory: string): string | undefined {
+  return [ARCHIVE_FILE, PARTIAL_FILE].map((name) => join(directory, name)).find((path) => kindOf(path) === "file");
+}
+
+/** Opens a run's folder or archive file. */
+export function openRun(location: string): StoredRun {
+  const path = kindOf(location) === "folder" ? archiveIn(location) ?? join(location, ARCHIVE_FILE) : location;
+  return readingStored(path, () => {
+    const lines = scanLines(path);
+    const isOurs = lines[0]?.start.startsWith('{"metadata":{"') &&
+      (lines.length > 1 || basename(path) === PARTIAL_FILE);
+    const run = isOurs ? readByLines(path, lines) : runFromText(path, Deno.readTextFileSync(path));
+    checkVersion(run.metadata.version, path);
+    return run;
+  });
+}
+
+/** Counts a stored run afresh, reading every step. */
+export function summarize(run: StoredRun): RunSummary {
+  const tally = new Tally();
+  for (const step of run.steps) tally.add(step.load());
+  return tally.summarize(run.metadata, run.result);
+}

@@ -1,0 +1,100 @@
+/** `batch.json`: one row per run, and the totals. Keys are only ever added. */
+import { parseJson } from "../../core/json.ts";
+import { join } from "../../core/path.ts";
+import { checkVersion, readingStored } from "../archive/read.ts";
+import { BATCH_FILE } from "../archive/write.ts";
+import type { Outcome } from "../outcome.ts";
+import type { RunSummary } from "../summary.ts";
+
+export interface BatchRow {
+  planName: string;
+  /** Also the name of the run's folder. Absent when nothing ran. */
+  runId?: string;
+  outcome: Outcome | "skipped";
+  stepCount: number;
+  passedCount: number;
+  failedCount: number;
+  durationMs: number;
+  error?: string;
+  attempts?: number;
+  layers?: string[];
+  permutation?: string;
+  skipped?: boolean;
+  duplicateOf?: string;
+  issues?: RunSummary["issues"];
+  oas?: RunSummary["oas"];
+  knownIssues?: number;
+  cleanupFailures?: number;
+  /** The row's place in the whole batch, from 0, when this file holds one shard of it. */
+  position?: number;
+}
+
+export interface Shard {
+  /** From 1. */
+  index: number;
+  count: number;
+}
+
+export interface BatchDescription {
+  /** The filter, or `all`. */
+  source: string;
+  layers?: string[];
+  layerGroups?: string[][];
+  /** The seed of the shuffle. */
+  seed?: number;
+  shard?: Shard;
+}
+
+export interface BatchMetadata extends BatchDescription {
+  version: string;
+  batchId: string;
+  timestamp: string;
+  toolVersion: string;
+}
+
+export interface BatchTotals {
+  outcome: Outcome;
+  totalRuns: number;
+  passedRuns: number;
+  failedRuns: number;
+  errorRuns: number;
+  abortedRuns?: number;
+  skippedRuns?: number;
+  totalDurationMs: number;
+}
+
+export interface Batch {
+  metadata: BatchMetadata;
+  runs: BatchRow[];
+  result: BatchTotals;
+}
+
+/** A batch has its worst run's outcome. */
+export function totalsOf(rows: readonly BatchRow[], totalDurationMs: number): BatchTotals {
+  const count = (outcome: BatchRow["outcome"]): number => rows.filter((row) => row.outcome === outcome).length;
+  return {
+    outcome: (["aborted", "error", "failed"] as const).find((outcome) => count(outcome) > 0) ?? "passed",
+    totalRuns: rows.length,
+    passedRuns: count("passed") + count("stopped"),
+    failedRuns: count("failed"),
+    errorRuns: count("error"),
+    abortedRuns: count("aborted") || undefined,
+    skippedRuns: count("skipped") || undefined,
+    totalDurationMs,
+  };
+}
+
+/** `smoke`, or in a matrix `smoke [eu, express]`. */
+export function rowLabel(row: Pick<BatchRow, "planName" | "permutation">): string {
+  return row.permutation ? `${row.planName} [${row.permutation}]` : row.planName;
+}
+
+export function readBatch(directory: string): Batch {
+  const path = join(directory, BATCH_FILE);
+  return readingStored(path, () => {
+    const batch = parseJson(Deno.readTextFileSync(path)) as unknown as Batch;
+    if (!batch?.metadata || !batch.result) throw new Error("it has no metadata or no result");
+    checkVersion(batch.metadata.version, path);
+    return { ...batch, runs: batch.runs ?? [] };
+  });
+}

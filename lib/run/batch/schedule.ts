@@ -1,0 +1,108 @@
+/** Runs many tests of any language, some at once, and keeps `batch.json`. */
+import { messageOf, Problem } from "../../core/diagnostic.ts";
+import { makeFolder } from "../../core/files.ts";
+import { join } from "../../core/path.ts";
+import { diagnosticsText } from "../../core/place.ts";
+import { Random } from "../../core/random.ts";
+import { VERSION } from "../../core/version.ts";
+import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
+import { ARCHIVE_VERSION } from "../outcome.ts";
+import { newId, type RunReport } from "../run.ts";
+import { type Batch, type BatchDescription, type BatchRow, totalsOf } from "./record.ts";
+
+export interface Job extends Pick<BatchRow, "planName" | "layers" | "permutation" | "duplicateOf"> {
+  /** Loads and runs the test, keeping its archive under `archives`. A `Problem` thrown here fails only this job. */
+  run(archives: string | undefined): Promise<RunReport>;
+}
+
+export type BatchEvent =
+  | { type: "batch-start"; batchId: string; total: number; parallel: number }
+  | { type: "job-start"; job: Job }
+  | { type: "job-end"; row: BatchRow; /** Why it did not load. */ problem?: Problem }
+  | { type: "batch-end"; batch: Batch; directory?: string };
+
+export interface BatchOptions {
+  description: BatchDescription;
+  /** The batch gets a folder of its own in here. Without it nothing is written. */
+  archives?: string;
+  parallel?: number;
+  /** Start no more jobs once one has failed; those left are skipped. */
+  failFast?: boolean;
+  signal?: AbortSignal;
+  listener?(event: BatchEvent): void;
+}
+
+export interface BatchReport {
+  batch: Batch;
+  directory?: string;
+  faults: unknown[];
+}
+
+function emptyRow({ planName, layers, permutation }: Job, outcome: BatchRow["outcome"], error?: string): BatchRow {
+  return { planName, outcome, stepCount: 0, passedCount: 0, failedCount: 0, durationMs: 0, error, layers, permutation };
+}
+
+function rowOf(job: Job, { summary }: RunReport): BatchRow {
+  const { runId, outcome, error, stepCount, passedCount, failedCount, durationMs, attempt = 1 } = summary;
+  const { layers, issues, oas, knownIssues, cleanupFailures } = summary;
+  const counts = { stepCount, passedCount, failedCount, durationMs, attempts: attempt > 1 ? attempt : undefined };
+  return { ...emptyRow(job, outcome, error), runId, ...counts, layers, issues, oas, knownIssues, cleanupFailures };
+}
+
+/** The positions that this machine takes. Real jobs and duplicates are dealt out separately, so the work is even. */
+function positionsOf(jobs: readonly Job[], { shard }: BatchDescription): number[] {
+  const dealt = [0, 0];
+  return [...jobs.keys()].filter((position) =>
+    !shard || dealt[jobs[position].duplicateOf ? 1 : 0]++ % shard.count === shard.index - 1
+  );
+}
+
+/** Jobs start in the order given, or shuffled by the description's seed. Rows are always in the order given. */
+export async function runBatch(jobs: readonly Job[], options: BatchOptions): Promise<BatchReport> {
+  const { description, signal, listener, parallel = 1 } = options;
+  const [started, batchId, timestamp] = [performance.now(), newId("batch"), new Date().toISOString()];
+  const directory = options.archives && join(options.archives, batchId);
+  if (directory) makeFolder(directory);
+  const positions = positionsOf(jobs, description);
+  const rows = new Map<number, BatchRow>();
+  const faults: unknown[] = [];
+  let halted = false;
+
+  async function settle(job: Job): Promise<{ row: BatchRow; problem?: Problem }> {
+    if (job.duplicateOf) return { row: { ...emptyRow(job, "skipped"), skipped: true, duplicateOf: job.duplicateOf } };
+    if (signal?.aborted) return { row: emptyRow(job, "aborted", "interrupted before it started") };
+    if (halted) return { row: { ...emptyRow(job, "skipped"), skipped: true } };
+    listener?.({ type: "job-start", job });
+    try {
+      const report = await job.run(directory);
+      faults.push(...report.faults);
+      return { row: rowOf(job, report) };
+    } catch (thrown) {
+      if (!(thrown instanceof Problem)) return { row: emptyRow(job, "error", `internal error: ${messageOf(thrown)}`) };
+      return { row: emptyRow(job, "error", diagnosticsText(thrown.diagnostics)), problem: thrown };
+    }
+  }
+
+  listener?.({ type: "batch-start", batchId, total: positions.length, parallel });
+  const order = description.seed === undefined ? positions : new Random(description.seed).shuffled(positions);
+  const queue = order.values();
+  await Promise.all(Array.from({ length: Math.min(parallel, order.length) }, async () => {
+    for (const position of queue) {
+      const { row, problem } = await settle(jobs[position]);
+      if (options.failFast && (row.outcome === "failed" || row.outcome === "error")) halted = true;
+      rows.set(position, description.shard ? { ...row, position } : row);
+      listener?.({ type: "job-end", row, problem });
+    }
+  }));
+
+  const runs = positions.map((position) => rows.get(position)!);
+  const metadata = { version: ARCHIVE_VERSION, batchId, timestamp, toolVersion: VERSION, ...description };
+  const batch = { metadata, runs, result: totalsOf(runs, Math.round(performance.now() - started)) };
+  try {
+    if (directory) writeJsonFile(join(directory, BATCH_FILE), batch);
+  } catch (thrown) {
+    faults.push(thrown);
+  }
+  listener?.({ type: "batch-end", batch, directory });
+  return { batch, directory, faults };
+}

@@ -1,0 +1,214 @@
+/** The record of one step, as events carry it and archives store it. Keys are only ever added. */
+import type { Json, JsonObject } from "../core/json.ts";
+import type { Place } from "../core/place.ts";
+import type { Request, Response } from "../transport/message.ts";
+import type { StatusPattern } from "../transport/status.ts";
+
+/** `workflow` is a step that only holds others, which name it as their `parent`. */
+export type StepKind = "http" | "grpc" | "workflow" | "browser" | "terminal";
+export type StepPhase = "setup" | "main" | "verification" | "cleanup";
+
+/** What is known of a step before it runs. */
+export interface StepOpening {
+  /** Unique in its run. */
+  stepId: string;
+  /** The operation or action. */
+  node: string;
+  kind: StepKind;
+  phase: StepPhase;
+  parent?: string;
+  /** For a cleanup, the step whose resource it releases, or the cleanup before it in a chain. */
+  cleanupFor?: string;
+  description?: string;
+}
+
+/** One request with what became of it. */
+export interface Exchange {
+  request?: Request;
+  response?: Response;
+  error?: string;
+  /** The `TransportFailure`, or the language's own code. */
+  errorCode?: string;
+}
+
+export interface Attempt extends Exchange {
+  durationMs: number;
+}
+
+/** One request of a step that polls or pages. */
+export interface Iteration extends Attempt {
+  attempts?: Attempt[];
+  inputs?: JsonObject;
+  outputs?: JsonObject;
+  untilMet?: boolean;
+}
+
+export interface Check {
+  type: string;
+  passed: boolean;
+  skipped?: boolean;
+  /** On failure, what was expected and what came. */
+  message: string;
+  path?: string;
+  expr?: string;
+  raw?: boolean;
+  expected?: Json;
+  actual?: Json;
+  /** Kept for a failed check. */
+  source?: Place;
+}
+
+/** Where an input's value came from. */
+export interface Resolution {
+  inputName: string;
+  source: string;
+  layer?: string;
+  rawValue?: Json;
+  finalValue?: Json;
+  fromStep?: string;
+  fromOutput?: string;
+  fromInput?: string;
+  expression?: string;
+  constraint?: string;
+  constraintOk?: boolean;
+  poolRef?: string;
+  poolIndex?: number;
+  poolSize?: number;
+  tried?: Json[];
+  error?: string;
+}
+
+/** How an element was picked from a list. */
+export interface Selection {
+  inputName: string;
+  sourceNode: string;
+  sourceField: string;
+  sourceSize: number;
+  filterExpr?: string;
+  filteredSize?: number;
+  strategy: string;
+  selectedIndex: number;
+  selectionName?: string;
+  field?: string;
+  sortField?: string;
+  sortValue?: Json;
+  ties?: number;
+  onTie?: string;
+}
+
+export interface PayloadVerdict {
+  valid: boolean;
+  errors?: { path: string; message: string }[];
+  compilationWarnings?: string[];
+  skipped?: boolean;
+  skipReason?: string;
+}
+
+/** How an exchange measured against its OpenAPI operation. */
+export interface ContractVerdict {
+  operationId: string;
+  skipped?: boolean;
+  skipReason?: string;
+  request?: PayloadVerdict;
+  response?: PayloadVerdict;
+}
+
+export interface KnownIssue {
+  until: string;
+  reason: string;
+  url?: string;
+  /** It kept this step's failure out of the run's outcome. */
+  applied?: boolean;
+  expired?: boolean;
+  /** The step passed, so the entry can go. */
+  resolved?: boolean;
+}
+
+export interface FuzzCaseRecord {
+  id: string;
+  /** The step whose request the case varies. */
+  target: string;
+  mode: string;
+  input?: string;
+  strategy?: string;
+  value?: Json;
+  judgedAs?: string;
+  specViolations?: string[];
+  finding?: string;
+  fails?: boolean;
+  /** `fresh`, `reused`, `rebuilt` or `shared`. */
+  setup?: string;
+  /** For a request made while shrinking, the case that it simplifies. It is not counted as a case. */
+  shrinks?: string;
+}
+
+/** A file in the run's folder. */
+export interface Evidence {
+  /** Such as `screenshot` or `console`. */
+  kind: string;
+  /** Relative to the run's folder. */
+  path: string;
+  mediaType: string;
+}
+
+export interface StepRecord extends StepOpening, Exchange {
+  passed: boolean;
+  /** Not run, and neither passed nor failed; `passed` is true. The text is the reason. */
+  skipped?: string;
+  startTime: string;
+  durationMs: number;
+  /** Where the step is written. A failed step also has the line's text. */
+  source?: Place;
+  /** Why a step that got its answer failed, such as `returned status 409`. With no usable answer, see `error`. */
+  failure?: string;
+  warnings?: string[];
+  inputs?: JsonObject;
+  resolutions?: Resolution[];
+  selections?: Selection[];
+  /** Ids, times and variables in the order that they were asked for, so that a replay can repeat them. */
+  generated?: { kind: string; value: Json }[];
+  /** The tries before the last, oldest first. */
+  attempts?: Attempt[];
+  retryCount?: number;
+  retriedOn?: string[];
+  errorClassification?: { category: string; detail: string; action: string; retryAttempt: number };
+  iterations?: Iteration[];
+  repeatStop?: "until" | "exhausted" | "loop" | "max" | "timeout" | "error";
+  outputs?: JsonObject;
+  displayOutputs?: { label: string; name: string; value: Json }[];
+  transformScript?: string;
+  validation?: { passed: boolean; results: Check[] };
+  oasValidation?: ContractVerdict;
+  expectFailure?: { expected: StatusPattern[]; actual: number; actualName?: string; passed: boolean };
+  responseBodyError?: {
+    rulePath: string;
+    rule: string;
+    message?: string;
+    code?: string;
+    category?: string;
+    status?: number;
+    stale?: boolean;
+  };
+  knownIssue?: KnownIssue;
+  /** Why a cleanup's `when` could not be evaluated; the cleanup ran. */
+  whenError?: string;
+  fuzz?: FuzzCaseRecord;
+  /** For a copy of a step made for fuzzing, the case that it sets up. */
+  fuzzSetup?: string;
+  evidence?: Evidence[];
+  /** What only one language has, under that language's name. */
+  details?: JsonObject;
+}
+
+/** Every request of a step, in the order sent. */
+export function exchangesOf(step: StepRecord): Exchange[] {
+  return (step.iterations ?? [step]).flatMap((last) => [...last.attempts ?? [], last]).filter((one) => one.request);
+}
+
+export function violationsOf(
+  step: Pick<StepRecord, "oasValidation">,
+): { side: string; path: string; message: string }[] {
+  return (["request", "response"] as const).flatMap((side) =>
+    (step.oasValidation?.[side]?.errors ?? []).map((violation) => ({ side, ...violation }))
+  );
+}

@@ -1,0 +1,198 @@
+/** One run of one test, in any language: its time, chance, secrets, cancellation, cleanup and events. */
+import { type Clock, localTimestamp, systemClock } from "../core/clock.ts";
+import { type Diagnostic, messageOf, Problem, type Span, warning } from "../core/diagnostic.ts";
+import type { Json } from "../core/json.ts";
+import { limit, overLimit } from "../core/limits.ts";
+import { noticeOf } from "../core/place.ts";
+import { freshSeed, Random, uniqueText } from "../core/random.ts";
+import { Secrets } from "../core/secrets.ts";
+import { VERSION } from "../core/version.ts";
+import type { Send } from "../transport/message.ts";
+import { send } from "../transport/send.ts";
+import type { Listener, RunEvent } from "./events.ts";
+import { ARCHIVE_VERSION, type CleanupSkip, type RunDescription, type RunEnding, type Verdict } from "./outcome.ts";
+import type { Debugger } from "./pause.ts";
+import type { StepOpening, StepRecord } from "./record.ts";
+import { Redactor } from "./redaction.ts";
+import { Step } from "./step.ts";
+import { type RunSummary, Tally } from "./summary.ts";
+
+export interface RunOptions {
+  id?: string;
+  /** The run's own folder, for evidence files. */
+  directory?: string;
+  listeners?: readonly Listener[];
+  signal?: AbortSignal;
+  seed?: number;
+  clock?: Clock;
+  /** Also hide values by their field's name. */
+  redactFields?: boolean;
+  debugger?: Debugger;
+  /** Stands in for the network. */
+  send?: Send;
+  /** For a replay: the value that a step generated next, after `earlier`. */
+  recorded?(stepId: string, kind: string, earlier: readonly { kind: string }[]): Json | undefined;
+}
+
+/** A finished run, redacted. */
+export interface RunReport extends RunEnding {
+  summary: RunSummary;
+  directory?: string;
+  /** What listeners threw, such as a full disk under the archive. The command must not pass in silence. */
+  faults: unknown[];
+}
+
+/** `run-20310506-070000-1a2b3c4d`, in local time. */
+export function newId(prefix: "run" | "batch" | "trace", time: number = Date.now()): string {
+  return `${prefix}-${localTimestamp(new Date(time)).replace(/[-:]/g, "").replace("T", "-")}-${uniqueText(8, 16)}`;
+}
+
+export class Run {
+  readonly id: string;
+  readonly directory?: string;
+  readonly seed: number;
+  readonly clock: Clock;
+  readonly secrets: Secrets = new Secrets();
+  readonly redactor: Redactor;
+  readonly debugger?: Debugger;
+  readonly send: Send;
+  readonly recorded: RunOptions["recorded"];
+  /** Aborts on an interrupt. During cleanup it is a new signal, which aborts only when cleanup's time is up. */
+  signal: AbortSignal;
+  #listeners: readonly Listener[];
+  #deferred: ((verdict: Verdict) => void | Promise<void>)[] = [];
+  #ending: Omit<RunEnding, "result"> = {};
+  #faults: unknown[] = [];
+  #tally = new Tally();
+  #drew = false;
+
+  constructor(options: RunOptions = {}) {
+    this.clock = options.clock ?? systemClock;
+    this.id = options.id ?? newId("run");
+    this.directory = options.directory;
+    this.seed = options.seed || freshSeed();
+    this.redactor = new Redactor(this.secrets, options.redactFields);
+    this.debugger = options.debugger;
+    this.send = options.send ?? send;
+    this.recorded = options.recorded;
+    this.signal = options.signal ?? new AbortController().signal;
+    this.#listeners = options.listeners ?? [];
+  }
+
+  /** Runs `work`, then the deferred cleanup, whatever happened. Register known secrets before calling it. */
+  async perform(description: RunDescription, work: () => Promise<Verdict>): Promise<RunReport> {
+    const [started, interrupt, { id: runId, directory, seed }] = [performance.now(), this.signal, this];
+    const timestamp = new Date(this.clock.now()).toISOString();
+    const about = { version: ARCHIVE_VERSION, runId, timestamp, toolVersion: VERSION, seed, ...description };
+    const metadata = this.redactor.record(about);
+    this.#deliver({ type: "run-start", runId, metadata, directory });
+    let verdict: Verdict;
+    try {
+      // If the archive cannot be started, nothing is sent: there would be no evidence of it.
+      if (this.#faults.length > 0) throw this.#faults.pop();
+      verdict = await work();
+    } catch (thrown) {
+      const error = `${thrown instanceof Problem ? "" : "internal error: "}${messageOf(thrown)}`;
+      verdict = { outcome: "error", error, errorCode: thrown instanceof Problem ? thrown.code : "internal" };
+    }
+    if (interrupt.aborted) verdict = { ...verdict, outcome: "aborted", error: "interrupted" };
+    await this.#cleanUp(verdict, interrupt);
+    const result = {
+      ...verdict,
+      ...(interrupt.aborted && { outcome: "aborted" as const, error: "interrupted" }),
+      durationMs: Math.round(performance.now() - started),
+      knownIssues: this.#ending.knownIssues?.length,
+      seed: this.#drew ? seed : undefined,
+    };
+    const ending = this.redactor.record({ ...this.#ending, result });
+    const summary = this.#tally.summarize(metadata, ending.result);
+    this.#deliver({ type: "run-end", runId, ending, summary });
+    return { ...ending, summary, directory, faults: this.#faults };
+  }
+
+  /** Opens a step. `span` is where it is written. */
+  step(opening: StepOpening, span?: Span): Step {
+    this.#emit({ type: "step-start", runId: this.id, step: opening });
+    return new Step(this, opening, span);
+  }
+
+  /** For {@link Step.end}. */
+  endStep(step: StepRecord): void {
+    this.#tally.add(step);
+    const { stepId, node, knownIssue } = step;
+    if (knownIssue?.applied) (this.#ending.knownIssues ??= []).push({ stepId, node, ...knownIssue });
+    if (knownIssue?.resolved) (this.#ending.knownIssuesResolved ??= []).push({ stepId, node, ...knownIssue });
+    if (this.redactor.byName) {
+      this.redactor.learn([step.inputs, step.outputs, step.request?.body?.json, step.response?.body?.json]);
+    }
+    this.#emit({ type: "step-end", runId: this.id, step });
+  }
+
+  /** Registers cleanup. It runs after the work, newest first, and its failure never changes the outcome. */
+  defer(cleanup: (verdict: Verdict) => void | Promise<void>): void {
+    this.#deferred.push(cleanup);
+  }
+
+  skipCleanup(skip: CleanupSkip): void {
+    (this.#ending.cleanupSkipped ??= []).push(skip);
+    this.#emit({ type: "cleanup-skipped", runId: this.id, skip });
+  }
+
+  /** A source of chance that depends only on the seed and the labels. */
+  random(...labels: string[]): Random {
+    this.#drew = true;
+    return new Random(this.seed, ...labels);
+  }
+
+  sleep(ms: number): Promise<void> {
+    return this.clock.sleep(ms, this.signal);
+  }
+
+  progress(message: string, stepId?: string): void {
+    this.#emit({ type: "progress", runId: this.id, stepId, message });
+  }
+
+  warn(diagnostic: Diagnostic): void {
+    this.#emit({ type: "warning", runId: this.id, warning: noticeOf(diagnostic) });
+  }
+
+  log(text: string): void {
+    this.#emit({ type: "log", runId: this.id, text });
+  }
+
+  async #cleanUp(verdict: Verdict, interrupt: AbortSignal): Promise<void> {
+    if (this.#deferred.length === 0) return;
+    const budget = new AbortController();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const countDown = (): void => {
+      timer = setTimeout(() => budget.abort(overLimit("CLEANUP_MS", "cleanup")), limit("CLEANUP_MS"));
+    };
+    if (interrupt.aborted) countDown();
+    else interrupt.addEventListener("abort", countDown);
+    this.signal = budget.signal;
+    for (let cleanup; (cleanup = this.#deferred.pop());) {
+      try {
+        await cleanup(verdict);
+      } catch (thrown) {
+        this.warn(warning("cleanup-failed", `cleanup failed: ${messageOf(thrown)}`));
+      }
+    }
+    clearTimeout(timer);
+    interrupt.removeEventListener("abort", countDown);
+  }
+
+  #emit(event: RunEvent): void {
+    if (this.#listeners.length > 0) this.#deliver(this.redactor.record(event));
+  }
+
+  #deliver(event: RunEvent): void {
+    for (const listener of this.#listeners) {
+      try {
+        listener(event);
+      } catch (thrown) {
+        this.#faults.push(thrown);
+        this.#listeners = this.#listeners.filter((other) => other !== listener);
+      }
+    }
+  }
+}

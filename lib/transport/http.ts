@@ -1,0 +1,103 @@
+/** One HTTP exchange on `fetch`: redirects followed as browsers do, cookies, and one deadline over all of it. */
+import { LONGEST_TIMER_MS } from "../core/clock.ts";
+import { Problem } from "../core/diagnostic.ts";
+import { formatDuration } from "../core/duration.ts";
+import { limit, overLimit } from "../core/limits.ts";
+import { isSensitiveHeader } from "../core/secrets.ts";
+import { VERSION } from "../core/version.ts";
+import { clientFor } from "./client.ts";
+import { describeFetchError, transportProblem } from "./failure.ts";
+import { DEFAULT_TIMEOUT_MS, headerKey, headerValue, mergeHeaders, setHeader } from "./message.ts";
+import type { Redirect, Request, Response, SendContext } from "./message.ts";
+import { readResponse } from "./response.ts";
+import { checkSendable, toWire } from "./sendable.ts";
+
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+
+function fetchOnce(request: Request, url: URL, context: SendContext, signal: AbortSignal) {
+  const headers: [string, string][] = [];
+  const cookies = context.cookies?.headerFor(url, headerValue(request.headers, "Cookie"));
+  for (const name in request.headers) {
+    if (!/^content-length$/i.test(name) && !(cookies && /^cookie$/i.test(name))) {
+      headers.push([name, toWire(request.headers[name])]);
+    }
+  }
+  if (cookies) {
+    headers.push(["Cookie", cookies]);
+    context.secrets.addHeaders({ Cookie: cookies });
+  }
+  if (!headerKey(request.headers, "User-Agent")) headers.push(["User-Agent", `aat/${VERSION}`]);
+  const client = clientFor(context.tls, headerKey(request.headers, "Host") !== undefined);
+  const body = request.body?.size ? request.body.bytes : undefined;
+  return fetch(url, { method: request.method, headers, body, redirect: "manual", signal, client });
+}
+
+/** The request that follows a redirect. Credentials never cross to another origin. */
+function redirected(request: Request, status: number, from: URL, to: URL, context: SendContext): Request {
+  const next = { ...request, url: to.href, headers: mergeHeaders(request.headers) };
+  const becomesGet = status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST";
+  if (becomesGet) [next.method, next.body] = ["GET", undefined];
+  if (to.origin !== from.origin && context.credential) setHeader(next.headers, context.credential.header, undefined);
+  for (const name in next.headers) {
+    const isPrivate = isSensitiveHeader(name) || /^host$/i.test(name) ||
+      context.secrets.hide(next.headers[name]) !== next.headers[name];
+    if ((becomesGet && /^content-/i.test(name)) || (to.origin !== from.origin && isPrivate)) delete next.headers[name];
+  }
+  return next;
+}
+
+function redirectTarget(location: string, from: URL, count: number, context: SendContext): URL {
+  const to = URL.parse(location, from);
+  if (!to || !/^https?:$/.test(to.protocol)) {
+    throw transportProblem("bad-response", `${from.host} redirected to "${location}", which is not an http(s) URL`);
+  }
+  if (context.refuseDowngrade && from.protocol === "https:" && to.protocol === "http:") {
+    throw transportProblem("redirect-downgrade", `refused a redirect from https to ${to.origin}`);
+  }
+  if (count < (context.maxRedirects ?? limit("REDIRECTS"))) return to;
+  const what = `the redirect to ${to.origin}${to.pathname}`;
+  const message = context.maxRedirects === undefined
+    ? overLimit("REDIRECTS", what).message
+    : `${what} is over the limit of ${context.maxRedirects} redirects`;
+  throw transportProblem("too-many-redirects", message);
+}
+
+export async function sendHttp(request: Request, context: SendContext): Promise<Response> {
+  let url = checkSendable(request);
+  context.signal.throwIfAborted();
+  const timeoutMs = context.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const timer = setTimeout(abort, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  context.signal.addEventListener("abort", abort);
+  const redirects: Redirect[] = [];
+  let answer: globalThis.Response | undefined;
+  try {
+    while (true) {
+      answer = await fetchOnce(request, url, context, controller.signal);
+      context.cookies?.store(url, answer.headers.getSetCookie());
+      const { status } = answer;
+      const location = REDIRECT_STATUSES.includes(status) && !context.manualRedirects && answer.headers.get("location");
+      if (!location) break;
+      await answer.body?.cancel();
+      answer = undefined;
+      const to = redirectTarget(location, url, redirects.length, context);
+      redirects.push({ status, from: url.href, to: to.href });
+      request = redirected(request, status, url, to, context);
+      url = to;
+    }
+    const response = await readResponse(answer, context);
+    if (redirects.length > 0) response.redirects = redirects;
+    return response;
+  } catch (thrown) {
+    context.signal.throwIfAborted();
+    if (thrown instanceof Problem) throw thrown;
+    if (!controller.signal.aborted) throw describeFetchError(thrown, url);
+    const waited = `no response within aat's ${formatDuration(timeoutMs)} request timeout`;
+    const detail = answer ? ` (status ${answer.status} came, but its body did not end)` : "";
+    throw transportProblem("timeout", `executing HTTP request: ${waited}${detail}`, thrown);
+  } finally {
+    clearTimeout(timer);
+    context.signal.removeEventListener("abort", abort);
+  }
+}

@@ -1,0 +1,130 @@
+/** Requests and responses. HTTP and gRPC share one form, so that everything that reads them is written once. */
+import type { Json } from "../core/json.ts";
+import type { Secrets } from "../core/secrets.ts";
+import type { Body } from "./body.ts";
+import type { CookieJar } from "./cookies.ts";
+import type { Pacer } from "./pacing.ts";
+
+/** Names keep their spelling and order, and compare without case. */
+export type HeaderMap = Record<string, string>;
+
+export interface Request {
+  /** Absent for HTTP. */
+  protocol?: "grpc";
+  /** An HTTP method, or `package.Service/Method`. */
+  method: string;
+  /** For gRPC, `grpc://host:port/package.Service/Method`. */
+  url: string;
+  /** Where the request would have gone without an override. */
+  originalUrl?: string;
+  /** For gRPC, the metadata. */
+  headers: HeaderMap;
+  body?: Body;
+}
+
+export interface Redirect {
+  status: number;
+  from: string;
+  to: string;
+}
+
+export interface Response {
+  /** For gRPC, the HTTP code that its status stands for. */
+  status: number;
+  /** A repeated header is joined with `, `. */
+  headers: HeaderMap;
+  /** Absent when empty. */
+  body?: Body;
+  /** The body was cut at `SendOptions.truncateAt`. */
+  truncated?: boolean;
+  redirects?: Redirect[];
+  trailers?: HeaderMap;
+  /** The status name, such as `NOT_FOUND`. */
+  grpcCode?: string;
+  grpcMessage?: string;
+  grpcDetails?: Json[];
+}
+
+/** Absolute paths of PEM files. `serverName` and `insecureSkipVerify` apply to gRPC only. */
+export interface TlsSettings {
+  caFile?: string;
+  certFile?: string;
+  keyFile?: string;
+  serverName?: string;
+  insecureSkipVerify?: boolean;
+}
+
+/** One header that proves who is calling. It is added below the record, so a replay needs no secrets. */
+export interface Credential {
+  readonly header: string;
+  /** Registers what it reveals with `options.secrets`. */
+  value(options: SendContext): string | Promise<string>;
+}
+
+export interface SendOptions {
+  /** For the whole exchange: redirects and the body too. Default: 30 s. */
+  timeoutMs?: number;
+  credential?: Credential;
+  tls?: TlsSettings;
+  cookies?: CookieJar;
+  pacer?: Pacer;
+  /** Default: the REDIRECTS limit. */
+  maxRedirects?: number;
+  /** Hand back a 3xx as it is. */
+  manualRedirects?: boolean;
+  /** Refuse a redirect from https to http. */
+  refuseDowngrade?: boolean;
+  /** A longer body is an error. Default: the BODY_BYTES limit. */
+  maxBodyBytes?: number;
+  /** A longer body is cut here instead. */
+  truncateAt?: number;
+  /** Carries the request in place of HTTP, once pacing and the credential are applied. gRPC comes in here. */
+  carrier?: Send;
+}
+
+export interface SendContext extends SendOptions {
+  signal: AbortSignal;
+  secrets: Secrets;
+  /** The step that is sending. */
+  stepId: string;
+}
+
+/** Throws a `Problem` whose code is a `TransportFailure`, or the signal's reason once it aborts. */
+export type Send = (request: Request, context: SendContext) => Promise<Response>;
+
+export const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** The name under which `headers` holds `name`, in whatever case. */
+export function headerKey(headers: Readonly<HeaderMap>, name: string): string | undefined {
+  const wanted = name.toLowerCase();
+  for (const key in headers) if (key.length === wanted.length && key.toLowerCase() === wanted) return key;
+  return undefined;
+}
+
+export function headerValue(headers: Readonly<HeaderMap> | undefined, name: string): string | undefined {
+  const key = headers && headerKey(headers, name);
+  return key === undefined ? undefined : headers![key];
+}
+
+/** Sets a header, replacing it in any other spelling; `undefined` removes it. */
+export function setHeader(headers: HeaderMap, name: string, value: string | undefined): void {
+  const key = headerKey(headers, name);
+  if (key !== undefined) delete headers[key];
+  if (value !== undefined) headers[name] = value;
+}
+
+/** Later sources win. */
+export function mergeHeaders(...sources: (Readonly<HeaderMap> | undefined)[]): HeaderMap {
+  const merged: HeaderMap = Object.create(null);
+  for (const source of sources) for (const name in source) setHeader(merged, name, source[name]);
+  return merged;
+}
+
+/** The wait that a response asks for, from `Retry-After`, or `RateLimit-Reset` on a 429: seconds or an HTTP date. */
+export function requestedWaitMs(response: Response, now: number): number | undefined {
+  const read = (name: string) => headerValue(response.headers, name) ?? headerValue(response.trailers, name);
+  const text = (read("Retry-After") ?? (response.status === 429 ? read("RateLimit-Reset") : undefined))?.trim();
+  if (!text) return undefined;
+  const wait = /^\d+(?:\.\d+)?$/.test(text) ? Number(text) * 1000 : /[a-z]/i.test(text) ? Date.parse(text) - now : NaN;
+  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}

@@ -1,0 +1,49 @@
+/** Reads what `fetch` returned into a response of ours, never holding more body than the limit allows. */
+import { limit, overLimit } from "../core/limits.ts";
+import { Body } from "./body.ts";
+import { transportProblem } from "./failure.ts";
+import type { HeaderMap, Response, SendOptions } from "./message.ts";
+import { fromWire } from "./sendable.ts";
+
+/** `fetch` lower-cases names; archives spell them `Content-Type`. */
+function headersOf(answer: globalThis.Response): HeaderMap {
+  const headers: HeaderMap = Object.create(null);
+  for (const [lower, value] of answer.headers) {
+    const name = lower.replace(/(?:^|-)[a-z]/g, (start) => start.toUpperCase());
+    headers[name] = name in headers ? `${headers[name]}, ${fromWire(value)}` : fromWire(value);
+  }
+  return headers;
+}
+
+/** Reads to the end, or stops once more than `most` bytes have come. */
+async function readUpTo(stream: ReadableStream<Uint8Array>, most: number): Promise<Uint8Array<ArrayBuffer>> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > most) break;
+  }
+  const bytes = new Uint8Array(size);
+  for (const chunk of chunks.reverse()) bytes.set(chunk, size -= chunk.length);
+  return bytes;
+}
+
+export async function readResponse(answer: globalThis.Response, options: SendOptions): Promise<Response> {
+  const response: Response = { status: answer.status, headers: headersOf(answer) };
+  const most = options.truncateAt ?? options.maxBodyBytes ?? limit("BODY_BYTES");
+  const { "Content-Length": length, "Content-Encoding": encoding, "Transfer-Encoding": chunked } = response.headers;
+  const isBounded = encoding === undefined && chunked === undefined && Number(length) <= most;
+  let bytes = isBounded || !answer.body ? await answer.bytes() : await readUpTo(answer.body, most);
+  if (bytes.length > most) {
+    if (options.truncateAt === undefined) {
+      const message = options.maxBodyBytes === undefined
+        ? overLimit("BODY_BYTES", "the response").message
+        : `the response is over the limit of ${most} bytes`;
+      throw transportProblem("response-too-large", message);
+    }
+    [bytes, response.truncated] = [bytes.subarray(0, most), true];
+  }
+  if (bytes.length > 0) response.body = new Body(bytes);
+  return response;
+}

@@ -1,0 +1,47 @@
+/** Refuses, before anything is sent, what HTTP or `fetch` cannot carry as written. */
+import { utf8 } from "../core/text.ts";
+import { transportProblem } from "./failure.ts";
+import type { HeaderMap, Request } from "./message.ts";
+
+const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
+function refuse(message: string): never {
+  throw transportProblem("unsendable", message);
+}
+
+export function checkHeaders(headers: Readonly<HeaderMap>): void {
+  for (const name in headers) {
+    if (!TOKEN.test(name)) refuse(`"${name}" is not a valid header name`);
+    // deno-lint-ignore no-control-regex
+    if (/[\x00-\x08\x0a-\x1f\x7f]/.test(headers[name])) {
+      refuse(`header "${name}" holds a line break or control character, which a header cannot carry`);
+    }
+  }
+}
+
+/** Checks an HTTP request, and gives its parsed URL. */
+export function checkSendable({ method, url, headers, body }: Request): URL {
+  if (!TOKEN.test(method)) refuse(`"${method}" is not a valid HTTP method`);
+  if (/^(?:CONNECT|TRACE|TRACK)$/i.test(method)) refuse(`aat cannot send a ${method} request: fetch forbids it`);
+  if (body?.size && /^(?:GET|HEAD)$/i.test(method)) {
+    refuse(`aat cannot send a ${method} request with a body: fetch forbids it`);
+  }
+  const parsed = URL.parse(url);
+  if (!parsed || !/^https?:$/.test(parsed.protocol)) refuse(`"${url}" is not an http or https URL`);
+  const segment = /\/((?:\.|%2e){1,2})(?=\/|$)/i.exec(url.split(/[?#]/, 1)[0])?.[1];
+  if (segment) refuse(`the path segment "${segment}" cannot be sent: it would call a different path`);
+  checkHeaders(headers);
+  return parsed;
+}
+
+/** `fetch` takes a header as one character per byte. Text beyond ASCII goes out as UTF-8. */
+export function toWire(value: string): string {
+  return /[^\t -~]/.test(value) ? Array.from(utf8(value), (byte) => String.fromCharCode(byte)).join("") : value;
+}
+
+/** The reverse of {@link toWire}. Bytes that are not UTF-8 are read as Latin-1. */
+export function fromWire(value: string): string {
+  if (!/[^\t -~]/.test(value)) return value;
+  const text = new TextDecoder().decode(Uint8Array.from(value, (character) => character.charCodeAt(0)));
+  return text.includes("\ufffd") ? value : text;
+}

@@ -1,0 +1,67 @@
+/** Runs the real command as a child process. */
+import { join } from "../../lib/core/path.ts";
+
+export const ROOT = join(import.meta.dirname!, "../..");
+export const SHARED = join(ROOT, "../shared");
+
+/** The words that start `aat` from source. */
+export const AAT = [
+  Deno.execPath(),
+  "run",
+  "-q",
+  "-A",
+  "--no-lock",
+  "-c",
+  join(ROOT, "deno.json"),
+  join(ROOT, "main.ts"),
+];
+
+export interface Result {
+  code: number;
+  stdout: string;
+  stderr: string;
+  /** Both streams, for matching a message and for assertion failures. */
+  output: string;
+  // deno-lint-ignore no-explicit-any
+  readonly json: any;
+}
+
+export interface CommandOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+  stdin?: "piped" | "null";
+}
+
+/** Starts `aat`, for tests that signal it or talk to it. Arguments given as one string are split at spaces. */
+export function spawnAat(
+  args: string | string[],
+  { cwd, env, stdin = "null" }: CommandOptions = {},
+): Deno.ChildProcess {
+  const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
+  const isolated = {
+    AAT_PROJECT: "",
+    AAT_ENV_NAME: "",
+    XDG_CONFIG_HOME: join(ROOT, "tests"),
+    NO_PROXY: "127.0.0.1,localhost",
+  };
+  const options = { cwd, env: { ...isolated, ...env }, stdin, stdout: "piped", stderr: "piped" } as const;
+  return new Deno.Command(AAT[0], { ...options, args: [...AAT.slice(1), ...words] }).spawn();
+}
+
+export async function resultOf(child: Deno.ChildProcess): Promise<Result> {
+  const { code, ...streams } = await child.output();
+  const [stdout, stderr] = [streams.stdout, streams.stderr].map((bytes) => new TextDecoder().decode(bytes));
+  return {
+    code,
+    stdout,
+    stderr,
+    output: stdout + stderr,
+    get json() {
+      return JSON.parse(stdout);
+    },
+  };
+}
+
+export function aat(args: string | string[], options: CommandOptions = {}): Promise<Result> {
+  return resultOf(spawnAat(args, options));
+}

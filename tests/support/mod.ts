@@ -1,0 +1,3 @@
+export * from "./command.ts";
+export * from "./folder.ts";
+export * from "./server.ts";
