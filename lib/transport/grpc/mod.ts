@@ -1,0 +1,4 @@
+/** gRPC calls. Import this module lazily, since it loads grpc-js. */
+export { callGrpc, type GrpcCall, type GrpcReply } from "./call.ts";
+export { closeGrpc } from "./channel.ts";
+export { reflect } from "./reflection.ts";
