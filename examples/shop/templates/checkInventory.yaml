@@ -1,0 +1,7 @@
+adapter: checkInventory
+request:
+  method: GET
+  path: /inventory/{{sku}}
+response:
+  extract:
+    available: available

@@ -1,0 +1,4 @@
+adapter: deleteOrder
+request:
+  method: DELETE
+  path: /orders/{{orderId}}

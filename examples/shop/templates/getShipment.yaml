@@ -1,0 +1,7 @@
+adapter: getShipment
+request:
+  method: GET
+  path: /shipments/{{shipmentId}}
+response:
+  extract:
+    status: status

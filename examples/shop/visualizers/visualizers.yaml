@@ -1,0 +1,5 @@
+visualizers:
+  - id: receipt
+    name: Receipt
+    file: receipt.html
+    match: { bodyContains: totalDisplay }

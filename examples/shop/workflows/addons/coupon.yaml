@@ -1,0 +1,7 @@
+execution:
+  steps:
+    - id: coupon
+      node: applyCoupon
+      values: { cartId: AUTOWIRE }
+      assertions:
+        - { type: predicate, expr: discount > 0 }

@@ -1,0 +1,3 @@
+execution:
+  steps:
+    - { id: pay, node: chargePayment, values: { method: card } }
