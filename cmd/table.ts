@@ -4,6 +4,10 @@ import type { Entry } from "./frame/command.ts";
 export const COMMANDS: Entry = {
   summary: "aat tests APIs as the multi-step flows they really are. Start with: aat demo",
   commands: {
+    generate: {
+      summary: "Write a graph, or a whole project, from OpenAPI or gRPC descriptors",
+      load: () => import("./generate.ts"),
+    },
     run: {
       summary: "Run plans, and read what happened",
       commands: {},

@@ -117,7 +117,11 @@ export function writeFully(file: { writeSync(bytes: Uint8Array): number }, bytes
 }
 
 /** Writes a set of files under `folder`. Unless `force` is set, nothing is written if any of them exists. */
-export function writeNewFiles(folder: string, files: Readonly<Record<string, string>>, force: boolean): void {
+export function writeNewFiles(
+  folder: string,
+  files: Readonly<Record<string, string | Uint8Array>>,
+  force: boolean,
+): void {
   const taken = Object.keys(files).map((name) => join(folder, name)).filter((path) => kindOf(path));
   if (taken.length > 0 && !force) {
     const others = taken.length > 1 ? ` and ${taken.length - 1} more already exist` : " already exists";

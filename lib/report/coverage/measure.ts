@@ -1,0 +1,101 @@
+/** Which operations and documented statuses some runs reached. It reads requests, so it serves every language. */
+import { matchPath, type Operation } from "../../contract/openapi/mod.ts";
+import { documentedAs } from "../../contract/openapi/operation.ts";
+import { exchangesOf, type StepRecord } from "../../run/record.ts";
+import type { Request } from "../../transport/message.ts";
+
+export interface OperationCoverage {
+  /** `GET /pets/{id}`, or a gRPC method's full name. */
+  operation: string;
+  operation_id?: string;
+  /** Requests that got a response. */
+  calls: number;
+  /** Each documented status, such as `200`, `4XX` or `default`. */
+  statuses: { status: string; calls: number }[];
+  /** Statuses that came back and are not documented. For gRPC, which documents none, all that came. */
+  other_statuses: { status: string; calls: number }[];
+}
+
+export interface Share {
+  total: number;
+  covered: number;
+  /** Rounded down to one decimal, so that 100 means all. */
+  percent: number;
+}
+
+export interface Coverage {
+  version: 1;
+  summary: { operations: Share; statuses: Share };
+  operations: OperationCoverage[];
+  /** Requests that match no operation. */
+  unmatched: string[];
+}
+
+function share(counts: readonly { calls: number }[]): Share {
+  const covered = counts.filter(({ calls }) => calls > 0).length;
+  return {
+    total: counts.length,
+    covered,
+    percent: counts.length ? Math.floor(covered * 1000 / counts.length) / 10 : 0,
+  };
+}
+
+/**
+ * The operation that a URL calls. A path that is exactly a server's base and a template wins, fixed segments before
+ * parameters; failing that the base is unknown, and a template with a fixed segment may match the path's end.
+ */
+function operationFor(request: Request, operations: readonly Operation[]): Operation | undefined {
+  const pathOf = (url: string) => URL.parse(url, "http://localhost")?.pathname.replace(/\/$/, "") ?? "";
+  const segments = (path: string) => path.split("/").filter(Boolean);
+  const path = pathOf(request.url);
+  const ranked = operations.filter((one) => one.method === request.method.toUpperCase() && matchPath(one.path, path))
+    .map((one) => {
+      const bases = ["", ...one.servers.map(({ url }) => pathOf(url))].map((base) => segments(base).length);
+      const isExact = bases.includes(segments(path).length - segments(one.path).length);
+      const fixed = segments(one.path).filter((segment) => !segment.includes("{")).length;
+      return { one, rank: (isExact ? 1e6 : 0) + fixed * 1e3 + (fixed > 0 ? segments(one.path).length : 0) };
+    });
+  return ranked.filter(({ rank }) => rank > 0).sort((a, b) => b.rank - a.rank)[0]?.one;
+}
+
+export function coverageOf(
+  steps: Iterable<StepRecord>,
+  operations: readonly Operation[],
+  rpcs: readonly string[],
+): Coverage {
+  const rows = new Map<Operation | string, OperationCoverage>();
+  for (const one of operations) {
+    const statuses = one.responses.map(({ status }) => ({ status, calls: 0 }));
+    rows.set(one, { operation: one.route, operation_id: one.id, calls: 0, statuses, other_statuses: [] });
+  }
+  for (const name of rpcs) rows.set(name, { operation: name, calls: 0, statuses: [], other_statuses: [] });
+  const unmatched = new Set<string>();
+  for (const step of steps) {
+    const named = step.oasValidation && operations.filter((one) => one.id === step.oasValidation!.operationId);
+    for (const { request, response } of exchangesOf(step)) {
+      if (!request || !response) continue;
+      const key = request.protocol === "grpc"
+        ? request.method
+        : named?.length === 1
+        ? named[0]
+        : operationFor(request, operations);
+      const row = key && rows.get(key);
+      if (!row) {
+        unmatched.add(
+          request.protocol ? request.method : `${request.method} ${URL.parse(request.url)?.pathname ?? request.url}`,
+        );
+        continue;
+      }
+      row.calls++;
+      const documented = documentedAs(row.statuses.map(({ status }) => status), response.status);
+      const status = documented ?? response.grpcCode ?? String(response.status);
+      const list = documented ? row.statuses : row.other_statuses;
+      const entry = list.find((one) => one.status === status);
+      if (entry) entry.calls++;
+      else list.push({ status, calls: 1 });
+    }
+  }
+  const all = [...rows.values()];
+  const summary = { operations: share(all), statuses: share(all.flatMap((row) => row.statuses)) };
+  return { version: 1, summary, operations: all, unmatched: [...unmatched].sort() };
+}
