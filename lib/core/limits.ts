@@ -18,6 +18,7 @@ export const LIMITS = {
   STREAM_MESSAGES: { value: 100_000, doc: "messages read from one gRPC stream" },
   WORKFLOW_STEPS: { value: 10_000, doc: "step attempts in one Arazzo workflow, gotos and retries included" },
   CALL_DEPTH: { value: 32, doc: "levels of Arazzo workflows calling workflows" },
+  REMOTE_DOCUMENTS: { value: 200, doc: "documents fetched for the remote sources of an Arazzo run" },
   CLEANUP_MS: { value: 30_000, doc: "milliseconds that cleanup gets after an interrupt" },
   IMPORT_BYTES: { value: 500 * MB, doc: "bytes in an imported archive, unpacked" },
   IMPORT_ENTRIES: { value: 10_000, doc: "files in an imported archive" },
