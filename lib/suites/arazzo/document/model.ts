@@ -42,7 +42,7 @@ export interface OperationReference {
   route?: { path: string; method: string };
   span?: Span;
   /** Set by linking. */
-  endpoint?: { operation: Operation; server: string };
+  endpoint?: { operation: Operation; server: string; /** The parameters that carry API keys. */ keyNames: string[] };
 }
 
 export interface Step {
@@ -55,7 +55,7 @@ export interface Step {
   call?: WorkflowReference;
   /** The workflow's and its own, merged. So are the actions. */
   parameters: Parameter[];
-  body?: Body;
+  body?: RequestBody;
   criteria: Criterion[];
   onSuccess: Action[];
   onFailure: Action[];
@@ -73,7 +73,7 @@ export interface Parameter {
   span?: Span;
 }
 
-export interface Body {
+export interface RequestBody {
   contentType?: Value;
   payload?: Value;
   /** The payload is written as text in the notation of JSON. */

@@ -1,5 +1,6 @@
 /** Reads and checks one document, without opening its sources. */
-import { type Diagnostic, Problem, problem, type Source } from "../../../core/diagnostic.ts";
+import { type Diagnostic, Problem, problem, type Source, throwErrors } from "../../../core/diagnostic.ts";
+import { readSource } from "../../../core/files.ts";
 import { keySpanOf, spanOf } from "../../../core/shape/mod.ts";
 import { parseYaml } from "../../../core/yaml/parse.ts";
 import type { Description } from "./model.ts";
@@ -95,5 +96,12 @@ export async function readDescription(source: Source): Promise<Description> {
   });
   await parts.finish();
   description.problems = tidied(problems);
+  return description;
+}
+
+/** Reads a file, and throws all its errors together. What is left in `problems` are warnings. */
+export async function loadDescription(path: string): Promise<Description> {
+  const description = await readDescription(readSource(path));
+  throwErrors(description.problems);
   return description;
 }

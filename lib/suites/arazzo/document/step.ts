@@ -4,7 +4,7 @@ import { spanOf } from "../../../core/shape/mod.ts";
 import { formatPointer, parsePointer } from "../../../query/pointer.ts";
 import { compileCriterion } from "../expression/criterion.ts";
 import { readExpression } from "../expression/syntax.ts";
-import type { Body, OperationReference, Step } from "./model.ts";
+import type { OperationReference, RequestBody, Step } from "./model.ts";
 import { nodeOf, type Parts } from "./parts.ts";
 import type { WrittenBody, WrittenStep } from "./shapes.ts";
 
@@ -78,7 +78,7 @@ function targetOf(written: WrittenStep, parts: Parts): Pick<Step, "operation" | 
   return action ? {} : { operation: operationPath === undefined ? operation : byPath(written, parts) };
 }
 
-function compileBody(written: WrittenBody, parts: Parts): Body {
+function compileBody(written: WrittenBody, parts: Parts): RequestBody {
   const [type, payload] = [nodeOf(written, "contentType"), nodeOf(written, "payload")];
   const literal = typeof written.payload === "string" && !readExpression(written.payload);
   const replacements = (written.replacements ?? []).map((replacement) => {

@@ -11,18 +11,14 @@ export interface Query {
   select(context: Json): Json[];
   /** Whether a criterion passes, where that is not simply "something was selected". */
   test?(context: Json): boolean;
-  /** The payload with `value` at the one place selected. */
-  replace(payload: Json, value: Json): Json;
+  /** Puts `value` at the place selected, if there is exactly one. */
+  replace(payload: Json, value: Json): { payload: Json; places: number };
 }
 
-function only<T>(places: T[], target: string): T {
-  if (places.length === 1) return places[0];
-  throw problem("replacement", `the replacement target ${target} selects ${places.length} places, and must select one`);
-}
-
-function placed(payload: Json, keys: string[], value: Json, target: string): Json {
-  const result = withValueAt(payload, keys, value);
-  return only(result === undefined ? [] : [result], target);
+function placed(payload: Json, places: string[][], value: Json): ReturnType<Query["replace"]> {
+  if (places.length !== 1) return { payload, places: places.length };
+  const result = withValueAt(payload, places[0], value);
+  return result === undefined ? { payload, places: 0 } : { payload: result, places: 1 };
 }
 
 /** A step's criteria and outputs read the same body one after another. */
@@ -44,14 +40,14 @@ export const LANGUAGES: Record<string, (text: string) => Query> = {
     const keys = parsePointer(text);
     return {
       select: (context) => [valueAt(json(context), keys)].filter((value) => value !== undefined),
-      replace: (payload, value) => placed(payload, keys, value, text),
+      replace: (payload, value) => placed(payload, [keys], value),
     };
   },
   jsonpath(text) {
     const select = compileJsonPath(text);
     return {
       select: (context) => select(json(context)).map((node) => node.value),
-      replace: (payload, value) => placed(payload, keysOf(only(select(payload), text)), value, text),
+      replace: (payload, value) => placed(payload, select(payload).map(keysOf), value),
     };
   },
   xpath(text) {
@@ -65,7 +61,10 @@ export const LANGUAGES: Record<string, (text: string) => Query> = {
       test: (context) => asBoolean(evaluate(xml(context))),
       replace(payload, value) {
         const nodes = evaluate(xml(payload));
-        return withContent(payload as string, only(Array.isArray(nodes) ? nodes : [], text), escapeXml(asText(value)));
+        if (!Array.isArray(nodes) || nodes.length !== 1) {
+          return { payload, places: Array.isArray(nodes) ? nodes.length : 0 };
+        }
+        return { payload: withContent(payload as string, nodes[0], escapeXml(asText(value))), places: 1 };
       },
     };
   },

@@ -31,8 +31,8 @@ export interface Scope {
   exchange?: Exchange;
   /** Those of the workflow that the step called, or in a workflow's `outputs` the ones before. */
   outputs?: JsonObject;
-  /** Hears of expressions and selectors that found nothing. */
-  warn(message: string): void;
+  /** Hears of expressions and selectors that found nothing. A `serious` warning is shown whatever the options. */
+  warn(message: string, serious?: boolean): void;
 }
 
 /** A name may hold dots. If there is no such name, the dots lead into the value, as other runners read them. */

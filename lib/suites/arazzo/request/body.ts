@@ -4,14 +4,16 @@ import type { Operation } from "../../../contract/openapi/operation.ts";
 import { Problem, problem, type Span } from "../../../core/diagnostic.ts";
 import { isObject, type Json, tryParseJson } from "../../../core/json.ts";
 import { isJsonText } from "../../../query/gjson/scan.ts";
-import type { Body } from "../document/model.ts";
+import { Body } from "../../../transport/body.ts";
+import { multipartBody } from "../../../transport/multipart.ts";
+import type { RequestBody } from "../document/model.ts";
 import { asText, POSITIONS } from "../expression/embed.ts";
 import type { Scope } from "../expression/scope.ts";
-import { formText, multipartText, xmlText } from "./formats.ts";
+import { formText, partsOf, xmlText } from "./formats.ts";
 
 export interface BuiltBody {
   contentType: string;
-  text: string;
+  body: Body;
   /** What `$request.body` reads: the structure where there is one, else the text. */
   value: Json;
 }
@@ -28,10 +30,15 @@ export function refusingAs<T>(code: string, span: Span | undefined, work: () => 
 
 const isXmlType = (type: string) => /[/+]xml$/.test(essence(type));
 
-function build(body: Body, operation: Operation, header: string | undefined, scope: Scope): BuiltBody | undefined {
+function build(
+  body: RequestBody,
+  operation: Operation,
+  header: string | undefined,
+  scope: Scope,
+): BuiltBody | undefined {
   const content = operation.body?.content ?? [];
   const declared = preferredMedia(content)?.type;
-  let contentType = asText(body.contentType?.(scope)) || header ||
+  const contentType = asText(body.contentType?.(scope)) || header ||
     (declared?.includes("*") === false ? declared : "application/json");
   const kind = isXmlType(contentType) ? "xml" : bodyKind(contentType);
   const media = matchMedia(content, contentType);
@@ -51,21 +58,21 @@ function build(body: Body, operation: Operation, header: string | undefined, sco
     if (kind === "form" && typeof value === "string") value = Object.fromEntries(new URLSearchParams(value));
     const next = replacement(scope);
     if (next === undefined) continue;
-    value = refusingAs("invalid-request-body", span, () => target(kind === "xml").replace(value!, next));
-    text = undefined;
+    const replaced = refusingAs("invalid-request-body", span, () => target(kind === "xml").replace(value!, next));
+    if (replaced.places === 1) [value, text] = [replaced.payload, undefined];
+    else scope.warn(`a replacement is left out: its target selects ${replaced.places} places, not one`, true);
   }
   if (text === undefined && isObject(value) && kind === "form") text = formText(value, encoding);
   if (text === undefined && isObject(value) && kind === "multipart") {
-    const [parts, boundary] = multipartText(value, media?.schema, encoding);
-    [text, contentType] = [parts, `${essence(contentType)}; boundary=${boundary}`];
+    return { ...multipartBody(partsOf(value, media?.schema, encoding)), value };
   }
   if (text === undefined && (kind === "form" || kind === "multipart")) {
     throw problem("invalid-request-body", `a payload of type ${essence(contentType)} must be a mapping or text`);
   }
-  return { contentType, text: text ?? (kind === "json" ? JSON.stringify(value) : asText(value)), value };
+  return { contentType, body: new Body(text ?? (kind === "json" ? JSON.stringify(value) : asText(value))), value };
 }
 
 /** `header` is the step's own Content-Type parameter. There is no body when the payload has no value. */
-export function buildBody(body: Body, operation: Operation, header: string | undefined, scope: Scope) {
+export function buildBody(body: RequestBody, operation: Operation, header: string | undefined, scope: Scope) {
   return refusingAs("invalid-request-body", body.span, () => build(body, operation, header, scope));
 }

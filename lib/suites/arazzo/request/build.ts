@@ -4,6 +4,8 @@ import { problem } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { dictionary } from "../../../core/shape/mod.ts";
 import { percentEncode } from "../../../core/text.ts";
+import { type HeaderMap, headerValue, mergeHeaders, setHeader } from "../../../transport/message.ts";
+import { checkHeaders } from "../../../transport/sendable.ts";
 import type { Parameter, Step } from "../document/model.ts";
 import { asText, POSITIONS } from "../expression/embed.ts";
 import type { Scope } from "../expression/scope.ts";
@@ -14,10 +16,11 @@ import { cookieEncode, inlineText, keepReserved, pairsOf } from "./styles.ts";
 export interface BuiltRequest {
   method: string;
   url: string;
-  /** By lower-case name, each with the name as it was written. */
-  headers: Map<string, [string, string]>;
+  headers: HeaderMap;
   path: JsonObject;
   body?: BuiltBody;
+  /** The values given to parameters that the description declares as API keys. */
+  keys: string[];
 }
 
 const invalid = (message: string) => problem("invalid-parameter-value", message);
@@ -35,18 +38,17 @@ function queryString({ name, value }: Parameter, operation: Operation, scope: Sc
   return given.replace(/^\?/, "").replace(/[^\x21-\x7e]+|#/g, percentEncode);
 }
 
-function setHeader({ headers }: Pick<BuiltRequest, "headers">, name: string, value: string): void {
-  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw invalid(`"${name}" cannot be the name of a header`);
-  if (/[\r\n\0]/.test(value)) throw invalid(`the header ${name} cannot carry a line break`);
-  headers.set(name.toLowerCase(), [name, value]);
-}
-
 /** `headers` go on every request, under the step's own. A dry run leaves a path parameter that has no value as it is. */
-export function buildRequest(step: Step, scope: Scope, headers: readonly [string, string][], dryRun: boolean) {
-  const { operation, server } = step.operation!.endpoint!;
-  const request: BuiltRequest = { method: operation.method, url: "", headers: new Map(), path: dictionary() };
+export function buildRequest(step: Step, scope: Scope, headers: HeaderMap | undefined, dryRun: boolean) {
+  const { operation, server, keyNames } = step.operation!.endpoint!;
+  const request: BuiltRequest = {
+    method: operation.method,
+    url: "",
+    headers: mergeHeaders(headers),
+    path: dictionary(),
+    keys: [],
+  };
   const [query, cookies, segments] = [[] as string[], [] as string[], new Map<string, string>()];
-  for (const [name, value] of headers) setHeader(request, name, value);
 
   function place(parameter: Parameter): void {
     const { name, in: location } = parameter;
@@ -54,14 +56,18 @@ export function buildRequest(step: Step, scope: Scope, headers: readonly [string
     const given = location && parameter.value(scope);
     if (given === undefined || given === null) return;
     const same = (other: string) => location === "header" ? other.toLowerCase() === name.toLowerCase() : other === name;
+    if (keyNames.some(same)) request.keys.push(asText(given));
     const declared = operation.parameters.find((each) => each.in === location && same(each.name));
     const style = declared ?? { style: "", explode: location === "query" || location === "cookie" };
     const value: Json = !declared?.mediaType ? given : asText(given);
     if (location === "query") {
       query.push(...pairsOf(name, value, style, declared?.allowReserved ? keepReserved : percentEncode));
     } else if (location === "cookie") cookies.push(...pairsOf(name, value, style, cookieEncode));
-    else if (location === "header") setHeader(request, name, inlineText(name, value, style, String));
-    else if (location === "path") {
+    else if (location === "header") {
+      const text = inlineText(name, value, style, String);
+      checkHeaders({ [name]: text });
+      setHeader(request.headers, name, text);
+    } else if (location === "path") {
       const text = inlineText(name, value, style, percentEncode);
       if (/^\.{0,2}$/.test(text)) {
         throw invalid(`the path parameter "${name}" cannot be "${text}": it would change the path`);
@@ -83,13 +89,17 @@ export function buildRequest(step: Step, scope: Scope, headers: readonly [string
   const search = query.filter(Boolean).join("&");
   request.url = server + path + (search && (path.includes("?") ? "&" : "?") + search);
   if (cookies.length > 0) {
-    setHeader(request, "Cookie", [...request.headers.get("cookie")?.slice(1) ?? [], ...cookies].join("; "));
+    setHeader(request.headers, "Cookie", [headerValue(request.headers, "Cookie") ?? [], cookies].flat().join("; "));
   }
-  const ownType = request.headers.get("content-type")?.[1];
+  const ownType = headerValue(request.headers, "Content-Type");
   request.body = step.body && buildBody(step.body, operation, ownType, scope);
   if (request.body) {
     const { contentType } = request.body;
-    setHeader(request, "Content-Type", contentType.includes("boundary=") ? contentType : ownType ?? contentType);
+    setHeader(
+      request.headers,
+      "Content-Type",
+      contentType.includes("boundary=") ? contentType : ownType ?? contentType,
+    );
   }
   return request;
 }

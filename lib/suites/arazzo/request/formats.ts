@@ -4,6 +4,7 @@ import { problem } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { formEncode } from "../../../core/text.ts";
 import { escapeXml } from "../../../query/xml/write.ts";
+import type { Part } from "../../../transport/multipart.ts";
 import { asText } from "../expression/embed.ts";
 import { pairsOf } from "./styles.ts";
 
@@ -20,24 +21,19 @@ export function formText(fields: JsonObject, encoding?: SpecNode): string {
   }).join("&");
 }
 
-/** The boundary depends only on the content, so that a replay sends the same bytes. */
-export function multipartText(fields: JsonObject, schema?: SpecNode, encoding?: SpecNode): [string, string] {
-  const parts = present(fields).flatMap(([name, value]) => {
+/** A list gives one part for each item, an object goes as JSON, and a binary property as a file. */
+export function partsOf(fields: JsonObject, schema?: SpecNode, encoding?: SpecNode): Part[] {
+  return present(fields).flatMap(([name, value]) => {
     const property = propertyOf(schema, name)?.follow();
     const item = Array.isArray(value) ? property?.get("items").follow() : property;
     const isFile = item?.text("format") === "binary" || item?.text("type") === "file" ||
       item?.get("contentMediaType").exists;
-    const quoted = `"${name.replace(/["\r\n]/g, encodeURIComponent)}"`;
     return (Array.isArray(value) ? value : [value]).map((each) => {
-      const type = encoding?.get(name).text("contentType")?.split(/[,\r\n]/)[0] ??
+      const contentType = encoding?.get(name).text("contentType")?.split(",")[0] ??
         (isObject(each) ? "application/json" : isFile ? "application/octet-stream" : undefined);
-      const disposition = `Content-Disposition: form-data; name=${quoted}${isFile ? `; filename=${quoted}` : ""}`;
-      return `${disposition}\r\n${type ? `Content-Type: ${type}\r\n` : ""}\r\n${asText(each)}\r\n`;
+      return { name, content: asText(each), contentType, filename: isFile ? name : undefined };
     });
   });
-  let boundary = "aat-boundary-0";
-  for (let n = 1; parts.some((part) => part.includes(boundary)); n++) boundary = `aat-boundary-${n}`;
-  return [`${parts.map((part) => `--${boundary}\r\n${part}`).join("")}--${boundary}--\r\n`, boundary];
 }
 
 function xmlName(key: string, schema?: SpecNode): string {

@@ -1,0 +1,24 @@
+/** Fetches a remote source, for `--allow-remote`. No credential of the run goes with it. */
+import { problem, type Source } from "../../../core/diagnostic.ts";
+import { decodeSource } from "../../../core/files.ts";
+import { limit, overLimit } from "../../../core/limits.ts";
+import { Secrets } from "../../../core/secrets.ts";
+import { send } from "../../../transport/send.ts";
+
+/** Also fetches what the document's `$ref`s name, since those are followed later without waiting. */
+export async function fetchWithReferences(url: string, fetched: Map<string, Source>): Promise<Source> {
+  if (fetched.has(url)) return fetched.get(url)!;
+  if (fetched.size >= limit("REMOTE_DOCUMENTS")) throw overLimit("REMOTE_DOCUMENTS", `fetching ${url}`);
+  const context = { signal: new AbortController().signal, secrets: new Secrets(), stepId: "" };
+  const options = { maxBodyBytes: limit("FILE_BYTES"), refuseDowngrade: true };
+  const { status, body } = await send({ method: "GET", url, headers: {} }, { ...context, ...options });
+  if (status !== 200) throw problem("fetch-failed", `cannot fetch ${url}: status ${status}`);
+  const source = decodeSource(url, body?.bytes ?? new Uint8Array());
+  fetched.set(url, source);
+  for (const [, reference] of source.text.matchAll(/\$ref["']?\s*:\s*["']?([^#"'\s,}]+)/g)) {
+    const target = URL.parse(reference, url);
+    // One that cannot be fetched matters only if a step needs it, and is reported then.
+    if (/^https?:$/.test(target?.protocol ?? "")) await fetchWithReferences(target!.href, fetched).catch(() => {});
+  }
+  return source;
+}

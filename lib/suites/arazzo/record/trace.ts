@@ -1,0 +1,189 @@
+/** arazzo-cli's `trace.v1` and `run.v1`, and the requests of a dry run. All hide values by their field's name. */
+import type { Json, JsonObject } from "../../../core/json.ts";
+import { VERSION } from "../../../core/version.ts";
+import { Redactor } from "../../../run/redaction.ts";
+import { Body } from "../../../transport/body.ts";
+import {
+  DEFAULT_TIMEOUT_MS,
+  type HeaderMap,
+  headerValue,
+  type Request,
+  type Response,
+} from "../../../transport/message.ts";
+import type { Attempt } from "../execute/context.ts";
+import type { WorkflowRun } from "../execute/run.ts";
+import type { SourceOptions } from "../link/sources.ts";
+
+const TOOL = { name: "arazzo", version: VERSION };
+export const DEFAULT_TRACE_BODY_BYTES = 2048;
+
+/** Empty lists and maps are left out of these formats. */
+export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
+  return value && Object.keys(value).length > 0 ? value : undefined;
+}
+
+/** Knows the run's credentials, and whatever was under a sensitive name anywhere in it. */
+export function redactorOf({ execution, inputs, attempts }: WorkflowRun): Redactor {
+  const redactor = new Redactor(execution.run.secrets, true);
+  redactor.learn(inputs);
+  for (const { request, response, outputs } of attempts) {
+    redactor.learn([request?.headers, request?.body?.json, response?.headers, response?.body?.json, outputs]);
+  }
+  return redactor;
+}
+
+export interface TracedRequest {
+  method: string;
+  url: string;
+  headers?: HeaderMap;
+  body?: Json;
+}
+
+export function tracedRequest(request: Request, redactor: Redactor): TracedRequest {
+  const { method, url, headers, body } = redactor.record(request);
+  return { method, url, headers: unlessEmpty(headers), body: body?.toJSON() };
+}
+
+function tracedResponse(response: Response, redactor: Redactor, maxBytes: number) {
+  const { status, headers, body } = redactor.record(response);
+  const type = headerValue(headers, "Content-Type") ?? "";
+  const cut = body !== undefined && body.size > maxBytes;
+  const text = cut ? `${new Body(body.bytes.subarray(0, maxBytes)).text.replace(/\ufffd$/, "")}...` : body?.text;
+  return {
+    statusCode: status,
+    contentType: /json/.test(type) ? "json" : /xml/.test(type) ? "xml" : { other: type },
+    headers: unlessEmpty(headers),
+    bodyBytes: response.body?.size ?? 0,
+    bodyPreview: text,
+    body: text,
+    bodyLossy: body?.isText === false || undefined,
+    bodyTruncated: cut || undefined,
+  };
+}
+
+function decisionOf({ action, failure, last }: Attempt) {
+  const targets = { actionType: action?.type, targetStepId: action?.stepId, targetWorkflowId: action?.call?.id };
+  if (action?.type === "retry") {
+    return { path: "retry", ...targets, retryAfterSeconds: action.retryAfter, retryLimit: action.retryLimit };
+  }
+  if (action?.type === "goto") return { path: action.call ? "gotoWorkflow" : "gotoStep", ...targets };
+  return { path: failure ? "error" : action && last ? "done" : "next", ...targets };
+}
+
+function tracedStep(attempt: Attempt, index: number, redactor: Redactor, maxBytes: number) {
+  const { workflow, step, request, response, verdicts, failure } = attempt;
+  const redirects = redactor.record(response?.redirects)?.map(({ status, from, to }) => ({
+    statusCode: status,
+    from,
+    to,
+  }));
+  const criteria = verdicts.map(({ criterion: { type, condition, context }, passed, broken, reason }, index) => {
+    const warnings = broken ? [redactor.text(reason!)] : undefined;
+    return { index, type, condition: redactor.text(condition), context, result: passed, warnings };
+  });
+  return {
+    seq: index + 1,
+    workflowId: workflow.id,
+    stepId: step.id,
+    attempt: attempt.number,
+    kind: step.call ? "workflow" : "http",
+    operationPath: step.written.operationPath,
+    workflowIdRef: step.written.workflowId,
+    durationMs: attempt.durationMs,
+    request: request && { ...tracedRequest(request, redactor), redirects },
+    response: response && tracedResponse(response, redactor, maxBytes),
+    criteria: unlessEmpty(criteria),
+    warnings: unlessEmpty(redactor.data(attempt.warnings)),
+    decision: decisionOf(attempt),
+    outputs: unlessEmpty(redactor.data(attempt.outputs)),
+    error: failure && redactor.text(failure.message),
+  };
+}
+
+function headOf({ report, execution: { options }, startedAt }: WorkflowRun, specPath: string) {
+  const { durationMs, outcome } = report.result;
+  return {
+    specPath,
+    workflowId: report.summary.planName,
+    stepId: options.step,
+    parallel: options.parallel === true,
+    dryRun: options.dryRun === true,
+    startedAt: new Date(startedAt).toISOString(),
+    finishedAt: new Date(startedAt + durationMs).toISOString(),
+    durationMs,
+    status: outcome === "passed" ? "success" : "failure",
+  };
+}
+
+/** `headers`, `servers` and `openapi` are additions, which let a replay build the same requests. */
+export function traceOf(
+  ran: WorkflowRun,
+  specPath: string,
+  sources: SourceOptions,
+  maxBytes = DEFAULT_TRACE_BODY_BYTES,
+) {
+  const [redactor, { options, transportWarnings, fallbacks }] = [redactorOf(ran), ran.execution];
+  const run = {
+    ...headOf(ran, specPath),
+    timeoutMs: options.transport?.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+    error: ran.report.result.error && redactor.text(ran.report.result.error),
+    transportWarnings: unlessEmpty([...transportWarnings.values()]),
+    sequentialFallbacks: unlessEmpty([...fallbacks.values()]),
+    ...redactor.record({ headers: unlessEmpty(options.headers), servers: unlessEmpty(sources.servers) }),
+    openapi: unlessEmpty(sources.provided),
+  };
+  const steps = ran.attempts.map((attempt, index) => tracedStep(attempt, index, redactor, maxBytes));
+  return { schemaVersion: "trace.v1", tool: TOOL, run, inputs: redactor.data(ran.inputs), steps };
+}
+
+export type Trace = ReturnType<typeof traceOf>;
+
+/** The attempts by workflow and step, without bodies. */
+export function exportOf(ran: WorkflowRun, specPath: string) {
+  const [redactor, head, { error, errorCode }] = [redactorOf(ran), headOf(ran, specPath), ran.report.result];
+  const executions = ran.attempts.map((attempt, index) => {
+    const { seq, workflowId, stepId, durationMs, request, response, outputs = {}, decision, error } = tracedStep(
+      attempt,
+      index,
+      redactor,
+      0,
+    );
+    const execution = {
+      sequence: seq,
+      attempt: attempt.number,
+      outcome: error ? "failure" : head.dryRun ? "dryRun" : "success",
+      durationMs,
+      request: request && { method: request.method, url: request.url },
+      response: response &&
+        { statusCode: response.statusCode, contentType: response.contentType, bodyBytes: response.bodyBytes },
+    };
+    return { workflowId, stepId, execution: { ...execution, outputs, decision, error } };
+  });
+  const grouped = <T>(items: T[], key: (item: T) => string, shape: (group: T[]) => object) =>
+    Object.fromEntries([...Map.groupBy(items, key)].map(([name, group]) => [name, shape(group)]));
+  const status = head.dryRun && !error ? "dryRun" : head.status;
+  return {
+    schemaVersion: "run.v1",
+    tool: TOOL,
+    run: {
+      ...head,
+      exportedAt: new Date().toISOString(),
+      status,
+      error: error && { code: errorCode, message: redactor.text(error) },
+    },
+    inputs: redactor.data(ran.inputs),
+    outputs: redactor.data(ran.outputs) as JsonObject,
+    workflows: grouped(executions, (each) => each.workflowId, (all) => ({
+      steps: grouped(all, (each) => each.stepId, (group) => ({ executions: group.map((each) => each.execution) })),
+    })),
+  };
+}
+
+export function dryRunRequests(ran: WorkflowRun) {
+  const redactor = redactorOf(ran);
+  return ran.attempts.flatMap(({ step, request, warnings }) =>
+    request
+      ? { stepId: step.id, ...tracedRequest(request, redactor), warnings: unlessEmpty(redactor.data(warnings)) }
+      : []
+  );
+}
