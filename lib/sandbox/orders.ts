@@ -1,4 +1,5 @@
 /** An order's life after checkout: created, paid, shipped, delivered, returned; or cancelled before it ships. */
+import { Random } from "../core/random.ts";
 import { type Call, type Operation, operation } from "./operation.ts";
 import { Refusal } from "./refusal.ts";
 import { inState, type Order, type Shipment } from "./store.ts";
@@ -16,8 +17,7 @@ function serial(id: string): number {
 }
 
 function trackingNumber(seed: number, shipmentId: string): string {
-  const mixed = Math.imul(Math.imul(seed, 0x9e3779b1) ^ serial(shipmentId), 0x85ebca6b) >>> 0;
-  return `1Z${String(mixed % 1e9).padStart(9, "0")}`;
+  return `1Z${String(new Random(seed, shipmentId).below(1e9)).padStart(9, "0")}`;
 }
 
 export const ORDER_OPERATIONS: Record<string, Operation> = {

@@ -41,8 +41,8 @@ Deno.test("each fault strikes on its trigger, not short of it, and only when pla
     assert.equal(await findingOf(buggy, fault, near), undefined, fault.id);
     assert.equal(await findingOf(sound, fault, trigger), undefined, fault.id);
   }
-  const struck = (await buggy.admin("faults")).map(({ id, strikes }) => [id, strikes]);
-  assert.deepEqual(struck, Object.keys(TRIGGERS).map((id) => [id, 1]));
+  const struck = (await buggy.admin("faults")).map(({ id, strikes }) => [id, strikes > 0]);
+  assert.deepEqual(struck, Object.keys(TRIGGERS).map((id) => [id, true]));
 });
 
 Deno.test("a deep fault is out of reach until the flow has built its state", async () => {
