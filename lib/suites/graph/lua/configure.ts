@@ -1,0 +1,8 @@
+/** Settings that fengari's other modules copy when they load, so this module must run before them. */
+import defs from "fengari/src/defs.js";
+import conf from "fengari/src/luaconf.js";
+import { numberText } from "./printf.ts";
+
+// The two import each other, and only this order works. Bundling would drop an import that nothing used.
+void defs.to_luastring;
+Object.assign(conf, { LUA_COMPAT_FLOATSTRING: true, LUAI_MAXSTACK: 50_000, lua_number2str: numberText });

@@ -1,0 +1,42 @@
+// Lua expressions, and what `print` shows for them. tests/real/lua_test.ts checks the same texts against lua5.1.
+const r = String.raw;
+
+export const CASES = [
+  [
+    "3000000 * 1000, 10 / 2, 1.0 .. '', 2^53, 1e15, 1e14, 0.1 + 0.2",
+    "3000000000 5 1 9.007199254741e+15 1e+15 1e+14 0.3",
+  ],
+  ["1 / 0, -1 / 0, 7 % -3, 5.5 % 2, '10' + 5, 2147483647 + 1", "inf -inf -2 1.5 15 2147483648"],
+  ["0xffffffff, tonumber('0x100000000'), '0xffffffff' + 1", "4294967295 4294967296 4294967296"],
+  ["tonumber('ffffffff', 16), tonumber('z', 36), tonumber('8', 8), tonumber(11, 2)", "4294967295 35 nil 3"],
+  ["tonumber('1.5', 10), tonumber(' 12 '), tonumber('12a'), tonumber(''), tonumber(nil)", "1.5 12 nil nil nil"],
+  ["tonumber('12345678901'), math.floor(1.7e12 + 0.5), math.abs(-2^31)", "12345678901 1700000000000 2147483648"],
+  ["('%d|%d|%5d|%-5d|%05d|%+d'):format(3.7, 1.7e12, 42, 42, -42, 1)", "3|1700000000000|   42|42   |-0042|+1"],
+  ["('%g|%g|%g|%G|%#.3g'):format(1e5, 1e6, 0.0001234, 1e-10, 1)", "100000|1e+06|0.0001234|1E-10|1.00"],
+  ["('%e|%.0f|%.0f|%.2f|%.1f'):format(12345.678, 0.5, 2.5, 2.675, 0.25)", "1.234568e+04|0|2|2.67|0.2"],
+  ["('%x|%#X|%o|%c|%%|%.3d'):format(2^32, 255, 8, 65, 7)", "100000000|0XFF|10|A|%|007"],
+  [r`('%4s|%-4s|%.2s|%s|%q'):format('é', 'é', 'abc', 1.5, 'a"\0')`, r`  é|é  |ab|1.5|"a\"\000"`],
+  [r`"a\.b", '\%\-', "\65\x41\z", [[\.]], '\\.' --[[ "\q ]]`, r`a.b %- Ax41z \. \.`],
+  [r`"\1\1" == "\17", "\n" < "a", "a\t" < "a ", ({["\1\1"] = 1})["\17"]`, "false true true nil"],
+  ["('abc'):gsub('%w*', 'x')", "xx 2"],
+  ["('a b'):gsub(' ', '%-')", "a-b 1"],
+  ["('abc'):gsub('', '-')", "-a-b-c- 4"],
+  ["('aaa'):gsub('^a', '%0%1%%')", "aa%aa 1"],
+  ["('k=v, x=y'):gsub('(%w)=(%w)', '%2=%1', 1)", "v=k, x=y 1"],
+  ["('$a $b é'):gsub('%$(%w)', {a = 1})", "1 $b é 2"],
+  ["('ab'):gsub('()(.)', function(at, c) return at == 2 and c:upper() end)", "aB 2"],
+  ["(function() local t = {} for w in ('a,b'):gmatch('[^,]*') do t[#t + 1] = w end return #t end)()", "4"],
+  ["('^a'):gmatch('^a')(), ('k=v'):gmatch('(.)=(.)')()", "^a k v"],
+  ["('hello'):sub(5 / 2), ('ab'):rep(2.5), ('ab'):rep(-1), ('abc'):find('', 10)", "ello abab  4 3"],
+  [r`('a\0'):match('()%z'), ('f(a(b))'):match('%b()'), (' x '):match('^%s*(.-)%s*$')`, "2 (a(b)) x"],
+  ["(function() local t = {1} table.insert(t, 5, 2) table.insert(t, 1, 0) return t[1], table.maxn(t) end)()", "0 5"],
+  ["select('#', table.remove({}, 3)), table.remove({1, 2, 3}, 2), table.getn({1, 2}), unpack({7, 8})", "0 2 2 7 8"],
+  ["table.foreach({a = 1}, function(k, v) return k .. v end), table.foreachi({4}, math.max)", "a1 4"],
+  [
+    "table.concat({1, 2.5, 3e9}, ','), math.max(1, 2^40), math.fmod(-7, 3), math.modf(3.5)",
+    "1,2.5,3000000000 1099511627776 -1 3 0.5",
+  ],
+  ["math.pow(2, 10), math.log10(1000), math.mod(7, 3), math.ldexp(1, 4), math.frexp(8)", "1024 3 1 16 0.5 4"],
+  ["(function() local n = 0 for i = 2^31 - 1, 2^31 + 1 do n = i end return n end)()", "2147483649"],
+  ["_VERSION, math.type, table.unpack, (pcall(string.gsub, 'a', 'a', '%2'))", "Lua 5.1 nil nil false"],
+];
