@@ -109,6 +109,13 @@ function callsOf({ create, read, update, remove }: Lifecycle): Call[] {
 /** Fills in `parents`, or says why the lifecycle cannot be run. */
 function settle(lifecycle: Lifecycle, drafts: Map<Resource, Lifecycle>, above: Lifecycle[] = []): string | undefined {
   const parents = new Set<Lifecycle>();
+  const chosen = lifecycle.resource.keys.flatMap(({ origin }) =>
+    origin.from === "request" && origin.in === "path" ? origin.name : []
+  );
+  const fixed = lifecycle.create.fields.find(({ in: place, name, value }) =>
+    place === "path" && chosen.includes(name) && value.kind === "literal" && !value.fresh
+  );
+  if (fixed) return `no fresh {${fixed.name}} can be made up, so a test might overwrite and delete one that exists`;
   for (const { operation, fields } of above.length > 0 ? [lifecycle.create] : callsOf(lifecycle)) {
     const unfed = pathNames(operation.path).find((name) =>
       !fields.some((one) => one.in === "path" && one.name === name)

@@ -8,7 +8,8 @@ import { keyNamed, pathKeys } from "./wiring.ts";
 import { wordsOf } from "./words.ts";
 
 export type Value =
-  | { kind: "literal"; value: Json }
+  /** With `fresh`, the value names something new: a language that can should make one up for each run. */
+  | { kind: "literal"; value: Json; fresh?: "uuid" | "integer" }
   /** Text that must differ from run to run: `prefix`, `length` random letters and digits, `suffix`. */
   | { kind: "unique"; prefix: string; length: number; suffix: string }
   /** A key of this resource, or of one that it depends on. */
@@ -41,6 +42,14 @@ export function isNaming(name: string): boolean {
 /** Unique text where the schema allows it, since names tend to clash; else the schema's example. */
 export function freshValue(name: string, schema: SpecNode, example?: Json, isKey = false): Value {
   const facts = factsOf(schema);
+  const isCounter = facts.type === "integer" && !facts.enum && facts.maximum === undefined;
+  if ((isKey || name === "id") && (isCounter || facts.format === "uuid")) {
+    return {
+      kind: "literal",
+      value: isCounter ? 2_000_000_001 : exampleOf(schema.holding({ format: "uuid" })),
+      fresh: isCounter ? "integer" : "uuid",
+    };
+  }
   const isEmail = conventionalText(facts, name)?.includes("@");
   const isFree = (isKey || isNaming(name) || isProse(name)) && conventionalText(facts, name) === undefined;
   if ((facts.type ?? "string") === "string" && !facts.enum && facts.format !== "binary" && (isEmail || isFree)) {

@@ -21,6 +21,7 @@ export interface Drafted {
   keys: ReadonlyMap<string, Key>;
 }
 
+const FRESH = { uuid: "{{uuid}}", integer: "{{unixtime}}" };
 const SUCCESS = { type: "status", expect: "2xx" };
 
 export class Wiring {
@@ -148,7 +149,7 @@ export class Wiring {
   #value(value: Field["value"], create: Call): Json | undefined {
     switch (value.kind) {
       case "literal":
-        return literal(value.value);
+        return value.fresh ? FRESH[value.fresh] : literal(value.value);
       case "unique":
         return `${value.prefix}{{random ${value.length}}}${value.suffix}`;
       case "key":
