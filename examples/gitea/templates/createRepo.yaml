@@ -1,0 +1,12 @@
+adapter: createRepo
+request:
+  method: POST
+  path: /user/repos
+  headers:
+    Content-Type: application/json
+  body: |
+    {"name": "{{name}}", "private": true}
+response:
+  extract:
+    owner: owner.login
+    repo: name

@@ -1,0 +1,4 @@
+adapter: deleteRepo
+request:
+  method: DELETE
+  path: /repos/{{owner}}/{{repo}}
