@@ -75,7 +75,7 @@ function object(facts: SchemaFacts, fill: Fill, path: unknown[]): JsonObject {
     const suggested = fill === "full" || (fill === "typical" && (inner.example ?? inner.default) !== undefined);
     const wanted = suggested && path.length <= DEEPEST_OPTIONAL &&
       !path.includes((inner.items ?? property).follow().value);
-    if (!inner.readOnly && (facts.required.has(name) || wanted)) {
+    if (!inner.readOnly && (facts.required.has(name) || wanted || entries.length < (facts.minProperties ?? 0))) {
       entries.push([name, build(property, fill, name, path)]);
     }
   }
@@ -121,12 +121,13 @@ function build(schema: SpecNode, fill: Fill, name: string, above: unknown[]): Js
   }
 }
 
-/** Whether a value that the description offers is of the schema's type. Many examples are not. */
+/** Whether a value that the description offers is of the schema's type and size. Many examples are not. */
 export function suits(facts: SchemaFacts, value: Json): boolean {
   if (facts.enum && !facts.enum.some((member) => JSON.stringify(member) === JSON.stringify(value))) return false;
-  if (facts.type === "array") return Array.isArray(value);
+  if (facts.type === "array") return Array.isArray(value) && value.length >= (facts.minItems ?? 0);
   if (facts.type === "object") return isObject(value);
-  if (facts.type === "string" || facts.type === "boolean") return (typeof value as string) === facts.type;
+  if (facts.type === "string") return typeof value === "string" && textFits(facts, value);
+  if (facts.type === "boolean") return typeof value === "boolean";
   return facts.type === undefined || /^-?\d/.test(JSON.stringify(value));
 }
 

@@ -32,8 +32,7 @@ function decoded(text: string): string {
 class File implements SpecFile {
   readonly root: SpecNode;
   #tree?: YamlNode;
-  #named?: Map<string, SpecNode>;
-  #pointed = new Map<string, SpecNode>();
+  #names?: Map<string, SpecNode>;
 
   constructor(
     readonly source: Source,
@@ -52,40 +51,39 @@ class File implements SpecFile {
   }
 
   resolve(ref: string, from: SpecNode): SpecNode {
-    const known = this.#pointed.get(ref);
-    if (known) return known;
-    const [location, fragment = ""] = ref.split(/#(.*)/s);
-    const base = location ? this.#withId(location) ?? this.#open(location, from).root : this.root;
-    const target = within(base, decoded(fragment));
-    if (target?.exists) {
-      this.#pointed.set(ref, target);
-      return target;
-    }
-    // Inside a schema with an `$id` of its own, pointers start at that schema.
-    for (let scope = location ? undefined : from as SpecNode | undefined; scope; scope = scope.parent) {
-      const local = scope.text("$id") === undefined ? undefined : within(scope, decoded(fragment));
-      if (local?.exists) return local;
-    }
-    throw from.refusal("dangling-ref", `$ref "${ref}" points at nothing in ${displayPath(base.file.source.path)}`);
+    const [location, written = ""] = ref.split(/#(.*)/s);
+    const fragment = decoded(written);
+    const isAnchor = fragment !== "" && !fragment.startsWith("/");
+    const within = (base?: SpecNode) =>
+      isAnchor
+        ? base && (base.file as File).#named(`${idOf(base)}#${fragment}`)
+        : base && pointerKeys(fragment).reduce((node, key) => node.get(key), base);
+    // In JSON Schema an `$id` names a schema, and references inside it start from there.
+    const identified = this.dialect === "3.1"
+      ? within(this.#named(location ? URL.parse(location, idOf(from))?.href ?? "" : idOf(from)))
+      : undefined;
+    if (identified?.exists) return identified;
+    const { root } = location ? this.#open(location, from) : this;
+    const target = within(root);
+    if (target?.exists) return target;
+    throw from.refusal("dangling-ref", `$ref "${ref}" points at nothing in ${displayPath(root.file.source.path)}`);
   }
 
-  /** The schema with this `$id`, or with the anchor `#name`. */
-  named(name: string): SpecNode | undefined {
-    if (!this.#named) {
-      this.#named = new Map();
-      const pending = /\$id|\$anchor|\$dynamicAnchor/.test(this.source.text) || !this.source.text ? [this.root] : [];
+  /** The schema with this absolute `$id`, or `$id#anchor`. */
+  #named(name: string): SpecNode | undefined {
+    if (!this.#names) {
+      this.#names = new Map();
+      const mayName = this.dialect === "3.1" &&
+        (!this.source.text || /\$(id|anchor|dynamicAnchor)/.test(this.source.text));
+      const pending = mayName ? [this.root] : [];
       for (let node = pending.pop(); node; node = pending.pop()) {
-        const [id, anchor] = [node.text("$id"), node.text("$anchor") ?? node.text("$dynamicAnchor")];
-        if (id) this.#named.set(id, node).set(id.slice(id.lastIndexOf("/") + 1), node);
-        if (anchor) this.#named.set(`#${anchor}`, node);
+        const anchor = node.text("$anchor") ?? node.text("$dynamicAnchor");
+        if (node.text("$id")) this.#names.set(idOf(node), node);
+        if (anchor) this.#names.set(`${idOf(node)}#${anchor}`, node);
         for (const child of [...node.items(), ...node.entries().map(([, child]) => child)]) pending.push(child);
       }
     }
-    return this.#named.get(name);
-  }
-
-  #withId(location: string): SpecNode | undefined {
-    return this.dialect === "3.1" && !/^[^:]*\.(json|ya?ml)$/.test(location) ? this.named(location) : undefined;
+    return this.#names.get(name);
   }
 
   #open(location: string, from: SpecNode): File {
@@ -105,9 +103,11 @@ class File implements SpecFile {
   }
 }
 
-function within(base: SpecNode, fragment: string): SpecNode | undefined {
-  if (fragment !== "" && !fragment.startsWith("/")) return (base.file as File).named(`#${fragment}`);
-  return pointerKeys(fragment).reduce((node, key) => node.get(key), base);
+/** The absolute `$id` in force at a node. The one at the top only stands for "this file". */
+function idOf(node: SpecNode | undefined): string {
+  if (!node) return "file:///-/";
+  const [outer, id] = [idOf(node.parent), node.text("$id")];
+  return (id && URL.parse(id, outer)?.href.split("#")[0]) || outer;
 }
 
 /** The top of a file whose value is already parsed. */

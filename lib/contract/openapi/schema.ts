@@ -26,6 +26,7 @@ export interface SchemaFacts {
   pattern?: string;
   minItems?: number;
   maxItems?: number;
+  minProperties?: number;
   readOnly: boolean;
   writeOnly: boolean;
   deprecated: boolean;
@@ -124,6 +125,7 @@ function merge(parts: SpecNode[]): SchemaFacts {
     pattern: holder("pattern")?.text("pattern"),
     minItems: count("minItems", Math.max),
     maxItems: count("maxItems", Math.min),
+    minProperties: count("minProperties", Math.max),
     readOnly: parts.some((part) => part.flag("readOnly")),
     writeOnly: parts.some((part) => part.flag("writeOnly")),
     deprecated: parts.some((part) => part.flag("deprecated")),
