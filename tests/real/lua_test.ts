@@ -39,12 +39,14 @@ const number = fc.oneof(
 );
 const conversion = (letters) => fc.stringMatching(new RegExp(`^%[-+ 0]{0,2}([1-9][0-9]?)?(\\.1?[0-9])?[${letters}]$`));
 
+// `tostring` is not compared on whole numbers of 15 and 16 digits, which we write in full on purpose.
 Deno.test("numbers are written as lua5.1 writes them", async () => {
   await compare(fc.oneof(
-    fc.tuple(conversion("eEfgG"), number).map(([format, n]) => `${n}, string.format("${format}", ${n})`),
+    number.filter((n) => !Number.isSafeInteger(n) || Math.abs(n) < 1e14).map(String),
+    fc.tuple(conversion("eEfgG"), number).map(([format, n]) => `string.format("${format}", ${n})`),
     fc.tuple(conversion("dixXo"), fc.maxSafeNat()).map(([format, n]) => `string.format("${format}", ${n})`),
     fc.tuple(fc.integer(), fc.constantFrom(..."+-*/%"), fc.integer({ min: 1 })).map((parts) =>
-      `0.5 + ${parts.join(" ")}`
+      `(${parts.join(" ")}) / 1e5`
     ),
   ));
 });

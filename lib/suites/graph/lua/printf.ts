@@ -81,8 +81,8 @@ export function formatInteger(value: number, conversion: Conversion): string {
   return assembled(signed ? signOf(whole < 0n, flags) : marker, digits, conversion, precision === undefined);
 }
 
-/** How Lua 5.1 writes a number: `%.14g`. */
+/** `%.14g`, as in Lua 5.1, except that an exact whole number keeps all its digits, as AAT's scripts expect of an ID. */
 export function numberText(value: number): string {
-  if (Number.isInteger(value) && value !== 0 && Math.abs(value) < 1e14) return String(value);
+  if (Number.isSafeInteger(value) && value !== 0) return String(value);
   return formatFloat(value, { flags: "", width: 0, precision: 14, letter: "g" });
 }

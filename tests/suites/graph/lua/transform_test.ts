@@ -45,6 +45,7 @@ Deno.test("numbers that a script leaves alone keep their digits", () => {
     run("return {moved = outputs.id, price = outputs.price * 2}", exact),
     '{"moved":18446744073709551615,"price":10.2}',
   );
+  assert.equal(run("return {key = 'id-' .. outputs.id}", '{"id": 1700000000123456}'), '{"key":"id-1700000000123456"}');
   const jsonPath = () => parseJson("1234567890123456789");
   assert.equal(run("return {id = json_path('id')}", "{}", { jsonPath }), '{"id":1234567890123456789}');
 });
