@@ -22,7 +22,11 @@ export function transportProblem(code: TransportFailure, message: string, cause?
 
 /** `fetch` errors carry no code, so they are told apart by their text. The first match wins. */
 const KNOWN: [RegExp, TransportFailure, (host: string, found: string) => string][] = [
-  [/connection refused|actively refused/i, "connection-refused", (host) => `connection refused by ${host}`],
+  [
+    /connection refused|actively refused|ECONNREFUSED/i,
+    "connection-refused",
+    (host) => `connection refused by ${host}`,
+  ],
   [/dns error|failed to lookup/i, "dns", (host) => `cannot resolve the host ${host}`],
   [
     /invalid peer certificate.*/i,

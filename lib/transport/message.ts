@@ -74,6 +74,8 @@ export interface SendOptions {
   manualRedirects?: boolean;
   /** Refuse a redirect from https to http. */
   refuseDowngrade?: boolean;
+  /** Whether to accept any certificate from this https URL's host. Asked again at each redirect. */
+  unverified?(url: URL): boolean;
   /** A longer body is an error. Default: the BODY_BYTES limit. */
   maxBodyBytes?: number;
   /** A longer body is cut here instead. */
