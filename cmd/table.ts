@@ -1,9 +1,11 @@
 /** Every command. A command's code is imported only when it is called. */
+import { ARAZZO } from "./arazzo/table.ts";
 import type { Entry } from "./frame/command.ts";
 
 export const COMMANDS: Entry = {
   summary: "aat tests APIs as the multi-step flows they really are. Start with: aat demo",
   commands: {
+    arazzo: ARAZZO,
     generate: {
       summary: "Write a graph, or a whole project, from OpenAPI or gRPC descriptors",
       load: () => import("./generate.ts"),

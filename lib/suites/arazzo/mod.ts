@@ -7,5 +7,7 @@ export type { ExecutionOptions } from "./execute/context.ts";
 export { runWorkflow, workflowIn, type WorkflowRun } from "./execute/run.ts";
 export { generateDocument } from "./generate.ts";
 export { type SourceOptions, Sources } from "./link/sources.ts";
-export { dryRunRequests, exportOf, traceOf } from "./record/trace.ts";
+export { exportOf } from "./record/export.ts";
+export { dryRunRequests, resultOf } from "./record/result.ts";
+export { traceOf } from "./record/trace.ts";
 export { issuesOf, validateDocument } from "./validate.ts";

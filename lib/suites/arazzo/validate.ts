@@ -13,7 +13,7 @@ export type Stage = "readFile" | "parseYaml" | "componentResolution" | "validati
 
 export function stageOf({ code }: Diagnostic): Stage {
   if (/^file-|^bad-encoding$/.test(code)) return "readFile";
-  if (/yaml|^wrong-type$|^duplicate-key$|^over-limit$/.test(code)) return "parseYaml";
+  if (/yaml|^wrong-type$|^duplicate-key$|^second-document$|^over-limit$/.test(code)) return "parseYaml";
   return code === "unknown-component" ? "componentResolution" : "validation";
 }
 

@@ -24,10 +24,16 @@ export interface ExecutionOptions {
   executionTimeoutMs?: number;
   /** Over arazzo-cli's defaults: 30 s, 10 MiB, 10 redirects, none from https to http. */
   transport?: SendOptions;
+  /** `HOST` or `HOST:PORT` entries whose certificates are not checked; `*` is every host. */
+  insecureHosts?: readonly string[];
   /** Requests a second, to any host; 0 for no limit. Default: 10, and no limit for loopback. */
   rate?: number;
   /** Keep every attempt with its bodies, for a trace, an export or a dry run. */
   keepAttempts?: boolean;
+  /** The inputs are meant for several workflows, so one that this workflow does not declare is no mistake. */
+  sharedInputs?: boolean;
+  /** Called once the workflow has passed. A `Problem` that it throws fails the run. */
+  finalCheck?(): void;
   /** Stands in for the network. */
   answer?(request: Request, workflowId: string, stepId: string): Response;
 }

@@ -55,6 +55,13 @@ function noteCleartext({ url, headers }: Request, { transportWarnings }: Executi
   transportWarnings.set(host, { kind: "cleartextCredentials", hosts: [host], message });
 }
 
+function isExempt(url: URL, { options, transportWarnings }: Execution): boolean {
+  const names = ["*", url.hostname, `${url.hostname}:${url.port || 443}`];
+  const entry = options.insecureHosts!.find((host) => names.includes(host.toLowerCase()));
+  if (entry) transportWarnings.delete(`unused ${entry}`);
+  return entry !== undefined;
+}
+
 /** A step that tests for a redirect must be shown it. */
 const expectsRedirect = (step: Step) =>
   step.criteria.some(({ condition, context }) =>
@@ -102,6 +109,7 @@ export async function exchange(
       ...options.transport,
       timeoutMs: Math.min(usual, left),
       manualRedirects: expectsRedirect(step),
+      unverified: options.insecureHosts && ((each) => isExempt(each, execution)),
       pacer: pacerFor(url, execution),
       ...answer && { carrier: (each) => Promise.resolve(answer(each, call.workflow.id, step.id)) },
     });

@@ -36,6 +36,24 @@ export function workflowIn({ workflows }: Description, id: string): Workflow {
 
 const pretend = () => ({ status: 200, headers: { "Content-Type": "application/json" }, body: new Body("{}") });
 
+/** Each host's "unused" warning is withdrawn when a request goes to it. */
+function insecureWarnings(hosts: readonly string[]): Execution["transportWarnings"] {
+  const warnings: Execution["transportWarnings"] = new Map();
+  if (hosts.includes("*")) {
+    return warnings.set("all", { kind: "insecureAllHosts", message: "no certificate is checked" });
+  }
+  for (const host of hosts) {
+    const about = { hosts: [host], message: `the certificate of ${host} is not checked` };
+    warnings.set(`active ${host}`, { kind: "insecureHostsActive", ...about });
+    warnings.set(`unused ${host}`, {
+      kind: "unusedInsecureHosts",
+      ...about,
+      message: `no https request went to ${host}`,
+    });
+  }
+  return warnings;
+}
+
 export const DEFAULT_EXECUTION_MS = 5 * 60_000;
 
 /** Never throws for a fault in the document or the API: the result tells of it. Dry runs want `redactFields` on `run`. */
@@ -55,7 +73,7 @@ export async function runWorkflow(
     completed: new Set(),
     visits: new Map(),
     warnings: new Set(),
-    transportWarnings: new Map(),
+    transportWarnings: insecureWarnings(options.answer ? [] : options.insecureHosts ?? []),
     fallbacks: new Map(),
   };
   const given = new Secrets();
@@ -98,6 +116,7 @@ export async function runWorkflow(
           errorCode: runtimeCode(failure.code),
         };
       }
+      options.finalCheck?.();
       result.outputs = given.size > 0 ? mapStrings(outputs, (text) => given.hide(text)) as JsonObject : outputs;
       return { outcome: "passed", outputs };
     } catch (thrown) {

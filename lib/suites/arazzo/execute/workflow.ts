@@ -34,7 +34,11 @@ async function checkedInputs(workflow: Workflow, given: JsonObject, { execution,
   }
   for (const fault of faults) warn(execution, "input-validation", `${about}: ${fault}`);
   const names = declared.map(({ name }) => name);
-  for (const name of depth === 0 && names.length > 0 ? Object.keys(given).filter((n) => !names.includes(n)) : []) {
+  for (
+    const name of depth === 0 && !options.sharedInputs && names.length > 0
+      ? Object.keys(given).filter((n) => !names.includes(n))
+      : []
+  ) {
     warn(execution, "input-validation", `${about}: "${name}" is not declared${suggestion(name, names)}`);
   }
   return inputs;

@@ -102,6 +102,14 @@ export class Replayer {
     return left.sort((a, b) => a.at(-1)!.seq - b.at(-1)!.seq)[0]?.pop();
   }
 
+  checkNoneLeft(): void {
+    if (this.checked === this.total) return;
+    throw problem(
+      "replay-request-count-mismatch",
+      `the trace has ${this.total} requests, and the replay made ${this.checked}`,
+    );
+  }
+
   answer = (request: Request, workflowId: string, stepId: string): Response => {
     const recorded = this.#next(`${workflowId} ${stepId}`);
     if (!recorded) throw problem("replay-trace-exhausted", "the trace holds no further request for this step");

@@ -1,5 +1,5 @@
-/** arazzo-cli's `trace.v1` and `run.v1`, and the requests of a dry run. All hide values by their field's name. */
-import type { Json, JsonObject } from "../../../core/json.ts";
+/** arazzo-cli's `trace.v1`. It hides values by their field's name. */
+import type { Json } from "../../../core/json.ts";
 import { VERSION } from "../../../core/version.ts";
 import { Redactor } from "../../../run/redaction.ts";
 import { Body } from "../../../transport/body.ts";
@@ -14,7 +14,7 @@ import type { Attempt } from "../execute/context.ts";
 import type { WorkflowRun } from "../execute/run.ts";
 import type { SourceOptions } from "../link/sources.ts";
 
-const TOOL = { name: "arazzo", version: VERSION };
+export const TOOL = { name: "arazzo", version: VERSION };
 export const DEFAULT_TRACE_BODY_BYTES = 2048;
 
 /** Empty lists and maps are left out of these formats. */
@@ -70,7 +70,7 @@ function decisionOf({ action, failure, last }: Attempt) {
   return { path: failure ? "error" : action && last ? "done" : "next", ...targets };
 }
 
-function tracedStep(attempt: Attempt, index: number, redactor: Redactor, maxBytes: number) {
+export function tracedStep(attempt: Attempt, index: number, redactor: Redactor, maxBytes: number) {
   const { workflow, step, request, response, verdicts, failure } = attempt;
   const redirects = redactor.record(response?.redirects)?.map(({ status, from, to }) => ({
     statusCode: status,
@@ -100,7 +100,7 @@ function tracedStep(attempt: Attempt, index: number, redactor: Redactor, maxByte
   };
 }
 
-function headOf({ report, execution: { options }, startedAt }: WorkflowRun, specPath: string) {
+export function headOf({ report, execution: { options }, startedAt }: WorkflowRun, specPath: string) {
   const { durationMs, outcome } = report.result;
   return {
     specPath,
@@ -137,53 +137,3 @@ export function traceOf(
 }
 
 export type Trace = ReturnType<typeof traceOf>;
-
-/** The attempts by workflow and step, without bodies. */
-export function exportOf(ran: WorkflowRun, specPath: string) {
-  const [redactor, head, { error, errorCode }] = [redactorOf(ran), headOf(ran, specPath), ran.report.result];
-  const executions = ran.attempts.map((attempt, index) => {
-    const { seq, workflowId, stepId, durationMs, request, response, outputs = {}, decision, error } = tracedStep(
-      attempt,
-      index,
-      redactor,
-      0,
-    );
-    const execution = {
-      sequence: seq,
-      attempt: attempt.number,
-      outcome: error ? "failure" : head.dryRun ? "dryRun" : "success",
-      durationMs,
-      request: request && { method: request.method, url: request.url },
-      response: response &&
-        { statusCode: response.statusCode, contentType: response.contentType, bodyBytes: response.bodyBytes },
-    };
-    return { workflowId, stepId, execution: { ...execution, outputs, decision, error } };
-  });
-  const grouped = <T>(items: T[], key: (item: T) => string, shape: (group: T[]) => object) =>
-    Object.fromEntries([...Map.groupBy(items, key)].map(([name, group]) => [name, shape(group)]));
-  const status = head.dryRun && !error ? "dryRun" : head.status;
-  return {
-    schemaVersion: "run.v1",
-    tool: TOOL,
-    run: {
-      ...head,
-      exportedAt: new Date().toISOString(),
-      status,
-      error: error && { code: errorCode, message: redactor.text(error) },
-    },
-    inputs: redactor.data(ran.inputs),
-    outputs: redactor.data(ran.outputs) as JsonObject,
-    workflows: grouped(executions, (each) => each.workflowId, (all) => ({
-      steps: grouped(all, (each) => each.stepId, (group) => ({ executions: group.map((each) => each.execution) })),
-    })),
-  };
-}
-
-export function dryRunRequests(ran: WorkflowRun) {
-  const redactor = redactorOf(ran);
-  return ran.attempts.flatMap(({ step, request, warnings }) =>
-    request
-      ? { stepId: step.id, ...tracedRequest(request, redactor), warnings: unlessEmpty(redactor.data(warnings)) }
-      : []
-  );
-}

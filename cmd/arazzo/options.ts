@@ -1,0 +1,152 @@
+/** The flags that `run` and `test` share, and the options that they stand for. */
+import { problem } from "../../lib/core/diagnostic.ts";
+import { parseDuration } from "../../lib/core/duration.ts";
+import { type Json, type JsonObject, tryParseJson } from "../../lib/core/json.ts";
+import { resolve } from "../../lib/core/path.ts";
+import { dictionary } from "../../lib/core/shape/mod.ts";
+import { suggestion } from "../../lib/core/suggest.ts";
+import { stderr } from "../../lib/report/terminal/screen.ts";
+import type { Description, Workflow } from "../../lib/suites/arazzo/document/model.ts";
+import type { ExecutionOptions, TransportWarning } from "../../lib/suites/arazzo/execute/context.ts";
+import { isRemote, Sources } from "../../lib/suites/arazzo/link/sources.ts";
+import { type Flag, flag, type FlagValues, usageProblem } from "../frame/command.ts";
+
+/** In milliseconds. A bare number is seconds. */
+export function durationFlag(doc: string): Flag<number | undefined> {
+  return {
+    doc,
+    value: "DURATION",
+    initial: undefined,
+    read(text) {
+      const ms = parseDuration(/^[\d.]+$/.test(text) ? `${text}s` : text.replaceAll(" ", ""));
+      if (!ms) throw new Error("a duration above zero, such as 500ms, 30s or 2m");
+      return ms;
+    },
+  };
+}
+
+export const SOURCE_FLAGS = {
+  "openapi": flag.list("FILE", "a document that stands in for the source whose URL is its $self"),
+  "server": flag.pairs("NAME=URL", "send a source's requests to this base URL; NAME may also be an origin to replace"),
+  "allow-remote": flag.boolean("fetch sources whose url is http or https"),
+};
+
+export const EXECUTION_FLAGS = {
+  "input": { ...flag.list("KEY=VALUE", "a workflow input; '$NAME' reads an environment variable"), short: "i" },
+  "input-json": flag.list("KEY=JSON", "a workflow input, as JSON"),
+  "header": { ...flag.list("NAME=VALUE", "a header for every request; also 'NAME: VALUE'"), short: "H" },
+  ...SOURCE_FLAGS,
+  "parallel": flag.boolean("start each step as soon as the steps that it needs have passed"),
+  "strict-inputs": flag.boolean("refuse inputs that break the workflow's schema"),
+  "oas-validate": flag.boolean("fail a step whose request or response breaks its OpenAPI description"),
+  "expr-diagnostics": flag.choice(["off", "warn", "error"], "what to do when an expression has no value", "off"),
+  "http-timeout": { ...durationFlag("for each request (default 30s)"), short: "t" },
+  "execution-timeout": durationFlag("for a whole workflow (default 5m)"),
+  "max-response-size": flag.integer("bytes in a response body", 1, 10 * 1024 * 1024),
+  "max-redirects": flag.integer("redirects followed for one request", 0, 10),
+  "allow-downgrade-redirects": flag.boolean("follow a redirect from https to http"),
+  "rate": flag.integer("requests a second, or 0 for no limit (default 10, and no limit for loopback)", 0),
+  "ca-file": flag.text("FILE", "also trust this PEM certificate authority"),
+  "insecure-host": flag.list("HOST[:PORT]", "do not check this host's certificate"),
+  "insecure": flag.boolean("do not check any certificate"),
+  "no-transport-warnings": flag.boolean("print no warning about unchecked certificates or unencrypted credentials"),
+  "output": flag.text("DIR", "keep an archive in this folder, for aat run show"),
+};
+
+type Values = FlagValues<typeof EXECUTION_FLAGS>;
+
+export function sourcesFrom(flags: FlagValues<typeof SOURCE_FLAGS>): Sources {
+  const servers = Object.fromEntries(
+    flags.server.map(([name, url]) => [name.replace(/\/$/, ""), url.replace(/\/$/, "")]),
+  );
+  for (const [name, url] of flags.server) {
+    if (!isRemote(url) || !URL.canParse(url)) throw usageProblem(`--server ${name} takes an http or https URL`);
+  }
+  return new Sources({ provided: flags.openapi, servers, allowRemote: flags["allow-remote"] });
+}
+
+/** A misspelt name would send the requests to the very server that the user meant to avoid. */
+export async function checkServers({ server }: Values, descriptions: Description[], sources: Sources): Promise<void> {
+  const named = server.map(([name]) => name).filter((name) => !isRemote(name));
+  if (named.length === 0 || descriptions.length === 0) return;
+  const [reached, names] = [new Set(descriptions), new Set<string>()];
+  for (const description of reached) {
+    for (const source of description.sources.values()) {
+      names.add(source.name);
+      // One that does not load is reported if a step needs it.
+      if (source.type === "arazzo") {
+        await sources.description(source, description).then((d) => reached.add(d), () => {});
+      }
+    }
+  }
+  const stray = named.find((name) => !names.has(name));
+  if (stray) throw usageProblem(`--server names no source: "${stray}"${suggestion(stray, names, "sources")}`);
+}
+
+/** The text is not repeated in the error, since it may be a credential. */
+function split(text: string, at: number, form: string): [string, string] {
+  if (at <= 0) throw problem("input-format", `invalid input format: write ${form}`);
+  return [text.slice(0, at), text.slice(at + 1)];
+}
+
+/** Whichever of `:` and `=` comes first ends the name, since a name can hold neither. */
+export function headersFrom(texts: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    texts.map((text) => split(text, text.search(/[:=]/), "--header 'NAME: VALUE'").map((part) => part.trim())),
+  );
+}
+
+/** `true`, `false`, `null` and numbers are read as such, unless they are in single quotes or the input is a string. */
+function inputValue(written: string, isString: boolean): Json {
+  if (/^'.*'$/s.test(written)) return written.slice(1, -1);
+  const name = /^\$(?:\{(\w+)\}|(\w+))$/.exec(written)?.slice(1).join("");
+  const text = (name && Deno.env.get(name)) ?? written;
+  const value = isString || !/^(?:true|false|null|-?\d\S*)$/.test(text) ? undefined : tryParseJson(text);
+  return value === undefined ? text : value;
+}
+
+export async function inputsFrom(
+  flags: Pick<Values, "input" | "input-json">,
+  workflow?: Workflow,
+): Promise<JsonObject> {
+  const inputs: JsonObject = dictionary();
+  const declared = flags.input.length > 0 && workflow?.written.inputs !== undefined
+    ? (await import("../../lib/suites/arazzo/document/inputs.ts")).inputsOf(workflow)
+    : [];
+  for (const [key, text] of flags.input.map((each) => split(each, each.indexOf("="), "--input KEY=VALUE"))) {
+    inputs[key] = inputValue(text, declared.some(({ name, type }) => name === key && type === "string"));
+  }
+  for (
+    const [key, text] of flags["input-json"].map((each) => split(each, each.indexOf("="), "--input-json KEY=JSON"))
+  ) {
+    const value = tryParseJson(text);
+    if (value === undefined) throw problem("input-format", `invalid input format: --input-json ${key} is not JSON`);
+    inputs[key] = value;
+  }
+  return inputs;
+}
+
+export function executionFrom(flags: Values): ExecutionOptions {
+  return {
+    headers: headersFrom(flags.header),
+    parallel: flags.parallel,
+    strictInputs: flags["strict-inputs"],
+    oasValidate: flags["oas-validate"],
+    expressionDiagnostics: flags["expr-diagnostics"],
+    executionTimeoutMs: flags["execution-timeout"],
+    rate: flags.rate,
+    insecureHosts: flags.insecure ? ["*"] : flags["insecure-host"],
+    transport: {
+      timeoutMs: flags["http-timeout"],
+      maxBodyBytes: flags["max-response-size"],
+      maxRedirects: flags["max-redirects"],
+      refuseDowngrade: !flags["allow-downgrade-redirects"],
+      tls: flags["ca-file"] === undefined ? undefined : { caFile: resolve(flags["ca-file"]) },
+    },
+  };
+}
+
+export function showTransportWarnings(warnings: Iterable<TransportWarning>, flags: Values): void {
+  if (flags["no-transport-warnings"] || Deno.env.get("ARAZZO_NO_TRANSPORT_WARNINGS") === "1") return;
+  for (const { message } of warnings) stderr.line(`${stderr.paint("warning:", "yellow")} ${stderr.paint(message)}`);
+}

@@ -1,0 +1,36 @@
+/** `aat arazzo validate`. */
+import { Problem } from "../../lib/core/diagnostic.ts";
+import { counted } from "../../lib/core/text.ts";
+import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
+import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
+import { issuesOf, validateDocument } from "../../lib/suites/arazzo/validate.ts";
+import { flag } from "../frame/command.ts";
+import { arazzoCommand, errorObject, SPEC_ARGUMENT } from "./frame.ts";
+import { SOURCE_FLAGS, sourcesFrom } from "./options.ts";
+
+export default arazzoCommand("validate", {
+  args: [SPEC_ARGUMENT],
+  flags: { strict: flag.boolean("treat warnings as errors"), ...SOURCE_FLAGS },
+  async run({ args: [file], flags }) {
+    const { description, problems, valid } = await validateDocument(file, sourcesFrom(flags), flags.strict);
+    const { error: errors = [], warning: warnings = [] } = Object.groupBy(problems, (found) => found.severity);
+    const cautions = flags.json && warnings.length > 0 ? issuesOf(warnings) : undefined;
+    const tally = warnings.length > 0 ? `, ${counted(warnings.length, "warning")}` : "";
+    if (!flags.json) stderr.line(...drawDiagnostics(problems, stderr));
+    if (!valid) {
+      const failure = errorObject("validate", new Problem(errors));
+      if (flags.json) stdout.json({ ...failure, valid, file, errors: issuesOf(errors), warnings: cautions });
+      else stderr.line(stderr.paint(`Invalid: ${file} (${counted(errors.length, "error")}${tally})`, "red"));
+      return 1;
+    }
+    const {
+      document: { arazzo: version, info: { title } },
+      workflows: { size: workflows },
+      sources: { size: sources },
+    } = description!;
+    const about = `Arazzo ${version}, ${counted(workflows, "workflow")}, ${counted(sources, "source")}${tally}`;
+    if (flags.json) stdout.json({ valid, file, version, title, workflows, sources, warnings: cautions });
+    else stdout.line(stdout.paint(`Valid Arazzo spec: ${title} (${about})`, "green"));
+    return 0;
+  },
+});
