@@ -1,0 +1,54 @@
+/** A step's assertions, as plans and recipes write them. */
+import { collecting } from "../../../core/diagnostic.ts";
+import { anything, boolean, either, type Infer, listOf, oneOf } from "../../../core/shape/mod.ts";
+import { optional, record, refine, required, spanOf, text } from "../../../core/shape/mod.ts";
+import { expressionsIn } from "../language/expression.ts";
+import { predicate, statusFrom, withRules } from "./checked.ts";
+
+/** The key that each type cannot do without. `execute/assertions.ts` holds what each one checks. */
+const NEEDS = {
+  status: "expect",
+  fieldExists: "path",
+  fieldAbsent: "path",
+  fieldEquals: "path",
+  predicate: "expr",
+  schema: undefined,
+} as const;
+
+export type AssertionType = keyof typeof NEEDS;
+
+export const assertion = withRules(
+  record("assertion", {
+    type: required(oneOf(Object.keys(NEEDS) as AssertionType[], "assertion type"), "What to check."),
+    expect: optional(statusFrom(100), "For `status`."),
+    path: optional(text, "For the `field…` types: a GJSON path into the step's outputs."),
+    value: optional(anything, "For `fieldEquals`. Strings in it may hold expressions."),
+    expr: optional(predicate, "For `predicate`."),
+    raw: optional(boolean, "Reads the response body instead of the outputs."),
+    ref: optional(text, "Accepted, and not used."),
+  }),
+  (value, complain, problems) => {
+    const key = NEEDS[value.type];
+    if (key && !value[key]) complain("type", `a ${value.type} assertion needs ${key}`);
+    // Passing over a key that looks like an expectation would let a wrong response pass.
+    for (const stray of ["expect", "expr", "value"] as const) {
+      const isRead = stray === key || (stray === "value" && value.type === "fieldEquals");
+      if (value[stray] !== undefined && value[stray] !== null && !isRead) {
+        const message = `a ${value.type} assertion does not read ${stray}, so that is not checked`;
+        problems.push({ code: "unused-key", severity: "warning", message, span: spanOf(value, stray) });
+      }
+    }
+    collecting(problems, () => expressionsIn(value.value), spanOf(value, "value"));
+  },
+);
+export type Assertion = Infer<typeof assertion>;
+
+const grouped = record("assertions", {
+  mechanical: optional(listOf(assertion), "The assertions. All run, even after one fails."),
+}, { refused: { semantic: "no model judges a run; write the check as a mechanical assertion" } });
+
+/** `{mechanical: […]}`, or the bare list. */
+export const assertions = either<Infer<typeof grouped>>({
+  list: refine(listOf(assertion), (mechanical) => ({ mechanical })),
+  map: grouped,
+});

@@ -1,0 +1,59 @@
+/** Turns `auth:` blocks into credentials. Equal blocks share one, so parallel runs share a token. */
+import { problem } from "../../../core/diagnostic.ts";
+import { isSensitiveName, type Secrets } from "../../../core/secrets.ts";
+import { spanOf } from "../../../core/shape/mod.ts";
+import { authScheme, PUBLIC_CREDENTIALS } from "../../../transport/auth.ts";
+import type { Credential } from "../../../transport/message.ts";
+import type { Auth, Secret } from "../format/environment.ts";
+
+function peek(secret: Secret): string | undefined {
+  return secret.source === "env" ? Deno.env.get(secret.var!) : secret.value ?? "";
+}
+
+/** A secret's value. An unset variable is an error only here, when the value is needed. */
+export function revealSecret(secret: Secret, name: string): string {
+  const value = peek(secret);
+  if (value !== undefined) return value;
+  const message = `the credential "${name}" needs the environment variable ${secret.var}, which is not set`;
+  throw problem("auth-failed", message, { span: spanOf(secret, "var"), kind: "runtime" });
+}
+
+export function registerSecret(secrets: Secrets, secret: Secret | undefined): void {
+  if (secret) secrets.add(peek(secret)?.trim());
+}
+
+/** Registers every secret of an auth block, whether or not the run will use it. */
+export function registerAuth(secrets: Secrets, auth: Auth | undefined): void {
+  for (const [name, secret] of Object.entries(auth?.credentials ?? {})) {
+    if (!PUBLIC_CREDENTIALS.includes(name)) registerSecret(secrets, secret);
+  }
+  registerNamed(secrets, auth?.extraParams);
+}
+
+/** Registers the values among some settings that are named like credentials. */
+export function registerNamed(secrets: Secrets, values: Readonly<Record<string, string>> = {}): void {
+  secrets.addHeaders(values);
+  for (const name in values) {
+    const isKey = isSensitiveName(name) || /(?:^|[-_])key$/i.test(name);
+    if (isKey && !/^\w+:\/\/|^\{\{| /.test(values[name]) && !/idempotency/i.test(name)) secrets.suspect(values[name]);
+  }
+}
+
+export class Credentials {
+  #made = new Map<string, Credential | undefined>();
+  #byBlock = new WeakMap<Auth, Credential | undefined>();
+
+  /** `log` takes the lines of `--verbose-auth`. */
+  constructor(readonly log?: (line: string) => void) {}
+
+  for(auth: Auth | undefined): Credential | undefined {
+    if (!auth) return undefined;
+    if (this.#byBlock.has(auth)) return this.#byBlock.get(auth);
+    const key = JSON.stringify(auth);
+    if (!this.#made.has(key)) {
+      const secret = (name: string) => auth.credentials?.[name] && revealSecret(auth.credentials[name], name);
+      this.#made.set(key, authScheme(auth.type || "none").create({ ...auth, secret, log: this.log }));
+    }
+    return this.#byBlock.set(auth, this.#made.get(key)).get(auth);
+  }
+}

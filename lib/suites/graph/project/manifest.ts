@@ -1,0 +1,99 @@
+/** Finds and reads the manifest. */
+import { type Problem, problem } from "../../../core/diagnostic.ts";
+import { kindOf, readSource } from "../../../core/files.ts";
+import { dirname, join, resolve } from "../../../core/path.ts";
+import { decode } from "../../../core/shape/mod.ts";
+import { entryOf, parseYaml } from "../../../core/yaml/mod.ts";
+import { type ManifestFile, manifestFile } from "../format/manifest.ts";
+
+const MANIFEST_NAMES = ["aat-project.yaml", "aat-project.yml"];
+const PATH_KEYS = [
+  "graph",
+  "templates",
+  "domain",
+  "environment",
+  "workflows",
+  "layers",
+  "docs",
+  "archives",
+  "traces",
+  "visualizers",
+] as const;
+
+/** Every path in it is absolute. */
+export interface Manifest extends ManifestFile {
+  path: string;
+  folder: string;
+}
+
+/** The first of `names` in the working directory, else in the nearest folder above it that has one. */
+export function findUpward(names: readonly string[]): string | undefined {
+  for (let folder = resolve("."), last = ""; folder !== last; last = folder, folder = dirname(folder)) {
+    const found = names.map((name) => join(folder, name)).find((path) => kindOf(path) === "file");
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** `place` is a manifest, or a folder that holds one. */
+function manifestAt(place: string | undefined): string | undefined {
+  if (!place) return undefined;
+  const candidates = kindOf(place) === "folder" ? MANIFEST_NAMES.map((name) => resolve(place, name)) : [resolve(place)];
+  return candidates.find((path) => kindOf(path) === "file");
+}
+
+function userConfigFolder(): string | undefined {
+  const home = Deno.env.get("HOME");
+  if (Deno.build.os === "windows") return Deno.env.get("APPDATA");
+  if (Deno.build.os === "darwin") return home && join(home, "Library/Application Support");
+  return Deno.env.get("XDG_CONFIG_HOME") || (home && join(home, ".config"));
+}
+
+function userDefaultProject(): string | undefined {
+  const folder = userConfigFolder();
+  const path = folder && join(folder, "aat/config.yaml");
+  const named = path && kindOf(path) ? entryOf(parseYaml(readSource(path)), "default_project")?.value : undefined;
+  return named?.kind === "scalar" ? named.text.replace(/^~(?=\/)/, Deno.env.get("HOME") ?? "~") : undefined;
+}
+
+/** The manifest's path: `explicit`, else the nearest one upward, else `AAT_PROJECT`, else the user's default. */
+export function locateManifest(explicit?: string): string | undefined {
+  if (!explicit) {
+    return findUpward(MANIFEST_NAMES) ?? manifestAt(Deno.env.get("AAT_PROJECT")) ?? manifestAt(userDefaultProject());
+  }
+  const path = manifestAt(explicit);
+  if (path) return path;
+  throw problem("no-manifest", `manifest not found: ${explicit}`);
+}
+
+export function readManifest(path: string): Manifest {
+  const folder = dirname(resolve(path));
+  const manifest = { ...decode(manifestFile, readSource(path)), path: resolve(path), folder };
+  for (const key of PATH_KEYS) if (manifest[key]) manifest[key] = resolve(folder, manifest[key]);
+  for (const key of ["plans", "oas", "proto"] as const) {
+    manifest[key] &&= manifest[key].map((one) => resolve(folder, one));
+  }
+  return manifest;
+}
+
+export function findManifest(explicit?: string): Manifest | undefined {
+  const path = locateManifest(explicit);
+  return path === undefined ? undefined : readManifest(path);
+}
+
+export function noManifest(): Problem {
+  return problem("no-manifest", "no aat-project.yaml found in this folder or any above it", {
+    advice: "start a project with `aat init`, name one with --manifest, or try `aat demo`",
+  });
+}
+
+export function requireManifest(explicit?: string): Manifest {
+  const manifest = findManifest(explicit);
+  if (!manifest) throw noManifest();
+  return manifest;
+}
+
+/** Where runs are kept: `output`, else the manifest's `archives`, else `_output/runs`. */
+export function archiveFolder(output: string | undefined, manifest: () => Manifest | undefined): string {
+  return resolve(output ?? manifest()?.archives ?? "_output/runs");
+}

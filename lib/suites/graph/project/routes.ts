@@ -1,0 +1,59 @@
+/** Which override applies to a node, and the URL that results. */
+import { type Diagnostic, error, type Span } from "../../../core/diagnostic.ts";
+import { spanOf } from "../../../core/shape/mod.ts";
+import type { Override } from "../format/environment.ts";
+
+export function isGlob(match: string): boolean {
+  return /[*?[]/.test(match);
+}
+
+export function matchesNode(match: string, node: string): boolean {
+  if (!isGlob(match)) return match === node;
+  const source = match.replace(/\[[!^]?[\w-]+\]|\*+|[^\w]/g, (token) => {
+    if (token.length > 2 && token[0] === "[") return token.replace("!", "^");
+    return token[0] === "*" ? ".*" : token === "?" ? "." : `\\u${token.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+  try {
+    return new RegExp(`^${source}$`).test(node);
+  } catch {
+    return false;
+  }
+}
+
+/** The overrides that match, weakest first: globs before exact names, and earlier before later. */
+export function overridesFor(overrides: readonly Override[], node: string): Override[] {
+  const matching = overrides.filter(({ match }) => matchesNode(match, node));
+  return [...matching.filter(({ match }) => isGlob(match)), ...matching.filter(({ match }) => !isGlob(match))];
+}
+
+/** An entry with only `values` or `expectFailure` changes no route. */
+export function isRoute({ baseUrl, auth, headers, pathRewrite }: Override): boolean {
+  return Boolean(baseUrl || auth || headers || pathRewrite);
+}
+
+/** Appends a rendered path and query to a base URL, byte for byte. A query of the base URL's own is kept. */
+export function joinUrl(baseUrl: string, path: string, rewrite?: Override["pathRewrite"]): string {
+  const slashed = (text: string): string => (text === "" || /^[/?]/.test(text) ? text : `/${text}`);
+  if (rewrite?.strip && path.startsWith(rewrite.strip)) path = path.slice(rewrite.strip.length);
+  const [base, query] = baseUrl.split("?", 2);
+  const url = base.replace(/\/+$/, "") + slashed(rewrite?.prefix?.replace(/\/+$/, "") ?? "") + slashed(path);
+  return query ? `${url}${path.includes("?") ? "&" : "?"}${query}` : url;
+}
+
+/** What is wrong with a base URL, if anything. */
+export function checkBaseUrl(url: string | undefined, span: Span | undefined, rewrite?: object): Diagnostic[] {
+  if (!url) return [];
+  const parsed = URL.parse(url);
+  const shown = url.replace(/:[^:/@]*@/, ":…@");
+  const complain = (
+    why: string,
+    at: Span | undefined = span,
+  ): Diagnostic[] => [error("bad-url", `the base URL "${shown}" ${why}`, at)];
+  if (!parsed?.host || !/^(?:http|grpc)s?:$/.test(parsed.protocol)) {
+    return complain("must start with http://, https://, grpc:// or grpcs://, then a host");
+  }
+  if (!parsed.protocol.startsWith("grpc")) return [];
+  if (parsed.protocol === "grpc:" && !parsed.port) return complain("needs a port");
+  if (parsed.pathname.length > 1) return complain("cannot have a path: the method names what is called");
+  return rewrite ? complain("is for gRPC, which takes no pathRewrite", spanOf(rewrite)) : [];
+}

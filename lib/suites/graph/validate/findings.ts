@@ -1,0 +1,26 @@
+/** A list of diagnostics with the short ways to add to it that the checks share. */
+import { type Diagnostic, error, type Span, warning } from "../../../core/diagnostic.ts";
+import { suggestion } from "../../../core/suggest.ts";
+
+export class Findings {
+  readonly all: Diagnostic[] = [];
+
+  error(code: string, message: string, span: Span | undefined, advice?: string): void {
+    this.all.push(error(code, message, span, advice));
+  }
+
+  warn(code: string, message: string, span: Span | undefined, advice?: string): void {
+    this.all.push(warning(code, message, span, advice));
+  }
+
+  /** An error for a name that is not among `known`, with the nearest one or else all of them. */
+  unknown(kind: string, message: string, name: string, known: Iterable<string>, span: Span | undefined): void {
+    this.error(`unknown-${kind.split(" ").at(-1)}`, message + suggestion(name, known, `${kind}s`), span);
+  }
+}
+
+/** Drops repeats of one message at one place, as when many steps inherit one faulty default. */
+export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const keyOf = ({ span, message }: Diagnostic): string => `${span?.source.path}:${span?.start}:${message}`;
+  return [...new Map(diagnostics.map((found) => [keyOf(found), found])).values()];
+}

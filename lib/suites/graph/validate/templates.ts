@@ -1,0 +1,124 @@
+/** Checks that a node and its template agree. */
+import type { Diagnostic } from "../../../core/diagnostic.ts";
+import { keySpanOf, spanOf } from "../../../core/shape/mod.ts";
+import { suggestion } from "../../../core/suggest.ts";
+import type { Fillable } from "../format/form.ts";
+import type { Template } from "../format/template.ts";
+import { solePlaceholder, usesIn } from "../language/pattern.ts";
+import { type GraphNode, inputOf, namesOf, outputOf } from "../project/graph.ts";
+import type { Project } from "../project/project.ts";
+import { Findings } from "./findings.ts";
+
+function checkProtocol(node: GraphNode, { protocol, request, adapter }: Template, found: Findings): void {
+  const declared = node.proto && `${node.proto.service}/${node.proto.method}`;
+  const complain = (message: string): void =>
+    found.error("protocol-mismatch", message, spanOf(node, declared ? "proto" : "adapter"));
+  if (declared && protocol !== "grpc") {
+    complain(`${node.name} has proto, but its template "${adapter}" is not protocol: grpc`);
+  } else if (declared && declared !== request.rpc!.replace(/^\//, "")) {
+    complain(`${node.name} names ${declared}, but its template calls ${request.rpc}`);
+  } else if (node.oas && protocol === "grpc") {
+    complain(`${node.name} has oas, but its template "${adapter}" is for gRPC`);
+  }
+}
+
+function checkOutputs(node: GraphNode, { adapter, response = {} }: Template, found: Findings): void {
+  const { extract = {}, transform } = response;
+  for (const output of node.outputs) {
+    const [isExtracted, span] = [Object.hasOwn(extract, output.name), spanOf(output, "name")];
+    if (isExtracted && output.fromInput) {
+      found.error(
+        "output-mismatch",
+        `output "${output.name}" of ${node.name} has fromInput, but its template extracts it too`,
+        span,
+      );
+    } else if (!isExtracted && !output.fromInput && !output.optional && !transform) {
+      const message =
+        `${node.name} declares the output "${output.name}", but the template "${adapter}" does not extract it`;
+      found.error("output-mismatch", message + suggestion(output.name, Object.keys(extract)), span);
+    }
+  }
+  for (const [name, { fields }] of Object.entries(extract)) {
+    const [output, span] = [outputOf(node, name), keySpanOf(extract, name)];
+    if (!output) {
+      found.unknown(
+        "output",
+        `the template extracts "${name}", which ${node.name} does not declare`,
+        name,
+        namesOf(node.outputs),
+        span,
+      );
+    }
+    if (!fields || !output?.elementFields) continue;
+    const declared = namesOf(output.elementFields);
+    for (const field of Object.keys(fields).filter((one) => !declared.includes(one))) {
+      found.unknown(
+        "field",
+        `"${field}" is not among the elementFields of ${node.name}.${name}`,
+        field,
+        declared,
+        keySpanOf(fields, field),
+      );
+    }
+    for (const field of transform ? [] : declared.filter((one) => !(one in fields))) {
+      found.error(
+        "output-mismatch",
+        `the fields of "${name}" leave out the element field "${field}" of ${node.name}`,
+        span,
+      );
+    }
+  }
+}
+
+/** What a run needs of a node: a template, for the same protocol, that gives its outputs. */
+export function checkAdapter(project: Project, node: GraphNode): Diagnostic[] {
+  const [found, template] = [new Findings(), project.templates.get(node.adapter)];
+  if (template) {
+    checkProtocol(node, template, found);
+    checkOutputs(node, template, found);
+  } else {
+    const hint = suggestion(node.adapter, project.templates.keys());
+    const advice = `a file in the templates folder must say adapter: ${node.adapter}`;
+    found.error("unknown-adapter", `adapter "${node.adapter}" not found${hint}`, spanOf(node, "adapter"), advice);
+  }
+  return found.all;
+}
+
+/** Every fillable text of a request, under its key. A `field` is left out when its sole placeholder has no value. */
+export function fillablesOf({ request }: Template): { key: string; text: Fillable; isField: boolean }[] {
+  const parts = Object.values(request.multipart ?? {}).flat().flatMap((part) => Object.values(part));
+  const fields = { headers: request.headers, metadata: request.metadata, form: request.form, multipart: parts };
+  return [
+    ...(["path", "body", "message"] as const).flatMap((key) =>
+      request[key] ? [{ key, text: request[key], isField: false }] : []
+    ),
+    ...Object.entries(fields).flatMap(([key, all]) =>
+      Object.values<Fillable>(all ?? {}).map((text) => ({ key, text, isField: true }))
+    ),
+  ];
+}
+
+/** Placeholders that no input fills, and optional inputs whose absence would fail the request. */
+export function checkPlaceholders(node: GraphNode, template: Template): Diagnostic[] {
+  const found = new Findings();
+  for (const { key, text, isField } of fillablesOf(template)) {
+    const mayVanish = isField && solePlaceholder(text.pattern) !== undefined;
+    for (const { name, as, guarded } of usesIn(text.pattern)) {
+      const [input, span] = [inputOf(node, name), spanOf(template.request, key)];
+      if (guarded || mayVanish || as === "gate") continue;
+      if (!input) {
+        found.unknown(
+          "input",
+          `{{${name}}} in the ${key} is not an input of ${node.name}`,
+          name,
+          namesOf(node.inputs),
+          span,
+        );
+      } else if (input.optional && !input.default) {
+        const message = `the optional input "${name}" of ${node.name} has no default, and the ${key} fails without it`;
+        found.warn("unguarded-input", message, span, `wrap that part in {{?${name}}}…{{/${name}}}`);
+      }
+    }
+  }
+  return found.all;
+}
