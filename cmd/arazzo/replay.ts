@@ -58,7 +58,7 @@ export default arazzoCommand("replay", {
       finalCheck: () => replayer.checkNoneLeft(),
     }, sources);
     const result = resultOf(ran);
-    if (result.kind === "error") {
+    if (result.kind !== "success") {
       if (flags.json) stdout.json(result);
       else if (ran.refusal?.diagnostics[0].span) stderr.line(...drawDiagnostics(ran.refusal.diagnostics, stderr));
     } else if (flags.json) stdout.json({ kind: "success", outputs: result.outputs, requestsChecked: replayer.checked });

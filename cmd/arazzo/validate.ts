@@ -28,9 +28,9 @@ export default arazzoCommand("validate", {
       workflows: { size: workflows },
       sources: { size: sources },
     } = description!;
-    const about = `Arazzo ${version}, ${counted(workflows, "workflow")}, ${counted(sources, "source")}${tally}`;
+    const about = `${counted(workflows, "workflow")}, ${counted(sources, "source")}${tally}`;
     if (flags.json) stdout.json({ valid, file, version, title, workflows, sources, warnings: cautions });
-    else stdout.line(stdout.paint(`Valid Arazzo spec: ${title} (${about})`, "green"));
+    else stdout.line(stdout.paint(`Valid Arazzo ${version} spec: ${title} (${about})`, "green"));
     return 0;
   },
 });

@@ -1,6 +1,5 @@
 /** Compiles what steps and workflows share: parameters, actions and outputs, with components put in their place. */
 import type { Span } from "../../../core/diagnostic.ts";
-import { own } from "../../../core/json.ts";
 import { originOf, spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { entryOf, type YamlNode } from "../../../core/yaml/node.ts";
@@ -63,10 +62,11 @@ export class Parts extends Compiler {
 
   #component<T extends object>(written: T | Reusable, kind: "parameters" | "successActions" | "failureActions") {
     if (!("reference" in written)) return written;
-    const all = (this.description.document.components?.[kind] ?? {}) as Record<string, T>;
+    const all = (this.description.document.components?.[kind] ?? {}) as Record<string, T | undefined>;
     const prefix = `$components.${kind}.`;
-    const found = written.reference.startsWith(prefix) ? own(all, written.reference.slice(prefix.length)) : undefined;
-    if (found) return found;
+    const name = written.reference.slice(prefix.length);
+    // One that is there but broken has been reported already.
+    if (written.reference.startsWith(prefix) && Object.hasOwn(all, name)) return all[name];
     const hint = suggestion(written.reference, Object.keys(all).map((name) => prefix + name), kind);
     this.error("unknown-component", `unknown component "${written.reference}"${hint}`, spanOf(written, "reference"));
   }

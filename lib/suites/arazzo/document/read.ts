@@ -40,9 +40,9 @@ function checkComponents({ document: { components = {} } }: Description, parts: 
       parts.error("invalid-identifier", message, keySpanOf(group, name));
     }
   }
-  for (const parameter of Object.values(components.parameters ?? {})) parts.parameters([parameter]);
+  for (const parameter of Object.values(components.parameters ?? {})) parts.parameters(parameter && [parameter]);
   for (const kind of ["successActions", "failureActions"] as const) {
-    for (const action of Object.values(components[kind] ?? {})) parts.actions([action], kind);
+    for (const action of Object.values(components[kind] ?? {})) parts.actions(action && [action], kind);
   }
 }
 

@@ -11,17 +11,22 @@ const object = <F extends Fields>(name: string, fields: F) => record(name, field
 /** Errors inside an item that was then left out, so that the rest of the document can still be checked. */
 export const CONTAINED = new WeakSet<Diagnostic>();
 
-function soundItemsOf<T>(item: Shape<T>): Shape<T[]> {
-  const list = listOf<T | undefined>({
-    ...item,
+/** Gives `undefined` for a value with an error in it. */
+function ifSound<T>(shape: Shape<T>): Shape<T | undefined> {
+  return {
+    ...shape,
     decode(node, problems, key) {
       const before = problems.length;
-      const value = item.decode(node, problems, key);
+      const value = shape.decode(node, problems, key);
       const found = problems.slice(before);
       for (const each of found) CONTAINED.add(each);
       return hasErrors(found) ? undefined : value;
     },
-  });
+  };
+}
+
+function soundItemsOf<T>(item: Shape<T>): Shape<T[]> {
+  const list = listOf(ifSound(item));
   return { ...list, decode: (node, ...rest) => list.decode(node, ...rest)?.filter((value) => value !== undefined) };
 }
 
@@ -171,9 +176,9 @@ const SOURCE = object("source description", {
 
 const COMPONENTS = object("components", {
   inputs: optional(mapOf(anything), "Schemas for $ref."),
-  parameters: optional(mapOf(PARAMETER), "For reference."),
-  successActions: optional(mapOf(SUCCESS), "For reference."),
-  failureActions: optional(mapOf(FAILURE), "For reference."),
+  parameters: optional(mapOf(ifSound(PARAMETER)), "For reference."),
+  successActions: optional(mapOf(ifSound(SUCCESS)), "For reference."),
+  failureActions: optional(mapOf(ifSound(FAILURE)), "For reference."),
 });
 
 export const DOCUMENT = object("Arazzo document", {

@@ -2,6 +2,7 @@
 import { Problem, problem } from "../../../core/diagnostic.ts";
 import { formatDuration } from "../../../core/duration.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
+import { isSensitiveName } from "../../../core/secrets.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { shorten } from "../../../core/text.ts";
 import type { Step as RunStep } from "../../../run/step.ts";
@@ -82,7 +83,11 @@ function close(record: RunStep, attempt: Attempt, { execution: { run, options } 
     record.warn(`status ${response!.status} passes only because the step has no successCriteria`);
   }
   if (number > 1) record.record.retryCount = number - 1;
-  if (outputs && Object.keys(outputs).length > 0) record.record.outputs = outputs;
+  for (const name in outputs) {
+    record.record.outputs = outputs;
+    // A token is hidden from the step that fetches it on, not only once a later step has sent it.
+    if (isSensitiveName(name) && !/page|next|cursor|type/i.test(name)) run.redactor.learn(outputs[name], true);
+  }
 }
 
 /** With `acts` false the step's actions are not taken, as when a retry runs it first. Throws what ends the whole run. */

@@ -105,7 +105,12 @@ export class Compiler {
     let fixed: Query | undefined;
     this.#checks.push(() => {
       if (text === undefined || !RUNNABLE.has(version)) return;
-      fixed = collecting(this.problems, () => this.#languages![type](text), span);
+      const found: Diagnostic[] = [];
+      fixed = collecting(found, () => this.#languages![type](text), span);
+      const [, path, comparison] = /^\$([\w.[\]-]*)(\s*[=!<>]=?.*)$/.exec(text) ?? [];
+      const advice = comparison &&
+        `JSONPath only selects; to compare, write the simple condition $response.body${path}${comparison}`;
+      this.problems.push(...found.map((each) => ({ ...each, advice })));
     });
     return (filled) => {
       if (!RUNNABLE.has(version)) throw problem(code, refusal, { span: typeSpan });

@@ -43,14 +43,14 @@ function simple(written: WrittenCriterion, compiler: Compiler, span?: Span): Tes
 /** Leading flags such as `(?i)` and groups such as `(?P<name>…)` are read as other regex engines read them. */
 function regexOf(pattern: string): RegExp {
   const [, flags = "", rest] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern.replaceAll("(?P<", "(?<"))!;
-  for (const mode of ["u", ""]) {
-    try {
-      return new RegExp(rest, flags + mode);
-    } catch (thrown) {
-      if (mode === "") throw problem("invalid-expression", messageOf(thrown).replace(/^I/, "i"));
-    }
+  try {
+    return new RegExp(rest, `${flags}u`);
+  } catch { /* Unicode mode refuses harmless escapes such as `\-`, which the plain mode takes. */ }
+  try {
+    return new RegExp(rest, flags);
+  } catch (thrown) {
+    throw problem("invalid-expression", messageOf(thrown).replace(/^I/, "i"));
   }
-  return undefined as never;
 }
 
 function typed(written: WrittenCriterion, compiler: Compiler, span?: Span): Test {
@@ -64,6 +64,13 @@ function typed(written: WrittenCriterion, compiler: Compiler, span?: Span): Test
   const fixed = template.length === 1 ? written.condition : undefined;
   let test: (value: Json, scope: Scope) => string | undefined;
   if (type === "regex") {
+    if (/^\/\^.*\/[a-z]*$/.test(written.condition)) {
+      compiler.warn(
+        "invalid-expression",
+        "the slashes are part of this pattern; leave them out, and write (?i) for /i",
+        span,
+      );
+    }
     const pattern = fixed === undefined ? undefined : collecting(compiler.problems, () => regexOf(fixed), span);
     test = (value, scope) =>
       boundedTest(pattern ?? regexOf(fill(template, scope)), asText(value))

@@ -22,12 +22,12 @@ export function resultOf(ran: WorkflowRun, warnings: readonly string[] = []) {
   };
   if (result.outcome !== "passed") {
     return {
-      kind: "error",
+      kind: "error" as const,
       error: refusal ? diagnosticsText(refusal.diagnostics) : result.error,
       code: result.errorCode,
       ...notes,
     };
   }
-  if (execution.options.dryRun) return { kind: "dryRun", requests: dryRunRequests(ran), ...notes };
-  return { kind: "success", outputs: parseJson(sortedJson(ran.outputs)) as Json, ...notes };
+  if (execution.options.dryRun) return { kind: "dryRun" as const, requests: dryRunRequests(ran), ...notes };
+  return { kind: "success" as const, outputs: parseJson(sortedJson(ran.outputs)) as Json, ...notes };
 }

@@ -54,7 +54,7 @@ export function testResults(suites: Suite[], durationMs: number) {
 
 /** A document that did not load counts as one test, so that no report of it is green. */
 function casesOf({ tests, error }: Suite): TestCase[] {
-  return error ? [{ workflowId: "(load)", status: "error", durationMs: 0, error, steps: [] }] : tests;
+  return error ? [{ workflowId: "(parse)", status: "error", durationMs: 0, error, steps: [] }] : tests;
 }
 
 export function tapText(suites: Suite[]): string {
@@ -62,7 +62,7 @@ export function tapText(suites: Suite[]): string {
   const lines = points.flatMap(({ file, workflowId, status, error, errorCode, durationMs }, index) => {
     const name = printable(`${file}::${workflowId}`).replace(/[\\#]/g, "\\$&").replaceAll("\n", " ");
     if (status === "pass") return `ok ${index + 1} - ${name}`;
-    const facts = Object.entries({ message: error, severity: status, code: errorCode, duration_ms: durationMs });
+    const facts = Object.entries({ error, error_code: errorCode, duration_ms: durationMs });
     const block = facts.flatMap(([key, value]) =>
       value === undefined ? [] : `  ${key}: ${printable(JSON.stringify(value))}`
     );
