@@ -13,6 +13,14 @@ async function output(program: string, args: string[]): Promise<string> {
 await Deno.remove(dist, { recursive: true }).catch(() => {});
 await output(Deno.execPath(), ["bundle", "-q", "--minify", "--code-splitting", "--outdir", dist, "main.ts"]);
 
+// The bundler puts its `require` in a chunk that every command loads, and importing node:module doubles start-up time.
+const EAGER_REQUIRE = /import\s*\{createRequire as (\w+)\}\s*from\s*"node:module";/;
+const LAZY_REQUIRE = 'var $1=url=>id=>process.getBuiltinModule("node:module").createRequire(url)(id);';
+for (const { name } of [...Deno.readDirSync(dist)]) {
+  const code = await Deno.readTextFile(join(dist, name));
+  if (EAGER_REQUIRE.test(code)) await Deno.writeTextFile(join(dist, name), code.replace(EAGER_REQUIRE, LAZY_REQUIRE));
+}
+
 const commit = await output("git", ["rev-parse", "--short", "HEAD"]).catch(() => "none");
 const build = JSON.stringify(`commit: ${commit}, built: ${new Date().toISOString().slice(0, 10)}`);
 const entry = join(dist, "main.js");
