@@ -85,6 +85,7 @@ export class Parts extends Compiler {
   }
 
   actions(list: readonly (WrittenAction | Reusable)[] = [], kind: "successActions" | "failureActions"): Action[] {
+    if (list.length === 0) return [];
     const actions = list.map((item) => this.#component<WrittenAction>(item, kind)).filter((found) =>
       found !== undefined
     );

@@ -109,7 +109,7 @@ export async function exchange(
       ...options.transport,
       timeoutMs: Math.min(usual, left),
       manualRedirects: expectsRedirect(step),
-      unverified: options.insecureHosts && ((each) => isExempt(each, execution)),
+      unverified: options.insecureHosts?.length ? (each) => isExempt(each, execution) : undefined,
       pacer: pacerFor(url, execution),
       ...answer && { carrier: (each) => Promise.resolve(answer(each, call.workflow.id, step.id)) },
     });

@@ -121,7 +121,7 @@ export async function runStep(call: Call, step: Step, acts = true): Promise<Step
       }
       failure = attempt.failure;
       const actions = !acts || failure === call.deadline.failure ? [] : failure ? step.onFailure : step.onSuccess;
-      const { action, spent } = await chooseAction(actions, retries, scope, pause);
+      const { action, spent } = actions.length === 0 ? {} : await chooseAction(actions, retries, scope, pause);
       attempt.action = action;
       if (action?.type === "retry") {
         retries.set(action, (retries.get(action) ?? 0) + 1);

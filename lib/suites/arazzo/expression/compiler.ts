@@ -4,6 +4,7 @@ import type { Json } from "../../../core/json.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { entryOf, toJson, type YamlNode } from "../../../core/yaml/node.ts";
 import { type ExpressionType, SELECTOR } from "../document/shapes.ts";
+import type { parseCondition } from "./condition.ts";
 import { fill, type Position } from "./embed.ts";
 import type { LANGUAGES, Query } from "./languages.ts";
 import { evaluate, type Scope } from "./scope.ts";
@@ -23,6 +24,8 @@ const RUNNABLE = new Set([undefined, "rfc9535", "rfc6901", "xpath-10"]);
 export class Compiler {
   /** Every expression compiled so far. */
   readonly uses: Use[] = [];
+  /** By their text, since the steps of a long workflow repeat a few conditions. */
+  readonly conditions: Map<string, ReturnType<typeof parseCondition>> = new Map();
   #languages?: typeof LANGUAGES;
   #checks: (() => void)[] = [];
 
@@ -39,8 +42,12 @@ export class Compiler {
   /** A field that must be one expression. */
   expression(text: string, span?: Span): Value {
     const expression = collecting(this.problems, () => parseExpression(text), span);
-    if (expression) this.uses.push({ expression, span });
-    return (scope) => evaluate(expression!, scope);
+    return expression ? this.#use(expression, span) : () => undefined;
+  }
+
+  #use(expression: Expression, span?: Span): Value {
+    this.uses.push({ expression, span });
+    return (scope) => evaluate(expression, scope);
   }
 
   template(text: string, span?: Span): Template {
@@ -63,7 +70,8 @@ export class Compiler {
     }
     const constant = toJson(node);
     if (typeof constant !== "string" || !constant.includes("$")) return () => constant;
-    if (readExpression(constant)) return this.expression(constant, node);
+    const expression = readExpression(constant);
+    if (expression) return this.#use(expression, node);
     if (resemblesExpression(constant)) {
       const message = `"${constant}" is not a runtime expression, so it is used as text`;
       this.warn("invalid-expression", message, node, modernSpelling(constant));

@@ -30,7 +30,9 @@ export interface Criterion {
 type Test = (scope: Scope) => string | undefined;
 
 function simple(written: WrittenCriterion, compiler: Compiler, span?: Span): Test {
-  const parsed = collecting(compiler.problems, () => parseCondition(written.condition), span);
+  const text = written.condition;
+  const parsed = compiler.conditions.get(text) ?? collecting(compiler.problems, () => parseCondition(text), span);
+  if (parsed) compiler.conditions.set(text, parsed);
   for (const expression of parsed?.expressions ?? []) compiler.uses.push({ expression, span });
   return (scope) => {
     const seen = new Map<string, Json | undefined>();

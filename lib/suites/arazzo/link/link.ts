@@ -63,7 +63,8 @@ function checkPath(step: Step, operation: Operation, problems: Diagnostic[]): vo
 export async function link(roots: Iterable<Workflow>, sources: Sources): Promise<Diagnostic[]> {
   const problems: Diagnostic[] = [];
   const reached = new Set(roots);
-  const apis = new Map<WrittenSource, Promise<{ spec: Spec; keyNames: string[] }>>();
+  const specs = new Map<WrittenSource, Promise<Spec>>();
+  const endpoints = new Map<string, OperationReference["endpoint"]>();
   const note = (thrown: unknown) => {
     if (!(thrown instanceof Problem)) throw thrown;
     problems.push(...thrown.diagnostics);
@@ -86,14 +87,15 @@ export async function link(roots: Iterable<Workflow>, sources: Sources): Promise
   async function linkOperation(step: Step, reference: OperationReference, owner: Description): Promise<void> {
     const written = sourceOf(reference, owner);
     if (written.type === "asyncapi") return;
-    if (!apis.has(written)) {
-      const withKeys = (spec: Spec) => ({ spec, keyNames: spec.securitySchemes.flatMap(({ key }) => key?.name ?? []) });
-      apis.set(written, sources.spec(written, owner).then(withKeys));
-    }
-    const { spec, keyNames } = await apis.get(written)!;
+    if (!specs.has(written)) specs.set(written, sources.spec(written, owner));
+    const spec = await specs.get(written)!;
     const operation = operationIn(spec, reference, written.name);
-    const server = serverOf(operation, spec, written.name, sources).replace(/\/$/, "");
-    reference.endpoint = { operation, server, keyNames };
+    const key = `${owner.source.path} ${written.name} ${operation.route}`;
+    if (!endpoints.has(key)) {
+      const server = serverOf(operation, spec, written.name, sources).replace(/\/$/, "");
+      endpoints.set(key, { operation, server, keyNames: spec.securitySchemes.flatMap(({ key }) => key?.name ?? []) });
+    }
+    const { server } = reference.endpoint = endpoints.get(key)!;
     checkPath(step, operation, problems);
     if (isRemote(server)) return;
     const message = `the source "${written.name}" declares no absolute server URL`;
