@@ -50,6 +50,8 @@ export interface Verdict {
   /** A known issue was forgiven, but the steps after it could not run. */
   endedEarly?: boolean;
   stoppedAt?: string;
+  /** What a workflow was given. It is stored at the end, when every credential among it is known. */
+  inputs?: JsonObject;
   /** What a workflow declares as its outputs. */
   outputs?: JsonObject;
   /** Fuzz findings, one per fault. */

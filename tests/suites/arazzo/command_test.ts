@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { checkValue, jsonSchema } from "../../../lib/contract/openapi/mod.ts";
 import { parseXml } from "../../../lib/query/xpath/mod.ts";
 import { SCHEMAS } from "../../../lib/suites/arazzo/record/schemas.ts";
-import { Folder, HANG, reply, resultOf, serve, spawnAat } from "../../support/mod.ts";
+import { AAT, Folder, HANG, reply, resultOf, serve, spawnAat } from "../../support/mod.ts";
 import { api, document, project, step, when } from "./project.ts";
 
 async function conforms(name, value) {
@@ -195,4 +195,26 @@ Deno.test("an interrupt ends the run with its trace written", { ignore: Deno.bui
   const result = await resultOf(child);
   assert.deepEqual([result.code, result.json.code], [130, "RUNTIME_EXECUTION_CANCELLED"]);
   assert.equal(JSON.parse(folder.read("t.json")).steps.length, 1);
+});
+
+Deno.test("a credential given under any name stays out of the archive, the trace and the outputs", async () => {
+  await using server = serve(({ headers }) => ({ echo: headers.get("authorization") }));
+  const parameters = [{ name: "Authorization", in: "header", value: "Bearer {$inputs.k}" }];
+  const steps = [step("a", { parameters, outputs: { echo: "$response.body#/echo" } })];
+  using folder = project(server.url, { main: { steps, outputs: { echo: "$steps.a.outputs.echo" } } });
+  const result = await folder.aat(`arazzo run flow.arazzo.yaml main -i k=${TOKEN} -v --trace t.json --output runs`);
+  assert.equal(server.requests[0].headers.get("authorization"), `Bearer ${TOKEN}`);
+  for (const text of [result.output, ...folder.list("", /json$/).map((name) => folder.read(name))]) {
+    assert.ok(!text.includes(TOKEN), text);
+  }
+});
+
+Deno.test("a proxy named in .env carries the run's requests", async () => {
+  await using proxy = serve();
+  await using server = serve();
+  using folder = project(server.url, { main: [step("a")] }, { files: { ".env": `HTTP_PROXY=${proxy.url}\n` } });
+  const [command, ...args] = [...AAT, "arazzo", "run", "flow.arazzo.yaml", "main"];
+  const env = Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !/_proxy$/i.test(name)));
+  const { code } = await new Deno.Command(command, { args, cwd: folder.path, clearEnv: true, env }).output();
+  assert.deepEqual([code, proxy.calls.length, server.calls], [0, 1, []]);
 });

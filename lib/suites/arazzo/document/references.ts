@@ -16,6 +16,14 @@ function missingOutput(name: string, outputs: Output[], owner: string): string |
   return isAmong(name, names) ? undefined : `${owner} has no output "${name}"${suggestion(name, names, "outputs")}`;
 }
 
+/** What `$outputs` can name in a workflow, unless it calls one whose outputs are not known yet. */
+function visibleOutputs(workflow: Workflow): Output[] | undefined {
+  const called = new Set(workflow.steps.flatMap(({ call }) => call ? [call.workflow] : []));
+  return called.has(undefined) ? undefined : [workflow, ...called].flatMap((each) => each!.outputs);
+}
+
+const visible = new WeakMap<Workflow, Output[] | undefined>();
+
 const CHECKS: Record<string, ((names: string[], workflow: Workflow) => string | undefined) | undefined> = {
   steps([id, name], { stepsById }) {
     const step = stepsById.get(id);
@@ -30,10 +38,9 @@ const CHECKS: Record<string, ((names: string[], workflow: Workflow) => string | 
     return side === "outputs" ? missingOutput(name, workflow.outputs, `workflow "${id}"`) : undefined;
   },
   outputs([name], workflow) {
-    const calls = workflow.steps.flatMap((step) => step.call ?? []);
-    if (calls.some((call) => !call.workflow)) return undefined;
-    const outputs = [workflow, ...calls.map((call) => call.workflow!)].flatMap((each) => each.outputs);
-    return missingOutput(name, outputs, `workflow "${workflow.id}", with those that it calls,`);
+    if (!visible.has(workflow)) visible.set(workflow, visibleOutputs(workflow));
+    const outputs = visible.get(workflow);
+    return outputs && missingOutput(name, outputs, `workflow "${workflow.id}", with those that it calls,`);
   },
   sourceDescriptions: ([name], { description: { sources } }) =>
     sources.has(name)

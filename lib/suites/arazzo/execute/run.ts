@@ -5,7 +5,6 @@ import { type JsonObject, mapStrings } from "../../../core/json.ts";
 import { Secrets } from "../../../core/secrets.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Verdict } from "../../../run/outcome.ts";
-import { Redactor } from "../../../run/redaction.ts";
 import type { Run, RunReport } from "../../../run/run.ts";
 import { Body } from "../../../transport/body.ts";
 import type { Description, Workflow } from "../document/model.ts";
@@ -54,6 +53,16 @@ function insecureWarnings(hosts: readonly string[]): Execution["transportWarning
   return warnings;
 }
 
+/** A pipeline may want a token that the workflow fetched, but has no use for one that it supplied. */
+function withoutGiven(outputs: JsonObject, given: JsonObject[], run: Run): JsonObject {
+  const secrets = new Secrets();
+  mapStrings(given, (text) => {
+    if (run.secrets.hide(text) !== text) secrets.addHeaders({ Authorization: text });
+    return text;
+  });
+  return mapStrings(outputs, (text) => secrets.hide(text)) as JsonObject;
+}
+
 export const DEFAULT_EXECUTION_MS = 5 * 60_000;
 
 /** Never throws for a fault in the document or the API: the result tells of it. Dry runs want `redactFields` on `run`. */
@@ -76,11 +85,9 @@ export async function runWorkflow(
     transportWarnings: insecureWarnings(options.answer ? [] : options.insecureHosts ?? []),
     fallbacks: new Map(),
   };
-  const given = new Secrets();
-  for (const secrets of [run.secrets, given]) {
-    new Redactor(secrets).learn(inputs);
-    secrets.addHeaders(options.headers ?? {});
-  }
+  run.redactor.learn(inputs);
+  run.secrets.addHeaders(options.headers ?? {});
+  for (const url of Object.values(sources.options.servers ?? {})) run.secrets.addUrl(url);
   const result = { outputs: {}, inputs, attempts: [], execution, startedAt: run.clock.now() } as Omit<
     WorkflowRun,
     "report"
@@ -117,7 +124,7 @@ export async function runWorkflow(
         };
       }
       options.finalCheck?.();
-      result.outputs = given.size > 0 ? mapStrings(outputs, (text) => given.hide(text)) as JsonObject : outputs;
+      result.outputs = withoutGiven(outputs, [inputs, options.headers ?? {}], run);
       return { outcome: "passed", outputs };
     } catch (thrown) {
       if (run.signal.aborted) return { outcome: "aborted", errorCode: runtimeCode("interrupted") };
@@ -136,12 +143,11 @@ export async function runWorkflow(
     plannedSteps: straight && !description.workflows.get(workflowId)?.dependsOn.length ? steps.length : undefined,
     oasValidation: options.oasValidate ? "strict" : undefined,
     invocation: {
-      inputs,
       step: options.step,
       parallel: options.parallel,
       headers: options.headers,
       servers: sources.options.servers,
     },
-  }, work);
+  }, async () => ({ ...await work(), inputs: result.refusal ? undefined : inputs }));
   return { ...result, report };
 }
