@@ -12,7 +12,10 @@ export const COMMANDS: Entry = {
     },
     run: {
       summary: "Run plans, and read what happened",
-      commands: {},
+      commands: {
+        plan: { summary: "Run one plan or recipe", load: () => import("./run/plan.ts") },
+        batch: { summary: "Run many plans, in parallel or across layers", load: () => import("./run/batch.ts") },
+      },
     },
   },
 };

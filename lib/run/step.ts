@@ -7,6 +7,26 @@ import { mergeHeaders, type Request, type Response, type SendOptions } from "../
 import type { Attempt, Check, Iteration, StepOpening, StepRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 
+/** How long a request that creates something may go on after an interrupt. Cut short, it could not be cleaned up. */
+const GRACE_MS = 2000;
+
+export interface StepSendOptions extends SendOptions {
+  /** The request creates something that cleanup will need the response to remove. */
+  creates?: boolean;
+}
+
+/** A signal that aborts a little after `interrupt` does. */
+function lagging(interrupt: AbortSignal): { signal: AbortSignal; release(): void } {
+  const controller = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const start = (): void => void (timer = setTimeout(() => controller.abort(interrupt.reason), GRACE_MS));
+  interrupt.addEventListener("abort", start);
+  return {
+    signal: controller.signal,
+    release: () => (clearTimeout(timer), interrupt.removeEventListener("abort", start)),
+  };
+}
+
 export class Step {
   /** Raw values. Listeners get a redacted copy when the step ends. */
   readonly record: StepRecord;
@@ -20,7 +40,7 @@ export class Step {
   }
 
   /** Sends a request and records it. A second call moves the first exchange to `attempts`. */
-  async send(request: Request, options: SendOptions = {}): Promise<Response> {
+  async send(request: Request, options: StepSendOptions = {}): Promise<Response> {
     const { record, run } = this;
     if (record.request) (record.attempts ??= []).push(this.#takeAttempt());
     run.secrets.addHeaders(request.headers);
@@ -28,13 +48,15 @@ export class Step {
     const credential = options.credential && { [options.credential.header]: REDACTED };
     record.request = credential ? { ...request, headers: mergeHeaders(request.headers, credential) } : request;
     const started = performance.now();
+    const grace = options.creates && !run.signal.aborted ? lagging(run.signal) : undefined;
     try {
-      const context = { ...options, signal: run.signal, secrets: run.secrets, stepId: record.stepId };
+      const context = { ...options, signal: grace?.signal ?? run.signal, secrets: run.secrets, stepId: record.stepId };
       return record.response = await run.send(request, context);
     } catch (thrown) {
       this.#noteError(thrown);
       throw thrown;
     } finally {
+      grace?.release();
       this.#exchangeMs = Math.round(performance.now() - started);
     }
   }

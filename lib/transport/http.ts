@@ -14,6 +14,15 @@ import { checkSendable, toWire } from "./sendable.ts";
 
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 
+/**
+ * When a reused connection closes with no answer, `fetch` sends the request again unasked, which would create a
+ * resource twice. It cannot do that to a Blob.
+ */
+function wireBody({ method, body }: Request): BodyInit | undefined {
+  if (method === "POST" || method === "PATCH") return new Blob(body ? [body.bytes] : []);
+  return body?.size ? body.bytes : undefined;
+}
+
 function fetchOnce(request: Request, url: URL, context: SendContext, signal: AbortSignal) {
   const headers: [string, string][] = [];
   const cookies = context.cookies?.headerFor(url, headerValue(request.headers, "Cookie"));

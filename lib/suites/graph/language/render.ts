@@ -1,5 +1,5 @@
 /** Fills template text with a step's inputs, in one pass, so that a value is never read as a template. */
-import { problem } from "../../../core/diagnostic.ts";
+import { problem, type Span } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import { type Pattern, solePlaceholder } from "./pattern.ts";
 import { kindName } from "./values.ts";
@@ -40,11 +40,13 @@ export class Renderer {
   }
 
   /** Throws if any placeholder so far had no value. */
-  finish(): void {
+  finish(span?: Span): void {
     if (this.#unresolved.size === 0) return;
     const [first] = this.#unresolved;
     const advice = /^[.@]/.test(first) ? "" : ` (give it a value, or wrap it in {{?${first}}}…{{/${first}}})`;
-    throw problem("unresolved-placeholder", `unresolved placeholders: ${[...this.#unresolved].join(", ")}${advice}`);
+    throw problem("unresolved-placeholder", `unresolved placeholders: ${[...this.#unresolved].join(", ")}${advice}`, {
+      span,
+    });
   }
 
   #lookup(name: string, element: Element | undefined): Json | undefined {

@@ -27,6 +27,8 @@ export class Project {
     /** By adapter. */
     readonly templates: ReadonlyMap<string, Template>,
     readonly domain: Domain | undefined,
+    /** False when only a graph was named, as `aat validate graph` allows. */
+    readonly hasTemplates: boolean,
   ) {}
 
   /** The manifest's folder, or without one the graph's. */
@@ -83,7 +85,7 @@ export function readProject(
   if (!hasErrors(problems.slice(before))) {
     problems.push(...checkGraph(graph, domain).filter((d) => d.severity === "error"));
   }
-  return new Project(manifest, graph, templates, domain);
+  return new Project(manifest, graph, templates, domain, templatesPath !== undefined);
 }
 
 /** Throws all of the project's errors together, or adds its warnings to `warnings`. */

@@ -13,7 +13,6 @@ import { type Auth, type ExpectFailure, type Overlay, overlayFile, type Override
 import { Credentials, registerAuth, registerNamed, registerSecret } from "./credentials.ts";
 import { type Environment, readEnvironmentFile } from "./environments.ts";
 import { findUpward, type Manifest } from "./manifest.ts";
-import type { Project } from "./project.ts";
 import { checkBaseUrl, isRoute, matchesNode, overridesFor } from "./routes.ts";
 
 export interface TargetSettings {
@@ -120,13 +119,14 @@ export function findAutoOverlay(): string | false {
   return findUpward([".aat-overrides.yaml", "aat-overrides.yaml"]) ?? false;
 }
 
+/** `nodes` are the names that overrides may match. */
 export function openTarget(
-  project: Project,
+  manifest: Manifest | undefined,
+  nodes: readonly string[],
   settings: TargetSettings,
   warnings: Diagnostic[],
   credentials?: Credentials,
 ): Target {
-  const { manifest } = project;
   const path = environmentPath(manifest, settings.envConfig);
   const isOwn = path === manifest?.environment;
   const file = readEnvironmentFile(path, warnings, isOwn ? spanOf(manifest, "environment") : undefined);
@@ -142,7 +142,7 @@ export function openTarget(
   const environment = file.build(settings.env ?? (file.isMulti ? implied : undefined), settings.vars);
   const flagged = settings.overrides?.map(([match, baseUrl]) => ({ match, baseUrl }));
   const target = new Target(environment, overlays, flagged, credentials);
-  const problems = target.check(Object.keys(project.graph.nodes));
+  const problems = target.check(nodes);
   throwErrors(problems);
   return target;
 }

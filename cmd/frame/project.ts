@@ -1,0 +1,39 @@
+/** The flags that name an AAT project, its environment and its archives, and what they open. */
+import type { Diagnostic, Problem } from "../../lib/core/diagnostic.ts";
+import { diagnosticsText, noticeOf } from "../../lib/core/place.ts";
+import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
+import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
+import { archiveFolder, findManifest } from "../../lib/suites/graph/project/manifest.ts";
+import { flag, type FlagValues } from "./command.ts";
+
+export const MANIFEST_FLAG = {
+  manifest: flag.text("FILE", "the project's manifest (default: the nearest aat-project.yaml)"),
+};
+
+export const VAR_FLAG = { var: flag.pairs("NAME=VALUE", "set a var of a multi-environment file") };
+
+/** For every command that reads or writes archives. */
+export const ARCHIVE_FLAGS = {
+  ...MANIFEST_FLAG,
+  output: flag.text("DIR", "the archive folder (default: the manifest's archives, else _output/runs)"),
+};
+
+export const OUTPUT_FLAGS = {
+  json: flag.boolean("print the result as JSON"),
+  quiet: flag.boolean("print only the outcome"),
+};
+
+export function archivesOf(flags: FlagValues<typeof ARCHIVE_FLAGS>): string {
+  return archiveFolder(flags.output, () => findManifest(flags.manifest));
+}
+
+export function showWarnings(warnings: readonly Diagnostic[]): void {
+  stderr.line(...drawDiagnostics(warnings, stderr));
+}
+
+/** An `onProblem` that under `--json` also prints a document, so that a reader of standard output always gets one. */
+export function jsonProblem(document: (error: string) => object) {
+  return ({ diagnostics }: Problem, flags: { json?: boolean }): undefined => {
+    if (flags.json) stdout.json({ ...document(diagnosticsText(diagnostics)), diagnostics: diagnostics.map(noticeOf) });
+  };
+}

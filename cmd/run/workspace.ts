@@ -1,0 +1,45 @@
+/** The flags that `run plan` and `run batch` share, and the workspace that they open. */
+import { stderr } from "../../lib/report/terminal/screen.ts";
+import { OAS_MODES } from "../../lib/suites/graph/format/environment.ts";
+import { type Settings, Workspace } from "../../lib/suites/graph/workspace.ts";
+import { flag, type FlagValues } from "../frame/command.ts";
+import { ARCHIVE_FLAGS, showWarnings, VAR_FLAG } from "../frame/project.ts";
+
+export const WORKSPACE_FLAGS = {
+  ...ARCHIVE_FLAGS,
+  env: flag.text("NAME", "the environment, from a multi-environment file"),
+  "env-config": flag.text("FILE", "the environment file, in place of the manifest's"),
+  graph: flag.text("FILE", "the graph, in place of the manifest's"),
+  templates: flag.text("DIR", "the templates, in place of the manifest's"),
+  domain: flag.text("FILE", "the domain file, in place of the manifest's"),
+  ...VAR_FLAG,
+  override: flag.pairs("NODE=URL", "send a node, or those matching a glob, to another base URL"),
+  overlay: flag.text("FILE", "a file of overrides for this command"),
+  "no-auto-overrides": flag.boolean("ignore .aat-overrides.yaml"),
+  layer: flag.commaList("NAME", "apply a layer; a later one wins"),
+  retries: flag.integer("run a failed plan again, up to N times", 0, 0),
+  "oas-validate": flag.choice(OAS_MODES, "on an OpenAPI violation: warn, fail, or do not check"),
+  "no-mutations": flag.boolean("leave out every step's mutations"),
+  "verbose-auth": flag.boolean("explain authentication on standard error"),
+  seed: flag.integer("repeat the random picks of an earlier run", 0),
+};
+
+export function openWorkspace(flags: FlagValues<typeof WORKSPACE_FLAGS>, more: Settings = {}): Workspace {
+  const { manifest, graph, templates, domain, env, overlay } = flags;
+  const settings: Settings = {
+    ...{ manifest, graph, templates, domain, env, overlay },
+    envConfig: flags["env-config"],
+    vars: flags.var.length > 0 ? Object.fromEntries(flags.var) : undefined,
+    overrides: flags.override.length > 0 ? flags.override : undefined,
+    autoOverlay: flags["no-auto-overrides"] ? false : undefined,
+    layers: flags.layer,
+    retries: flags.retries || undefined,
+    oasValidate: flags["oas-validate"],
+    noMutations: flags["no-mutations"] || undefined,
+    ...more,
+  };
+  const logAuth = flags["verbose-auth"]
+    ? (line: string) => stderr.line(stderr.paint(`[auth] ${line}`, "dim"))
+    : undefined;
+  return new Workspace(settings, { warn: showWarnings, logAuth });
+}

@@ -1,0 +1,133 @@
+/** What each type of assertion checks. */
+import { jsonEquals } from "../../../core/decimal.ts";
+import { Problem } from "../../../core/diagnostic.ts";
+import { isObject, type Json, type JsonObject, own, typeOf } from "../../../core/json.ts";
+import { suggestion } from "../../../core/suggest.ts";
+import { showValue } from "../../../core/text.ts";
+import { fromDollarPath, gjson } from "../../../query/gjson/mod.ts";
+import type { Check, ContractVerdict } from "../../../run/record.ts";
+import type { Response } from "../../../transport/message.ts";
+import { grpcStatusNamed, statusMatches } from "../../../transport/status.ts";
+import type { Assertion, AssertionType } from "../format/assertion.ts";
+import { expand, type Scope } from "../language/evaluate.ts";
+import { fieldOf, holds } from "../language/holds.ts";
+import { literalsIn, namesIn, parsePredicate } from "../language/predicate.ts";
+import { kindName } from "../language/values.ts";
+import { bodyValue } from "./outputs.ts";
+
+/** What a step's assertions are judged on. */
+export interface Subject {
+  response: Response;
+  /** The response's status, or the one that its body's error stands for. */
+  status: number;
+  /** Absent after a refusal, when assertions read the body. */
+  outputs?: JsonObject;
+  contract?: ContractVerdict;
+  scope: Scope;
+}
+
+type Result = Omit<Check, "type">;
+
+function read({ path, raw }: Assertion, { outputs, response }: Subject): Json | undefined {
+  if (raw || !outputs) return bodyValue(response, path!);
+  return /^\w+$/.test(path!) ? own(outputs, path!) : gjson(JSON.stringify(outputs), fromDollarPath(path!));
+}
+
+/** Says that a path is absent, and where it was looked for. */
+function absence({ path, raw }: Assertion, { outputs, response }: Subject): string {
+  if (raw || !outputs) {
+    return `${path} is absent from the response${response.body?.isJson ? "" : ", which is not JSON"}`;
+  }
+  if (own(outputs, path!.split(".")[0]) !== undefined) return `${path} is absent from the outputs`;
+  const inBody = bodyValue(response, path!) !== undefined;
+  const hint = inBody
+    ? "; the response body has it, so add raw: true"
+    : suggestion(path!, Object.keys(outputs), "outputs");
+  return `${path} is absent from the outputs${hint}`;
+}
+
+/** ` (status = "pending")`: what a predicate's names, and with a scope its expressions, stood for. */
+export function readings(source: string, data: JsonObject, scope?: Scope): string {
+  const predicate = parsePredicate(source);
+  const values = namesIn(predicate).map((name) => `${name} = ${showValue(fieldOf(data, name))}`);
+  for (const literal of scope ? literalsIn(predicate) : []) {
+    try {
+      if (typeof literal === "string" && literal.includes("{{")) {
+        values.push(`${literal} = ${showValue(expand(literal, scope!))}`);
+      }
+    } catch {
+      // It sits in a part of the predicate that was never reached.
+    }
+  }
+  return values.length > 0 ? ` (${values.join(", ")})` : "";
+}
+
+const ASSERTIONS: Record<AssertionType, (assertion: Assertion, subject: Subject) => Result> = {
+  status({ expect }, { status, response }) {
+    const name = status === response.status ? response.grpcCode : undefined;
+    const isMisplaced = !response.grpcCode && grpcStatusNamed(String(expect)) !== undefined;
+    const [passed, actual] = [!isMisplaced && statusMatches(expect!, status, name), name ?? status];
+    const why = isMisplaced ? ": a gRPC status name cannot match an HTTP response" : "";
+    return passed
+      ? { passed, message: `status is ${actual}` }
+      : { passed, message: `expected status ${expect}, got ${actual}${why}`, expected: expect, actual };
+  },
+  fieldExists(assertion, subject) {
+    const value = read(assertion, subject);
+    if (value === undefined) return { passed: false, message: absence(assertion, subject) };
+    return { passed: value !== null, message: `${assertion.path} ${value === null ? "is null" : "exists"}` };
+  },
+  fieldAbsent(assertion, subject) {
+    const actual = read(assertion, subject) ?? null;
+    if (actual === null) return { passed: true, message: `${assertion.path} is absent` };
+    return { passed: false, message: `expected ${assertion.path} to be absent, got ${showValue(actual)}`, actual };
+  },
+  fieldEquals(assertion, subject) {
+    const [expected, actual] = [expand(assertion.value ?? null, subject.scope), read(assertion, subject)];
+    if (actual === undefined) {
+      return {
+        passed: false,
+        message: `expected ${showValue(expected)}, but ${absence(assertion, subject)}`,
+        expected,
+      };
+    }
+    if (jsonEquals(expected, actual)) return { passed: true, message: `${assertion.path} is ${showValue(actual)}` };
+    const types = typeOf(expected) === typeOf(actual) ? "" : ` (${kindName(actual)}, not ${kindName(expected)})`;
+    return {
+      passed: false,
+      message: `${assertion.path}: expected ${showValue(expected)}, got ${showValue(actual)}${types}`,
+      expected,
+      actual,
+    };
+  },
+  predicate({ expr, raw }, { outputs, response, scope }) {
+    const [data, text] = [raw || !outputs ? response.body?.json : outputs, expr!.replace(/\s*\n\s*/g, " ").trim()];
+    if (!isObject(data)) return { passed: false, message: `${text}: the response is not a JSON object` };
+    const passed = holds(expr!, data, scope);
+    return { passed, message: passed ? `${text} is true` : `${text} is false${readings(expr!, data, scope)}` };
+  },
+  schema(_, { contract }) {
+    const { response, skipReason } = contract ?? {};
+    if (!response || response.skipped) {
+      const why = response?.skipReason ?? skipReason ??
+        (contract ? "the response has no body to check" : "no OpenAPI operation is checked for this node");
+      return { passed: true, skipped: true, message: `skipped: ${why}` };
+    }
+    const violations = response.errors?.map(({ path, message }) => `${path}: ${message}`).join("; ");
+    return {
+      passed: response.valid,
+      message: response.valid ? "the response matches its schema" : `the response breaks its schema: ${violations}`,
+    };
+  },
+};
+
+/** An assertion that cannot be evaluated fails, and says why. */
+export function judge(assertion: Assertion, subject: Subject): Check {
+  const { type, path, expr, raw } = assertion;
+  try {
+    return { type, ...ASSERTIONS[type](assertion, subject), path, expr, raw };
+  } catch (thrown) {
+    if (!(thrown instanceof Problem)) throw thrown;
+    return { type, passed: false, message: `${expr?.trim() ?? path}: ${thrown.message}`, path, expr, raw };
+  }
+}

@@ -1,0 +1,97 @@
+/** Runs a plan's cleanup: the steps that it lists, then the graph's pairings, newest first, each with its chain. */
+import { messageOf } from "../../../core/diagnostic.ts";
+import type { JsonObject } from "../../../core/json.ts";
+import { spanOf } from "../../../core/shape/mod.ts";
+import type { Outcome } from "../../../run/outcome.ts";
+import { uniqueId } from "../compose/plan.ts";
+import type { CleanupStep } from "../format/plan.ts";
+import { holds } from "../language/holds.ts";
+import { coerce } from "../language/values.ts";
+import { cleanupChain, type GraphNode } from "../project/graph.ts";
+import { call } from "./call.ts";
+import type { Flow } from "./flow.ts";
+import type { Accepted } from "./ledger.ts";
+import { checkContract, refusalOf } from "./verdict.ts";
+
+export class Cleaner {
+  #ids: Map<string, number>;
+
+  constructor(readonly flow: Flow) {
+    this.#ids = new Map([...flow.states.keys()].map((id) => [id, 1]));
+  }
+
+  async run(outcome: Outcome): Promise<void> {
+    const { project: { graph }, plan, ledger } = this.flow;
+    const listed = plan.loaded.execution.cleanup ?? [];
+    const applies = ({ runOn = "always" }: CleanupStep): boolean =>
+      runOn === "always" || (runOn === "success") === (outcome === "passed");
+    const used = new Set([...plan.steps, ...plan.verification].map(({ node }) => graph.nodes[node]));
+    const paired = new Set([...used].flatMap((node) => cleanupChain(graph, node).map(({ name }) => name)));
+    const barred = new Set(listed.filter((step) => !applies(step)).map(({ node }) => node));
+    for (const step of listed.filter((one) => applies(one) && !paired.has(one.node))) {
+      const node = graph.nodes[step.node];
+      const done = await this.#send(node, ledger.inputsFor(node, []), step);
+      if (done) await this.#follow([done], Infinity, barred);
+    }
+    for (let debt; (debt = ledger.debts.pop());) await this.#follow([debt.creator], debt.position, barred);
+  }
+
+  /** Runs the pairing of the chain's last step, then that cleanup's own, and so on. */
+  async #follow(chain: Accepted[], position: number, barred: ReadonlySet<string>): Promise<void> {
+    const { project: { graph }, ledger, run } = this.flow;
+    const { id: cleanupFor, node: { cleanup: pairing }, outputs } = chain.at(-1)!;
+    if (!pairing || barred.has(pairing.node)) return;
+    const { node, when } = pairing;
+    const inputs = ledger.inputsFor(graph.nodes[node], chain);
+    const releasedBy = ledger.releaser(pairing, inputs, position);
+    if (releasedBy) return run.skipCleanup({ node, cleanupFor, reason: "released", releasedBy });
+    let whenError: string | undefined;
+    try {
+      if (when && !holds(when, outputs)) return run.skipCleanup({ node, cleanupFor, reason: "when", when });
+    } catch (thrown) {
+      whenError = messageOf(thrown);
+    }
+    const done = await this.#send(graph.nodes[node], inputs, pairing, cleanupFor, whenError);
+    if (done) await this.#follow([...chain, done], position, barred);
+  }
+
+  /** Gives what the step sent and got, if the API accepted it. */
+  async #send(
+    node: GraphNode,
+    inputs: JsonObject,
+    written: object,
+    cleanupFor?: string,
+    whenError?: string,
+  ): Promise<Accepted | undefined> {
+    const { flow } = this;
+    const id = uniqueId(node.name, this.#ids);
+    const { step, step: { record } } = flow.open(
+      { stepId: id, phase: "cleanup", cleanupFor },
+      node.name,
+      spanOf(written),
+    );
+    for (const { name, type } of node.inputs) if (name in inputs) inputs[name] = coerce(inputs[name], type);
+    Object.assign(record, { inputs, whenError });
+    try {
+      const answer = await call(flow, step, { node, inputs });
+      const lacking = node.inputs.find(({ name, optional }) => !optional && !(name in inputs));
+      if (!answer.response) {
+        const isMoot = !cleanupFor && lacking && answer.problem!.code === "unresolved-placeholder" && flow.endedShort;
+        if (isMoot) record.skipped = `no step produced ${lacking.name}`;
+        else step.error(answer.problem);
+        return undefined;
+      }
+      const refusal = refusalOf(answer);
+      if (refusal) step.fail(refusal);
+      // The resource is gone even if the reply cannot be read.
+      if (answer.problem) step.warn(answer.problem.message);
+      Object.assign(record, { outputs: answer.outputs, responseBodyError: answer.bodyError });
+      await checkContract(flow, step, node, answer, false);
+      return answer.outputs && { id, node, inputs, outputs: answer.outputs };
+    } catch (thrown) {
+      step.error(thrown);
+    } finally {
+      step.end();
+    }
+  }
+}

@@ -1,0 +1,87 @@
+/** Runs a plan: its steps, its verification, any fuzzing, and then its cleanup, whatever happened. */
+import { type RunDescription, type Verdict } from "../../../run/outcome.ts";
+import type { StepRecord } from "../../../run/record.ts";
+import type { RunReport } from "../../../run/run.ts";
+import { instantiatedFile, type PlannedStep } from "../compose/plan.ts";
+import { registerAuth, registerNamed } from "../project/credentials.ts";
+import { Cleaner } from "./cleanup.ts";
+import type { Flow } from "./flow.ts";
+import { runStep } from "./step.ts";
+
+/** Sends the cases of a plan's fuzzed steps. */
+export interface Fuzzer {
+  /** Called when a step of the plan has passed. */
+  afterStep(step: PlannedStep, record: StepRecord): Promise<void>;
+  /** Called after the plan's own steps. Gives the run's verdict, with the findings. */
+  finish(verdict: Verdict): Promise<Verdict>;
+}
+
+export interface ExecuteOptions extends Pick<RunDescription, "attempt" | "totalAttempts" | "invocation"> {
+  /** Stops once this step has passed, with no verification and no cleanup. */
+  stopAfter?: string;
+  fuzzer?: Fuzzer;
+}
+
+export function failureOf({ stepId, node, error, errorCode, failure, knownIssue }: StepRecord): Verdict {
+  const expiry = knownIssue?.expired ? ` (knownIssue expired ${knownIssue.until})` : "";
+  const label = `step "${stepId}"${stepId === node || failure?.startsWith("failed mechanical") ? "" : ` (${node})`}`;
+  return error
+    ? { outcome: "error", error: `${label}: ${error}${expiry}`, errorCode }
+    : { outcome: "failed", error: `${label} ${failure}${expiry}` };
+}
+
+async function runSteps(flow: Flow, { stopAfter, fuzzer }: ExecuteOptions): Promise<Verdict> {
+  const { plan: { steps, verification }, run } = flow;
+  const all = [...steps, ...verification];
+  let failed: { verdict: Verdict; mutations: Set<string> } | undefined;
+  for (const [index, planned] of all.entries()) {
+    // Mutations are independent, so after one fails the others still run, and one run shows them all.
+    if (run.signal.aborted || (failed && !planned.mutation)) break;
+    if (failed?.mutations.has(planned.mutation!)) continue;
+    const record = await runStep(flow, planned, index < steps.length ? "main" : "verification");
+    if (record.passed) {
+      if (planned.id === stopAfter && !failed) return { outcome: "stopped", stoppedAt: stopAfter };
+      if (fuzzer) await fuzzer.afterStep(planned, record);
+    } else if (!record.knownIssue?.applied) {
+      failed ??= { verdict: failureOf(record), mutations: new Set() };
+      if (!planned.mutation || record.error) break;
+      failed.mutations.add(planned.mutation);
+    } else if (
+      planned.id === stopAfter || (!record.outputs && !record.expectFailure?.passed && planned.mutation !== planned.id)
+    ) {
+      if (index < all.length - 1 && !failed) return { outcome: "passed", endedEarly: true };
+    }
+  }
+  return failed?.verdict ?? { outcome: "passed" };
+}
+
+export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<RunReport> {
+  const { run, plan, target, project, contracts } = flow;
+  const { attempt, totalAttempts, invocation, fuzzer } = options;
+  target.registerSecrets(run.secrets);
+  registerAuth(run.secrets, plan.loaded.auth);
+  registerNamed(run.secrets, plan.loaded.headers);
+  const description: RunDescription = {
+    language: "aat",
+    planName: plan.name,
+    file: plan.file,
+    plannedSteps: plan.steps.length + plan.verification.length,
+    environment: target.environment.name,
+    graphVersion: project.graph.version,
+    layers: plan.layers.length > 0 ? plan.layers : undefined,
+    oasValidation: contracts.mode,
+    attempt,
+    totalAttempts,
+    invocation,
+    plan: plan.loaded,
+    instantiatedPlan: instantiatedFile(plan),
+  };
+  return run.perform(description, async () => {
+    run.defer(({ outcome, endedEarly }) => {
+      flow.endedShort = outcome !== "passed" || endedEarly === true;
+      if (outcome !== "stopped") return new Cleaner(flow).run(outcome);
+    });
+    const verdict = await runSteps(flow, options);
+    return fuzzer && verdict.outcome !== "stopped" ? await fuzzer.finish(verdict) : verdict;
+  });
+}

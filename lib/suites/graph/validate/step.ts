@@ -1,0 +1,108 @@
+/** Checks one step against its node. */
+import { keySpanOf, spanOf } from "../../../core/shape/mod.ts";
+import { suggestion } from "../../../core/suggest.ts";
+import { lowestStatus } from "../../../transport/status.ts";
+import { isMarker } from "../compose/autowire.ts";
+import type { PlannedStep } from "../compose/plan.ts";
+import { splitReference } from "../format/value.ts";
+import { elementType } from "../language/values.ts";
+import { type GraphNode, inputOf, namesOf, outputOf } from "../project/graph.ts";
+import type { Project } from "../project/project.ts";
+import type { Findings } from "./findings.ts";
+import { checkSelect, checkSource } from "./source.ts";
+
+function checkValues(
+  { domain }: Project,
+  step: PlannedStep,
+  node: GraphNode,
+  allowUnfed: boolean,
+  found: Findings,
+): void {
+  for (const [name, source] of Object.entries(step.values)) {
+    const input = inputOf(node, name);
+    if (!input) {
+      const span = keySpanOf(step.values, name);
+      found.unknown(
+        "input",
+        `${node.name} has no input "${name}"`,
+        name,
+        namesOf(node.inputs),
+        step.mutation ? spanOf(source) : span,
+      );
+    } else if (!isMarker(source)) {
+      checkSource(source, { node, input, domain, mayMisfit: step.expectFailure !== undefined }, found);
+      if (source.select && !source.from) {
+        found.error("invalid-selection", "select needs from", spanOf(source, "select"));
+      }
+    } else if (!allowUnfed) {
+      const advice = "in a recipe, add a step that produces it or give it a value in overrides; a full plan uses from";
+      found.error(
+        "unfed-autowire",
+        `step "${step.id}": nothing feeds the ${source.value} of input "${name}"`,
+        spanOf(source),
+        advice,
+      );
+    }
+  }
+  for (const { name, optional } of allowUnfed ? [] : node.inputs) {
+    if (optional || name in step.values || step.rawBody) continue;
+    const message = `step "${step.id}": required input "${name}" has no plan value`;
+    found.error(
+      "missing-input",
+      message,
+      spanOf(step, "node"),
+      "give it a value in the step, or a default in the graph",
+    );
+  }
+}
+
+function checkRepeat({ repeat }: PlannedStep, node: GraphNode, found: Findings): void {
+  if (!repeat) return;
+  const complain = (key: string, message: string): void => found.error("invalid-repeat", message, spanOf(repeat, key));
+  if (node.cleanup) {
+    found.error("invalid-repeat", `${node.name} has a cleanup pairing, so it cannot repeat`, spanOf(repeat));
+  }
+  const { next = {}, collect = [] } = repeat;
+  for (
+    const [key, name] of [...Object.values(next).map((one) => ["next", one]), ...collect.map((one) => ["collect", one])]
+  ) {
+    const type = outputOf(node, name)?.type;
+    if (!type) {
+      found.unknown("output", `${node.name} has no output "${name}"`, name, namesOf(node.outputs), spanOf(repeat, key));
+    } else if (key === "collect" && !elementType(type) && !["integer", "float", "number"].includes(type)) {
+      complain(key, `collect gathers lists and numbers, but "${name}" is ${type}`);
+    }
+  }
+  for (const name of Object.keys(next).filter((one) => !inputOf(node, one))) {
+    found.unknown("input", `${node.name} has no input "${name}"`, name, namesOf(node.inputs), keySpanOf(next, name));
+  }
+}
+
+function checkAssertions(step: PlannedStep, node: GraphNode, found: Findings): void {
+  for (const assertion of step.assertions?.mechanical ?? []) {
+    const { type, expect, path = "", raw } = assertion;
+    if (step.expectFailure && type === "status" && lowestStatus(expect!)! < 400) {
+      found.error(
+        "invalid-assertion",
+        `a step with expectFailure cannot also expect status ${expect}`,
+        spanOf(assertion, "expect"),
+      );
+    }
+    // A misspelt output is always absent, so this assertion would pass whatever the API did.
+    const [name] = splitReference(path.replace(/^\$\./, ""));
+    if (type === "fieldAbsent" && !raw && !step.expectFailure && /^\w+$/.test(name) && !outputOf(node, name)) {
+      const message = `fieldAbsent reads outputs, and ${node.name} has no output "${name}"${
+        suggestion(name, namesOf(node.outputs))
+      }`;
+      found.warn("vacuous-assertion", message, spanOf(assertion, "path"), "add raw: true to check the response body");
+    }
+  }
+}
+
+export function checkStep(project: Project, step: PlannedStep, allowUnfed: boolean, found: Findings): void {
+  const node = project.graph.nodes[step.node];
+  checkValues(project, step, node, allowUnfed, found);
+  for (const selection of Object.values(step.selections ?? {})) checkSelect(selection, found);
+  checkRepeat(step, node, found);
+  checkAssertions(step, node, found);
+}
