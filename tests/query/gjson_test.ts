@@ -57,7 +57,13 @@ Deno.test("isJsonText agrees with JSON.parse", () => {
     }
   };
   const cut = fc.tuple(fc.json(), fc.nat(40)).map(([text, at]) => text.slice(0, at) + text.slice(at + 1));
-  fc.assert(fc.property(fc.oneof(nearJson, fc.json(), cut), (text) => isJsonText(text) === parses(text)), runs);
+  fc.assert(
+    fc.property(fc.oneof(nearJson, fc.json(), cut), (text) => {
+      // Long texts take a faster path.
+      return isJsonText(text) === parses(text) && isJsonText(text.padEnd(100_000)) === parses(text);
+    }),
+    runs,
+  );
   assert.ok(isJsonText("[".repeat(100_000) + "]".repeat(100_000)));
 });
 

@@ -102,9 +102,28 @@ function checkString(text: string, at: number): number {
 
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 
+/** Below this length, compiling {@link shallowValue} would cost more than it saves. */
+const LONG_TEXT = 100_000;
+let shallow: RegExp | undefined;
+
+/** Matches a small value of at most two levels, faster than a loop can. Counts bound its backtracking. */
+function shallowValue(): RegExp {
+  const [space, plain] = ["[ \\t\\r\\n]*", '[^"\\\\\\x00-\\x1f]*'];
+  const string = `"${plain}(?:\\\\(?:${ESCAPE.source})${plain}){0,100}"`;
+  const list = (open: string, item: string, close: string) =>
+    `\\${open}${space}(?:${item}${space}(?:,${space}(?!\\${close})|(?=\\${close}))){0,100}\\${close}`;
+  const value = (depth: number): string => {
+    const inner = depth > 0 && value(depth - 1);
+    const containers = inner ? `|${list("[", inner, "]")}|${list("{", `${string}${space}:${space}${inner}`, "}")}` : "";
+    return `(?:${string}|${LITERAL.source}${containers})`;
+  };
+  return new RegExp(value(2), "y");
+}
+
 /** Whether `JSON.parse` would accept the text. Builds no value. */
 export function isJsonText(text: string): boolean {
   const closers: number[] = [];
+  const shortcut = text.length >= LONG_TEXT ? shallow ??= shallowValue() : undefined;
   for (let at = 0, closer = 0;;) {
     at = skipSpace(text, at);
     if (closer === CLOSE_OBJECT) {
@@ -113,7 +132,9 @@ export function isJsonText(text: string): boolean {
       at = skipSpace(text, at + 1);
     }
     const code = text.charCodeAt(at);
-    if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
+    if (shortcut) shortcut.lastIndex = at;
+    if (shortcut?.test(text)) at = shortcut.lastIndex;
+    else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
       at = skipSpace(text, at + 1);
       // Each closing bracket is two code points after its opening one.
       if (text.charCodeAt(at) !== code + 2) {
