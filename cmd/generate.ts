@@ -11,17 +11,17 @@ import { DEFAULT_TIMEOUT_MS } from "../lib/transport/message.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "./frame/command.ts";
 
 const FLAGS = {
-  "oas": flag.text("FILE", "Read a Swagger 2.0 or OpenAPI 3 description"),
-  "proto": flag.text("FILE", "Read .proto source or a descriptor set"),
-  "grpc": flag.text("HOST:PORT", "Ask a server by reflection; grpcs://HOST:PORT for TLS"),
-  "project": flag.text("DIR", "Write a whole project here, with wiring, cleanup and a plan per resource"),
-  "operation": flag.commaList("NAME", "Only these operation ids, or gRPC methods and services"),
-  "path": flag.list("PREFIX", "Only the operations under this path"),
-  "server": flag.text("URL", "Where the API is served, in place of the description's host"),
-  "output-graph": flag.text("FILE", "The graph to write, or - for standard output (default graph.yaml)"),
-  "output-templates": flag.text("DIR", "The folder for templates (default templates)"),
-  "output-env": flag.text("FILE", "The environment file (default env.yaml beside the graph, unless it exists)"),
-  "force": flag.boolean("Overwrite files that exist"),
+  "oas": flag.text("FILE", "read a Swagger 2.0 or OpenAPI 3 description"),
+  "proto": flag.text("FILE", "read .proto source or a descriptor set"),
+  "grpc": flag.text("HOST:PORT", "ask a server by reflection; grpcs://HOST:PORT for TLS"),
+  "project": flag.text("DIR", "write a whole project here, with wiring, cleanup and a plan per resource"),
+  "operation": flag.commaList("NAME", "only these operation ids, or gRPC methods and services"),
+  "path": flag.list("PREFIX", "only the operations under this path"),
+  "server": flag.text("URL", "where the API is served, in place of the description's host"),
+  "output-graph": flag.text("FILE", "the graph to write, or - for standard output (default graph.yaml)"),
+  "output-templates": flag.text("DIR", "the folder for templates (default templates)"),
+  "output-env": flag.text("FILE", "the environment file (default env.yaml beside the graph, unless it exists)"),
+  "force": flag.boolean("overwrite files that exist"),
 };
 
 type Options = FlagValues<typeof FLAGS>;

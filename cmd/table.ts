@@ -6,6 +6,10 @@ export const COMMANDS: Entry = {
   summary: "aat tests APIs as the multi-step flows they really are. Start with: aat demo",
   commands: {
     arazzo: ARAZZO,
+    coverage: {
+      summary: "Show which operations and documented statuses some runs reached",
+      load: () => import("./coverage.ts"),
+    },
     generate: {
       summary: "Write a graph, or a whole project, from OpenAPI or gRPC descriptors",
       load: () => import("./generate.ts"),

@@ -11,6 +11,7 @@ import type { Violation } from "./violation.ts";
 /** The result for one body, in the archive's shape. A skipped body never counts as a violation. */
 export interface BodyCheck {
   valid: boolean;
+  /** The body itself has the path `/`. */
   errors: Violation[];
   compilationWarnings?: string[];
   skipped?: boolean;
@@ -35,7 +36,7 @@ function skipped(skipReason: string): BodyCheck {
 }
 
 function invalid(rule: string, message: string): BodyCheck {
-  return { valid: false, errors: [{ path: "", rule, message }] };
+  return { valid: false, errors: [{ path: "/", rule, message }] };
 }
 
 async function checkBody(content: Media[], body: Payload, direction: Direction): Promise<BodyCheck | undefined> {
@@ -57,7 +58,7 @@ async function checkBody(content: Media[], body: Payload, direction: Direction):
     const { violations, warnings } = validate(media.schema, value, direction);
     return {
       valid: violations.length === 0,
-      errors: violations,
+      errors: violations.map((one) => ({ ...one, path: one.path || "/" })),
       ...warnings.length > 0 && { compilationWarnings: warnings },
     };
   } catch (thrown) {

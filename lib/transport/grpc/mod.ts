@@ -2,3 +2,4 @@
 export { callGrpc, type GrpcCall, type GrpcReply } from "./call.ts";
 export { closeGrpc } from "./channel.ts";
 export { reflect } from "./reflection.ts";
+export { sendGrpc } from "./send.ts";

@@ -16,7 +16,6 @@ import { joinPieces, jsonTemplate, type Piece } from "./blocks.ts";
 import { freeName, type InputDraft } from "./draft.ts";
 import { type Declared, inputFor, isText } from "./typing.ts";
 
-const BOUNDARY = "aat-7d1c4b9e02f6a358";
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export class RequestDraft {
@@ -145,21 +144,11 @@ export class RequestDraft {
       return { ...this.#add("body", key, declared), key, quoted: isText(schema), facts: factsOf(schema) };
     });
     if (kind === "json") return { body: jsonTemplate(fields) };
-    if (kind === "form") {
-      headers.delete("Content-Type");
-      return { form: Object.fromEntries(fields.map(({ key, input }) => [key.replaceAll("{{", "{"), `{{${input}}}`])) };
-    }
-    headers.set("Content-Type", `multipart/form-data; boundary=${BOUNDARY}`);
-    const parts = fields.map(({ key, input, optional, facts }) => {
-      const name = key.replace(/["\r\n{]/g, percentEncode);
-      const isFile = (facts.items ? factsOf(facts.items) : facts).format === "binary";
-      const file = isFile ? `; filename="${input}.txt"\r\nContent-Type: application/octet-stream` : "";
-      return {
-        input,
-        optional,
-        text: `--${BOUNDARY}\r\nContent-Disposition: form-data; name="${name}"${file}\r\n\r\n{{${input}}}\r\n`,
-      };
+    headers.delete("Content-Type");
+    const entries = fields.map(({ key, input, facts }) => {
+      const isFile = kind === "multipart" && (facts.items ? factsOf(facts.items) : facts).format === "binary";
+      return [key.replaceAll("{{", "{"), isFile ? { value: `{{${input}}}`, filename: `${input}.txt` } : `{{${input}}}`];
     });
-    return { body: `${parts.map((part) => joinPieces([part], "")).join("")}--${BOUNDARY}--\r\n` };
+    return { [kind]: Object.fromEntries(entries) };
   }
 }

@@ -1,9 +1,10 @@
 /** A schema in a graph's terms: its type, constraints and default. */
 import { suits } from "../../../contract/openapi/example.ts";
 import { factsOf, type SchemaFacts, type SpecNode } from "../../../contract/openapi/mod.ts";
-import { compilePattern } from "../../../contract/openapi/pattern.ts";
 import { addNumbers, compareNumbers } from "../../../core/decimal.ts";
+import { collecting } from "../../../core/diagnostic.ts";
 import { type Json, type JsonNumber, type JsonObject, numberFromText } from "../../../core/json.ts";
+import { compileRe2 } from "../language/re2.ts";
 import { firstParagraph, type InputDraft, literal } from "./draft.ts";
 
 const SCALARS = new Map([["integer", "integer"], ["number", "float"], ["boolean", "boolean"]]);
@@ -43,7 +44,7 @@ function constraintsOf(facts: SchemaFacts): JsonObject | undefined {
   const entries = Object.entries({
     ...(min === undefined || max === undefined || compareNumbers(min, max) <= 0) && { min, max },
     ...minLength <= (maxLength ?? Infinity) && { minLength: minLength || undefined, maxLength },
-    pattern: pattern && compilePattern(pattern) ? pattern : undefined,
+    pattern: pattern && collecting([], () => compileRe2(pattern)) ? pattern : undefined,
   }).filter(([, value]) => value !== undefined);
   return entries.length > 0 ? Object.fromEntries(entries) as JsonObject : undefined;
 }

@@ -1,0 +1,7 @@
+adapter: revoke
+protocol: grpc
+
+request:
+  rpc: etcdserverpb.Lease/LeaseRevoke
+  message: |
+    {"ID": "{{leaseId}}"}
