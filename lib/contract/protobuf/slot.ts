@@ -41,7 +41,7 @@ export function fieldNamed(type: Type, key: string): Field | undefined {
 
 /** Whether a reply may lack the field. Others are always there, at their zero value if need be. */
 export function mayBeAbsent(field: Field): boolean {
-  return !field.repeated && !field.map && (field.hasPresence || field.resolvedType instanceof protobuf.Type);
+  return !field.repeated && !field.map && (Boolean(field.hasPresence) || field.resolvedType instanceof protobuf.Type);
 }
 
 export function is64Bit(scalar: string): boolean {

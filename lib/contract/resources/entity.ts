@@ -47,7 +47,10 @@ export function acceptedBy(operation: Operation): { properties: Map<string, Spec
   // Of several alternatives the first is used, so that what is sent fits at least one.
   const all = own.variants.length > 0 ? [own, factsOf(own.variants[0])] : [own];
   const properties = all.flatMap((facts) => [...facts.properties]).filter(([, it]) => !factsOf(it).readOnly);
-  return { properties: new Map(properties), required: new Set(all.flatMap((facts) => [...facts.required])) };
+  const required = new Set(all.flatMap((facts) => [...facts.required]));
+  const undescribed = [...required].filter((name) => all.every((facts) => !facts.properties.has(name)));
+  const asText = undescribed.map((name) => [name, schema.holding({ type: "string" })] as const);
+  return { properties: new Map([...properties, ...asText]), required };
 }
 
 export function isScalar(facts: SchemaFacts): boolean {

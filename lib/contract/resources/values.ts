@@ -111,14 +111,18 @@ export function createFields(resource: Resource, resources: readonly Resource[],
 export function updateFields(resource: Resource, created: readonly Field[], changed: string): Field[] {
   const { properties, required } = acceptedBy(resource.update!);
   const entity = returnedBy(resource.create);
+  // Servers judge an upload by its extension, so a new name keeps one.
+  const isUpload = [...acceptedBy(resource.create).properties.values()].some((one) => factsOf(one).format === "binary");
   return [...properties].flatMap(([name, schema]): Field[] => {
     const wasSent = created.some((field) => field.in === "body" && field.name === name);
     if (name !== changed && !required.has(name) && !(wasSent && resource.update!.method === "PUT")) return [];
+    const fresh = freshValue(name, schema);
+    if (fresh.kind === "unique" && isUpload && isNaming(name)) fresh.suffix = ".txt";
     const kept: Value | undefined = wasSent
       ? { kind: "sent", name }
       : entity?.facts.properties.has(name)
       ? { kind: "returned", path: [...entity.path, name] }
       : undefined;
-    return [{ in: "body", name, value: name !== changed && kept ? kept : freshValue(name, schema) }];
+    return [{ in: "body", name, value: name !== changed && kept ? kept : fresh }];
   });
 }

@@ -37,13 +37,17 @@ function chosen(spec: Spec, { operations = [], paths = [] }: Choice): Operation[
 }
 
 export function scaffoldOpenApi(spec: Spec, choice: Choice): Scaffold {
-  const warnings: string[] = [];
-  const operations = chosen(spec, choice).filter((operation) => {
-    if (!operation.id && !choice.project) {
-      warnings.push(`${operation.route}: skipped, since it has no operationId (--project takes it)`);
-    }
-    return operation.id || choice.project;
-  });
+  const picked = chosen(spec, choice);
+  if (picked.length === 0) {
+    throw problem(
+      "no-operations",
+      `${displayPath(spec.path)} has no operations under paths, so there is nothing to generate`,
+    );
+  }
+  const namesByRoute = choice.project || picked.every(({ id }) => !id);
+  const operations = picked.filter(({ id }) => id || namesByRoute);
+  const warnings = picked.filter(({ id }) => !id && !namesByRoute)
+    .map(({ route }) => `${route}: skipped, since it has no operationId (--project takes it)`);
   throwErrors(brokenRefs(operations.flatMap((operation) => operation.parts)));
   const { lifecycles, gaps } = inferLifecycles(choice.project ? operations : []);
   const resources = lifecycles.map(({ resource }) => resource);

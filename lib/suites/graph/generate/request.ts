@@ -123,7 +123,7 @@ export class RequestDraft {
     const usual = kind === "json" ? "application/json" : "application/octet-stream";
     headers.set("Content-Type", isRange ? usual : media.type.replaceAll("{", ""));
     if (kind === "other" || properties.size === 0) {
-      const schema = kind === "json" ? media.schema : media.schema.holding({ type: "string" });
+      const schema = media.schema.holding(kind === "json" ? media.schema.value ?? {} : { type: "string" });
       const whole = this.#add(
         "body",
         "",
