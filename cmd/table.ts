@@ -5,6 +5,39 @@ import type { Entry } from "./frame/command.ts";
 export const COMMANDS: Entry = {
   summary: "aat tests APIs as the multi-step flows they really are. Start with: aat demo",
   commands: {
+    demo: { summary: "Watch a plan run against a built-in shop", load: () => import("./demo.ts") },
+    init: { summary: "Start a project", load: () => import("./init.ts") },
+    validate: {
+      summary: "Check a project without sending anything",
+      load: () => import("./validate/project.ts"),
+      commands: {
+        graph: {
+          summary: "Check the graph, its templates and its contracts",
+          load: () => import("./validate/graph.ts"),
+        },
+        plan: { summary: "Check one plan or recipe", load: () => import("./validate/plan.ts") },
+        workflow: { summary: "Check that every workflow composes", load: () => import("./validate/workflow.ts") },
+      },
+    },
+    plan: {
+      summary: "Look at plans",
+      commands: { list: { summary: "List the plans", load: () => import("./plans.ts") } },
+    },
+    env: {
+      summary: "Look at environments",
+      commands: { list: { summary: "List the environments", load: () => import("./environments.ts") } },
+    },
+    docs: {
+      summary: "Write documentation",
+      commands: { generate: { summary: "Describe the graph in Markdown", load: () => import("./docs.ts") } },
+    },
+    sandbox: {
+      summary: "A shop to practise on",
+      commands: {
+        serve: { summary: "Run the shop", load: () => import("./sandbox/serve.ts") },
+        init: { summary: "Write the shop's project", load: () => import("./sandbox/init.ts") },
+      },
+    },
     arazzo: ARAZZO,
     coverage: {
       summary: "Show which operations and documented statuses some runs reached",
@@ -19,6 +52,9 @@ export const COMMANDS: Entry = {
       commands: {
         plan: { summary: "Run one plan or recipe", load: () => import("./run/plan.ts") },
         batch: { summary: "Run many plans, in parallel or across layers", load: () => import("./run/batch.ts") },
+        show: { summary: "Show a run, a step or a batch", load: () => import("./run/show.ts") },
+        clean: { summary: "Delete old runs", load: () => import("./run/clean.ts") },
+        "rebuild-summaries": { summary: "Write every summary.json afresh", load: () => import("./run/rebuild.ts") },
       },
     },
   },

@@ -37,7 +37,7 @@ function fetchOnce(request: Request, url: URL, context: SendContext, signal: Abo
   }
   if (!headerKey(request.headers, "User-Agent")) headers.push(["User-Agent", `aat/${VERSION}`]);
   const client = clientFor(context.tls, headerKey(request.headers, "Host") !== undefined);
-  const body = request.body?.size ? request.body.bytes : undefined;
+  const body = wireBody(request);
   if (url.protocol === "https:" && context.unverified?.(url)) {
     const init = { method: request.method, headers, body, signal };
     return import("./unverified.ts").then(({ fetchUnverified }) => fetchUnverified(url, init));

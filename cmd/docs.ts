@@ -1,0 +1,36 @@
+import { writeAtomically, writeNewFiles } from "../lib/core/files.ts";
+import { displayPath } from "../lib/core/path.ts";
+import { stdout } from "../lib/report/terminal/screen.ts";
+import { singlePage, splitPages } from "../lib/suites/graph/describe/docs.ts";
+import { loadProject } from "../lib/suites/graph/project/project.ts";
+import { defineCommand, flag, usageProblem } from "./frame/command.ts";
+import { MANIFEST_FLAG } from "./frame/project.ts";
+
+export default defineCommand({
+  flags: {
+    ...MANIFEST_FLAG,
+    graph: flag.text("FILE", "the graph, in place of the manifest's"),
+    domain: flag.text("FILE", "the domain file, for example values"),
+    "node-docs": flag.text(
+      "DIR",
+      "a folder of <node>.md notes to include (default: the manifest's docs, else docs/nodes)",
+    ),
+    output: flag.text(
+      "PATH",
+      "the file, or - for standard output (default: workflow.md); with --split the folder (docs/api)",
+    ),
+    title: flag.text("TEXT", "the title (default: the graph's)"),
+    split: flag.boolean("write an index and a page for each node"),
+  },
+  run({ flags }) {
+    const { split, title, output = split ? "docs/api" : "workflow.md" } = flags;
+    if (split && output === "-") throw usageProblem("--split writes several files, so --output cannot be -");
+    const { graph, domain, manifest } = loadProject(flags);
+    const options = { title, domain, nodeDocs: flags["node-docs"] ?? manifest?.docs ?? "docs/nodes" };
+    if (output === "-") return stdout.write(singlePage(graph, options)), 0;
+    if (split) writeNewFiles(output, splitPages(graph, options), true);
+    else writeAtomically(output, singlePage(graph, options));
+    stdout.line(stdout.paint(`Generated documentation: ${displayPath(output)}`));
+    return 0;
+  },
+});

@@ -1,0 +1,45 @@
+import { Problem } from "../lib/core/diagnostic.ts";
+import { Secrets } from "../lib/core/secrets.ts";
+import { stdout } from "../lib/report/terminal/screen.ts";
+import { readEnvironmentFile } from "../lib/suites/graph/project/environments.ts";
+import { findManifest, noManifest } from "../lib/suites/graph/project/manifest.ts";
+import { environmentPath, Target } from "../lib/suites/graph/project/target.ts";
+import { defineCommand, flag } from "./frame/command.ts";
+import { MANIFEST_FLAG, VAR_FLAG } from "./frame/project.ts";
+
+export default defineCommand({
+  flags: {
+    ...MANIFEST_FLAG,
+    "env-config": flag.text("FILE", "the environment file, in place of the manifest's"),
+    ...VAR_FLAG,
+    json: flag.boolean("print the list as JSON"),
+  },
+  run({ flags }) {
+    const manifest = findManifest(flags.manifest);
+    if (!manifest && !flags["env-config"]) throw noManifest();
+    const { isMulti, names, build } = readEnvironmentFile(environmentPath(manifest, flags["env-config"]));
+    const rows = names.map((name) => {
+      try {
+        const [target, secrets] = [
+          new Target(build(isMulti ? name : undefined, Object.fromEntries(flags.var))),
+          new Secrets(),
+        ];
+        target.registerSecrets(secrets);
+        return { name, base_url: secrets.hide(target.environment.apiBaseUrl ?? "") || undefined };
+      } catch (thrown) {
+        if (!isMulti || !(thrown instanceof Problem) || thrown.code === "unknown-var") throw thrown;
+        return { name, error: thrown.message.split("\n")[0] };
+      }
+    });
+    if (flags.json) stdout.json(rows);
+    else if (!isMulti) stdout.line(stdout.paint(`Single environment: ${rows[0].name} (${rows[0].base_url})`));
+    else {
+      for (const { name, base_url, error } of rows) {
+        stdout.line(
+          stdout.paint(`  ${name.padEnd(12)} ${error ? `(error: ${error})` : base_url ?? "(overrides only)"}`),
+        );
+      }
+    }
+    return 0;
+  },
+});

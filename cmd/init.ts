@@ -1,0 +1,42 @@
+import manifest from "../examples/starter/aat-project.yaml" with { type: "text" };
+import environment from "../examples/starter/env.yaml" with { type: "text" };
+import graph from "../examples/starter/graph.yaml" with { type: "text" };
+import smoke from "../examples/starter/plans/smoke.yaml" with { type: "text" };
+import createItem from "../examples/starter/templates/createItem.yaml" with { type: "text" };
+import deleteItem from "../examples/starter/templates/deleteItem.yaml" with { type: "text" };
+import getItem from "../examples/starter/templates/getItem.yaml" with { type: "text" };
+import { kindOf, writeAtomically, writeNewFiles } from "../lib/core/files.ts";
+import { basename, join, resolve } from "../lib/core/path.ts";
+import { shellQuote } from "../lib/core/text.ts";
+import { toYaml } from "../lib/core/yaml/write.ts";
+import { stdout } from "../lib/report/terminal/screen.ts";
+import { defineCommand, flag } from "./frame/command.ts";
+
+export default defineCommand({
+  args: [{ name: "dir", doc: "the project's folder (default: this one)", optional: true }],
+  flags: { force: flag.boolean("overwrite files that exist") },
+  run({ args: [folder = "."], flags }) {
+    const files = {
+      "aat-project.yaml": manifest.replace(/^name: .*\n/m, () => toYaml({ name: basename(resolve(folder)) })),
+      "env.yaml": environment,
+      "graph.yaml": graph,
+      "templates/createItem.yaml": createItem,
+      "templates/getItem.yaml": getItem,
+      "templates/deleteItem.yaml": deleteItem,
+      "plans/smoke.yaml": smoke,
+    };
+    writeNewFiles(folder, files, flags.force);
+    if (!kindOf(join(folder, ".gitignore"))) {
+      writeAtomically(join(folder, ".gitignore"), "_output/\n.aat-overrides.yaml\n");
+    }
+    stdout.line(
+      ...Object.keys(files).map((name) => stdout.paint(`  wrote ${join(folder, name)}`)),
+      "",
+      "Put your API's address in env.yaml, and its operations in graph.yaml and templates/. Then:",
+      ...folder === "." ? [] : [stdout.paint(`  cd ${shellQuote(folder)}`)],
+      "  aat validate",
+      "  aat run plan smoke",
+    );
+    return 0;
+  },
+});

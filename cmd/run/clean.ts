@@ -1,0 +1,44 @@
+import { warning } from "../../lib/core/diagnostic.ts";
+import { fileProblem } from "../../lib/core/files.ts";
+import { join } from "../../lib/core/path.ts";
+import { stdout } from "../../lib/report/terminal/screen.ts";
+import { sortByAge } from "../../lib/run/archive/age.ts";
+import { defineCommand, flag } from "../frame/command.ts";
+import { showProblem } from "../frame/dispatch.ts";
+import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS, showWarnings } from "../frame/project.ts";
+
+const DAY_MS = 86_400_000;
+
+export default defineCommand({
+  details: "A run that you have saved under a name of its own is kept.",
+  flags: {
+    days: flag.integer("delete runs and batches older than this", 0, 7),
+    "dry-run": flag.boolean("only list what would be deleted"),
+    ...OUTPUT_FLAGS,
+    ...ARCHIVE_FLAGS,
+  },
+  run({ flags }) {
+    const [archives, isDry] = [archivesOf(flags), flags["dry-run"]];
+    const { old, saved, unreadable } = sortByAge(archives, flags.days * DAY_MS);
+    const [verb, deleted] = [isDry ? "would delete" : "deleted", [] as string[]];
+    showWarnings(unreadable.map((name) => warning("unreadable-name", `kept ${name}: its name holds no time`)));
+    for (const { name, ageMs } of old) {
+      try {
+        if (!isDry) Deno.removeSync(join(archives, name), { recursive: true });
+        deleted.push(name);
+        if (!flags.json && !flags.quiet) {
+          stdout.line(stdout.paint(`  ${verb}: ${name} (age: ${Math.floor(ageMs / DAY_MS)}d)`));
+        }
+      } catch (thrown) {
+        showProblem(fileProblem("delete", join(archives, name), thrown));
+      }
+    }
+    const failures = old.length - deleted.length;
+    const errors = failures + unreadable.length;
+    if (flags.json) stdout.json({ dry_run: isDry, deleted, saved, errors });
+    else {stdout.line(
+        `aat: ${verb} ${deleted.length} run(s), skipped ${saved.length} saved${errors > 0 ? `, ${errors} errors` : ""}`,
+      );}
+    return failures > 0 ? 2 : 0;
+  },
+});

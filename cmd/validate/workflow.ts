@@ -1,0 +1,52 @@
+import { collecting, type Diagnostic } from "../../lib/core/diagnostic.ts";
+import { findManifest, noManifest } from "../../lib/suites/graph/project/manifest.ts";
+import { loadProject, type Project } from "../../lib/suites/graph/project/project.ts";
+import { distinct } from "../../lib/suites/graph/validate/findings.ts";
+import type { Section } from "../../lib/suites/graph/validate/section.ts";
+import { checkWorkflow, composeWorkflow, isBase, unfedInputs } from "../../lib/suites/graph/validate/workflows.ts";
+import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";
+import { onProblem, report, REPORT_FLAGS } from "./report.ts";
+
+export const GRAPH_FLAGS = { graph: flag.text("FILE", "the graph, in place of the manifest's"), ...REPORT_FLAGS };
+
+/** The sections that `check` gives for the project, or one that says why the project does not load. */
+export function checkingProject(
+  flags: FlagValues<typeof GRAPH_FLAGS>,
+  name: string,
+  check: (project: Project) => Section[],
+): Section[] {
+  const diagnostics: Diagnostic[] = [];
+  if (!flags.graph && collecting(diagnostics, () => findManifest(flags.manifest) ?? null) === null) throw noManifest();
+  const project = diagnostics.length > 0 ? undefined : collecting(diagnostics, () => loadProject(flags));
+  return project ? check(project) : [{ name, diagnostics }];
+}
+
+export function unfedNotes(inputs: readonly string[]): string[] {
+  return inputs.length > 0 ? inputs.map((input) => `unfed: ${input}`) : ["no unfed inputs"];
+}
+
+/** A section for each workflow. */
+export function workflowRows(project: Project, unfed: boolean): Section[] {
+  if (project.graph.workflows.length === 0) throw usageProblem("nothing to validate: the graph has no workflows");
+  return project.graph.workflows.map((workflow) => {
+    const plan = unfed && isBase(workflow) ? collecting([], () => composeWorkflow(project, workflow)) : undefined;
+    const notes = plan && unfedNotes(unfedInputs(project, plan));
+    return {
+      name: workflow.name,
+      detail: workflow.kind,
+      diagnostics: distinct(checkWorkflow(project, workflow)),
+      notes,
+    };
+  });
+}
+
+export default defineCommand({
+  details: "Composes each workflow with each of its slot options, and each addon with a workflow that it fits.",
+  flags: GRAPH_FLAGS,
+  onProblem,
+  run: ({ flags }) =>
+    report(checkingProject(flags, "Project", (project) => workflowRows(project, false)), flags, {
+      title: "Workflow validation",
+      passed: "OK",
+    }),
+});

@@ -1,0 +1,4 @@
+adapter: deleteItem
+request:
+  method: DELETE
+  path: /items/{{itemId}}

@@ -1,0 +1,7 @@
+adapter: getItem
+request:
+  method: GET
+  path: /items/{{itemId}}
+response:
+  extract:
+    name: name

@@ -1,0 +1,98 @@
+/** One stored step: what it sent and got, where its inputs came from, and how it was judged. */
+import { formatDuration } from "../../core/duration.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { placeLabel } from "../../core/place.ts";
+import { counted, shorten, showValue } from "../../core/text.ts";
+import type { Attempt, Iteration, Resolution, StepRecord } from "../../run/record.ts";
+import { snakeKeys } from "../json.ts";
+import { indented } from "../terminal/draw.ts";
+import { columns, type Painter } from "../terminal/screen.ts";
+import { statusLabel, stepDetails, stepLabel, stepNotes } from "../terminal/step.ts";
+
+const LONGEST_VALUE = 120;
+
+export function stepJson(step: StepRecord): object {
+  const { request, response } = step;
+  return snakeKeys({
+    stepId: step.stepId,
+    node: step.node,
+    cleanup: step.phase === "cleanup" || undefined,
+    cleanupFor: step.cleanupFor,
+    method: request?.method,
+    url: request?.url,
+    status: response?.status,
+    grpcStatus: response?.grpcCode,
+    passed: step.passed,
+    durationMs: step.durationMs,
+    retries: step.retryCount,
+    retriedOn: step.retriedOn,
+    error: step.error,
+    failure: step.failure,
+    inputs: step.inputs,
+    outputs: step.outputs,
+    validation: step.validation,
+    oasValidation: step.oasValidation,
+    requestBodyBytes: request?.body?.size,
+    responseBodyBytes: response?.body?.size,
+    redirects: response?.redirects,
+    iterations: step.iterations?.map((one) =>
+      snakeKeys({ url: one.request?.url, status: one.response?.status, untilMet: one.untilMet })
+    ),
+    repeatStop: step.repeatStop,
+    resolutions: step.resolutions,
+    warnings: step.warnings,
+    source: step.source,
+  });
+}
+
+function origin({ source, layer, fromStep, fromOutput, fromInput, expression, poolRef, error }: Resolution): string {
+  const detail = error ?? expression ?? poolRef ?? [fromStep, fromOutput ?? fromInput].filter(Boolean).join(".");
+  return [source, detail, layer && `(layer ${layer})`].filter(Boolean).join(" ");
+}
+
+export function stepLines(step: StepRecord, painter: Painter): string[] {
+  const { request, response, resolutions = [] } = step;
+  const section = (title: string, rows: string[][] = []): string[] =>
+    rows.length > 0
+      ? ["", `${title}:`, ...columns(rows.map((row) => row.map((cell) => painter.paint(cell))), "  ")]
+      : [];
+  const values = (object: JsonObject = {}): string[][] =>
+    Object.entries(object).map(([name, value]) => [name, shorten(showValue(value), LONGEST_VALUE)]);
+  const tries = (all: readonly (Attempt | Iteration)[] = []): string[][] =>
+    all.map((
+      one,
+      index,
+    ) => [`${index + 1}`, one.error ?? statusLabel(one), formatDuration(one.durationMs), one.request?.url ?? ""]);
+  const inputs = resolutions.length === 0 ? values(step.inputs) : resolutions.map((one) => {
+    const value = step.inputs?.[one.inputName];
+    return [one.inputName, value === undefined ? "-" : shorten(showValue(value), LONGEST_VALUE), origin(one)];
+  });
+  const size = (bytes = 0): string => counted(bytes, "byte");
+  const facts = [
+    ["request", request && `${request.protocol ? "" : `${request.method} `}${request.url}`],
+    ["status", response && `${statusLabel(step)} ${response.grpcMessage ?? ""}`.trim()],
+    ["bodies", request && `${size(request.body?.size)} sent, ${size(response?.body?.size)} received`],
+    ["cleanup for", step.cleanupFor],
+    ["written at", step.source && placeLabel(step.source)],
+  ].flatMap(([name, value]) => (value ? [painter.paint(`${name}: ${value}`)] : []));
+  const result = step.passed ? painter.paint("pass", "green") : painter.paint("FAIL", "red");
+  const details = stepDetails({ ...step, displayOutputs: undefined }, painter);
+  return [
+    [painter.paint(stepLabel(step), "bold"), result, formatDuration(step.durationMs), ...stepNotes(step, painter)].join(
+      "  ",
+    ),
+    ...facts,
+    ...details.length > 0 ? ["", ...indented(details, 2)] : [],
+    ...section("inputs", inputs),
+    ...section("outputs", values(step.outputs)),
+    ...section(
+      "assertions",
+      step.validation?.results.map((
+        one,
+      ) => [one.skipped ? "skip" : one.passed ? "pass" : "FAIL", one.type, shorten(one.message, 300)]),
+    ),
+    ...section("redirects", response?.redirects?.map(({ status, to }) => [`${status}`, to])),
+    ...section("earlier tries", tries(step.attempts)),
+    ...section(`requests (stopped: ${step.repeatStop})`, tries(step.iterations)),
+  ];
+}

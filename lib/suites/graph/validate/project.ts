@@ -1,0 +1,137 @@
+/** Validates a whole project, section by section, without sending anything. */
+import { collecting, type Diagnostic, error, hasErrors } from "../../../core/diagnostic.ts";
+import { spanOf } from "../../../core/shape/mod.ts";
+import { suggestion } from "../../../core/suggest.ts";
+import { counted } from "../../../core/text.ts";
+import { contractSections } from "../contract/checks.ts";
+import { scriptLine } from "../execute/outputs.ts";
+import type { Domain } from "../format/data.ts";
+import type { Template } from "../format/template.ts";
+import { readEnvironmentFile } from "../project/environments.ts";
+import { readDomain, readTemplates, readVisualizers } from "../project/files.ts";
+import { type Graph, readGraph } from "../project/graph.ts";
+import { type Manifest, readManifest } from "../project/manifest.ts";
+import { Project } from "../project/project.ts";
+import { Target } from "../project/target.ts";
+import { distinct } from "./findings.ts";
+import { checkGraph } from "./graph.ts";
+import { layersSection, planSections } from "./plans.ts";
+import { type Section, section } from "./section.ts";
+import { checkAdapter, checkPlaceholders } from "./templates.ts";
+import { workflowSections } from "./workflows.ts";
+
+function environmentSection(manifest: Manifest, nodes: string[], vars: Record<string, string>): Section {
+  return section("Environment", (problems) => {
+    const { isMulti, names, build } = readEnvironmentFile(
+      manifest.environment!,
+      problems,
+      spanOf(manifest, "environment"),
+    );
+    for (const name of names) {
+      collecting(problems, () => problems.push(...new Target(build(isMulti ? name : undefined, vars)).check(nodes)));
+    }
+    const chosen = manifest.defaultEnvironment;
+    if (isMulti && chosen && !names.includes(chosen)) {
+      const message = `defaultEnvironment "${chosen}" is not an environment${
+        suggestion(chosen, names, "environments")
+      }`;
+      problems.push(error("unknown-environment", message, spanOf(manifest, "defaultEnvironment")));
+    }
+    return isMulti ? `${counted(names.length, "environment")}: ${names.join(", ")}` : names[0];
+  });
+}
+
+async function checkScripts(templates: Iterable<Template>): Promise<Diagnostic[]> {
+  const scripted = [...templates].filter(({ response }) => response?.transform);
+  if (scripted.length === 0) return [];
+  const { luaSyntaxError } = await import("../lua/mod.ts");
+  return scripted.flatMap((template) => {
+    const fault = luaSyntaxError(template.response!.transform!);
+    return fault
+      ? [error("lua-syntax", `Lua syntax error in the transform: ${fault.message}`, scriptLine(template, fault.line))]
+      : [];
+  });
+}
+
+/** What `validateGraph` checks. `oas` replaces the graph's own OpenAPI file. */
+export interface GraphPaths {
+  graph: string;
+  templates?: string;
+  domain?: string;
+  oas?: string;
+}
+
+/** The sections on the graph and its templates, and the project if there is enough of one to check the rest. */
+export async function validateGraph(
+  manifest: Manifest | undefined,
+  paths: GraphPaths,
+): Promise<{ sections: Section[]; graph?: Graph; project?: Project }> {
+  const read: { domain?: Domain; graph?: Graph } = {};
+  const sections = paths.domain === undefined ? [] : [section("Domain", (problems) => {
+    const { concepts = {}, types = {}, valuePools = {} } =
+      (read.domain = readDomain(paths.domain!, problems, spanOf(manifest, "domain"))) ?? {};
+    const counts = Object.entries({ concept: concepts, type: types, "value pool": valuePools });
+    return read.domain && counts.map(([noun, all]) => counted(Object.keys(all).length, noun)).join(", ");
+  })];
+  const lacksDomain = paths.domain !== undefined && !read.domain;
+  sections.push(section("Graph structure", (problems) => {
+    read.graph = readGraph(
+      paths.graph,
+      problems,
+      paths.graph === manifest?.graph ? spanOf(manifest, "graph") : undefined,
+    );
+    problems.push(...checkGraph(read.graph, read.domain).filter(({ code }) => !lacksDomain || code !== "unknown-pool"));
+    return counted(Object.keys(read.graph.nodes).length, "node");
+  }));
+  const { graph, domain } = read;
+  if (!graph || hasErrors(sections.at(-1)!.diagnostics)) return { sections, graph };
+  const problems: Diagnostic[] = [];
+  const templates = paths.templates
+    ? readTemplates(paths.templates, problems, spanOf(manifest, "templates"))
+    : new Map<string, Template>();
+  // A template that does not load would only be reported again, as missing, by every node and plan that uses it.
+  const hasTemplates = paths.templates !== undefined && !hasErrors(problems);
+  const project = new Project(manifest, graph, templates, domain, hasTemplates);
+  sections.push(...await contractSections(project, { oas: paths.oas }));
+  if (paths.templates !== undefined) {
+    const nodes = Object.values(graph.nodes).filter((node) => hasTemplates || templates.has(node.adapter));
+    problems.push(...nodes.flatMap((node) => checkAdapter(project, node)), ...await checkScripts(templates.values()));
+    const placeholders = nodes.flatMap((node) =>
+      templates.has(node.adapter) ? checkPlaceholders(node, templates.get(node.adapter)!) : []
+    );
+    sections.push({
+      name: "Adapter outputs",
+      detail: counted(templates.size, "template"),
+      diagnostics: distinct(problems),
+    });
+    sections.push({ name: "Template inputs", diagnostics: distinct(placeholders) });
+  }
+  return { sections, graph, project: lacksDomain ? undefined : new Project(manifest, graph, templates, domain, false) };
+}
+
+/** A manifest or a graph that does not load ends the list. */
+export async function validateProject(manifestPath: string, vars: Record<string, string> = {}): Promise<Section[]> {
+  const read: { manifest?: Manifest } = {};
+  const sections = [
+    section("Manifest", () => (read.manifest = readManifest(manifestPath)).name && `project: ${read.manifest.name}`),
+  ];
+  const { manifest } = read;
+  if (!manifest) return sections;
+  const { graph, project, sections: ofGraph } = await validateGraph(manifest, { ...manifest, oas: undefined });
+  if (manifest.environment) sections.push(environmentSection(manifest, Object.keys(graph?.nodes ?? {}), vars));
+  if (manifest.domain) sections.push(ofGraph.shift()!);
+  const { visualizers, layers, plans } = manifest;
+  if (visualizers) {
+    sections.push(
+      section("Visualizers", (problems) => counted(readVisualizers(visualizers, problems).length, "visualizer")),
+    );
+  }
+  sections.push(...ofGraph);
+  if (!project) return sections;
+  return [
+    ...sections,
+    ...workflowSections(project),
+    ...layers ? [layersSection(project, layers)] : [],
+    ...plans ? planSections(project, plans) : [],
+  ];
+}
