@@ -1,5 +1,5 @@
 /** Checks requests, responses and plain values against a description. */
-import { messageOf } from "../../core/diagnostic.ts";
+import { Problem } from "../../core/diagnostic.ts";
 import { type Json, tryParseJson } from "../../core/json.ts";
 import { nestFields, typedBy } from "./form.ts";
 import { bodyKind, essence, matchMedia, preferredMedia } from "./media.ts";
@@ -62,7 +62,9 @@ async function checkBody(content: Media[], body: Payload, direction: Direction):
       ...warnings.length > 0 && { compilationWarnings: warnings },
     };
   } catch (thrown) {
-    return skipped(`the schema could not be compiled: ${messageOf(thrown)}`);
+    if (thrown instanceof RangeError) return skipped("the body is nested too deeply to validate");
+    if (!(thrown instanceof Problem)) throw thrown;
+    return skipped(thrown.message);
   }
 }
 

@@ -2,6 +2,7 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
 import type { SchemaValidateFunction } from "ajv";
 import { fullFormats } from "ajv-formats/dist/formats.js";
+import { messageOf } from "../../core/diagnostic.ts";
 import { ExactNumber, isObject, type Json, type JsonObject, own, toDouble } from "../../core/json.ts";
 import { pointerKeys, type SpecNode } from "./node.ts";
 import { compilePattern } from "./pattern.ts";
@@ -84,7 +85,11 @@ function compile(schema: SpecNode, direction: Direction): Compiled {
     knowsFormat: (name) => Object.hasOwn(FORMATS, name),
     warn: (message) => warnings.push(message),
   });
-  return { validate: ajv.compile(translated), warnings, active: new Set() };
+  try {
+    return { validate: ajv.compile(translated), warnings, active: new Set() };
+  } catch (cause) {
+    throw schema.refusal("bad-schema", `the schema could not be compiled: ${messageOf(cause)}`);
+  }
 }
 
 function valueAt(value: Json, pointer: string): Json | undefined {

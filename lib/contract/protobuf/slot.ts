@@ -13,7 +13,7 @@ const WRAPPER = /^(Double|Float|U?Int(32|64)|Bool|String|Bytes)Value$/;
 
 export function messageSlot(type: Type): Slot {
   if (type.parent?.fullName !== ".google.protobuf") return { kind: "message", type };
-  if (WRAPPER.test(type.name)) return { kind: "scalar", type: type.fields.value.type };
+  if (WRAPPER.test(type.name) && type.fields.value) return { kind: "scalar", type: type.fields.value.type };
   if (["Timestamp", "Duration", "FieldMask"].includes(type.name)) return { kind: "scalar", type: type.name };
   return { kind: ["Struct", "Value", "ListValue", "Any"].includes(type.name) ? "open" : "message", type };
 }

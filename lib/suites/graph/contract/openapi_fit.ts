@@ -54,7 +54,7 @@ function checkInputs(node: GraphNode, sent: Sent | undefined, operation: Operati
   const bare = (key: string) => key.replace(/\[.*/, "");
   const declared = {
     query: [...operation.parameters.map(({ name }) => bare(name)), ...spread],
-    body: schemas.flatMap((schema) => propertyNames(schema)).map(bare),
+    body: schemas.flatMap((schema) => [...propertyNames(schema), ...factsOf(schema).required]).map(bare),
   };
   const all = [...declared.query, ...declared.body];
   const isFreeForm = schemas.some(isOpen);
