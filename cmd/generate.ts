@@ -105,15 +105,66 @@ function refuseEscapes(folder: string, paths: readonly string[]): void {
   }
 }
 
-function report({ warnings, gaps }: Scaffold): void {
-  stderr.line(...warnings.map((text) => `${stderr.paint("warning:", "yellow")} ${stderr.paint(text)}`));
-  if (gaps.length > 0) {
-    stdout.line(
-      stdout.paint("Not inferred:", "bold"),
-      ...gaps.map((text) => `  ${stdout.paint(text)}`),
-      "",
-    );
+/** Where each kind of file goes. One that is left out is not written. */
+interface Layout {
+  folder: string;
+  graph?: string;
+  templates?: string;
+  environment?: string;
+  /** An environment file that is there already. It is the user's own, so even --force leaves it. */
+  kept?: string;
+  project?: string;
+}
+
+function layoutOf({ project, ...flags }: Options): Layout {
+  const [graph, templates, environment] = [flags["output-graph"], flags["output-templates"], flags["output-env"]];
+  if (graph === "-") return { folder: ".", templates, environment };
+  const folder = project ?? dirname(graph ?? "graph.yaml");
+  const beside = join(folder, "env.yaml");
+  const isKept = project === undefined && environment === undefined && kindOf(beside) !== undefined;
+  return {
+    folder,
+    graph: graph ?? join(folder, "graph.yaml"),
+    templates: templates ?? join(project ?? "", "templates"),
+    ...isKept ? { kept: beside } : { environment: environment ?? beside },
+    project,
+  };
+}
+
+function filesOf({ scaffold, path, bytes }: Origin, graph: string, layout: Layout): Map<string, string | Uint8Array> {
+  const files = new Map<string, string | Uint8Array>();
+  const addUnder = (folder: string, all: [string, string][]) =>
+    all.forEach(([name, text]) => files.set(join(folder, name), text));
+  if (layout.graph !== undefined) files.set(layout.graph, graph);
+  if (layout.graph !== undefined && bytes) files.set(path, bytes);
+  if (layout.templates !== undefined) addUnder(layout.templates, templateTexts(scaffold));
+  if (layout.environment !== undefined) files.set(layout.environment, toYaml(scaffold.environment));
+  if (layout.project !== undefined) {
+    addUnder(layout.project, [["aat-project.yaml", manifestText(scaffold)]]);
+    addUnder(join(layout.project, "plans"), planTexts(scaffold));
   }
+  return files;
+}
+
+function summaryOf(
+  { nodes, plans, secrets, gaps }: Scaffold,
+  { templates, environment, kept, project }: Layout,
+): string[] {
+  const reads = secrets.length > 0 ? `, which reads ${secrets.join(", ")}` : "";
+  const next = [
+    project && join(project) !== "." && `cd ${shellQuote(project)}`,
+    "aat validate",
+    plans.size > 0 && "aat run batch",
+  ];
+  return [
+    gaps.length > 0 && ["Not inferred:", ...gaps.map((text) => `  ${text}`), ""].join("\n"),
+    templates &&
+    `Generated ${counted(nodes.length, "node")}, ${counted(nodes.length, "template")} written to ${join(templates)}/`,
+    project && plans.size > 0 && `Generated ${counted(plans.size, "lifecycle plan")} in ${join(project, "plans")}/`,
+    kept && `Kept ${kept}; --output-env FILE writes the spec's servers and security`,
+    environment && `Environment: ${environment}${reads}`,
+    project && `Next: ${next.filter(Boolean).join(" && ")}`,
+  ].filter((line) => typeof line === "string");
 }
 
 export default defineCommand({
@@ -121,60 +172,20 @@ export default defineCommand({
   flags: FLAGS,
   async run({ flags }) {
     checkOptions(flags);
-    const { project } = flags;
-    const graph = flags["output-graph"] ?? join(project ?? "", "graph.yaml");
-    const isPreview = graph === "-";
-    const folder = isPreview ? "." : dirname(graph);
-    const { scaffold, key, path, bytes } = await read(flags, folder);
-    const templates = flags["output-templates"] ?? (isPreview ? undefined : join(project ?? "", "templates"));
-    const beside = join(folder, "env.yaml");
-    const keepsEnvironment = project === undefined && flags["output-env"] === undefined && kindOf(beside) !== undefined;
-    const environment = flags["output-env"] ?? (isPreview || keepsEnvironment ? undefined : beside);
-    const text = graphText(scaffold, key, relative(folder, path));
-    const under = (parent: string, files: [string, string][]) =>
-      files.map(([name, text]) => [join(parent, name), text] as const);
-    const files = [
-      ...isPreview ? [] : [[graph, text] as const],
-      ...bytes && !isPreview ? [[path, bytes] as const] : [],
-      ...templates === undefined ? [] : under(templates, templateTexts(scaffold)),
-      ...environment === undefined ? [] : [[environment, toYaml(scaffold.environment)] as const],
-      ...project === undefined ? [] : under(project, [["aat-project.yaml", manifestText(scaffold)]]),
-      ...project === undefined ? [] : under(join(project, "plans"), planTexts(scaffold)),
-    ];
-    const names = files.map(([name]) => name);
-    if (!bytes && names.some((name) => resolve(name) === resolve(path))) {
+    const layout = layoutOf(flags);
+    const origin = await read(flags, layout.folder);
+    const { scaffold, key, path, bytes } = origin;
+    const graph = graphText(scaffold, key, relative(layout.folder, path));
+    const files = filesOf(origin, graph, layout);
+    if (!bytes && files.keys().some((name) => resolve(name) === resolve(path))) {
       throw usageProblem(`${path} is the input, so it cannot be an output too`);
     }
-    if (templates !== undefined) refuseEscapes(project ?? templates, names);
+    if (layout.templates !== undefined) refuseEscapes(layout.project ?? layout.templates, [...files.keys()]);
     writeNewFiles("", Object.fromEntries(files), flags.force);
-    if (isPreview) stdout.write(text);
-    report(scaffold);
-    const screen = isPreview ? stderr : stdout;
-    const count = scaffold.nodes.length;
-    if (templates !== undefined) {
-      screen.line(
-        screen.paint(
-          `Generated ${counted(count, "node")}, ${counted(count, "template")} written to ${join(templates)}/`,
-        ),
-      );
-    }
-    if (project !== undefined && key === "oas") {
-      screen.line(
-        screen.paint(`Generated ${counted(scaffold.plans.size, "lifecycle plan")} in ${join(project, "plans")}/`),
-      );
-    }
-    if (keepsEnvironment && !isPreview) {
-      screen.line(screen.paint(`Kept ${beside}; --output-env FILE writes the spec's servers and security`));
-    }
-    const secrets = scaffold.secrets.length > 0 ? `, which reads ${scaffold.secrets.join(", ")}` : "";
-    if (environment !== undefined) screen.line(screen.paint(`Environment: ${environment}${secrets}`));
-    if (project !== undefined) {
-      screen.line(
-        screen.paint(
-          `Next: cd ${shellQuote(project)} && aat validate${scaffold.plans.size > 0 ? " && aat run batch" : ""}`,
-        ),
-      );
-    }
+    if (layout.graph === undefined) stdout.write(graph);
+    stderr.line(...scaffold.warnings.map((text) => `${stderr.paint("warning:", "yellow")} ${stderr.paint(text)}`));
+    const screen = layout.graph === undefined ? stderr : stdout;
+    screen.line(...summaryOf(scaffold, layout).map((line) => screen.paint(line)));
     return 0;
   },
 });

@@ -15,6 +15,11 @@ Deno.test("examples/etcd against a real etcd", async () => {
     "refusal passed",
     "watch passed",
   ], output);
+  const protoc = [findProgram("protoc"), "--include_imports", "--descriptor_set_out=etcd.protoset", "etcd.proto"];
+  await runProgram(protoc, { cwd: project.path });
+  project.write({ "graph.yaml": project.read("graph.yaml").replace("etcd.proto", "etcd.protoset") });
+  const compiled = await project.aat(`run batch --var target=${etcd.grpcUrl}`);
+  assert.equal(compiled.code, 0, compiled.output);
   const ask = async (path, body) => await (await fetch(`${etcd.url}/v3/${path}`, { method: "POST", body })).json();
   const [keys, leases] = [await ask("kv/range", '{"key":"AA==","range_end":"AA=="}'), await ask("lease/leases", "{}")];
   assert.deepEqual([Number(keys.header.revision) > 1, keys.kvs, "header" in leases, leases.leases], [

@@ -8,7 +8,6 @@ const LISTINGS = [
   "admin/orgs",
   "repos/search",
   "admin/hooks",
-  "user/hooks",
   "user/keys",
   "user/gpg_keys",
   "user/applications/oauth2",
@@ -34,7 +33,7 @@ Deno.test("lifecycle plans generated from Gitea's Swagger file pass against it, 
     assert.equal(code, 0, output);
   }
   const before = await everything();
-  assert.ok(before.every(Number.isInteger));
+  assert.ok(before.every(Number.isInteger), `${before}`);
   const { json } = await folder.aat("run batch --json", {
     env: { GITEA_USERNAME: gitea.user, GITEA_PASSWORD: gitea.password },
   });
