@@ -38,6 +38,9 @@ export const COMMANDS: Entry = {
         init: { summary: "Write the shop's project", load: () => import("./sandbox/init.ts") },
       },
     },
+    report: { summary: "Write a report of a run or a batch", load: () => import("./report.ts") },
+    export: { summary: "Pack a run or a batch into one file", load: () => import("./export.ts") },
+    import: { summary: "Unpack an exported run or batch", load: () => import("./import.ts") },
     arazzo: ARAZZO,
     coverage: {
       summary: "Show which operations and documented statuses some runs reached",
@@ -53,6 +56,7 @@ export const COMMANDS: Entry = {
         plan: { summary: "Run one plan or recipe", load: () => import("./run/plan.ts") },
         batch: { summary: "Run many plans, in parallel or across layers", load: () => import("./run/batch.ts") },
         show: { summary: "Show a run, a step or a batch", load: () => import("./run/show.ts") },
+        merge: { summary: "Join the shards of a batch", load: () => import("./run/merge.ts") },
         clean: { summary: "Delete old runs", load: () => import("./run/clean.ts") },
         "rebuild-summaries": { summary: "Write every summary.json afresh", load: () => import("./run/rebuild.ts") },
       },

@@ -13,6 +13,10 @@ export interface Flag<T> {
   readonly initial: T;
   /** Throws an `Error` that says what the flag takes. */
   read(text: string, previous: T): T;
+  /** Called before the command runs, if the flag was given. */
+  prepare?(value: T): Promise<void>;
+  /** Called when a problem ends the command, if the flag was given. */
+  onProblem?(value: T, problem: Problem): Promise<void>;
 }
 
 function refuse(wanted: string): never {

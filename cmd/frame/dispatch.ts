@@ -47,17 +47,22 @@ export async function dispatch(table: Entry, words: readonly string[], interrupt
   const located = locate(table, words[0] === "help" ? [...words.slice(1), "--help"] : words);
   let command: Command | undefined;
   let given: Record<string, unknown> = {};
+  const inUse = () => Object.entries(command?.flags ?? {}).filter(([name, { initial }]) => given[name] !== initial);
   try {
     command = (await located.entry.load?.())?.default;
     if (!command) return await runGroup(located);
     const { args, flags, help, problem } = parse(command, located);
     given = flags;
     if (help) return await showHelp(located, command);
+    for (const [name, declared] of inUse()) await declared.prepare?.(flags[name]);
     if (problem) throw problem;
     const code = await command.run({ args, flags, interrupt });
     if (stdout.failure) throw new Error(`cannot write to standard output: ${messageOf(stdout.failure)}`);
     return code;
   } catch (thrown) {
+    for (const [name, declared] of inUse()) {
+      await declared.onProblem?.(given[name], asProblem(thrown)).catch(showProblem);
+    }
     const code = command?.onProblem?.(asProblem(thrown), given);
     if (code === undefined) showProblem(thrown);
     return code ?? 2;

@@ -1,5 +1,7 @@
 /** What every command that runs tests shares: its flags, the listeners of each run, batches and the exit code. */
+import { scratchFolder } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
+import { Random } from "../../lib/core/random.ts";
 import { runReporter, sideChannel } from "../../lib/report/terminal/run.ts";
 import type { Screen } from "../../lib/report/terminal/screen.ts";
 import { archiveWriter } from "../../lib/run/archive/write.ts";
@@ -9,14 +11,17 @@ import { EXIT_CODES, type Outcome } from "../../lib/run/outcome.ts";
 import { newId, Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
 import { flag, type FlagValues } from "./command.ts";
 import { showProblem } from "./dispatch.ts";
+import { emit, EVENTS_FLAG, REPORT_FLAG, SHARD_FLAG } from "./evidence.ts";
 
 /** Spread into the flags of every command that runs tests. */
 export const RUNNING_FLAGS = {
   "redact-fields": flag.boolean("also hide values by the name of their field, such as password or token"),
+  report: REPORT_FLAG,
+  events: EVENTS_FLAG,
 };
 
 /** Spread into the flags of every command that runs a batch, beside {@link RUNNING_FLAGS}. */
-export const BATCH_FLAGS = {};
+export const BATCH_FLAGS = { shard: SHARD_FLAG };
 
 export interface RunningOptions {
   flags: FlagValues<typeof RUNNING_FLAGS> & Partial<FlagValues<typeof BATCH_FLAGS>>;
@@ -33,6 +38,8 @@ export interface NewRunOptions extends Omit<RunOptions, "signal"> {
 
 export class Running {
   #reporter?: () => Listener;
+  /** By run id, where the reports will find each archive. */
+  #kept = new Map<string, string>();
 
   constructor(readonly options: RunningOptions) {
     const { screen, quiet } = options;
@@ -43,7 +50,9 @@ export class Running {
   newRun({ archives, id = newId("run"), listeners = [], ...rest }: NewRunOptions = {}): Run {
     const { flags, signal } = this.options;
     const directory = rest.directory ?? (archives && join(archives, id));
-    const standard = [directory && archiveWriter(directory), sideChannel, this.#reporter?.()];
+    const kept = directory || (flags.report?.length ? join(scratchFolder(), id) : undefined);
+    if (kept) this.#kept.set(id, kept);
+    const standard = [kept && archiveWriter(kept), flags.events && emit, sideChannel, this.#reporter?.()];
     const all = [...standard.filter((listener) => typeof listener === "function"), ...listeners];
     const redactFields = rest.redactFields || flags["redact-fields"];
     return new Run({ ...rest, id, directory, signal, redactFields, listeners: all });
@@ -51,14 +60,20 @@ export class Running {
 
   /** Runs jobs, each of which gets its run from {@link newRun}. */
   async batch(jobs: readonly Job[], options: Omit<BatchOptions, "signal">): Promise<BatchReport> {
-    const { screen, quiet = false, signal } = this.options;
+    const { flags, screen, quiet = false, signal } = this.options;
     const { runBatch } = await import("../../lib/run/batch/schedule.ts");
     const reporter = screen && (await import("../../lib/report/terminal/batch.ts")).batchReporter(screen, quiet);
     this.#reporter = reporter?.forRun;
+    const names = flags.shard &&
+      jobs.map(({ planName, permutation, duplicateOf }) => [planName, permutation, duplicateOf]);
+    const shard = flags.shard &&
+      { ...flags.shard, jobs: new Random(JSON.stringify(names)).below(2 ** 32).toString(16) };
     return await runBatch(jobs, {
       ...options,
+      description: { ...options.description, shard },
       signal,
       listener(event) {
+        if (flags.events) emit(event.type === "job-end" ? { type: event.type, row: event.row } : event);
         reporter?.listener(event);
         options.listener?.(event);
       },
@@ -66,10 +81,11 @@ export class Running {
   }
 
   /** Call it last. Gives the exit code: the outcome's in `codes`, or 2 if evidence could not be written. */
-  // deno-lint-ignore require-await
   async finish(report: RunReport | BatchReport, codes: Record<Outcome, number> = EXIT_CODES): Promise<number> {
     const { outcome } = "batch" in report ? report.batch.result : report.result;
-    if (report.faults.length > 0) showProblem(report.faults[0]);
-    return report.faults.length > 0 && outcome !== "aborted" ? 2 : codes[outcome];
+    const [faults, { report: wanted }] = [report.faults.slice(0, 1), this.options.flags];
+    if (wanted?.length) faults.push(...await (await import("./reports.ts")).reportOn(report, this.#kept, wanted));
+    faults.forEach(showProblem);
+    return faults.length > 0 && outcome !== "aborted" ? 2 : codes[outcome];
   }
 }

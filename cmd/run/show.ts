@@ -7,12 +7,12 @@ import { runJson, runLines } from "../../lib/report/show/run.ts";
 import { shapeOf, shapeRows } from "../../lib/report/show/shape.ts";
 import { stepJson, stepLines } from "../../lib/report/show/step.ts";
 import { columns, stderr, stdout } from "../../lib/report/terminal/screen.ts";
-import { findRecord } from "../../lib/run/archive/find.ts";
 import { openRun, type StoredRun } from "../../lib/run/archive/read.ts";
 import { curlCommand } from "../../lib/run/curl.ts";
 import type { StepRecord } from "../../lib/run/record.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS } from "../frame/project.ts";
+import { isBundle, openRecord } from "../frame/records.ts";
 
 const FLAGS = {
   step: flag.text("ID", "show one step, by its id or by a node that ran once"),
@@ -90,12 +90,18 @@ function showStep(step: StepRecord, part: PartName | undefined, flags: Flags): v
 }
 
 export default defineCommand({
-  args: [{ name: "run", doc: "latest, a run or batch id, BATCH/RUN, BATCH/PLAN, or a path" }],
+  args: [{ name: "run", doc: "latest, a run or batch id, BATCH/RUN, BATCH/PLAN, a path, or an .aar file" }],
   flags: FLAGS,
-  run({ args: [reference], flags }) {
+  async run({ args: [reference], flags }) {
     const part = chosenPart(flags);
-    const { kind, path } = findRecord(reference, () => archivesOf(flags));
+    const { kind, path } = await openRecord(reference, () => archivesOf(flags));
     if (kind === "batch") {
+      if (isBundle(reference)) {
+        throw usageProblem(
+          `${reference} is an exported batch`,
+          "unpack it with aat import, or open it with aat web view",
+        );
+      }
       if (part || flags.step !== undefined) {
         throw usageProblem(`"${reference}" is a batch; name one of its runs, as ${reference}/PLAN`);
       }
@@ -104,7 +110,7 @@ export default defineCommand({
       else stdout.line(batchLines(view, stdout).join("\n"));
       return 0;
     }
-    const run = openRun(path);
+    const run = isBundle(reference) ? { ...openRun(path), path: reference } : openRun(path);
     const step = flags.step === undefined ? undefined : findStep(run, flags.step);
     if (step) showStep(flags.iteration ? iterationOf(step, flags.iteration) : step, part, flags);
     else if (part) showEveryPart(run, part, flags);

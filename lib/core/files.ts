@@ -95,6 +95,15 @@ export function makeFolder(path: string): void {
   }
 }
 
+let scratch: string | undefined;
+
+/** A private folder that is removed when the process ends. */
+export function scratchFolder(): string {
+  if (scratch) return scratch;
+  addEventListener("unload", () => kindOf(scratch!) && Deno.removeSync(scratch!, { recursive: true }));
+  return scratch = join(Deno.realPathSync(Deno.makeTempDirSync({ prefix: "aat-" })));
+}
+
 /** Writes under a temporary name and renames, so that a reader sees the old file or the whole new one. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;

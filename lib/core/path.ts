@@ -64,6 +64,12 @@ export function isInside(folder: string, path: string): boolean {
   return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
 }
 
+/** Whether `name` names one entry of a folder, on any system. */
+export function isPlainName(name: string): boolean {
+  // deno-lint-ignore no-control-regex
+  return /^[^\x00-\x1f/\\:]+$/.test(name) && !/^[. ]+$/.test(name);
+}
+
 /** A path as users should see it: relative when it lies under the working directory. */
 export function displayPath(path: string): string {
   return isAbsolute(path) && isInside(".", path) ? relative(".", path) : path;

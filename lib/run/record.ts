@@ -151,6 +151,15 @@ export interface Evidence {
   mediaType: string;
 }
 
+/** An explanation of a failed step. */
+export interface Triage {
+  classification: string;
+  rootCause: string;
+  suggestedFix: string;
+  evidence: string[];
+  by: "rules" | "model";
+}
+
 export interface StepRecord extends StepOpening, Exchange {
   passed: boolean;
   /** Not run, and neither passed nor failed; `passed` is true. The text is the reason. */
@@ -196,6 +205,7 @@ export interface StepRecord extends StepOpening, Exchange {
   /** For a copy of a step made for fuzzing, the case that it sets up. */
   fuzzSetup?: string;
   evidence?: Evidence[];
+  triage?: Triage;
   /** What only one language has, under that language's name. */
   details?: JsonObject;
 }

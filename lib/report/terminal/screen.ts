@@ -20,12 +20,19 @@ let live: { screen: Screen; draw(): string; timer: ReturnType<typeof setInterval
 
 export class Screen implements Painter {
   /** Whether a person is watching. `NO_COLOR` and `TERM=dumb` say no. */
-  readonly isTerminal: boolean;
+  isTerminal = false;
   /** Why a write failed, unless the reader merely left, as `head` does. */
   failure?: unknown;
   #closed = false;
+  #takeJson?: (value: unknown) => void;
 
-  constructor(readonly stream: Pick<typeof Deno.stdout, "writeSync" | "isTerminal">) {
+  constructor(public stream: Pick<typeof Deno.stdout, "writeSync" | "isTerminal">) {
+    this.divert(stream);
+  }
+
+  /** From now on text goes to `stream`, and JSON documents to `takeJson`. */
+  divert(stream: Screen["stream"], takeJson?: (value: unknown) => void): void {
+    [this.stream, this.#takeJson] = [stream, takeJson];
     this.isTerminal = stream.isTerminal() && !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb";
   }
 
@@ -57,7 +64,8 @@ export class Screen implements Painter {
   }
 
   json(value: unknown, compact: boolean = false): void {
-    this.line(JSON.stringify(value, null, compact ? undefined : 2));
+    if (this.#takeJson) this.#takeJson(value);
+    else this.line(JSON.stringify(value, null, compact ? undefined : 2));
   }
 
   /** On a terminal, keeps redrawing one line under the output, until it is called with nothing. */

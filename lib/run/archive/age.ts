@@ -12,7 +12,7 @@ export interface Aged {
 
 export function sortByAge(archives: string, olderThanMs: number, now: number = Date.now()): Aged {
   const aged: Aged = { old: [], saved: [], unreadable: [] };
-  for (const { name } of listFolder(archives).filter((entry) => entry.isDirectory)) {
+  for (const { name } of listFolder(archives).filter((entry) => entry.isDirectory && entry.name[0] !== ".")) {
     const stamp = /^(?:run|batch)-(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)(?:-.*)?$/;
     const ageMs = stamp.test(name) ? now - Date.parse(name.replace(stamp, "$1-$2-$3T$4:$5:$6")) : NaN;
     if (!/^(?:run|batch)-/.test(name)) aged.saved.push(name);

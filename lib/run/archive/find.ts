@@ -15,7 +15,9 @@ export interface Found {
 
 /** The folders in `directory`, as absolute paths. */
 function foldersIn(directory: string): string[] {
-  return listFolder(directory).filter((entry) => entry.isDirectory).map((entry) => resolve(directory, entry.name));
+  return listFolder(directory).filter((entry) => entry.isDirectory && entry.name[0] !== ".").map((entry) =>
+    resolve(directory, entry.name)
+  );
 }
 
 /** The folder of every run under an archive folder, those inside batches included. */

@@ -1,6 +1,6 @@
 /** `batch.json`: one row per run, and the totals. Keys are only ever added. */
 import { parseJson } from "../../core/json.ts";
-import { join } from "../../core/path.ts";
+import { isPlainName, join } from "../../core/path.ts";
 import { checkVersion, readingStored } from "../archive/read.ts";
 import { BATCH_FILE } from "../archive/write.ts";
 import type { Outcome } from "../outcome.ts";
@@ -33,6 +33,8 @@ export interface Shard {
   /** From 1. */
   index: number;
   count: number;
+  /** Stands for the whole list of jobs, so that only shards of one list are merged. */
+  jobs?: string;
 }
 
 export interface BatchDescription {
@@ -95,6 +97,8 @@ export function readBatch(directory: string): Batch {
     const batch = parseJson(Deno.readTextFileSync(path)) as unknown as Batch;
     if (!batch?.metadata || !batch.result) throw new Error("it has no metadata or no result");
     checkVersion(batch.metadata.version, path);
+    const stray = batch.runs?.find(({ runId }) => runId && !isPlainName(runId));
+    if (stray) throw new Error(`"${stray.runId}" is not the name of a run's folder`);
     return { ...batch, runs: batch.runs ?? [] };
   });
 }

@@ -38,11 +38,15 @@ export interface BatchReport {
   faults: unknown[];
 }
 
-function emptyRow({ planName, layers, permutation }: Job, outcome: BatchRow["outcome"], error?: string): BatchRow {
+export function emptyRow(
+  { planName, layers, permutation }: Omit<Job, "run">,
+  outcome: BatchRow["outcome"],
+  error?: string,
+): BatchRow {
   return { planName, outcome, stepCount: 0, passedCount: 0, failedCount: 0, durationMs: 0, error, layers, permutation };
 }
 
-function rowOf(job: Job, { summary }: RunReport): BatchRow {
+export function rowOf(job: Omit<Job, "run">, { summary }: Pick<RunReport, "summary">): BatchRow {
   const { runId, outcome, error, stepCount, passedCount, failedCount, durationMs, attempt = 1 } = summary;
   const { layers, issues, oas, knownIssues, cleanupFailures } = summary;
   const counts = { stepCount, passedCount, failedCount, durationMs, attempts: attempt > 1 ? attempt : undefined };

@@ -1,6 +1,6 @@
 /** The results of `aat arazzo test`, as JSON, TAP and JUnit. */
 import { printable } from "../../../core/text.ts";
-import { escapeXml } from "../../../query/xml/write.ts";
+import { xmlElement } from "../../../query/xml/write.ts";
 import type { RunResult } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
 
@@ -71,12 +71,6 @@ export function tapText(suites: Suite[]): string {
   return ["TAP version 13", `1..${points.length}`, ...lines].join("\n");
 }
 
-function tag(name: string, attributes: Record<string, string | number | undefined>, inside: string[] = []): string[] {
-  const pairs = Object.entries(attributes).filter(([, value]) => value !== undefined);
-  const open = `<${name}${pairs.map(([key, value]) => ` ${key}="${escapeXml(printable(String(value)))}"`).join("")}`;
-  return inside.length === 0 ? [`${open}/>`] : [`${open}>`, ...inside.map((line) => `  ${line}`), `</${name}>`];
-}
-
 export function junitText(suites: Suite[]): string {
   const totals = (tests: TestCase[]) => ({
     tests: tests.length,
@@ -86,13 +80,17 @@ export function junitText(suites: Suite[]): string {
   });
   const caseTag = (test: TestCase, classname: string) => {
     const { workflowId: name, status, error: message, errorCode: type } = test;
-    const fault = status === "pass" ? [] : tag(status === "fail" ? "failure" : "error", { message, type });
-    return tag("testcase", { name, classname, time: totals([test]).time }, fault);
+    const fault = status === "pass" ? [] : xmlElement(status === "fail" ? "failure" : "error", { message, type });
+    return xmlElement("testcase", { name, classname, time: totals([test]).time }, fault);
   };
   const suiteTag = (suite: Suite) => {
     const [tests, { name, file }] = [casesOf(suite), suite];
-    return tag("testsuite", { name, file, ...totals(tests) }, tests.flatMap((test) => caseTag(test, file)));
+    return xmlElement("testsuite", { name, file, ...totals(tests) }, tests.flatMap((test) => caseTag(test, file)));
   };
-  const root = tag("testsuites", { name: "arazzo", ...totals(suites.flatMap(casesOf)) }, suites.flatMap(suiteTag));
+  const root = xmlElement(
+    "testsuites",
+    { name: "arazzo", ...totals(suites.flatMap(casesOf)) },
+    suites.flatMap(suiteTag),
+  );
   return ['<?xml version="1.0" encoding="UTF-8"?>', ...root].join("\n");
 }

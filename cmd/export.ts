@@ -1,0 +1,26 @@
+import { writeAtomically } from "../lib/core/files.ts";
+import { stdout } from "../lib/report/terminal/screen.ts";
+import { exportRecord, EXTENSIONS } from "../lib/run/archive/bundle.ts";
+import { defineCommand, flag } from "./frame/command.ts";
+import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
+import { folderName, openWhole, RECORD_ARGUMENT } from "./frame/records.ts";
+
+export default defineCommand({
+  details: "The file is a zip that aat import, aat web view and aat report read.",
+  args: [RECORD_ARGUMENT],
+  flags: {
+    file: { ...flag.text("FILE", "where to write it (default: NAME.aar for a run, NAME.aab for a batch)"), short: "o" },
+    json: OUTPUT_FLAGS.json,
+    ...ARCHIVE_FLAGS,
+  },
+  onProblem: jsonProblem((error) => ({ error })),
+  async run({ args: [reference], flags }) {
+    const found = await openWhole(reference, () => archivesOf(flags));
+    const name = folderName(found).replace(/^!/, "");
+    const path = flags.file ?? name + EXTENSIONS[found.kind];
+    writeAtomically(path, exportRecord(found));
+    if (flags.json) stdout.json({ type: found.kind, name, path });
+    else stdout.line(stdout.paint(`Exported ${found.kind} "${name}" → ${path}`));
+    return 0;
+  },
+});

@@ -1,0 +1,60 @@
+/** The flags that ask a test command for reports, for events, or for a part of a batch. */
+import { diagnosticsText, noticeOf } from "../../lib/core/place.ts";
+import { FORMAT_NAMES, type FormatName } from "../../lib/report/formats/table.ts";
+import { Screen, stdout } from "../../lib/report/terminal/screen.ts";
+import type { Shard } from "../../lib/run/batch/record.ts";
+import { type Flag, flag } from "./command.ts";
+
+export interface WantedReport {
+  format: FormatName;
+  /** `-` is standard output. */
+  path: string;
+}
+
+export const REPORT_FLAG: Flag<WantedReport[]> = {
+  doc: `write a report: ${FORMAT_NAMES.join(", ")}`,
+  value: "FORMAT=PATH",
+  repeatable: true,
+  initial: [],
+  read(text, previous) {
+    const [, name, path] = /^(\w+)=(.+)$/s.exec(text) ?? [];
+    const format = FORMAT_NAMES.find((known) => known === name);
+    if (!format) throw new Error(`FORMAT=PATH, where FORMAT is one of ${FORMAT_NAMES.join(", ")}`);
+    if (previous.some((earlier) => earlier.path === path)) throw new Error("a different path each time");
+    return [...previous, { format, path }];
+  },
+  prepare: async (wanted) => (await import("./reports.ts")).removeStale(wanted),
+  onProblem: async (wanted, problem) => await (await import("./reports.ts")).reportProblem(problem, wanted),
+};
+
+let events: Screen | undefined;
+
+/** Prints one line of `--events`. */
+export function emit(event: object): void {
+  events?.json(event, true);
+  stdout.failure ??= events?.failure;
+}
+
+export const EVENTS_FLAG: Flag<boolean> = {
+  ...flag.boolean("print one JSON line per event; all other text goes to standard error"),
+  prepare() {
+    events = new Screen(Deno.stdout);
+    stdout.divert(Deno.stderr, (result) => emit({ type: "result", result }));
+    return Promise.resolve();
+  },
+  onProblem(_, { diagnostics }) {
+    emit({ type: "problem", error: diagnosticsText(diagnostics), diagnostics: diagnostics.map(noticeOf) });
+    return Promise.resolve();
+  },
+};
+
+export const SHARD_FLAG: Flag<Shard | undefined> = {
+  doc: "run the I-th of N equal parts of the batch; aat run merge joins them",
+  value: "I/N",
+  initial: undefined,
+  read(text) {
+    const [index, count] = /^(\d{1,6})\/(\d{1,6})$/.exec(text)?.slice(1).map(Number) ?? [0, 0];
+    if (index < 1 || index > count) throw new Error("I/N, such as 2/3, with I from 1 to N");
+    return { index, count };
+  },
+};

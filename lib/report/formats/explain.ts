@@ -1,0 +1,82 @@
+/** Why a test is not green, and what a green one may hide, in the words that every format shares. */
+import { formatDuration } from "../../core/duration.ts";
+import type { Place } from "../../core/place.ts";
+import type { StepRecord } from "../../run/record.ts";
+import type { Test } from "../subject.ts";
+import { indented } from "../terminal/draw.ts";
+import { cautions } from "../terminal/ending.ts";
+import { PLAIN } from "../terminal/screen.ts";
+import { stepDetails, stepLabel, stepLine } from "../terminal/step.ts";
+
+const MOST_EXPLAINED = 20;
+
+export function isBad({ outcome }: Pick<Test, "outcome">): boolean {
+  return outcome === "failed" || outcome === "error" || outcome === "aborted";
+}
+
+/** The steps that made a test bad. Cleanup never does, and a fuzz fault is told once, by its smallest case. */
+export function culprits(test: Test): StepRecord[] {
+  if (!isBad(test) || !test.run) return [];
+  const { steps, result: { findings = [] } } = test.run;
+  const [leads, holders] = [new Set(findings.map(({ stepId }) => stepId)), new Set<string | undefined>()];
+  const failed = steps.filter(({ passed, phase }) => !passed && phase !== "cleanup");
+  for (const { parent } of failed) holders.add(parent);
+  const counts = ({ knownIssue, fuzz, fuzzSetup, stepId }: StepRecord): boolean =>
+    !knownIssue?.applied && !holders.has(stepId) && (!(fuzz || fuzzSetup) || leads.has(stepId));
+  return failed.values().map((step) => step.load()).filter(counts).take(MOST_EXPLAINED).toArray();
+}
+
+/** The line that a failure is best shown at. */
+export function placeOfFailure(step: StepRecord): Place | undefined {
+  return step.validation?.results.find((check) => !check.passed && check.source)?.source ?? step.source;
+}
+
+export function explainStep(step: StepRecord): string {
+  const { triage } = step;
+  const advice = triage
+    ? [
+      `triage (${triage.by}): ${triage.classification}: ${triage.rootCause}`,
+      ...triage.evidence.map((fact) => `  - ${fact}`),
+      `fix: ${triage.suggestedFix}`,
+    ]
+    : [];
+  const details = [...stepDetails(step, PLAIN), ...advice.map((line) => PLAIN.paint(line))];
+  return [stepLine(step, PLAIN, 0), ...indented(details, 2)].join("\n");
+}
+
+/** The error, each step at fault, and each fuzz finding. */
+export function explain(test: Test): string {
+  const findings = (test.run?.result.findings ?? []).map(({ finding, target, sent, got, curl, repeat }) =>
+    [`${finding} in ${target}: ${sent} -> ${got}`, ...indented([curl, repeat].flatMap((line) => line ?? []), 2)].join(
+      "\n",
+    )
+  );
+  const steps = culprits(test).filter(({ fuzz }) => !fuzz).map(explainStep);
+  return PLAIN.paint([test.error ?? test.outcome, ...steps, ...findings].join("\n\n"));
+}
+
+export function notesOn(test: Test): string[] {
+  const mild = test.run?.result.findings?.filter(({ fails }) => !fails).length;
+  return [
+    ...cautions(test),
+    ...test.attempts ? [`took ${test.attempts} attempts`] : [],
+    ...test.outcome === "stopped" ? [`stopped at ${test.run?.result.stoppedAt ?? "a checkpoint"}`] : [],
+    ...mild ? [`fuzz warnings: ${mild}`] : [],
+  ];
+}
+
+export function skipReason({ duplicateOf }: Test): string {
+  return duplicateOf ? `duplicate of ${duplicateOf}` : "not started after a failure";
+}
+
+/** A line for each step, from the heads alone. */
+export function stepLog({ run }: Test): string[] {
+  return (run?.steps ?? []).map((step) =>
+    [
+      step.skipped ? "skip" : step.passed ? "pass" : "FAIL",
+      (step.phase === "cleanup" ? "cleanup: " : "") + stepLabel(step),
+      step.grpcCode ?? step.status,
+      formatDuration(step.durationMs),
+    ].filter(Boolean).join("  ")
+  );
+}

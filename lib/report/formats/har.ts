@@ -1,0 +1,89 @@
+/** HAR 1.2: every request, retries and polls included, with a page per run. */
+import { VERSION } from "../../core/version.ts";
+import { rowLabel } from "../../run/batch/record.ts";
+import { type Attempt, exchangesOf, type StepRecord } from "../../run/record.ts";
+import type { Body } from "../../transport/body.ts";
+import { type HeaderMap, headerValue, type Request, type Response } from "../../transport/message.ts";
+import type { Subject } from "../subject.ts";
+
+function pairs(entries: Iterable<[string, string]>): { name: string; value: string }[] {
+  return [...entries].map(([name, value]) => ({ name, value }));
+}
+
+/** Cookies are credentials, and the transport tells neither the HTTP version nor the size of the headers. */
+function messageOf(headers: HeaderMap, body: Body | undefined, isGrpc: boolean): object {
+  const httpVersion = isGrpc ? "HTTP/2" : "HTTP/1.1";
+  return {
+    httpVersion,
+    cookies: [],
+    headers: pairs(Object.entries(headers)),
+    headersSize: -1,
+    bodySize: body?.size ?? 0,
+  };
+}
+
+function contentOf(headers: HeaderMap, body: Body | undefined, encodingKey: string): object {
+  const mimeType = headerValue(headers, "Content-Type") ?? (body?.isJson ? "application/json" : "x-unknown");
+  if (!body || body.isText) return { mimeType, text: body?.text ?? "" };
+  return { mimeType, text: body.bytes.toBase64(), [encodingKey]: "base64" };
+}
+
+function requestOf({ protocol, method, url, headers, body }: Request): object {
+  return {
+    method: protocol ? "POST" : method,
+    url: url.replace(/^grpc/, "http"),
+    ...messageOf(headers, body, protocol !== undefined),
+    queryString: pairs(URL.parse(url)?.searchParams ?? []),
+    postData: body && contentOf(headers, body, "_encoding"),
+  };
+}
+
+/** Status 0 is how browsers record a request that got no answer. */
+function responseOf({ status, headers, body, grpcCode }: Response = { status: 0, headers: {} }): object {
+  return {
+    status,
+    statusText: grpcCode ?? "",
+    ...messageOf(headers, body, grpcCode !== undefined),
+    content: { size: body?.size ?? 0, ...contentOf(headers, body, "encoding") },
+    redirectURL: headerValue(headers, "Location") ?? "",
+  };
+}
+
+/** Only a step's start is recorded, so its requests are laid end to end from there. */
+function entriesOf(step: StepRecord, pageref: string): object[] {
+  let elapsed = 0;
+  return exchangesOf(step).map((exchange) => {
+    const time = exchange === step ? Math.max(0, step.durationMs - elapsed) : (exchange as Attempt).durationMs ?? 0;
+    const startedDateTime = new Date((Date.parse(step.startTime) || 0) + elapsed).toISOString();
+    elapsed += time;
+    return {
+      pageref,
+      startedDateTime,
+      time,
+      request: requestOf(exchange.request!),
+      response: responseOf(exchange.response),
+      cache: {},
+      timings: { send: 0, wait: time, receive: 0 },
+      comment: [step.stepId, exchange.error].filter(Boolean).join(": "),
+    };
+  });
+}
+
+export default function har({ tests }: Subject): string {
+  const [pages, entries] = [[] as object[], [] as string[]];
+  for (const test of tests) {
+    if (!test.run) continue;
+    const { runId: id, timestamp: startedDateTime } = test.run.metadata;
+    pages.push({
+      id,
+      startedDateTime,
+      title: rowLabel(test),
+      pageTimings: { onContentLoad: -1, onLoad: test.durationMs },
+    });
+    for (const step of test.run.steps) {
+      entries.push(...entriesOf(step.load(), id).map((entry) => JSON.stringify(entry)));
+    }
+  }
+  const head = JSON.stringify({ version: "1.2", creator: { name: "aat", version: VERSION }, pages }).slice(0, -1);
+  return `{"log":${head},"entries":[\n${entries.join(",\n")}\n]}}\n`;
+}

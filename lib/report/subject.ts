@@ -1,0 +1,53 @@
+/** What a report is about: one run or a batch, as a list of tests. A test's verdict is its run's outcome. */
+import { messageOf } from "../core/diagnostic.ts";
+import { join } from "../core/path.ts";
+import type { Found } from "../run/archive/find.ts";
+import { openRun, type StoredRun, summarize } from "../run/archive/read.ts";
+import { type Batch, type BatchRow, type BatchTotals, readBatch, totalsOf } from "../run/batch/record.ts";
+import { emptyRow, rowOf } from "../run/batch/schedule.ts";
+import type { RunSummary } from "../run/summary.ts";
+
+export interface Test extends BatchRow {
+  /** Absent when nothing ran. */
+  run?: StoredRun;
+}
+
+export interface Subject {
+  /** The run's or the batch's id. */
+  id: string;
+  timestamp: string;
+  tests: Test[];
+  totals: BatchTotals;
+  batch?: Batch;
+}
+
+/** A test whose evidence is lost is an error, so that no report is green on trust. */
+function withRun(row: BatchRow, folder: string | undefined): Test {
+  try {
+    return { ...row, run: folder === undefined ? undefined : openRun(folder) };
+  } catch (thrown) {
+    return { ...row, outcome: "error", error: [row.error, messageOf(thrown)].filter(Boolean).join("\n") };
+  }
+}
+
+export function runSubject(summary: RunSummary, location: string | undefined): Subject {
+  const tests = [withRun(rowOf({ planName: summary.planName || summary.runId }, { summary }), location)];
+  return { id: summary.runId, timestamp: summary.timestamp, tests, totals: totalsOf(tests, summary.durationMs) };
+}
+
+export function batchSubject(batch: Batch, folderOf: (runId: string) => string | undefined): Subject {
+  const tests = batch.runs.map((row) => withRun(row, row.runId ? folderOf(row.runId) : undefined));
+  const { batchId: id, timestamp } = batch.metadata;
+  return { id, timestamp, tests, totals: totalsOf(tests, batch.result.totalDurationMs), batch };
+}
+
+/** For a command that ended before its tests could run. */
+export function problemSubject(error: string): Subject {
+  const tests = [emptyRow({ planName: "(setup)" }, "error", error)];
+  return { id: "aat", timestamp: new Date().toISOString(), tests, totals: totalsOf(tests, 0) };
+}
+
+export function storedSubject({ kind, path }: Found): Subject {
+  if (kind === "batch") return batchSubject(readBatch(path), (runId) => join(path, runId));
+  return runSubject(summarize(openRun(path)), path);
+}

@@ -1,0 +1,92 @@
+/** Joins the shards of a batch into the batch that one machine would have written. */
+import { problem } from "../../core/diagnostic.ts";
+import { fileProblem, kindOf, listFolder, makeFolder } from "../../core/files.ts";
+import { dirname, displayPath, join } from "../../core/path.ts";
+import { filesUnder } from "../archive/bundle.ts";
+import { archiveIn } from "../archive/read.ts";
+import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
+import { newId } from "../run.ts";
+import { type Batch, readBatch, type Shard, totalsOf } from "./record.ts";
+
+interface Part {
+  folder: string;
+  batch: Batch;
+  shard: Shard;
+}
+
+/** Deep enough for a download of artifacts: `all/shard-1/_output/runs/batch-…`. */
+const DEEPEST = 5;
+
+function batchesUnder(folder: string, depth: number): string[] {
+  if (kindOf(join(folder, BATCH_FILE))) return [folder];
+  if (depth === DEEPEST || archiveIn(folder)) return [];
+  return listFolder(folder).flatMap((one) => (one.isDirectory ? batchesUnder(join(folder, one.name), depth + 1) : []));
+}
+
+function partsIn(place: string): Part[] {
+  if (kindOf(place) !== "folder") throw problem("no-shard", `${displayPath(place)} is not a folder`);
+  const parts = batchesUnder(place, 0).flatMap((folder) => {
+    const batch = readBatch(folder);
+    return batch.metadata.shard ? [{ folder, batch, shard: batch.metadata.shard }] : [];
+  });
+  if (parts.length > 0) return parts;
+  throw problem("no-shard", `${displayPath(place)} holds no finished batch that was run with --shard`);
+}
+
+function checkWhole(parts: Part[]): void {
+  const [{ shard: { count, jobs }, folder: first }] = parts;
+  const stranger = parts.find(({ shard }) => shard.count !== count || shard.jobs !== jobs);
+  if (stranger) {
+    const why = stranger.shard.count === count
+      ? "their lists of tests differ"
+      : `${count} parts against ${stranger.shard.count}`;
+    throw problem(
+      "mixed-shards",
+      `${displayPath(first)} and ${displayPath(stranger.folder)} are not of one batch: ${why}`,
+    );
+  }
+  const byIndex = Map.groupBy(parts, ({ shard }) => shard.index);
+  for (const [index, same] of byIndex) {
+    const folders = same.map(({ folder }) => displayPath(folder)).join(" and ");
+    if (same.length > 1) throw problem("repeated-shard", `shard ${index}/${count} is repeated: ${folders}`);
+  }
+  const missing = Array.from({ length: count }, (_, at) => at + 1).filter((index) => !byIndex.has(index));
+  const names = missing.slice(0, 20).map((index) => `${index}/${count}`).join(", ");
+  if (missing.length > 0) throw problem("missing-shard", `shard ${names} ${missing.length > 1 ? "are" : "is"} missing`);
+}
+
+function copyRun(from: string, to: string): void {
+  if (!archiveIn(from)) throw problem("missing-run", `a shard lists the run ${displayPath(from)}, which is not there`);
+  for (const name of filesUnder(from)) {
+    makeFolder(dirname(join(to, name)));
+    try {
+      Deno.copyFileSync(join(from, name), join(to, name));
+    } catch (cause) {
+      throw fileProblem("write", join(to, name), cause);
+    }
+  }
+}
+
+/** `places` are batch folders, or folders that hold some. The batch took as long as its slowest shard. */
+export function mergeShards(places: readonly string[], archives: string): { batch: Batch; directory: string } {
+  const parts = places.flatMap(partsIn);
+  checkWhole(parts);
+  const rows = parts.flatMap(({ batch }) => batch.runs).sort((a, b) => a.position! - b.position!);
+  const [timestamp] = parts.map(({ batch }) => batch.metadata.timestamp).sort();
+  const batch: Batch = {
+    metadata: { ...parts[0].batch.metadata, batchId: newId("batch"), timestamp, shard: undefined },
+    runs: rows.map(({ position: _, ...row }) => row),
+    result: totalsOf(rows, Math.max(...parts.map((part) => part.batch.result.totalDurationMs))),
+  };
+  const directory = join(archives, batch.metadata.batchId);
+  try {
+    for (const { folder, batch: { runs } } of parts) {
+      for (const { runId } of runs) if (runId) copyRun(join(folder, runId), join(directory, runId));
+    }
+    writeJsonFile(join(directory, BATCH_FILE), batch);
+  } catch (thrown) {
+    if (kindOf(directory)) Deno.removeSync(directory, { recursive: true });
+    throw thrown;
+  }
+  return { batch, directory };
+}
