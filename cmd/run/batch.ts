@@ -28,12 +28,16 @@ export default defineCommand({
     const { json, quiet, parallel } = flags;
     const workspace = openWorkspace(flags);
     const { manifest } = workspace.project;
+    const entries = filterPlans(manifest, filter);
+    if (flags.fuzz.length > 0) {
+      await (await import("../../lib/suites/graph/fuzz/targets.ts")).matchAcross(workspace, entries);
+    }
     const groups = flags["layer-group"].map((group) => group.split(",").map((name) => name.trim()).filter(Boolean));
     const seed = flags.seed || (flags.shuffle ? freshSeed() : undefined);
     const running = new Running({ flags, signal: interrupt(), screen: json ? undefined : stdout, quiet });
     const jobs = batchJobs(
       workspace,
-      filterPlans(manifest, filter),
+      entries,
       { groups, dedup: !flags["no-dedup"] },
       (archives, previous) => running.newRun({ archives, id: previous?.id, seed }),
     );

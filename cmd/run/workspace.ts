@@ -4,6 +4,7 @@ import { OAS_MODES } from "../../lib/suites/graph/format/environment.ts";
 import { type Settings, Workspace } from "../../lib/suites/graph/workspace.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
 import { ARCHIVE_FLAGS, showWarnings, VAR_FLAG } from "../frame/project.ts";
+import { FUZZ_FLAGS, fuzzSettings } from "./fuzz.ts";
 
 export const WORKSPACE_FLAGS = {
   ...ARCHIVE_FLAGS,
@@ -22,6 +23,7 @@ export const WORKSPACE_FLAGS = {
   "no-mutations": flag.boolean("leave out every step's mutations"),
   "verbose-auth": flag.boolean("explain authentication on standard error"),
   seed: flag.integer("repeat the random picks of an earlier run", 0),
+  ...FUZZ_FLAGS,
 };
 
 export function openWorkspace(flags: FlagValues<typeof WORKSPACE_FLAGS>, more: Settings = {}): Workspace {
@@ -36,6 +38,7 @@ export function openWorkspace(flags: FlagValues<typeof WORKSPACE_FLAGS>, more: S
     retries: flags.retries || undefined,
     oasValidate: flags["oas-validate"],
     noMutations: flags["no-mutations"] || undefined,
+    fuzz: fuzzSettings(flags),
     ...more,
   };
   const logAuth = flags["verbose-auth"]

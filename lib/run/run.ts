@@ -96,7 +96,7 @@ export class Run {
       verdict = { outcome: "error", error, errorCode: thrown instanceof Problem ? thrown.code : "internal" };
     }
     if (interrupt.aborted) verdict = { ...verdict, outcome: "aborted", error: "interrupted" };
-    await this.#cleanUp(verdict, interrupt);
+    if (this.#deferred.length > 0) await this.shielded(() => this.#cleanUp(verdict));
     const result = {
       ...verdict,
       ...(interrupt.aborted && { outcome: "aborted" as const, error: "interrupted" }),
@@ -160,9 +160,9 @@ export class Run {
     this.#emit({ type: "log", runId: this.id, text });
   }
 
-  async #cleanUp(verdict: Verdict, interrupt: AbortSignal): Promise<void> {
-    if (this.#deferred.length === 0) return;
-    const budget = new AbortController();
+  /** Runs work that an interrupt must not cut short, as cleanup is. After one, it has the CLEANUP_MS limit left. */
+  async shielded(work: () => Promise<void>): Promise<void> {
+    const [interrupt, budget] = [this.signal, new AbortController()];
     let timer: ReturnType<typeof setTimeout> | undefined;
     const countDown = (): void => {
       timer = setTimeout(() => budget.abort(overLimit("CLEANUP_MS", "cleanup")), limit("CLEANUP_MS"));
@@ -170,6 +170,16 @@ export class Run {
     if (interrupt.aborted) countDown();
     else interrupt.addEventListener("abort", countDown);
     this.signal = budget.signal;
+    try {
+      await work();
+    } finally {
+      this.signal = interrupt;
+      clearTimeout(timer);
+      interrupt.removeEventListener("abort", countDown);
+    }
+  }
+
+  async #cleanUp(verdict: Verdict): Promise<void> {
     for (let cleanup; (cleanup = this.#deferred.pop());) {
       try {
         await cleanup(verdict);
@@ -177,8 +187,6 @@ export class Run {
         this.warn(warning("cleanup-failed", `cleanup failed: ${messageOf(thrown)}`));
       }
     }
-    clearTimeout(timer);
-    interrupt.removeEventListener("abort", countDown);
   }
 
   #emit(event: RunEvent): void {

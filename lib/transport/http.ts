@@ -37,12 +37,11 @@ function fetchOnce(request: Request, url: URL, context: SendContext, signal: Abo
   }
   if (!headerKey(request.headers, "User-Agent")) headers.push(["User-Agent", `aat/${VERSION}`]);
   const client = clientFor(context.tls, headerKey(request.headers, "Host") !== undefined);
-  const body = wireBody(request);
   if (url.protocol === "https:" && context.unverified?.(url)) {
-    const init = { method: request.method, headers, body, signal };
+    const init = { method: request.method, headers, body: request.body?.size ? request.body.bytes : undefined, signal };
     return import("./unverified.ts").then(({ fetchUnverified }) => fetchUnverified(url, init));
   }
-  return fetch(url, { method: request.method, headers, body, redirect: "manual", signal, client });
+  return fetch(url, { method: request.method, headers, body: wireBody(request), redirect: "manual", signal, client });
 }
 
 /** The request that follows a redirect. Credentials never cross to another origin. */

@@ -54,7 +54,7 @@ export function stepNotes(step: StepRecord, painter: Painter): string[] {
 }
 
 export function stepLine(step: StepRecord, painter: Painter, labelWidth: number): string {
-  const label = painter.paint(stepLabel(step).padEnd(labelWidth));
+  const label = painter.paint(step.fuzz ? step.stepId.padEnd(labelWidth + 16) : stepLabel(step).padEnd(labelWidth));
   const status = painter.paint(statusLabel(step).padEnd(3), step.passed ? "green" : "red");
   const time = painter.paint(formatDuration(step.durationMs).padStart(5), "dim");
   return [`${label} ${status}`, time, ...stepNotes(step, painter)].join("  ");

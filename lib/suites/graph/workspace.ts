@@ -10,6 +10,7 @@ import { Contracts } from "./contract/contracts.ts";
 import { Flow } from "./execute/flow.ts";
 import { executePlan } from "./execute/plan.ts";
 import type { OasMode } from "./format/environment.ts";
+import type { FuzzSettings } from "./fuzz/targets.ts";
 import { Credentials } from "./project/credentials.ts";
 import { findManifest } from "./project/manifest.ts";
 import { findPlan } from "./project/plans.ts";
@@ -25,6 +26,8 @@ export interface Settings extends ProjectPaths, TargetSettings {
   stopAfter?: string;
   /** How many times to run a plan again after it fails. */
   retries?: number;
+  /** `false` ignores the plans' own fuzz blocks. */
+  fuzz?: FuzzSettings | false;
 }
 
 /** Where a workspace says what is no reason to stop. */
@@ -106,12 +109,15 @@ export class Workspace {
     const warnings: Diagnostic[] = [];
     await this.contracts.prepare(nodesOf(this.project, plan), warnings);
     this.#warn(warnings);
+    const { fuzz = {} } = this.settings;
+    const isFuzzed = fuzz && (fuzz.steps?.length || plan.steps.some((step) => step.fuzz));
+    const fuzzer = isFuzzed ? await (await import("./fuzz/fuzzer.ts")).prepareFuzzing(this, plan, fuzz) : undefined;
     const invocation = { ...this.settings, layers: plan.layers };
     for (let attempt = 1, run = newRun();; attempt++, run = newRun(run)) {
       const [flow, interrupt] = [new Flow(run, this.project, this.target, plan, this.contracts), run.signal];
       watch?.(flow);
       const attempts = retries > 0 ? { attempt, totalAttempts: retries + 1 } : {};
-      const report = await executePlan(flow, { ...attempts, invocation, stopAfter });
+      const report = await executePlan(flow, { ...attempts, invocation, stopAfter, fuzzer });
       if (attempt > retries || report.faults.length > 0 || !["failed", "error"].includes(report.result.outcome)) {
         return { report, flow };
       }

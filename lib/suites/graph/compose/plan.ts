@@ -20,6 +20,8 @@ export interface PlannedStep extends StepFile {
   values: Dictionary<BoundSource>;
   /** For a mutation, or a copy of a step made for one: the id of that mutation's step. */
   mutation?: string;
+  /** For a copy made for fuzzing: the step whose random picks it repeats. */
+  copyOf?: string;
 }
 
 export interface Plan {

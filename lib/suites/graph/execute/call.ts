@@ -2,17 +2,17 @@
 import { Problem, problem } from "../../../core/diagnostic.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import type { Step } from "../../../run/step.ts";
-import type { Request, Response } from "../../../transport/message.ts";
+import type { Response } from "../../../transport/message.ts";
 import type { GraphNode } from "../project/graph.ts";
 import { type BodyError, detectError } from "./detection.ts";
 import type { Flow } from "./flow.ts";
 import { readOutputs } from "./outputs.ts";
-import { buildRequest, type RequestValues } from "./request.ts";
+import { buildRequest, type BuiltRequest, type RequestValues } from "./request.ts";
 
 export interface Call extends RequestValues {
   node: GraphNode;
-  /** Changes the built request. Fuzzing uses it. */
-  alter?(request: Request): Request;
+  /** Builds the request in place of the template alone. Fuzzing uses it. */
+  build?(): BuiltRequest;
 }
 
 export interface Answer {
@@ -29,12 +29,12 @@ export interface Answer {
 /** Throws only when the run is interrupted. */
 export async function call(flow: Flow, step: Step, what: Call): Promise<Answer> {
   const { project, contracts, cookies } = flow;
-  const { node, inputs, alter } = what;
+  const { node, inputs } = what;
   const template = project.templates.get(node.adapter)!;
   let response: Response;
   try {
-    const built = buildRequest(flow, node, what);
-    const request = alter?.(built.request) ?? built.request;
+    const built = what.build?.() ?? buildRequest(flow, node, what);
+    const { request } = built;
     const carrier = request.protocol && contracts.carrier(node, template);
     response = await step.send(request, { ...built.options, carrier, cookies, creates: node.cleanup !== undefined });
   } catch (cause) {

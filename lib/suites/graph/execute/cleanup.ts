@@ -17,7 +17,7 @@ export class Cleaner {
   #ids: Map<string, number>;
 
   constructor(readonly flow: Flow) {
-    this.#ids = new Map([...flow.states.keys()].map((id) => [id, 1]));
+    this.#ids = new Map([...flow.plan.steps, ...flow.plan.verification].map(({ id }) => [id, 1]));
   }
 
   async run(outcome: Outcome): Promise<void> {
@@ -33,7 +33,16 @@ export class Cleaner {
       const done = await this.#send(node, ledger.inputsFor(node, []), step);
       if (done) await this.#follow([done], Infinity, barred);
     }
-    for (let debt; (debt = ledger.debts.pop());) await this.#follow([debt.creator], debt.position, barred);
+    await this.settle(0, barred);
+  }
+
+  /** Pays the debts beyond the first `kept`, newest first. `barred` are the nodes that must not run. */
+  async settle(kept: number, barred: ReadonlySet<string> = new Set()): Promise<void> {
+    const { debts } = this.flow.ledger;
+    while (debts.length > kept) {
+      const { creator, position } = debts.pop()!;
+      await this.#follow([creator], position, barred);
+    }
   }
 
   /** Runs the pairing of the chain's last step, then that cleanup's own, and so on. */
@@ -73,7 +82,7 @@ export class Cleaner {
     for (const { name, type } of node.inputs) if (name in inputs) inputs[name] = coerce(inputs[name], type);
     Object.assign(record, { inputs, whenError });
     try {
-      const answer = await call(flow, step, { node, inputs });
+      const answer = await call(flow, step, { node, inputs, exactPath: true });
       const lacking = node.inputs.find(({ name, optional }) => !optional && !(name in inputs));
       if (!answer.response) {
         const isMoot = !cleanupFor && lacking && answer.problem!.code === "unresolved-placeholder" && flow.endedShort;

@@ -19,7 +19,8 @@ export interface Fuzzer {
 export interface ExecuteOptions extends Pick<RunDescription, "attempt" | "totalAttempts" | "invocation"> {
   /** Stops once this step has passed, with no verification and no cleanup. */
   stopAfter?: string;
-  fuzzer?: Fuzzer;
+  /** Gets the cleaner, to remove what each case leaves as it goes. */
+  fuzzer?(flow: Flow, cleaner: Cleaner): Fuzzer;
 }
 
 export function failureOf({ stepId, node, error, errorCode, failure, knownIssue }: StepRecord): Verdict {
@@ -30,7 +31,7 @@ export function failureOf({ stepId, node, error, errorCode, failure, knownIssue 
     : { outcome: "failed", error: `${label} ${failure}${expiry}` };
 }
 
-async function runSteps(flow: Flow, { stopAfter, fuzzer }: ExecuteOptions): Promise<Verdict> {
+async function runSteps(flow: Flow, stopAfter: string | undefined, fuzzer: Fuzzer | undefined): Promise<Verdict> {
   const { plan: { steps, verification }, run } = flow;
   const all = [...steps, ...verification];
   let failed: { verdict: Verdict; mutations: Set<string> } | undefined;
@@ -57,7 +58,9 @@ async function runSteps(flow: Flow, { stopAfter, fuzzer }: ExecuteOptions): Prom
 
 export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<RunReport> {
   const { run, plan, target, project, contracts } = flow;
-  const { attempt, totalAttempts, invocation, fuzzer } = options;
+  const { attempt, totalAttempts, invocation } = options;
+  const cleaner = new Cleaner(flow);
+  const fuzzer = options.fuzzer?.(flow, cleaner);
   target.registerSecrets(run.secrets);
   registerAuth(run.secrets, plan.loaded.auth);
   registerNamed(run.secrets, plan.loaded.headers);
@@ -79,9 +82,9 @@ export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<R
   return run.perform(description, async () => {
     run.defer(({ outcome, endedEarly }) => {
       flow.endedShort = outcome !== "passed" || endedEarly === true;
-      if (outcome !== "stopped") return new Cleaner(flow).run(outcome);
+      if (outcome !== "stopped") return cleaner.run(outcome);
     });
-    const verdict = await runSteps(flow, options);
+    const verdict = await runSteps(flow, options.stopAfter, fuzzer);
     return fuzzer && verdict.outcome !== "stopped" ? await fuzzer.finish(verdict) : verdict;
   });
 }

@@ -32,6 +32,13 @@ export interface RequestValues {
   /** The inputs to send untouched. */
   raw?: readonly string[];
   rawBody?: string;
+  /** Refuses an empty value in the path, which would call the collection instead of one of its members. */
+  exactPath?: boolean;
+}
+
+export interface BuiltRequest {
+  request: Request;
+  options: SendOptions;
 }
 
 function baseUrlFor({ target }: RequestContext, node: GraphNode, isGrpc: boolean): string {
@@ -51,7 +58,7 @@ export function buildRequest(
   context: RequestContext,
   node: GraphNode,
   values: RequestValues,
-): { request: Request; options: SendOptions } {
+): BuiltRequest {
   const { project, target, plan: { loaded } } = context;
   const [template, route] = [project.templates.get(node.adapter)!, target.route(node.name)];
   const { request: written, protocol = "http" } = template;
@@ -64,7 +71,11 @@ export function buildRequest(
   if (route.override?.headers || target.overlays.length > 0) {
     headers = mergeHeaders(headers, route.override?.headers, target.overlayHeaders);
   }
-  const path = written.path ? renderer.render(written.path.pattern, new UrlWriter()).trim() : written.rpc!;
+  const writer = new UrlWriter();
+  const path = written.path ? renderer.render(written.path.pattern, writer).trim() : written.rpc!;
+  if (values.exactPath && writer.hasEmptySegment) {
+    throw problem("unsendable", `an empty value in the path ${path} would call a different path`);
+  }
   const contentType = headerValue(headers, "Content-Type");
   const built = values.rawBody
     ? {

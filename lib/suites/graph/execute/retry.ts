@@ -54,6 +54,12 @@ function anyMatches(rules: readonly string[], names: readonly string[]): boolean
   return rules.some((rule) => names.includes(grpcStatusNamed(rule) ?? rule.toLowerCase()));
 }
 
+/** The part of a rule that covers being throttled, which is all that a fuzz case is retried for. */
+export function throttlingOnly({ max, on = [], failOn = [] }: Retry = {}): Retry | undefined {
+  const names = ["transient", "429", "RESOURCE_EXHAUSTED"];
+  return anyMatches(on.length > 0 ? on : DEFAULT_RULES, names) ? { max, on: ["429"], failOn } : undefined;
+}
+
 /** Gives the last answer, having recorded the retries and how the last failure was classified. */
 export async function withRetries(
   step: Step,

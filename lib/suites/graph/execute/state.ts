@@ -34,7 +34,7 @@ async function revealed(
   if (!credential || headers[credential.header] !== REDACTED) return headers;
   const context = {
     stepId,
-    signal: run.signal,
+    signal: new AbortController().signal,
     secrets: run.secrets,
     tls: target.tls.http,
     timeoutMs: target.timeoutMs,

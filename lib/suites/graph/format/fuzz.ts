@@ -18,6 +18,11 @@ export const FINDINGS = [
   "not-sent",
 ] as const;
 
+export const FAILING_FINDINGS: readonly FindingName[] = ["server-error", "no-response", "schema-violation"];
+
+/** The most cases that are sent to simplify one finding, unless `--fuzz-shrink` says otherwise. */
+export const SHRINK_BUDGET = 80;
+
 export type FuzzMode = typeof FUZZ_MODES[number];
 export type FuzzScope = typeof FUZZ_SCOPES[number];
 export type FindingName = typeof FINDINGS[number];

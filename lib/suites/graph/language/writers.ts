@@ -25,6 +25,8 @@ export class TextWriter {
 
 /** A path with its query, or with `inQuery` a form body. */
 export class UrlWriter extends TextWriter {
+  hasEmptySegment = false;
+
   constructor(private inQuery: boolean = false) {
     super();
   }
@@ -37,6 +39,7 @@ export class UrlWriter extends TextWriter {
   override value(value: Json): void {
     const key = this.inQuery && Array.isArray(value) ? /([^?&=]+)=$/.exec(this.text)?.[1] : undefined;
     const items = (Array.isArray(value) ? value : [value]).map(valueText);
+    this.hasEmptySegment ||= !this.inQuery && items.join("") === "";
     this.text += items.map(this.inQuery ? formEncode : percentEncode).join(key ? `&${key}=` : ",");
   }
 

@@ -35,9 +35,7 @@ function fromPool(source: BoundSource, context: Context, tried: Json[]): Found {
   const { poolRef, constraint } = source;
   const pool = source.pool ?? poolValues(domain, poolRef!) as string[];
   const inOrder = source.poolStrategy === "sequential" || pool.length < 2;
-  const order = inOrder
-    ? pool.keys()
-    : scope.step.run.random(scope.step.record.stepId, input.name).shuffled([...pool.keys()]);
+  const order = inOrder ? pool.keys() : scope.random(input.name).shuffled([...pool.keys()]);
   let lastError = "";
   for (const poolIndex of order) {
     try {
@@ -134,6 +132,7 @@ export function resolveInputs(
   domain?: Domain,
 ): void {
   const { inputs, step: { record } } = scope;
+  scope.drawsAs = planned.copyOf ?? planned.id;
   const picks = new Picks(scope, planned.selections);
   const resolutions: Resolution[] = [];
   if (node.inputs.length > 0) [record.inputs, record.resolutions] = [inputs, resolutions];

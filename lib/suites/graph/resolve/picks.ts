@@ -48,7 +48,7 @@ export class Picks {
     if (picked) return picked;
     try {
       const list = this.scope.output(...splitReference(from));
-      const random = () => step.run.random(step.record.stepId, key);
+      const random = () => this.scope.random(key.replace(from, ""));
       picked = selectElement(list, { select, output: this.#declared(from), random }, this.scope);
     } catch (cause) {
       throw cause instanceof Problem

@@ -1,6 +1,7 @@
 /** What a running step can read: earlier steps, its own inputs so far, variables, time and generated values. */
 import { problem } from "../../../core/diagnostic.ts";
 import { type Json, type JsonObject, own } from "../../../core/json.ts";
+import type { Random } from "../../../core/random.ts";
 import { isSensitiveName } from "../../../core/secrets.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Step } from "../../../run/step.ts";
@@ -17,6 +18,8 @@ export interface StepState {
 }
 
 export class StepScope implements Scope {
+  /** The step id that seeded picks depend on. */
+  drawsAs = "";
   #now?: number;
 
   constructor(
@@ -64,6 +67,10 @@ export class StepScope implements Scope {
     if (value !== undefined) return value;
     const node = this.states.get(id)!.node.name;
     throw problem("no-output", `from reference "${id}.${name}": output "${name}" not found for node "${node}"`);
+  }
+
+  random(label: string): Random {
+    return this.step.run.random(this.drawsAs, label);
   }
 
   now(): number {

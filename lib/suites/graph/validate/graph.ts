@@ -138,7 +138,7 @@ function checkWorkflow(graph: Graph, workflow: Workflow, found: Findings): void 
 export function checkGraph(graph: Graph, domain: Domain | undefined): Diagnostic[] {
   const found = new Findings();
   const nodes = Object.values(graph.nodes);
-  if (nodes.length === 0) found.error("invalid-value", "the graph has no nodes", spanOf(graph, "nodes"));
+  if (nodes.length === 0) found.warn("no-nodes", "the graph has no nodes", spanOf(graph, "nodes"));
   for (const node of nodes) checkNode(graph, node, domain, found);
   for (const workflow of graph.workflows) checkWorkflow(graph, workflow, found);
   for (const condition of graph.conditions ?? []) {

@@ -99,10 +99,23 @@ function checkAssertions(step: PlannedStep, node: GraphNode, found: Findings): v
   }
 }
 
+function checkFuzz({ fuzz }: PlannedStep, node: GraphNode, found: Findings): void {
+  const named = [
+    ...fuzz?.inputs?.map((name) => ({ name, span: spanOf(fuzz, "inputs") })) ?? [],
+    ...fuzz?.pinned?.flatMap((one) =>
+      [one.input ?? [], Object.keys(one.values ?? {})].flat().map((name) => ({ name, span: spanOf(one) }))
+    ) ?? [],
+  ];
+  for (const { name, span } of named.filter((one) => !inputOf(node, one.name))) {
+    found.unknown("input", `fuzz: ${node.name} has no input "${name}"`, name, namesOf(node.inputs), span);
+  }
+}
+
 export function checkStep(project: Project, step: PlannedStep, allowUnfed: boolean, found: Findings): void {
   const node = project.graph.nodes[step.node];
   checkValues(project, step, node, allowUnfed, found);
   for (const selection of Object.values(step.selections ?? {})) checkSelect(selection, found);
   checkRepeat(step, node, found);
   checkAssertions(step, node, found);
+  checkFuzz(step, node, found);
 }
