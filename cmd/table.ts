@@ -1,4 +1,5 @@
 /** Every command. A command's code is imported only when it is called. */
+import { ACL } from "./acl/table.ts";
 import { ARAZZO } from "./arazzo/table.ts";
 import type { Entry } from "./frame/command.ts";
 
@@ -42,6 +43,7 @@ export const COMMANDS: Entry = {
     export: { summary: "Pack a run or a batch into one file", load: () => import("./export.ts") },
     import: { summary: "Unpack an exported run or batch", load: () => import("./import.ts") },
     arazzo: ARAZZO,
+    acl: ACL,
     coverage: {
       summary: "Show which operations and documented statuses some runs reached",
       load: () => import("./coverage.ts"),

@@ -129,6 +129,8 @@ export interface Entry {
   summary: string;
   load?(): Promise<{ default: Command }>;
   commands?: Record<string, Entry>;
+  /** Left out of help. */
+  hidden?: boolean;
 }
 
 export function usageProblem(message: string, advice?: string): Problem {

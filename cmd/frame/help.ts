@@ -19,12 +19,13 @@ export function flagRow(name: string, { short, value, doc, initial, repeatable }
 export function helpText(name: string, entry: Entry, command: Command | undefined): string {
   const section = (title: string, rows: string[][]): string[] =>
     rows.length > 0 ? ["", `${title}:`, ...columns(rows, "  ")] : [];
+  const commands = Object.entries(entry.commands ?? {}).filter(([, { hidden }]) => !hidden);
   const usages = [...command ? [usageLine(name, command)] : [], ...entry.commands ? [`${name} <command>`] : []];
   return [
     entry.summary,
     ...command?.details ? ["", command.details] : [],
     ...section("Usage", usages.map((usage) => [usage])),
-    ...section("Commands", Object.entries(entry.commands ?? {}).map(([word, { summary }]) => [word, summary])),
+    ...section("Commands", commands.map(([word, { summary }]) => [word, summary])),
     ...section("Arguments", (command?.args ?? []).map(({ name, doc }) => [name, doc])),
     ...section("Flags", Object.entries(command?.flags ?? {}).map(([word, declared]) => flagRow(word, declared))),
     ...entry.commands ? ["", `Run "${name} <command> --help" for more on a command.`] : [],

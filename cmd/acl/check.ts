@@ -1,0 +1,20 @@
+import { counted } from "../../lib/core/text.ts";
+import { stdout } from "../../lib/report/terminal/screen.ts";
+import { suiteJson } from "../../lib/suites/acl/suite/read.ts";
+import { defineCommand } from "../frame/command.ts";
+import { JSON_FLAG } from "./options.ts";
+import { loadSuite, SUITE_ARGUMENT, SUITE_FLAGS } from "./suite.ts";
+
+export default defineCommand({
+  args: [SUITE_ARGUMENT],
+  flags: { ...JSON_FLAG, ...SUITE_FLAGS },
+
+  async run({ args: [path], flags }) {
+    const { suite } = await loadSuite(path, flags);
+    const steps = suite.scenarios.flatMap((scenario) => scenario.steps);
+    const size = `${counted(suite.scenarios.length, "scenario")}, ${counted(steps.length, "step")}`;
+    if (flags.json) stdout.json(suiteJson(suite));
+    else stdout.line(stdout.paint(`${suite.name} is valid: ${size}`, "green"));
+    return 0;
+  },
+});

@@ -1,0 +1,64 @@
+/** The flags for a browser and a terminal, and the options that they give. */
+import type { BrowserOptions } from "../../lib/transport/browser/browser.ts";
+import type { TerminalOptions } from "../../lib/transport/terminal/terminal.ts";
+import { type Flag, flag, type FlagValues } from "../frame/command.ts";
+
+export const JSON_FLAG = { json: flag.boolean("print the result as JSON") };
+
+/** A whole number with an upper bound too. */
+export function bounded(doc: string, least: number, most: number, initial: number): Flag<number> {
+  const read = (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new Error(`a whole number from ${least} to ${most}`);
+  };
+  return { ...flag.integer(doc, least, initial), read };
+}
+
+export const BROWSER_FLAGS = {
+  "headed": flag.boolean("show the browser's window"),
+  "browser-executable": flag.text("FILE", "Chrome, Chromium or Edge (default: AAT_BROWSER, else the one installed)"),
+  "browser-driver": flag.choice(["a3s", "standalone"], "accepted for A3S Test; aat drives the browser itself"),
+  "browser-microphone": flag.choice(["disabled", "synthetic"], "synthetic gives pages a made-up microphone"),
+};
+
+export function timeoutFlags(commandMs: number, idleMs: number) {
+  return {
+    "command-timeout-ms": flag.integer("how long one step may wait", 1, commandMs as number),
+    "idle-timeout-ms": flag.integer("how long an agent session lives with no command", 1, idleMs as number),
+    "cleanup-timeout-ms": flag.integer("how long a browser or a terminal gets to end", 1, 10_000 as number),
+  };
+}
+
+export const TERMINAL_FLAGS = {
+  "tui-executable": flag.text("FILE", "the program that terminal scenarios run"),
+  "tui-arg": flag.list("ARG", "an argument for it"),
+  "tui-working-directory": flag.text("DIR", "the folder that it runs in"),
+  "tui-columns": bounded("the terminal's width", 1, 1000, 80),
+  "tui-rows": bounded("the terminal's height", 1, 500, 24),
+  "tui-scrollback-rows": bounded("rows kept above the screen", 0, 10_000, 2000),
+  "tui-max-output-bytes": bounded("bytes kept for a recording", 1, 16 * 2 ** 20, 4 * 2 ** 20),
+};
+
+type Cleanup = { "cleanup-timeout-ms": number };
+
+export function browserOptions(flags: FlagValues<typeof BROWSER_FLAGS> & Cleanup): BrowserOptions {
+  return {
+    executable: flags["browser-executable"],
+    headed: flags.headed,
+    syntheticMicrophone: flags["browser-microphone"] === "synthetic",
+    cleanupTimeoutMs: flags["cleanup-timeout-ms"],
+  };
+}
+
+export function terminalOptions(flags: FlagValues<typeof TERMINAL_FLAGS> & Cleanup): TerminalOptions | undefined {
+  return flags["tui-executable"] === undefined ? undefined : {
+    executable: flags["tui-executable"],
+    args: flags["tui-arg"],
+    workingDirectory: flags["tui-working-directory"],
+    columns: flags["tui-columns"],
+    rows: flags["tui-rows"],
+    scrollbackRows: flags["tui-scrollback-rows"],
+    outputBytes: flags["tui-max-output-bytes"],
+    cleanupTimeoutMs: flags["cleanup-timeout-ms"],
+  };
+}

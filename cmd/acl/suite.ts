@@ -1,0 +1,41 @@
+/** Loads a suite and the setup plans that it names, for `check` and `run`. */
+import type { Diagnostic } from "../../lib/core/diagnostic.ts";
+import { readSource } from "../../lib/core/files.ts";
+import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
+import { stderr } from "../../lib/report/terminal/screen.ts";
+import type { Setup } from "../../lib/suites/acl/execute/scenario.ts";
+import { readSuite, type Suite } from "../../lib/suites/acl/suite/read.ts";
+import { flag, type FlagValues } from "../frame/command.ts";
+
+export const SUITE_ARGUMENT = { name: "suite", doc: "an .acl file" };
+
+export const SUITE_FLAGS = {
+  strict: flag.boolean("refuse stray text, which is otherwise skipped with a warning"),
+  manifest: flag.text("FILE", "the project of the setup plans (default: the aat-project.yaml nearest the suite)"),
+  env: flag.text("NAME", "the environment of the setup plans"),
+  var: flag.pairs("NAME=VALUE", "set a var of that environment"),
+};
+
+export interface Loaded {
+  suite: Suite;
+  /** By scenario id. */
+  setups: Map<string, Setup>;
+  /** Where the setup plans' project keeps its runs. */
+  archives?: string;
+}
+
+/** Shows the warnings that `work` adds, even if it then throws. */
+export function warned<T>(work: (warnings: Diagnostic[]) => T): T {
+  const warnings: Diagnostic[] = [];
+  try {
+    return work(warnings);
+  } finally {
+    stderr.line(...drawDiagnostics(warnings, stderr));
+  }
+}
+
+export async function loadSuite(path: string, flags: FlagValues<typeof SUITE_FLAGS>): Promise<Loaded> {
+  const suite = warned((warnings) => readSuite(readSource(path), warnings, flags.strict));
+  if (!suite.scenarios.some(({ setup }) => setup)) return { suite, setups: new Map() };
+  return { suite, ...await (await import("./setup.ts")).loadSetups(suite, flags) };
+}

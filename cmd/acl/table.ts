@@ -1,0 +1,84 @@
+/** The `aat acl` commands, which are A3S Test's. */
+import type { Command, Entry } from "../frame/command.ts";
+
+/** A command that one file makes for several rows. */
+function made<M>(load: () => Promise<M>, make: (module: M) => Command): Entry["load"] {
+  return async () => ({ default: make(await load()) });
+}
+
+function unsupported(what: string): Entry {
+  const load = made(() => import("./unsupported.ts"), (module) => module.refusal(what));
+  return { summary: `Not supported: ${what}`, load, hidden: true };
+}
+
+function agent(summary: string, name: keyof typeof import("./agent/loop.ts")): Entry {
+  return { summary, load: made(() => import("./agent/loop.ts"), (module) => module[name]) };
+}
+
+const COMPACT = {
+  "click": "Click an element",
+  "hover": "Move the pointer over an element",
+  "focus": "Give an element the focus",
+  "double-click": "Double-click an element",
+  "context-click": "Right-click an element",
+  "fill": "Replace the text of a field",
+  "type": "Add to the text of a field, key by key",
+  "insert-text": "Put text at the caret",
+  "check": "Check a checkbox or a radio button",
+  "uncheck": "Uncheck a checkbox",
+  "select": "Choose options of a list",
+  "drag": "Drag one element onto another",
+  "press": "Press a key",
+  "wheel": "Turn the mouse wheel",
+  "viewport": "Resize the viewport",
+  "screenshot": "Save a screenshot",
+};
+export type CompactName = keyof typeof COMPACT;
+
+const REPAIRS = ["inbox", "inspect", "watch", "claim", "progress", "reply", "complete", "verify", "fail", "cancel"];
+const start: Entry = { summary: "Open a page in a browser that stays open", load: () => import("./agent/start.ts") };
+const observe = agent("Show the page's accessibility tree, with refs to act on", "observe");
+
+const AGENT: Record<string, Entry> = {
+  start,
+  observe,
+  act: agent("Carry out an action given as JSON", "act"),
+  ...Object.fromEntries(
+    Object.entries(COMPACT).map(([name, summary]) => {
+      return [name, {
+        summary,
+        load: made(() => import("./agent/compact.ts"), (module) => module.compact(name as CompactName)),
+      }];
+    }),
+  ),
+  finish: agent("Close the browser and write the report", "finish"),
+  abort: agent("Close the browser with no verdict", "abort"),
+  show: agent("Show a session", "show"),
+  list: agent("List the sessions of this folder", "list"),
+  schema: agent("Print the JSON Schema of an action", "schema"),
+  open: { ...start, summary: "The same as start" },
+  snapshot: { ...observe, summary: "The same as observe" },
+  host: { summary: "Hold the browser of a session, for start", load: () => import("./agent/host.ts"), hidden: true },
+  inspect: unsupported("Test Kit"),
+  run: unsupported("model providers"),
+  ground: unsupported("model providers"),
+  audit: unsupported("model providers"),
+  ...Object.fromEntries(REPAIRS.map((name) => [`repair-${name}`, unsupported("the repair ledger")])),
+};
+
+export const ACL: Entry = {
+  summary: "Run ACL suites in a real browser or terminal",
+  commands: {
+    run: { summary: "Run a suite", load: () => import("./run.ts") },
+    check: { summary: "Check a suite without starting anything", load: () => import("./check.ts") },
+    capabilities: { summary: "Show what suites can use on this machine", load: () => import("./capabilities.ts") },
+    agent: { summary: "Drive a browser one command at a time", commands: AGENT },
+    init: { summary: "Write a project profile from package.json", load: () => import("./init.ts") },
+    doctor: { summary: "Check the project profile against this machine", load: () => import("./doctor.ts") },
+    dev: { summary: "Start or reuse the dev server, and open a session on it", load: () => import("./dev.ts") },
+    contract: unsupported("contracts"),
+    provider: unsupported("model providers"),
+    worker: unsupported("workers"),
+    distributed: unsupported("distributed runs"),
+  },
+};

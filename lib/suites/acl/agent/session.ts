@@ -1,0 +1,204 @@
+/** The agent loop: start, then observe and act in turn, then finish. The command line and MCP both drive it. */
+import { LONGEST_TIMER_MS } from "../../../core/clock.ts";
+import { problem } from "../../../core/diagnostic.ts";
+import { join, resolve } from "../../../core/path.ts";
+import { Secrets } from "../../../core/secrets.ts";
+import { Redactor } from "../../../run/redaction.ts";
+import type { BrowserOptions } from "../../../transport/browser/browser.ts";
+import { Artifacts } from "../execute/artifacts.ts";
+import { type Failure, failureOf } from "../execute/results.ts";
+import { Mismatch, type Output, output } from "../execute/surface.ts";
+import { WebSurface } from "../execute/web/surface.ts";
+import { type Action, mapTargets, type Target, targetsOf } from "../suite/action.ts";
+import { compactTarget } from "../suite/write.ts";
+import { OriginPolicy } from "./policy.ts";
+import { inactive, type Reply, replyOf, type Request } from "./reply.ts";
+import { claimFolder, recordEvent, SCHEMA_VERSION, type SessionEvent, type SessionState } from "./store.ts";
+import { refuseExisting, saveSuite } from "./transcript.ts";
+
+export interface StartOptions {
+  /** The workspace. */
+  root: string;
+  url: string;
+  session: string;
+  goal: string;
+  success: string[];
+  allowOrigins: string[];
+  allowDomains: string[];
+  browser: Omit<BrowserOptions, "admits" | "hosts">;
+  commandTimeoutMs: number;
+  /** With no request for this long, the session is aborted. */
+  idleTimeoutMs?: number;
+}
+
+export class AgentSession {
+  /** Resolves once the browser is gone. */
+  readonly ended: Promise<void>;
+  readonly #end = Promise.withResolvers<void>();
+  readonly #stop = new AbortController();
+  readonly #done: Action[];
+  #observations = 0;
+  #queue: Promise<unknown> = Promise.resolve();
+  #idle?: ReturnType<typeof setTimeout>;
+
+  private constructor(
+    readonly options: StartOptions,
+    readonly state: SessionState,
+    readonly policy: OriginPolicy,
+    readonly surface: WebSurface,
+  ) {
+    this.ended = this.#end.promise;
+    this.#done = [{ type: "navigate", url: options.url }];
+  }
+
+  /** If the page does not open, nothing is left, and the name is free again. */
+  static async start(options: StartOptions, signal: AbortSignal): Promise<AgentSession> {
+    const { root, url, session, goal } = options;
+    const policy = new OriginPolicy([url, ...options.allowOrigins], options.allowDomains);
+    const [folder, redactor] = [claimFolder(root, session), new Redactor(new Secrets())];
+    const artifacts = new Artifacts(join(folder, "artifacts"), "web", redactor);
+    redactor.secrets.addUrl(url);
+    let surface: WebSurface | undefined;
+    try {
+      const browser = { ...options.browser, hosts: policy.hosts, admits: policy.admits.bind(policy) };
+      surface = await WebSurface.open(browser, artifacts, { signal, timeoutMs: options.commandTimeoutMs });
+      const action = { type: "navigate", url } as const;
+      const opened = await surface.perform(action, signal);
+      const started = new AgentSession(
+        options,
+        {
+          ...{
+            schema_version: SCHEMA_VERSION,
+            session,
+            surface: "web",
+            status: "active",
+            url: redactor.text(url),
+            goal,
+          },
+          ...{
+            success_criteria: options.success,
+            allowed_origins: policy.origins,
+            browser_allowed_domains: policy.domains,
+          },
+          ...{
+            event_count: 0,
+            latest_observation: null,
+            artifacts_dir: artifacts.folder,
+            events_path: join(folder, "events.jsonl"),
+          },
+          ...{ started_at_ms: Date.now(), finished_at_ms: null, summary: null },
+        },
+        policy,
+        surface,
+      );
+      started.#record({ kind: "start", action, output: opened });
+      return started;
+    } catch (thrown) {
+      await surface?.close();
+      Deno.removeSync(folder, { recursive: true });
+      throw thrown;
+    }
+  }
+
+  /** Requests are served one at a time. One that is refused throws; one that fails in the page has an `error`. */
+  handle(request: Request): Promise<Reply> {
+    if (request.kind === "abort") this.#stop.abort();
+    const reply = this.#queue.then(() => {
+      if (this.state.status !== "active") throw inactive(this.state);
+      if (request.kind === "observe") return this.#observe(request.interactive);
+      return request.kind === "act" ? this.#act(request) : this.#close(request);
+    });
+    this.#queue = reply.catch(() => {});
+    return reply;
+  }
+
+  /** Does nothing to a session that has ended. */
+  async abort(summary: string): Promise<void> {
+    await this.handle({ kind: "abort", summary }).catch(() => {});
+  }
+
+  async #observe(interactive: boolean): Promise<Reply> {
+    const { signal } = this.#stop;
+    const result = await this.#attempt(async () => {
+      this.policy.checkPage(await this.surface.url(signal));
+      return await this.surface.perform({ type: "snapshot", interactive }, signal);
+    });
+    const observation_id = this.state.latest_observation = result.error ? null : ++this.#observations;
+    return this.#record({ kind: "observe", observation_id, ...result });
+  }
+
+  async #act({ action, observation, command = "act" }: Request & { kind: "act" }): Promise<Reply> {
+    const { surface, state } = this;
+    if (action.type === "snapshot") throw problem("test.session.action_denied", "a snapshot is taken with observe");
+    this.policy.checkAction(action);
+    const isFrame = action.type === "frame" && action.target.type === "selector";
+    const aimed: Action = isFrame
+      ? { type: "frame", target: { type: "element", value: compactTarget((action.target as { value: string }).value) } }
+      : action;
+    const refs = targetsOf(aimed).filter((target) => target.type === "ref");
+    if (refs.length > 0 && (observation === undefined || observation !== state.latest_observation)) {
+      const now = state.latest_observation ? `pass --observation ${state.latest_observation}` : "observe again";
+      const code = observation === undefined ? "observation_required" : "stale_observation";
+      throw problem(`test.session.${code}`, `${refs[0].value} needs the latest observation: ${now}`);
+    }
+    state.latest_observation = null;
+    const result = await this.#attempt(async () => {
+      const stable = new Map<Target, Target>();
+      for (const ref of refs) stable.set(ref, await surface.stable(ref, this.#stop.signal));
+      const done = await surface.perform(action, this.#stop.signal);
+      this.#done.push(mapTargets(aimed, (target) => stable.get(target) ?? target));
+      return done;
+    }, action);
+    return this.#record({ kind: command, observation_id: observation, action, ...result });
+  }
+
+  async #close(request: Request & { kind: "finish" | "abort" }): Promise<Reply> {
+    const { state, options, surface } = this;
+    let saved: object | undefined;
+    if (request.kind === "finish" && request.save !== undefined) {
+      const path = resolve(options.root, request.save);
+      refuseExisting(path);
+      saved = {
+        path,
+        variables: saveSuite(path, state.session, state.goal, this.#done, surface.artifacts.redactor.secrets),
+      };
+    }
+    const error = await surface.close().then(() => undefined, failureOf);
+    state.status = request.kind === "abort" ? "aborted" : error ? "failed" : request.status;
+    Object.assign(state, { summary: surface.artifacts.redactor.text(request.summary), finished_at_ms: Date.now() });
+    try {
+      const report_path = join(state.events_path, "../report.json");
+      return { ...this.#record({ kind: request.kind, error }), report_path, saved } as Reply;
+    } finally {
+      this.#end.resolve();
+    }
+  }
+
+  async #attempt(work: () => Promise<Output>, action?: Action): Promise<{ output?: Output; error?: Failure }> {
+    clearTimeout(this.#idle);
+    try {
+      return { output: await work() };
+    } catch (thrown) {
+      const { code, message } = failureOf(thrown);
+      if (!action || this.#stop.signal.aborted) return { error: { code, message } };
+      const { hints, evidence } = await this.surface.explain(action, thrown, `failures/${this.state.event_count + 1}`);
+      const data = thrown instanceof Mismatch ? thrown.data : null;
+      return { output: output(message, data, ...evidence), error: { code, message: [message, ...hints].join("\n") } };
+    }
+  }
+
+  #record(raw: SessionEvent): Reply {
+    const { options: { root, idleTimeoutMs }, state } = this;
+    const event = this.surface.artifacts.redactor.record(raw);
+    clearTimeout(this.#idle);
+    if (state.status === "active" && idleTimeoutMs) {
+      this.#idle = setTimeout(
+        () => this.abort(`no command came for ${idleTimeoutMs} ms`),
+        Math.min(idleTimeoutMs, LONGEST_TIMER_MS),
+      );
+    }
+    recordEvent(root, state, event);
+    const { observation_id, output, error } = event;
+    return { ...replyOf(state), ...event.kind === "observe" && { observation_id }, output, error } as Reply;
+  }
+}

@@ -1,0 +1,53 @@
+/** The results of a run, in the form that A3S Test prints. */
+import { messageOf, Problem } from "../../../core/diagnostic.ts";
+import type { Scenario } from "../suite/read.ts";
+import type { Output } from "./surface.ts";
+
+/** From best to worst, each with its exit code. */
+export const STATUS_CODES = { passed: 0, failed: 1, timed_out: 124, cancelled: 130 };
+export type Status = keyof typeof STATUS_CODES;
+
+export interface Failure {
+  code: string;
+  message: string;
+}
+
+export interface StepResult {
+  id: string;
+  status: Status;
+  duration_ms: number;
+  attempts: number;
+  output: Output | null;
+  error: Failure | null;
+}
+
+export interface ScenarioResult extends Pick<Scenario, "id" | "name" | "surface"> {
+  status: Status;
+  duration_ms: number;
+  steps: StepResult[];
+  /** Set only if it never started. */
+  error: Failure | null;
+  cleanup_error: Failure | null;
+}
+
+export const CANCELLED: Failure = { code: "test.run.cancelled", message: "interrupted" };
+
+export function failureOf(thrown: unknown): Failure {
+  if (thrown instanceof DOMException && thrown.name === "AbortError") return CANCELLED;
+  if (thrown instanceof Problem) return { code: thrown.code, message: thrown.message };
+  return { code: "test.run.internal", message: `internal error: ${messageOf(thrown)}` };
+}
+
+export function statusOf({ code }: Failure): Status {
+  return code === CANCELLED.code ? "cancelled" : code === "test.run.timeout" ? "timed_out" : "failed";
+}
+
+export function worstStatus(results: readonly { status: Status }[]): Status {
+  return (Object.keys(STATUS_CODES) as Status[]).findLast((one) => results.some(({ status }) => status === one)) ??
+    "passed";
+}
+
+/** What stands for a scenario until it has run. */
+export function unstarted({ id, name, surface }: Scenario): ScenarioResult {
+  return { id, name, surface, status: "cancelled", duration_ms: 0, steps: [], error: CANCELLED, cleanup_error: null };
+}

@@ -1,0 +1,150 @@
+/** Runs one scenario: its setup plan, a fresh browser or terminal, its steps, and cleanup. */
+import { LONGEST_TIMER_MS } from "../../../core/clock.ts";
+import { messageOf, problem } from "../../../core/diagnostic.ts";
+import { type JsonObject, own } from "../../../core/json.ts";
+import { join } from "../../../core/path.ts";
+import { isSensitiveName } from "../../../core/secrets.ts";
+import type { Verdict } from "../../../run/outcome.ts";
+import type { StepRecord } from "../../../run/record.ts";
+import type { Run, RunReport } from "../../../run/run.ts";
+import type { BrowserOptions } from "../../../transport/browser/browser.ts";
+import type { TerminalOptions } from "../../../transport/terminal/terminal.ts";
+import { filled, type Lookup, valueText } from "../suite/placeholders.ts";
+import type { Scenario, Suite } from "../suite/read.ts";
+import { Artifacts } from "./artifacts.ts";
+import {
+  CANCELLED,
+  type Failure,
+  failureOf,
+  type ScenarioResult,
+  statusOf,
+  unstarted,
+  worstStatus,
+} from "./results.ts";
+import { runStep } from "./step.ts";
+import type { Surface } from "./surface.ts";
+
+/** A plan that creates a scenario's data. It is another language's, so the command hands it in. */
+export interface Setup {
+  /** The names of the outputs of each of its steps. */
+  outputs: Record<string, string[]>;
+  /** Runs the plan's steps in `run`, and defers its cleanup. */
+  perform(run: Run): Promise<{ verdict: Verdict; values: Record<string, JsonObject | undefined> }>;
+}
+
+export interface ScenarioOptions {
+  browser: BrowserOptions;
+  terminal?: TerminalOptions;
+  commandTimeoutMs: number;
+  /** How often to try again when a browser does not start. */
+  retries: number;
+  retryBackoffMs: number;
+  /** Each scenario gets a folder in here. */
+  evidence: string;
+}
+
+async function openSurface(
+  scenario: Scenario,
+  run: Run,
+  options: ScenarioOptions,
+  signal: AbortSignal,
+): Promise<Surface> {
+  const artifacts = new Artifacts(join(options.evidence, scenario.id), scenario.surface, run.redactor);
+  const patience = { signal, timeoutMs: options.commandTimeoutMs };
+  if (scenario.surface === "tui") {
+    return await (await import("./terminal.ts")).TerminalSurface.open(options.terminal!, artifacts, patience);
+  }
+  const { WebSurface } = await import("./web/surface.ts");
+  for (let attempt = 0;; attempt++) {
+    try {
+      return await WebSurface.open(options.browser, artifacts, patience);
+    } catch (thrown) {
+      if (attempt >= options.retries || !failureOf(thrown).code.endsWith("browser_start_failed")) throw thrown;
+      await run.clock.sleep(options.retryBackoffMs, signal);
+    }
+  }
+}
+
+function lookupIn(run: Run, values?: Record<string, JsonObject | undefined>): Lookup {
+  return (step, name) => {
+    if (step !== "env" && !values) return undefined;
+    const value = step === "env" ? Deno.env.get(name) : own(own(values, step), name);
+    if (value === undefined) {
+      const why = step === "env" ? "is not set in the environment" : `did not come from the step "${step}"`;
+      throw problem("test.run.value_missing", `${name} ${why}`);
+    }
+    if (isSensitiveName(name)) run.secrets.add(valueText(value));
+    return valueText(value);
+  };
+}
+
+export async function runScenario(
+  suite: Suite,
+  scenario: Scenario,
+  run: Run,
+  options: ScenarioOptions,
+  setup?: Setup,
+): Promise<{ result: ScenarioResult; report: RunReport }> {
+  const result: ScenarioResult = { ...unstarted(scenario), error: null };
+  const [taken, interrupt] = [Object.keys(setup?.outputs ?? {}), run.signal];
+
+  async function play(signal: AbortSignal, lookup: Lookup): Promise<Verdict> {
+    const surface = await openSurface(scenario, run, options, signal);
+    try {
+      const kind = scenario.surface === "web" ? "browser" : "terminal";
+      for (const written of scenario.steps) {
+        const { result: step, record } = await runStep(written, { run, surface, signal, lookup, taken, kind });
+        result.steps.push(step);
+        if (step.error) return verdictOf(record, step.error);
+      }
+    } finally {
+      await surface.close().catch((thrown) => {
+        result.cleanup_error = { code: "test.run.cleanup_timeout", message: `cleanup failed: ${messageOf(thrown)}` };
+      });
+    }
+    const { cleanup_error: left } = result;
+    return left ? { outcome: "error", error: left.message, errorCode: left.code } : { outcome: "passed" };
+  }
+
+  async function work(): Promise<Verdict> {
+    const made = await setup?.perform(run);
+    if (made && made.verdict.outcome !== "passed") {
+      result.error = { code: "test.run.setup_failed", message: `setup failed: ${made.verdict.error}` };
+      return { ...made.verdict, error: result.error.message };
+    }
+    const [lookup, deadline] = [lookupIn(run, made?.values), new AbortController()];
+    const late = problem("test.run.timeout", `the scenario's ${scenario.timeout_ms} ms ran out`);
+    const timer = setTimeout(() => deadline.abort(late), Math.min(scenario.timeout_ms, LONGEST_TIMER_MS));
+    try {
+      // A value that is missing shows before anything starts, and one that is secret is known before any output.
+      for (const { action } of scenario.steps) filled(action, lookup);
+      return await play(AbortSignal.any([interrupt, deadline.signal]), lookup);
+    } catch (thrown) {
+      result.error = failureOf(thrown);
+      return { outcome: "error", error: result.error.message, errorCode: result.error.code };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  const plannedSteps = taken.length + scenario.steps.length;
+  const report = await run.perform({ language: "acl", planName: scenario.id, file: suite.file, plannedSteps }, work);
+  const { outcome, durationMs, error = "", errorCode = "test.run.internal" } = report.result;
+  if (result.steps.length === 0 && outcome !== "passed") {
+    result.error = outcome === "aborted" ? CANCELLED : result.error ?? { code: errorCode, message: error };
+  }
+  if (report.summary.cleanupFailures) {
+    result.cleanup_error ??= { code: "test.run.setup_cleanup_failed", message: "the setup plan's cleanup failed" };
+  }
+  const failures = [result.error, result.cleanup_error, outcome === "aborted" ? CANCELLED : null];
+  result.status = worstStatus([...result.steps, ...failures.flatMap((one) => one ? [{ status: statusOf(one) }] : [])]);
+  return { result: { ...run.redactor.record(result), id: scenario.id, duration_ms: durationMs }, report };
+}
+
+function verdictOf({ stepId, node, error }: StepRecord, { code, message }: Failure): Verdict {
+  return {
+    outcome: error ? "error" : "failed",
+    error: `step "${stepId}" (${node}): ${message.split("\n")[0]}`,
+    errorCode: code,
+  };
+}

@@ -1,0 +1,229 @@
+/** What each action does in a browser. */
+import { extname } from "../../../../core/path.ts";
+import { counted } from "../../../../core/text.ts";
+import type { Browser } from "../../../../transport/browser/browser.ts";
+import { recordTrace, recordVideo, screenshot } from "../../../../transport/browser/capture.ts";
+import { Refused, webProblem } from "../../../../transport/browser/failure.ts";
+import { download, upload } from "../../../../transport/browser/files.ts";
+import { recordHar } from "../../../../transport/browser/har.ts";
+import { enterText, insertText, press } from "../../../../transport/browser/keyboard.ts";
+import type { LogEntry } from "../../../../transport/browser/logs.ts";
+import { aim, click, drag, hover, setChecked, wheel } from "../../../../transport/browser/pointer.ts";
+import type { Aim, Locator } from "../../../../transport/browser/protocol.ts";
+import { snapshot } from "../../../../transport/browser/snapshot.ts";
+import { type Tab, unlessDialog } from "../../../../transport/browser/tab.ts";
+import { poll } from "../../../../transport/patience.ts";
+import type { Action, Of, Target } from "../../suite/action.ts";
+import { targetText } from "../../suite/target.ts";
+import { compactTarget } from "../../suite/write.ts";
+import type { Artifact, Artifacts } from "../artifacts.ts";
+import { type Output, output } from "../surface.ts";
+import { locatorOf } from "./expectations.ts";
+import { waitFor } from "./waits.ts";
+
+type Recording = "har" | "trace" | "video";
+
+export interface Stage {
+  browser: Browser;
+  artifacts: Artifacts;
+  /** How to end each recording that is under way. */
+  recordings: Map<Recording, (path: string) => Promise<Artifact>>;
+}
+
+function pointing(verb: string, act: (tab: Tab, locator: Locator) => Promise<Aim>) {
+  return async ({ target }: { target: Target }, { browser }: Stage): Promise<Output> => {
+    const { obstacle } = await act(browser.tab, locatorOf(target));
+    const warning = obstacle && `${targetText(target)} was ${obstacle}, so the pointer may have missed it`;
+    return { ...output(`${verb} ${targetText(target)}`, { target }), warning };
+  };
+}
+
+function clicking(verb: string, button?: "right", count?: number) {
+  return pointing(verb, async (tab, locator) => {
+    const point = await aim(tab, locator);
+    await click(tab, point, button, count);
+    return point;
+  });
+}
+
+async function typing(
+  { type, target, value }: Of<Action, "fill" | "type">,
+  { browser, artifacts }: Stage,
+): Promise<Output> {
+  const [{ tab }, locator] = [browser, locatorOf(target)];
+  await aim(tab, locator, { forPointer: false });
+  if (await tab.frame.ask("isPassword")) artifacts.redactor.secrets.add(value);
+  await enterText(tab, value, type === "type");
+  return output(`${type === "type" ? "typed into" : "filled"} ${targetText(target)}`, { target });
+}
+
+async function saveLog(
+  entries: LogEntry[],
+  key: string,
+  action: Of<Action, "console" | "page_errors">,
+  stage: Stage,
+): Promise<Output> {
+  await stage.browser.tab.settle();
+  const [file, count] = [stage.artifacts.writeJson(action.path, { [key]: entries }), entries.length];
+  if (action.clear) entries.length = 0;
+  return output(`saved ${counted(count, "entry", "entries")}`, { count }, file);
+}
+
+async function record(
+  { type, operation }: Of<Action, Recording>,
+  { recordings, artifacts }: Stage,
+  start: () => Promise<(path: string) => Promise<Artifact>>,
+): Promise<Output> {
+  const [stop, path] = [recordings.get(type), "path" in operation ? operation.path : undefined];
+  if (path !== undefined) artifacts.place(path);
+  if (operation.type === "start") {
+    if (stop) throw webProblem(`${type}_already_active`, `a ${type} recording is already under way`);
+    recordings.set(type, await start());
+    return output(`started the ${type} recording`);
+  }
+  if (!stop) throw webProblem(`${type}_not_active`, `no ${type} recording was started`);
+  recordings.delete(type);
+  return output(`saved the ${type} recording`, null, await stop(path!));
+}
+
+const IMAGES: Record<string, "jpeg" | "webp"> = { ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
+
+export const WEB_ACTIONS: { [T in Action["type"]]?: (action: Of<Action, T>, stage: Stage) => Promise<Output> } = {
+  async navigate({ url }, { browser }) {
+    await browser.tab.navigate(url);
+    return output(`opened ${url}`, { url });
+  },
+  snapshot: async ({ interactive }, { browser }) =>
+    output("took a snapshot", { success: true, data: await snapshot(browser.tab.frame, interactive) }),
+  click: clicking("clicked"),
+  double_click: clicking("double-clicked", undefined, 2),
+  context_click: clicking("right-clicked", "right"),
+  hover: pointing("hovered over", async (tab, locator) => {
+    const point = await aim(tab, locator, { disabledToo: true });
+    await hover(tab, point);
+    return point;
+  }),
+  focus: pointing("focused", async (tab, locator) => {
+    const point = await aim(tab, locator, { forPointer: false });
+    await unlessDialog(tab.frame.ask("focus"));
+    return point;
+  }),
+  check: pointing("checked", (tab, locator) => setChecked(tab, locator, true)),
+  uncheck: pointing("unchecked", (tab, locator) => setChecked(tab, locator, false)),
+  fill: typing,
+  type: typing,
+  async insert_text({ value }, { browser: { tab }, artifacts }) {
+    if (!await tab.frame.ask("hasCaret")) throw webProblem("command_failed", "no text field has the focus");
+    if (await tab.frame.ask("isPassword")) artifacts.redactor.secrets.add(value);
+    await insertText(tab, value);
+    return output("inserted text");
+  },
+  async select({ target, values }, { browser: { tab } }) {
+    await aim(tab, locatorOf(target), { forPointer: false });
+    const selected = await unlessDialog(tab.frame.ask("select", values));
+    await tab.settle();
+    return output(`selected in ${targetText(target)}`, { target, values: selected ?? values });
+  },
+  async drag({ source, target }, { browser }) {
+    await drag(browser.tab, locatorOf(source), locatorOf(target));
+    return output(`dragged ${targetText(source)} to ${targetText(target)}`, { source, target });
+  },
+  async press({ key }, { browser }) {
+    await press(browser.tab, key);
+    return output(`pressed ${key}`, { key });
+  },
+  async wheel({ target, delta_x, delta_y, modifiers = [] }, { browser: { tab } }) {
+    const point = target && await aim(tab, locatorOf(target), { disabledToo: true });
+    await wheel(tab, point, { x: delta_x, y: delta_y }, modifiers);
+    return output("turned the wheel", { delta_x, delta_y, modifiers });
+  },
+  async viewport({ width, height, scale }, { browser }) {
+    await browser.resize(width, height, scale);
+    return output(`set the viewport to ${width}×${height}`, { width, height, scale });
+  },
+  wait: ({ condition }, { browser }) => waitFor(condition, browser),
+  async screenshot({ path }, { browser, artifacts }) {
+    const format = IMAGES[extname(artifacts.place(path))] ?? "png";
+    return output(
+      "took a screenshot",
+      null,
+      artifacts.write(path, `image/${format}`, await screenshot(browser.tab, format)),
+    );
+  },
+  async tab({ operation }, { browser }) {
+    if (operation.type === "new") {
+      const tab = await browser.newTab(operation.label);
+      if (operation.url !== undefined) await tab.navigate(operation.url);
+    } else if (operation.type !== "list") {
+      const tab = operation.tab === undefined ? browser.tab : await browser.findTab(operation.tab);
+      await (operation.type === "switch" ? browser.switchTo(tab) : browser.closeTab(tab));
+    }
+    return output(`tab ${browser.tab.id} of ${browser.tabs.length} is active`, { tabs: await browser.listTabs() });
+  },
+  async frame({ target }, { browser: { tab } }) {
+    if (target.type === "main") tab.frame = tab.main;
+    else {
+      const locator = locatorOf(target.type === "selector" ? compactTarget(target.value) : target.value);
+      await aim(tab, locator, { forPointer: false, disabledToo: true });
+      const inner = await tab.frame.inner();
+      if (!inner) throw new Refused({ refused: "target_unsupported", reason: "is not a frame", locator });
+      tab.frame = inner;
+      await tab.settle();
+    }
+    return output("switched frames", { target });
+  },
+  async dialog({ operation }, { browser }) {
+    const dialog = operation.type === "status"
+      ? browser.tab.dialog
+      : await poll(browser.patience, () => browser.tab.dialog);
+    if (operation.type === "status") {
+      return output(dialog ? "a dialog is open" : "no dialog is open", { open: !!dialog, ...dialog });
+    }
+    if (!dialog) throw webProblem("command_failed", `no dialog opened within ${browser.patience.timeoutMs} ms`);
+    await browser.tab.answerDialog(
+      operation.type === "accept",
+      operation.type === "accept" ? operation.text : undefined,
+    );
+    await browser.tab.settle();
+    return output(`${operation.type}ed the ${dialog.type} dialog`, dialog);
+  },
+  async upload({ target, paths }, { browser }) {
+    await upload(browser.tab, locatorOf(target), paths);
+    return output(`uploaded ${counted(paths.length, "file")}`, { target, paths });
+  },
+  async download({ target, path }, { browser, artifacts }) {
+    artifacts.place(path);
+    const { file, suggested } = await download(browser, locatorOf(target));
+    const saved = artifacts.write(path, "application/octet-stream", Deno.readFileSync(file));
+    return output(`downloaded ${suggested}`, { suggested_filename: suggested }, saved);
+  },
+  async network_route({ pattern, route }, { browser }) {
+    await browser.routes.add(pattern, route.type === "body" ? route.value : undefined);
+    return output(`routed ${pattern}`, { pattern });
+  },
+  network_unroute: ({ pattern }, { browser }) =>
+    Promise.resolve(output(`removed ${counted(browser.routes.remove(pattern), "route")}`, { pattern })),
+  har: (action, stage) =>
+    record(action, stage, () => {
+      const stop = recordHar(stage.browser.connection);
+      return Promise.resolve((path) => Promise.resolve(stage.artifacts.writeJson(path, stop())));
+    }),
+  trace: (action, stage) =>
+    record(action, stage, async () => {
+      const [stop, { artifacts }] = [await recordTrace(stage.browser), stage];
+      return async (path) => artifacts.write(path, "application/json", artifacts.redactor.secrets.hide(await stop()));
+    }),
+  video: (action, stage) =>
+    record(action, stage, async () => {
+      const { path, url } = action.operation as Of<typeof action.operation, "start">;
+      const stop = await recordVideo(stage.browser);
+      if (url !== undefined) await stage.browser.tab.navigate(url);
+      return async () => stage.artifacts.write(path, "video/webm", await stop());
+    }),
+  async accessibility({ path, interactive }, { browser, artifacts }) {
+    const file = artifacts.writeJson(path, await snapshot(browser.tab.frame, interactive));
+    return output("saved the accessibility tree", null, file);
+  },
+  console: (action, stage) => saveLog(stage.browser.logs.messages, "messages", action, stage),
+  page_errors: (action, stage) => saveLog(stage.browser.logs.errors, "errors", action, stage),
+};

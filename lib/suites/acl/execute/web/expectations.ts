@@ -1,0 +1,127 @@
+/** Each expectation, as one look at the page. */
+import { counted } from "../../../../core/text.ts";
+import { Refused, webProblem } from "../../../../transport/browser/failure.ts";
+import type { Frame } from "../../../../transport/browser/frame.ts";
+import type { Locator } from "../../../../transport/browser/protocol.ts";
+import { type Expectation, type Of, STATES, type Target } from "../../suite/action.ts";
+import { conditionName, MOST_RENDERED_TEXTS } from "../../suite/expectation.ts";
+import { targetText } from "../../suite/target.ts";
+import { LAYOUT, rectText, shareInView } from "../geometry.ts";
+import { Mismatch, type Output, output } from "../surface.ts";
+
+export function locatorOf(target: Target): Locator {
+  if (target.type !== "automation_id" && target.type !== "visual_point") return target;
+  throw webProblem("target_unsupported", `${targetText(target)} is for the GUI surface, not the web`);
+}
+
+interface Look {
+  holds: boolean;
+  data: object;
+  /** What to say if it does not hold. */
+  otherwise: string;
+}
+
+const quote = JSON.stringify;
+
+function equal(target: Target, what: string, expected: unknown, actual: unknown): Look {
+  const otherwise = `expected ${targetText(target)} to have ${what} ${quote(expected)}, got ${quote(actual)}`;
+  return { holds: quote(expected) === quote(actual), data: { target, expected, actual }, otherwise };
+}
+
+async function inView(frame: Frame, target: Target) {
+  const { rect, viewport, samples } = await frame.ask("reach", locatorOf(target));
+  const ratio = shareInView(rect, viewport);
+  const where = `it is ${rectText(rect)}, and the viewport is ${viewport.width}×${viewport.height}`;
+  return {
+    ratio,
+    samples,
+    where,
+    data: { target, target_rect: rect, viewport_rect: viewport, intersection_ratio: ratio },
+  };
+}
+
+const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], frame: Frame) => Promise<Look> } = {
+  async text_visible(text, frame) {
+    const holds = await frame.ask("hasText", text);
+    return { holds, data: { text, visible: holds }, otherwise: `the page does not show ${quote(text)}` };
+  },
+  async url(expected, frame) {
+    const actual = await frame.tab.main.ask("url");
+    const otherwise = `expected the URL ${quote(expected)}, got ${quote(actual)}`;
+    return { holds: actual === expected, data: { expected, actual }, otherwise };
+  },
+  async visible(target, frame) {
+    const visible = await frame.ask("count", locatorOf(target)) > 0;
+    return { holds: visible, data: { target, visible }, otherwise: `${targetText(target)} is not visible` };
+  },
+  async state({ target, state, expected }, frame) {
+    const actual = await frame.ask("state", locatorOf(target), state);
+    const [wanted, got] = [expected, actual].map((value) => value ? state : STATES[state]);
+    const otherwise = `expected ${targetText(target)} to be ${wanted}, but it is ${got}`;
+    return { holds: actual === expected, data: { target, state, expected, actual }, otherwise };
+  },
+  value: async ({ target, value }, frame) =>
+    equal(target, "the value", value, await frame.ask("value", locatorOf(target))),
+  selected_values: async ({ target, values }, frame) =>
+    equal(target, "the selection", values.toSorted(), (await frame.ask("selectedValues", locatorOf(target))).sort()),
+  rendered_text: async ({ target, value }, frame) =>
+    equal(target, "the text", tidy(value), await frame.ask("text", locatorOf(target))),
+  rendered_texts: async ({ target, values }, frame) =>
+    equal(target, "the texts", values.map(tidy), await frame.ask("texts", locatorOf(target), MOST_RENDERED_TEXTS)),
+  async visible_count({ target, count: expected }, frame) {
+    const actual = await frame.ask("count", locatorOf(target));
+    const otherwise = `expected ${counted(expected, "visible match", "visible matches")} of ${
+      targetText(target)
+    }, got ${actual}`;
+    return { holds: actual === expected, data: { target, expected, actual }, otherwise };
+  },
+  async layout(value, frame) {
+    const { target, relative_to, relation, tolerance_px } = value;
+    const [a, b] = await frame.ask("rects", locatorOf(target), locatorOf(relative_to));
+    const matched = LAYOUT[relation](a, b, tolerance_px);
+    const otherwise = `expected ${targetText(target)} ${relation} ${targetText(relative_to)}` +
+      `${tolerance_px ? ` within ${tolerance_px} px` : ""}, but they are ${rectText(a)} and ${rectText(b)}`;
+    return { holds: matched, data: { ...value, target_rect: a, relative_rect: b, matched }, otherwise };
+  },
+  async in_viewport(target, frame) {
+    const { ratio, where, data } = await inView(frame, target);
+    return { holds: ratio > 0, data, otherwise: `${targetText(target)} is outside the viewport: ${where}` };
+  },
+  async viewport_coverage({ target, comparison, percent }, frame) {
+    const { ratio, where, data } = await inView(frame, target);
+    const actual_percent = Number((ratio * 100).toPrecision(9));
+    const matched = comparison === "at_least" ? actual_percent >= percent : actual_percent <= percent;
+    const otherwise = `expected ${comparison.replace("_", " ")} ${percent}% of ${targetText(target)} in view, ` +
+      `got ${Number(actual_percent.toFixed(2))}%: ${where}`;
+    return {
+      holds: matched,
+      data: { ...data, actual_percent, comparison, threshold_percent: percent, matched },
+      otherwise,
+    };
+  },
+  async pointer_reachable(target, frame) {
+    const { samples, where, data } = await inView(frame, target);
+    const reachable_samples = samples.filter((sample) => sample.reachable).length;
+    const why = samples.length > 0 ? `it lands on other elements at all ${samples.length} points tried` : where;
+    return {
+      holds: reachable_samples > 0,
+      data: { ...data, samples, sample_count: samples.length, reachable_samples },
+      otherwise: `the pointer cannot reach ${targetText(target)}: ${why}`,
+    };
+  },
+};
+
+export async function look(expectation: Expectation, frame: Frame): Promise<Output> {
+  const { holds, data, otherwise } = await LOOKS[expectation.type](expectation.value as never, frame);
+  if (!holds) throw new Mismatch(conditionName(expectation), otherwise, data);
+  return output(`${conditionName(expectation)} holds`, data);
+}
+
+/** Puts the target, as a suite writes it, before the reason for which it was refused. */
+export function named(thrown: unknown): unknown {
+  if (!(thrown instanceof Refused)) return thrown;
+  const { locator, reason } = thrown.refusal;
+  return new Refused({ ...thrown.refusal, reason: `${targetText(locator)} ${reason}` });
+}

@@ -1,0 +1,106 @@
+/** The web surface: a browser that takes actions and explains its failures. */
+import { shorten } from "../../../../core/text.ts";
+import { Browser, type BrowserOptions } from "../../../../transport/browser/browser.ts";
+import { screenshot } from "../../../../transport/browser/capture.ts";
+import { Refused, webProblem } from "../../../../transport/browser/failure.ts";
+import type { Patience } from "../../../../transport/patience.ts";
+import { type Action, type Expectation, type Target, targetsOf } from "../../suite/action.ts";
+import { targetText } from "../../suite/target.ts";
+import type { Artifact, Artifacts } from "../artifacts.ts";
+import { Mismatch, type Output, type Surface } from "../surface.ts";
+import { type Stage, WEB_ACTIONS } from "./actions.ts";
+import { locatorOf, look, named } from "./expectations.ts";
+import { waitFor } from "./waits.ts";
+
+/** The scenario's own time may be up, so explaining has its own. */
+const EXPLAIN_MS = 3000;
+
+/** What a failed step was looking for, if not finding it may be why it failed. */
+function soughtBy(action: Action, thrown: unknown): Target[] {
+  if (thrown instanceof Refused) return /not_found|ambiguous/.test(thrown.code) ? [thrown.refusal.locator] : [];
+  const { type, value } = action.type === "wait"
+    ? action.condition
+    : action.type === "assert"
+    ? action.expectation
+    : { type: "", value: "" };
+  if (type === "text" || type === "text_visible") return [{ type: "text", value: value as string, exact: false }];
+  return thrown instanceof Mismatch && thrown.code !== "test.assert.visible" && thrown.data.actual !== 0
+    ? []
+    : targetsOf(action);
+}
+
+export class WebSurface implements Surface, Stage {
+  readonly recordings: Stage["recordings"] = new Map();
+
+  private constructor(readonly browser: Browser, readonly artifacts: Artifacts, readonly timeoutMs: number) {}
+
+  static async open(options: BrowserOptions, artifacts: Artifacts, patience: Patience): Promise<WebSurface> {
+    // A short limit is meant for commands, and a busy machine needs longer to start a browser.
+    const browser = await Browser.open(options, { ...patience, timeoutMs: Math.max(patience.timeoutMs, 30_000) });
+    return new WebSurface(browser, artifacts, patience.timeoutMs);
+  }
+
+  perform(action: Action, signal: AbortSignal): Promise<Output> {
+    if (action.type === "assert" && action.expectation.type !== "text_visible") {
+      return this.observe(action.expectation, signal);
+    }
+    return this.#during(signal, () => {
+      if (action.type === "assert") {
+        return waitFor({ type: "text", value: action.expectation.value as string }, this.browser);
+      }
+      const act = WEB_ACTIONS[action.type];
+      if (!act) throw webProblem("action_unsupported", `${action.type} is for the terminal surface, not the web`);
+      return act(action as never, this);
+    });
+  }
+
+  observe(expectation: Expectation, signal: AbortSignal): Promise<Output> {
+    return this.#during(signal, () => look(expectation, this.browser.tab.frame));
+  }
+
+  /** The address of the current tab, which is known even while a dialog blocks the page. */
+  url(signal: AbortSignal): Promise<string> {
+    return this.#during(signal, async () => (await this.browser.listTabs()).find((tab) => tab.active)?.url ?? "");
+  }
+
+  /** A target for the same element that another run can find too. */
+  stable(target: Target, signal: AbortSignal): Promise<Target> {
+    return this.#during(signal, () => this.browser.tab.frame.ask("stable", locatorOf(target)));
+  }
+
+  async explain(action: Action, thrown: unknown, name: string): Promise<{ hints: string[]; evidence: Artifact[] }> {
+    const [{ browser }, hints, evidence] = [this, [] as string[], [] as Artifact[]];
+    const signal = AbortSignal.timeout(EXPLAIN_MS);
+    const attempt = (work: () => Promise<unknown>): Promise<unknown> => this.#during(signal, work).catch(() => {});
+    await attempt(async () =>
+      evidence.push(this.artifacts.write(`${name}.png`, "image/png", await screenshot(browser.tab)))
+    );
+    for (const target of soughtBy(action, thrown)) {
+      await attempt(async () => {
+        const { frame } = browser.tab;
+        const found = await frame.ask("candidates", locatorOf(target));
+        const names = found.map(({ locator, note }) => targetText(locator) + (note ? ` (${note})` : ""));
+        if (names.length > 0) {
+          hints.push(`${await frame.ask("count", locatorOf(target)) ? "matches" : "nearest"}: ${names.join(", ")}`);
+        }
+      });
+    }
+    await attempt(async () => hints.push(`page: ${await this.url(signal)}`));
+    const error = browser.logs.errors.at(-1);
+    if (error) hints.push(`last page error: ${shorten(this.artifacts.redactor.text(error.text).split("\n")[0], 200)}`);
+    return { hints, evidence };
+  }
+
+  close(): Promise<void> {
+    return this.browser.close();
+  }
+
+  async #during<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    this.browser.patience = { signal, timeoutMs: this.timeoutMs };
+    try {
+      return await work();
+    } catch (thrown) {
+      throw named(thrown);
+    }
+  }
+}

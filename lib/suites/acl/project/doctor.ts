@@ -1,0 +1,88 @@
+/** Checks that a profile can work on this machine. */
+import { messageOf } from "../../../core/diagnostic.ts";
+import { own } from "../../../core/json.ts";
+import { findBrowser, HOW_TO_GET_A_BROWSER } from "../../../transport/browser/launch.ts";
+import { findExecutable } from "../../../transport/owned.ts";
+import { isPackageManager, readPackage } from "./discover.ts";
+import type { Profile } from "./profile.ts";
+
+export interface Finding {
+  id: string;
+  status: "passed" | "warning" | "failed";
+  summary: string;
+  fix?: string;
+}
+
+const PROBE_MS = 2000;
+
+/** Any answer counts, whatever its status. Redirects are not followed, and no proxy is asked. */
+export async function answers(url: string, signal?: AbortSignal): Promise<boolean> {
+  const { hostname, port, protocol } = new URL(url);
+  const direct = { transport: "tcp", hostname: hostname.replace(/^\[|\]$/g, ""), port: Number(port || 80) } as const;
+  using client = Deno.createHttpClient(protocol === "http:" ? { proxy: direct } : {});
+  const signals = [AbortSignal.timeout(PROBE_MS), ...signal ? [signal] : []];
+  try {
+    await (await fetch(url, { client, redirect: "manual", signal: AbortSignal.any(signals) })).body?.cancel();
+    return true;
+  } catch (thrown) {
+    // A dev server's own certificate is for the browser to judge.
+    return /certificate/i.test(messageOf((thrown as Error).cause));
+  }
+}
+
+function finding(
+  id: string,
+  good: string | false | undefined,
+  bad: string,
+  fix: string,
+  status: Finding["status"] = "failed",
+): Finding {
+  return good ? { id, status: "passed", summary: good } : { id, status, summary: bad, fix };
+}
+
+function packageFindings({ server: { executable, args, folder } }: Profile): Finding[] {
+  if (!isPackageManager(executable)) return [];
+  try {
+    const { scripts } = readPackage(folder);
+    const script = args[0] === "run" ? args[1] : undefined;
+    const [has, lacks] = ["has a", "has no"].map((verb) => `package.json ${verb} script "${script}"`);
+    return [
+      { id: "package.metadata", status: "passed", summary: "package.json can be read" },
+      ...script
+        ? [finding("dev.script", !!own(scripts, script) && has, lacks, "add it, or change dev_server.args")]
+        : [],
+    ];
+  } catch (thrown) {
+    return [{
+      id: "package.metadata",
+      status: "failed",
+      summary: messageOf(thrown),
+      fix: "put a valid package.json there",
+    }];
+  }
+}
+
+/** With `connect`, the URL is asked too. */
+export async function examine(profile: Profile, connect: boolean): Promise<Finding[]> {
+  const { server: { executable, folder, url }, browser, requiresTestKit } = profile;
+  return [
+    ...packageFindings(profile),
+    finding(
+      "dev.executable",
+      findExecutable(executable, folder),
+      `cannot find ${executable}`,
+      "install it, or change dev_server.executable",
+    ),
+    connect
+      ? finding("dev.url", await answers(url) && `${url} answers`, `${url} does not answer`, "start it: aat acl dev")
+      : finding("dev.url", false, `${url} was not tried`, "try it with --connect", "warning"),
+    finding("browser.executable", findBrowser(browser.executable), "no browser found", HOW_TO_GET_A_BROWSER),
+    finding(
+      "testkit.dependency",
+      !requiresTestKit && "Test Kit is optional",
+      "the profile requires Test Kit, which is not supported; all else works without it",
+      "set required = false in the testkit block",
+      "warning",
+    ),
+  ];
+}

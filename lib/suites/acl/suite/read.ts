@@ -1,0 +1,125 @@
+/** Reads a suite, and reports all that is wrong with it together. */
+import { collecting, type Diagnostic, type Source, type Span, throwErrors } from "../../../core/diagnostic.ts";
+import { own } from "../../../core/json.ts";
+import { Attributes, specProblem } from "../syntax/attributes.ts";
+import { type Block, parseAcl } from "../syntax/parse.ts";
+import { readInstruction, type SuiteStep } from "./step.ts";
+
+export interface Scenario {
+  id: string;
+  name: string;
+  surface: "web" | "tui";
+  timeout_ms: number;
+  /** The AAT plan that creates the scenario's data. */
+  setup?: { plan: string; span: Span };
+  steps: SuiteStep[];
+}
+
+export interface Suite {
+  name: string;
+  version: number;
+  scenarios: Scenario[];
+  file: string;
+}
+
+/** A3S Test's other kinds of file. */
+const OTHER_FILES: Record<string, string> = {
+  agent_run: "agent run files",
+  design_audit: "providers",
+  visual_grounding: "providers",
+  contract_generation: "contracts",
+  surface_contract: "contracts",
+  distributed_run: "distributed runs",
+};
+
+/** A reader for a block with one label. */
+export function labelled(block: Block, parentPath: string): Attributes {
+  const from = new Attributes(block, [parentPath, block.name, block.labels[0]].filter(Boolean).join("."));
+  if (block.labels.length !== 1 || !block.labels[0].trim()) {
+    from.refuse("label_required", undefined, `${block.name} needs one label: ${block.name} "name" { … }`);
+  }
+  return from;
+}
+
+function readChildren<T>(parent: Attributes, noun: string, problems: Diagnostic[], read: (from: Attributes) => T): T[] {
+  const { blocks, name } = parent.block;
+  if (blocks.length === 0) parent.refuse(`${noun}_required`, undefined, `a ${name} needs at least one ${noun}`);
+  const seen = new Set<string>();
+  return blocks.flatMap((block) =>
+    collecting(problems, () => {
+      if (noun === "scenario" && block.name !== noun) {
+        throw specProblem("block_unknown", `${parent.path}.${block.name}`, "a suite holds only scenarios", block);
+      }
+      const [from, [id]] = [labelled(block, parent.path), block.labels];
+      if (!/^[\w-]{1,64}$/.test(id)) {
+        from.refuse("identifier_invalid", undefined, "an id is 1 to 64 ASCII letters, digits, _ or -");
+      }
+      if (seen.has(id)) from.refuse(`${noun}_duplicate`, undefined, `another ${noun} is already called "${id}"`);
+      seen.add(id);
+      return [read(from)];
+    }) ?? []
+  );
+}
+
+function readScenario(from: Attributes, problems: Diagnostic[]): Scenario {
+  const [id] = from.block.labels;
+  const head = collecting(problems, () => {
+    const surface = from.choice("surface", ["web", "tui", "gui"], "surface");
+    if (surface === "gui") return from.refuse("surface_unsupported", "surface", "the GUI surface is not supported");
+    const [name, timeout_ms] = [from.text("name", id), from.integer("timeout_ms", 1, Infinity, 60_000)];
+    const setup = from.has("setup") ? { plan: from.text("setup"), span: from.value("setup") } : undefined;
+    from.finish();
+    return { id, name, surface, timeout_ms, setup };
+  });
+  const steps = readChildren(from, "step", problems, (step) => {
+    const { labels: [id], name, source, start, end } = step.block;
+    return { id, name, span: { source, start, end }, ...readInstruction(step) };
+  });
+  return { ...head!, steps };
+}
+
+/** Text that is skipped goes into `warnings`, or with `strict` is an error. */
+export function readSuite(source: Source, warnings: Diagnostic[] = [], strict: boolean = false): Suite {
+  const skipped: Diagnostic[] = [];
+  const file = parseAcl(source, skipped);
+  const problems: Diagnostic[] = strict ? skipped.map((found) => ({ ...found, severity: "error" })) : [];
+  if (!strict) { for (const found of skipped) warnings.push(found); }
+  const other = file.blocks.find(({ name }) => name !== "suite");
+  if (other && own(OTHER_FILES, other.name)) {
+    throw specProblem(
+      "suite_required",
+      other.name,
+      `this is no suite, and ${OTHER_FILES[other.name]} are not supported`,
+      other,
+    );
+  }
+  if (other || file.blocks.length !== 1 || file.attributes.size > 0) {
+    const span = other ?? file.blocks[1] ?? [...file.attributes.values()][0]?.key ?? file;
+    throw specProblem("suite_required", "suite", 'a file holds one suite "name" { … } and nothing else', span);
+  }
+  const from = labelled(file.blocks[0], "");
+  const version = collecting(problems, () => {
+    const version = from.integer("version", 1, Infinity, 1);
+    from.finish();
+    return version;
+  })!;
+  const scenarios = collecting(
+    problems,
+    () => readChildren(from, "scenario", problems, (one) => readScenario(one, problems)),
+  )!;
+  throwErrors(problems);
+  return { name: from.block.labels[0], version, scenarios, file: source.path };
+}
+
+/** What `check --json` prints. */
+export function suiteJson({ name, version, scenarios }: Suite): object {
+  return {
+    name,
+    version,
+    scenarios: scenarios.map(({ setup, steps, ...head }) => ({
+      ...head,
+      setup: setup?.plan,
+      steps: steps.map(({ name: _name, span: _span, ...step }) => step),
+    })),
+  };
+}

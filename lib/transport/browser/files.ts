@@ -1,0 +1,55 @@
+/** Uploads and downloads. */
+import { kindOf } from "../../core/files.ts";
+import { join } from "../../core/path.ts";
+import { poll } from "../patience.ts";
+import type { Browser } from "./browser.ts";
+import { Refused, webProblem } from "./failure.ts";
+import { aim, click } from "./pointer.ts";
+import type { Locator } from "./protocol.ts";
+import type { Tab } from "./tab.ts";
+
+/** The target is a file input, hidden or not, or whatever opens a file chooser when it is clicked. */
+export async function upload(tab: Tab, locator: Locator, paths: readonly string[]): Promise<void> {
+  const missing = paths.find((path) => kindOf(path) === undefined);
+  if (missing !== undefined) throw webProblem("upload_path_invalid", `cannot upload ${missing}: no such file`);
+  const files = paths.map((path) => Deno.realPathSync(path));
+  await aim(tab, locator, { forPointer: false, hiddenToo: true });
+  const input = await tab.frame.ask("isFileInput") ? await tab.frame.aimed() : await chooserOf(tab, locator);
+  await tab.send("DOM.setFileInputFiles", { files, ...input });
+  await tab.settle();
+}
+
+async function chooserOf(tab: Tab, locator: Locator): Promise<{ backendNodeId: number }> {
+  let backendNodeId: number | undefined;
+  const stop = tab.on<{ backendNodeId: number }>("Page.fileChooserOpened", (event) => ({ backendNodeId } = event));
+  try {
+    await tab.send("Page.setInterceptFileChooserDialog", { enabled: true });
+    await click(tab, await aim(tab, locator));
+    if (await poll(tab.host.patience, () => backendNodeId)) return { backendNodeId: backendNodeId! };
+    throw new Refused({ refused: "target_unsupported", reason: "is no file input, and opens no file chooser", locator });
+  } finally {
+    stop();
+    tab.tell("Page.setInterceptFileChooserDialog", { enabled: false });
+  }
+}
+
+/** Clicks the target and waits for its download. The file lies in the profile, and goes with it. */
+export async function download(browser: Browser, locator: Locator): Promise<{ file: string; suggested: string }> {
+  const { connection, tab, patience } = browser;
+  let [begun, state]: [{ guid: string; suggestedFilename: string }?, string?] = [];
+  const stops = [
+    connection.on<typeof begun>("Browser.downloadWillBegin", (event) => begun ??= event),
+    connection.on<{ guid: string; state: string }>("Browser.downloadProgress", (event) => {
+      if (event.guid === begun?.guid && event.state !== "inProgress") state = event.state;
+    }),
+  ];
+  try {
+    await click(tab, await aim(tab, locator));
+    await poll(patience, () => state ?? connection.lost);
+  } finally {
+    for (const stop of stops) stop();
+  }
+  if (state === "completed") return { file: join(browser.process.folder!, begun!.guid), suggested: begun!.suggestedFilename };
+  const reason = state ? "started a download that failed" : `${begun ? "finished" : "started"} no download within ${patience.timeoutMs} ms`;
+  throw connection.lost ?? new Refused({ refused: "command_failed", reason, locator });
+}

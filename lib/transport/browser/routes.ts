@@ -1,0 +1,76 @@
+/** Intercepts the requests of every tab and worker: to block what a policy refuses, and to answer for the server. */
+import { tryParseJson } from "../../core/json.ts";
+import { utf8 } from "../../core/text.ts";
+import type { Browser, BrowserOptions } from "./browser.ts";
+
+interface Paused {
+  requestId: string;
+  frameId: string;
+  resourceType: string;
+  request: { url: string; method: string; headers: Record<string, string> };
+}
+
+/** `*` and `**` stand for any text. Without one, the pattern is any part of the URL. */
+export function matchesUrl(pattern: string, url: string): boolean {
+  const parts = pattern.split(/\*+/);
+  if (parts.length === 1) return url.includes(pattern);
+  const last = parts.pop()!;
+  let at = 0;
+  for (const [index, part] of parts.entries()) {
+    const found = url.indexOf(part, at);
+    if (found < 0 || (index === 0 && found > 0)) return false;
+    at = found + part.length;
+  }
+  return url.length - last.length >= at && url.endsWith(last);
+}
+
+export class Routes {
+  /** Each with the body to answer with, or with none to fail the request. The newest match wins. */
+  #routes: { pattern: string; body?: string }[] = [];
+
+  constructor(readonly browser: Browser, readonly admits: BrowserOptions["admits"]) {
+    browser.connection.on<Paused>("Fetch.requestPaused", (paused) => {
+      const [method, params] = this.#answer(paused);
+      browser.connection.tell(method, { requestId: paused.requestId, ...params });
+    });
+  }
+
+  async intercept(): Promise<void> {
+    await this.browser.send("Fetch.enable");
+  }
+
+  async add(pattern: string, body?: string): Promise<void> {
+    this.#routes.push({ pattern, body });
+    await this.intercept();
+    // What is in the memory cache would never be asked for.
+    for (const tab of this.browser.tabs) tab.tell("Network.setCacheDisabled", { cacheDisabled: true });
+  }
+
+  /** With no pattern, all of them. Gives how many there were. */
+  remove(pattern?: string): number {
+    const before = this.#routes.length;
+    this.#routes = this.#routes.filter((route) => pattern !== undefined && route.pattern !== pattern);
+    return before - this.#routes.length;
+  }
+
+  #answer({ request: { url, method, headers }, resourceType, frameId }: Paused): [string, object?] {
+    const isNavigation = resourceType === "Document" && this.browser.tabs.some((tab) => tab.targetId === frameId);
+    if (this.admits?.(new URL(url), isNavigation) === false) {
+      return ["Fetch.failRequest", { errorReason: "BlockedByClient" }];
+    }
+    const route = this.#routes.findLast(({ pattern }) => matchesUrl(pattern, url));
+    if (!route) return ["Fetch.continueRequest"];
+    if (route.body === undefined) return ["Fetch.failRequest", { errorReason: "Failed" }];
+    const byUse = { Document: "text/html", Script: "text/javascript", Stylesheet: "text/css" }[resourceType];
+    const type = byUse ?? (tryParseJson(route.body) === undefined ? "text/plain" : "application/json");
+    const responseHeaders = Object.entries({
+      "Content-Type": `${type}; charset=utf-8`,
+      "Cache-Control": "no-store",
+      "Access-Control-Allow-Origin": headers.Origin ?? "*",
+      "Access-Control-Allow-Credentials": "true",
+      "Access-Control-Allow-Methods": headers["Access-Control-Request-Method"] ?? method,
+      "Access-Control-Allow-Headers": headers["Access-Control-Request-Headers"] ?? "*",
+    }).map(([name, value]) => ({ name, value }));
+    return ["Fetch.fulfillRequest", { responseCode: 200, responseHeaders, body: utf8(route.body).toBase64() }];
+  }
+}

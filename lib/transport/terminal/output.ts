@@ -1,0 +1,37 @@
+/** The raw output of a program: its newest bytes, and the modes in it that tmux does not report. */
+
+const PASTE_MODE = /\[\?(?:\d+;)*2004(?:;\d+)*([hl])/g;
+/** Enough for a sequence that was cut in two. */
+const OVERLAP = 32;
+
+export class Output {
+  total = 0;
+  bracketedPaste = false;
+  /** One character per byte. */
+  #kept = "";
+  #tail = "";
+
+  constructor(readonly most: number) {}
+
+  add(bytes: string): void {
+    this.total += bytes.length;
+    this.#kept += bytes;
+    if (this.#kept.length > 2 * this.most) this.#kept = this.#kept.slice(-this.most);
+    const text = this.#tail + bytes;
+    for (const { 1: mode, index } of text.matchAll(PASTE_MODE)) {
+      if (text[index - 1] === "\x1b") this.bracketedPaste = mode === "h";
+    }
+    this.#tail = text.slice(-OVERLAP);
+  }
+
+  get retained(): Uint8Array<ArrayBuffer> {
+    return bytesOf(this.#kept.slice(-this.most));
+  }
+}
+
+/** The bytes of a text that has one character for each. */
+export function bytesOf(text: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}

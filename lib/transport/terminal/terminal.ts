@@ -1,0 +1,138 @@
+/** A program in a real pseudo-terminal. */
+import { kindOf } from "../../core/files.ts";
+import { join, resolve } from "../../core/path.ts";
+import { suggestion } from "../../core/suggest.ts";
+import { findExecutable, killTree } from "../owned.ts";
+import type { Patience } from "../patience.ts";
+import { Tmux, tuiProblem } from "./control.ts";
+import { KEY_NAMES, keyBytes } from "./keys.ts";
+import { Output } from "./output.ts";
+
+export const MOST = { columns: 1000, rows: 500, scrollbackRows: 10_000, outputBytes: 16 * 1024 * 1024 };
+
+export interface TerminalOptions {
+  executable: string;
+  args: readonly string[];
+  workingDirectory?: string;
+  columns: number;
+  rows: number;
+  scrollbackRows: number;
+  outputBytes: number;
+  cleanupTimeoutMs: number;
+}
+
+export interface Screen {
+  surface: "tui";
+  viewport: {
+    rows: number;
+    columns: number;
+    /** With the scrollback, unless the alternate screen is on. */
+    text: string;
+    cursor: { row: number; column: number; visible: boolean };
+    alternate_screen: boolean;
+    application_cursor: boolean;
+    bracketed_paste: boolean;
+  };
+  process: { running: boolean; exit_code?: number; signal?: number };
+  output: { total_bytes: number; retained_bytes: number; truncated: boolean };
+}
+
+const FACTS = "pane_height pane_width cursor_y cursor_x cursor_flag alternate_on keypad_cursor_flag pane_dead " +
+  "pane_dead_status pane_dead_signal";
+/**
+ * tmux gives a lone word to a shell, and drops the last output of a program that ends. So this fixed script passes
+ * the words on untouched, and outlives the program for a moment.
+ */
+const STARTER = 'trap : INT QUIT; unset TMUX TMUX_PANE; "$@"; code=$?; sleep 0.1; exit $code';
+
+export class Terminal {
+  readonly output: Output;
+  #leader?: number;
+
+  private constructor(readonly tmux: Tmux, readonly options: TerminalOptions) {
+    this.output = new Output(options.outputBytes);
+    tmux.onOutput = (bytes) => this.output.add(bytes);
+  }
+
+  /** If it fails, nothing is left behind. */
+  static async open(options: TerminalOptions, patience: Patience): Promise<Terminal> {
+    const [program, cwd] = [findExecutable(options.executable), resolve(options.workingDirectory ?? ".")];
+    if (kindOf(cwd) !== "folder") throw tuiProblem("spawn_failed", `there is no folder ${cwd}`);
+    if (!program) throw tuiProblem("spawn_failed", `cannot find a program "${options.executable}" to run`);
+    const settings = [
+      ...["status off", "remain-on-exit on", 'remain-on-exit-format ""', "escape-time 0"],
+      ...["default-terminal xterm-256color", `history-limit ${options.scrollbackRows}`],
+    ].map((setting) => `set -gq ${setting}\n`).join("");
+    const terminal = new Terminal(new Tmux(settings, cwd, patience), options);
+    try {
+      const size = ["-x", `${options.columns}`, "-y", `${options.rows}`, "-e", "COLORTERM=truecolor"];
+      await terminal.tmux.attach([...size, "--", "/bin/sh", "-c", STARTER, "aat", program, ...options.args], cwd);
+      terminal.#leader = Number(await terminal.tmux.command("display-message", "-p", "#{pane_pid}"));
+      return terminal;
+    } catch (thrown) {
+      await terminal.close();
+      throw thrown;
+    }
+  }
+
+  async screen(): Promise<Screen> {
+    const { tmux, output, options } = this;
+    const facts = await tmux.command("display-message", "-p", FACTS.replace(/\w+/g, "#{$&}"));
+    const [rows, columns, row, column, visible, alternate, application, dead, exit_code, signal] = facts.split(" ")
+      .map((word) => word ? Number(word) : undefined) as number[];
+    const captured = await tmux.command("capture-pane", "-p", "-J", "-S", alternate ? "0" : "-");
+    const text = captured.split("\n").map((line) => line.trimEnd()).join("\n").trimEnd();
+    const modes = {
+      alternate_screen: !!alternate,
+      application_cursor: !!application,
+      bracketed_paste: output.bracketedPaste,
+    };
+    const retained_bytes = Math.min(output.total, options.outputBytes);
+    return {
+      surface: "tui",
+      viewport: { rows, columns, text, cursor: { row, column, visible: !!visible }, ...modes },
+      process: { running: !dead, exit_code, signal },
+      output: { total_bytes: output.total, retained_bytes, truncated: retained_bytes < output.total },
+    };
+  }
+
+  async press(key: string): Promise<void> {
+    const bytes = keyBytes(key, await this.tmux.command("display-message", "-p", "#{keypad_cursor_flag}") === "1");
+    if (bytes !== undefined) return await this.#send(bytes);
+    const hint = suggestion(key, KEY_NAMES, "one character, Control+<letter>, Alt+<character>, or");
+    throw tuiProblem("input_invalid", `unknown key "${key}"${hint}`);
+  }
+
+  paste(text: string): Promise<void> {
+    return this.#send(this.output.bracketedPaste ? `\x1b[200~${text}\x1b[201~` : text);
+  }
+
+  async resize(columns: number, rows: number): Promise<void> {
+    if (columns > MOST.columns || rows > MOST.rows) {
+      throw tuiProblem("input_invalid", `a terminal has at most ${MOST.columns} columns and ${MOST.rows} rows`);
+    }
+    await this.tmux.command("resize-window", "-x", `${columns}`, "-y", `${rows}`);
+  }
+
+  /** Kills the program and whatever it started. */
+  async close(): Promise<void> {
+    const { cleanupTimeoutMs } = this.options;
+    try {
+      if (this.#leader) await killTree(this.#leader, cleanupTimeoutMs);
+    } finally {
+      await this.tmux.close(cleanupTimeoutMs);
+    }
+  }
+
+  /** Through a file, so that tmux never reads the text as a command or a key name. */
+  async #send(text: string): Promise<void> {
+    if (await this.tmux.command("display-message", "-p", "#{pane_dead}") === "1") {
+      throw tuiProblem("process_exited", "the program has ended, and takes no more input");
+    }
+    if (!text) return;
+    const file = join(this.tmux.folder, "input");
+    Deno.writeTextFileSync(file, text);
+    await this.tmux.command("load-buffer", file);
+    await this.tmux.command("paste-buffer", "-d", "-r");
+  }
+}
