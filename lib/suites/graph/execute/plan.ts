@@ -56,14 +56,32 @@ async function runSteps(flow: Flow, stopAfter: string | undefined, fuzzer: Fuzze
   return failed?.verdict ?? { outcome: "passed" };
 }
 
+function registerSecrets({ run, plan, target }: Flow): void {
+  target.registerSecrets(run.secrets);
+  registerAuth(run.secrets, plan.loaded.auth);
+  registerNamed(run.secrets, plan.loaded.headers);
+}
+
+function deferCleanup(flow: Flow, cleaner: Cleaner): void {
+  flow.run.defer(({ outcome, endedEarly }) => {
+    flow.endedShort = outcome !== "passed" || endedEarly === true;
+    if (outcome !== "stopped") return cleaner.run(outcome);
+  });
+}
+
+/** Runs a plan inside a run that is under way, as the setup of another test. Its cleanup comes when that run ends. */
+export function executeWithin(flow: Flow): Promise<Verdict> {
+  registerSecrets(flow);
+  deferCleanup(flow, new Cleaner(flow));
+  return runSteps(flow, undefined, undefined);
+}
+
 export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<RunReport> {
   const { run, plan, target, project, contracts } = flow;
   const { attempt, totalAttempts, invocation } = options;
   const cleaner = new Cleaner(flow);
   const fuzzer = options.fuzzer?.(flow, cleaner);
-  target.registerSecrets(run.secrets);
-  registerAuth(run.secrets, plan.loaded.auth);
-  registerNamed(run.secrets, plan.loaded.headers);
+  registerSecrets(flow);
   const description: RunDescription = {
     language: "aat",
     planName: plan.name,
@@ -80,10 +98,7 @@ export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<R
     instantiatedPlan: instantiatedFile(plan),
   };
   return run.perform(description, async () => {
-    run.defer(({ outcome, endedEarly }) => {
-      flow.endedShort = outcome !== "passed" || endedEarly === true;
-      if (outcome !== "stopped") return cleaner.run(outcome);
-    });
+    deferCleanup(flow, cleaner);
     const verdict = await runSteps(flow, options.stopAfter, fuzzer);
     return fuzzer && verdict.outcome !== "stopped" ? await fuzzer.finish(verdict) : verdict;
   });
