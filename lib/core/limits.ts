@@ -29,6 +29,7 @@ export const LIMITS = {
   IMPORT_BYTES: { value: 500 * MB, doc: "bytes in an imported archive, unpacked" },
   IMPORT_ENTRIES: { value: 10_000, doc: "files in an imported archive" },
   MESSAGE_BYTES: { value: 32 * MB, doc: "bytes in one MCP or debugger message" },
+  RESULT_CHARACTERS: { value: 60_000, doc: "characters in one result of an MCP tool" },
   SANDBOX_REQUEST_BYTES: { value: 1 * MB, doc: "bytes in the headers, or the body, of a request to the sandbox" },
 } as const;
 
