@@ -20,13 +20,13 @@ function manifestNear(folder: string): string | undefined {
   return kindOf(path) ? path : dirname(folder) === folder ? undefined : manifestNear(dirname(folder));
 }
 
-function setupOf({ project, target, contracts }: Workspace, plan: Plan): Setup {
+function setupOf({ project, target, contracts, settings }: Workspace, plan: Plan): Setup {
   const names = (node: string): string[] => project.graph.nodes[node].outputs.map(({ name }) => name);
   return {
     outputs: Object.fromEntries([...plan.steps, ...plan.verification].map(({ id, node }) => [id, names(node)])),
     async perform(run) {
       const flow = new Flow(run, project, target, plan, contracts);
-      const verdict = await executeWithin(flow);
+      const verdict = await executeWithin(flow, settings);
       return { verdict, values: Object.fromEntries([...flow.states].map(([id, { outputs }]) => [id, outputs])) };
     },
   };

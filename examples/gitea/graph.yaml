@@ -13,6 +13,7 @@ nodes:
     outputs:
       - { name: owner, type: string }
       - { name: repo, type: string, display: Repository }
+      - { name: url, type: string }
     satisfies: [repository]
     cleanup: deleteRepo
 

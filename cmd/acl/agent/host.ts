@@ -1,7 +1,7 @@
 /** The background process of one session. `start` gives it the options, and gets the first reply. */
-import { replyOf } from "../../../lib/suites/acl/agent/reply.ts";
-import { AgentSession, type StartOptions } from "../../../lib/suites/acl/agent/session.ts";
-import { answerOf, readMessage, serveSession, writeMessage } from "../../../lib/suites/acl/agent/wire.ts";
+import type { StartOptions } from "../../../lib/suites/acl/agent/session.ts";
+import { Sessions } from "../../../lib/suites/acl/agent/sessions.ts";
+import { answerOf, readMessage, writeMessage } from "../../../lib/suites/acl/agent/wire.ts";
 import { defineCommand, usageProblem } from "../../frame/command.ts";
 
 export default defineCommand({
@@ -10,17 +10,11 @@ export default defineCommand({
   async run({ interrupt }) {
     const options = Deno.stdin.isTerminal() ? undefined : await readMessage<StartOptions>(Deno.stdin.readable);
     if (!options?.browser) throw usageProblem("this command is for aat's own use", "use aat acl agent start");
-    const signal = interrupt();
-    let [session, served] = [] as [AgentSession?, Promise<void>?];
-    const answer = await answerOf(
-      AgentSession.start(options, signal).then((started) => {
-        [session, served] = [started, serveSession(started)];
-        return { ...replyOf(started.state), artifacts_dir: started.state.artifacts_dir };
-      }),
-    );
-    signal.addEventListener("abort", () => session?.abort("its process was told to end"));
-    await writeMessage(Deno.stdout.writable, answer).catch(() => session?.abort("start was interrupted"));
-    await served;
+    const [signal, sessions] = [interrupt(), new Sessions(options)];
+    const answer = await answerOf(sessions.start(options, signal));
+    signal.addEventListener("abort", () => sessions.abortAll("its process was told to end"));
+    await writeMessage(Deno.stdout.writable, answer).catch(() => sessions.abortAll("start was interrupted"));
+    await sessions.ended();
     return 0;
   },
 });

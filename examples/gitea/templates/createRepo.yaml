@@ -10,3 +10,4 @@ response:
   extract:
     owner: owner.login
     repo: name
+    url: html_url

@@ -94,6 +94,7 @@ export class Browser {
     const { targetId } = await this.send<TargetInfo>("Target.createTarget", { url: "about:blank", browserContextId });
     this.#active = await this.findTab(targetId);
     this.#active.label = label;
+    await this.#emulate(this.#active);
     return this.#active;
   }
 
@@ -110,6 +111,7 @@ export class Browser {
     this.#active = tab;
     await this.send("Target.activateTarget", { targetId: tab.targetId });
     await tab.settle();
+    await this.#emulate(tab);
   }
 
   async closeTab(tab: Tab): Promise<void> {
@@ -126,7 +128,7 @@ export class Browser {
     }));
   }
 
-  /** For this tab and those opened later. */
+  /** For this tab, and for each that is opened or switched to later. */
   async resize(width: number, height: number, deviceScaleFactor: number = 1): Promise<void> {
     const viewport = { width, height, deviceScaleFactor, mobile: false };
     await this.tab.send("Emulation.setDeviceMetricsOverride", viewport);
@@ -144,7 +146,14 @@ export class Browser {
     const tab = new Tab(this, `t${++this.#opened}`, targetId, sessionId);
     this.tabs.push(tab);
     for (const domain of ["Page", "Runtime", "Network", "Log"]) tab.tell(`${domain}.enable`);
-    tab.tell("Emulation.setDeviceMetricsOverride", this.#viewport);
-    tab.tell("Emulation.setFocusEmulationEnabled", { enabled: true });
+  }
+
+  /** Chromium's renderer can crash if a navigation overtakes these, so they are waited for. */
+  async #emulate(tab: Tab): Promise<void> {
+    if (tab.dialog) return;
+    await Promise.all([
+      tab.send("Emulation.setDeviceMetricsOverride", this.#viewport),
+      tab.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
+    ]);
   }
 }

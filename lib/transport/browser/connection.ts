@@ -1,5 +1,6 @@
 /** The DevTools protocol over a WebSocket: commands, their answers, and events. */
 import type { Problem } from "../../core/diagnostic.ts";
+import { directClient } from "../direct.ts";
 import { webProblem } from "./failure.ts";
 
 type Listener = (event: never, sessionId: string) => void;
@@ -21,9 +22,7 @@ export class Connection {
   }
 
   static open(url: string): Promise<Connection> {
-    // HTTP_PROXY must not come between us and our own browser.
-    const { hostname, port } = new URL(url);
-    const client = Deno.createHttpClient({ proxy: { transport: "tcp", hostname, port: Number(port) } });
+    const client = directClient();
     return new Promise<Connection>((resolve, reject) => {
       const socket = new WebSocket(url, { client });
       socket.onopen = () => resolve(new Connection(socket));

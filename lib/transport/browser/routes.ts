@@ -42,8 +42,11 @@ export class Routes {
   async add(pattern: string, body?: string): Promise<void> {
     this.#routes.push({ pattern, body });
     await this.intercept();
-    // What is in the memory cache would never be asked for.
-    for (const tab of this.browser.tabs) tab.tell("Network.setCacheDisabled", { cacheDisabled: true });
+    for (const tab of this.browser.tabs.filter(({ dialog, gone }) => !dialog && !gone)) {
+      // A page that is already open is intercepted only once its own settings change, and its cache is never.
+      await tab.send("Fetch.enable", { patterns: [{ urlPattern: "about:nothing" }] });
+      await tab.send("Network.setCacheDisabled", { cacheDisabled: true });
+    }
   }
 
   /** With no pattern, all of them. Gives how many there were. */

@@ -6,7 +6,7 @@ import { Secrets } from "../../../core/secrets.ts";
 import { Redactor } from "../../../run/redaction.ts";
 import type { BrowserOptions } from "../../../transport/browser/browser.ts";
 import { Artifacts } from "../execute/artifacts.ts";
-import { type Failure, failureOf } from "../execute/results.ts";
+import { CANCELLED, type Failure, failureOf } from "../execute/results.ts";
 import { Mismatch, type Output, output } from "../execute/surface.ts";
 import { WebSurface } from "../execute/web/surface.ts";
 import { type Action, mapTargets, type Target, targetsOf } from "../suite/action.ts";
@@ -101,12 +101,13 @@ export class AgentSession {
   }
 
   /** Requests are served one at a time. One that is refused throws; one that fails in the page has an `error`. */
-  handle(request: Request): Promise<Reply> {
+  handle(request: Request, cancel?: AbortSignal): Promise<Reply> {
     if (request.kind === "abort") this.#stop.abort();
     const reply = this.#queue.then(() => {
       if (this.state.status !== "active") throw inactive(this.state);
-      if (request.kind === "observe") return this.#observe(request.interactive);
-      return request.kind === "act" ? this.#act(request) : this.#close(request);
+      const signal = AbortSignal.any([this.#stop.signal, ...cancel ? [cancel] : []]);
+      if (request.kind === "observe") return this.#observe(request.interactive, signal);
+      return request.kind === "act" ? this.#act(request, signal) : this.#close(request);
     });
     this.#queue = reply.catch(() => {});
     return reply;
@@ -117,8 +118,7 @@ export class AgentSession {
     await this.handle({ kind: "abort", summary }).catch(() => {});
   }
 
-  async #observe(interactive: boolean): Promise<Reply> {
-    const { signal } = this.#stop;
+  async #observe(interactive: boolean, signal: AbortSignal): Promise<Reply> {
     const result = await this.#attempt(async () => {
       this.policy.checkPage(await this.surface.url(signal));
       return await this.surface.perform({ type: "snapshot", interactive }, signal);
@@ -127,7 +127,7 @@ export class AgentSession {
     return this.#record({ kind: "observe", observation_id, ...result });
   }
 
-  async #act({ action, observation, command = "act" }: Request & { kind: "act" }): Promise<Reply> {
+  async #act({ action, observation, command = "act" }: Request & { kind: "act" }, signal: AbortSignal): Promise<Reply> {
     const { surface, state } = this;
     if (action.type === "snapshot") throw problem("test.session.action_denied", "a snapshot is taken with observe");
     this.policy.checkAction(action);
@@ -144,8 +144,8 @@ export class AgentSession {
     state.latest_observation = null;
     const result = await this.#attempt(async () => {
       const stable = new Map<Target, Target>();
-      for (const ref of refs) stable.set(ref, await surface.stable(ref, this.#stop.signal));
-      const done = await surface.perform(action, this.#stop.signal);
+      for (const ref of refs) stable.set(ref, await surface.stable(ref, signal));
+      const done = await surface.perform(action, signal);
       this.#done.push(mapTargets(aimed, (target) => stable.get(target) ?? target));
       return done;
     }, action);
@@ -180,7 +180,7 @@ export class AgentSession {
       return { output: await work() };
     } catch (thrown) {
       const { code, message } = failureOf(thrown);
-      if (!action || this.#stop.signal.aborted) return { error: { code, message } };
+      if (!action || code === CANCELLED.code) return { error: { code, message } };
       const { hints, evidence } = await this.surface.explain(action, thrown, `failures/${this.state.event_count + 1}`);
       const data = thrown instanceof Mismatch ? thrown.data : null;
       return { output: output(message, data, ...evidence), error: { code, message: [message, ...hints].join("\n") } };

@@ -2,6 +2,7 @@
 import { messageOf } from "../../../core/diagnostic.ts";
 import { own } from "../../../core/json.ts";
 import { findBrowser, HOW_TO_GET_A_BROWSER } from "../../../transport/browser/launch.ts";
+import { directClient } from "../../../transport/direct.ts";
 import { findExecutable } from "../../../transport/owned.ts";
 import { isPackageManager, readPackage } from "./discover.ts";
 import type { Profile } from "./profile.ts";
@@ -17,9 +18,7 @@ const PROBE_MS = 2000;
 
 /** Any answer counts, whatever its status. Redirects are not followed, and no proxy is asked. */
 export async function answers(url: string, signal?: AbortSignal): Promise<boolean> {
-  const { hostname, port, protocol } = new URL(url);
-  const direct = { transport: "tcp", hostname: hostname.replace(/^\[|\]$/g, ""), port: Number(port || 80) } as const;
-  using client = Deno.createHttpClient(protocol === "http:" ? { proxy: direct } : {});
+  using client = directClient();
   const signals = [AbortSignal.timeout(PROBE_MS), ...signal ? [signal] : []];
   try {
     await (await fetch(url, { client, redirect: "manual", signal: AbortSignal.any(signals) })).body?.cancel();

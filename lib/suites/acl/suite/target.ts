@@ -30,7 +30,7 @@ export function readTarget(from: Attributes, key: string): Target {
     );
   const values = call.items.map((item) => item.kind === "scalar" ? item.value : undefined);
   if (type === "text" && values.length === 1) values.push(false);
-  const fits = (name: string, at: number): boolean => (KINDS[name] ?? "string") === typeof values[at];
+  const fits = (name: string, at: number): boolean => [KINDS[name] ?? "string"].includes(typeof values[at]);
   if (values.length !== keys.length || !keys.every(fits)) {
     const form = keys.map((name) => name === "exact" ? "true" : KINDS[name] ? name : `"${name}"`).join(", ");
     from.refuse("target_invalid", key, `write this target as ${call.name}(${form})`);

@@ -24,9 +24,9 @@ export function finding(dom: Semantics) {
   /** Of those that hold the text, the ones with no such element inside them. */
   function byText(text: string, exact: boolean, keep: (element: Element) => boolean): Element[] {
     const holds = (found: string): boolean => exact ? found === text : found.includes(text);
-    const holders = dom.everything().filter((element) => holds(dom.textOf(element)) && keep(element));
+    const holders = dom.everything().filter((element) => holds(dom.textOf(element)) && element.checkVisibility());
     const outer = new Set(holders.flatMap((element) => dom.lineage(dom.parentOf(element))));
-    return holders.filter((element) => !outer.has(element));
+    return holders.filter((element) => !outer.has(element) && keep(element));
   }
 
   function isMatch(element: Element, locator: Exclude<Locator, { type: "css" | "text" }>): boolean {

@@ -1,0 +1,55 @@
+// A3S Test's own suites. Those with a loopback address are pointed at pages of ours; public hosts are never opened.
+import assert from "node:assert/strict";
+import { listFiles } from "../../lib/core/files.ts";
+import { Bench, site } from "../real/acl/support.ts";
+import { aat, SHARED } from "../support/mod.ts";
+
+const CORPUS = `${SHARED}/corpora/acl`;
+const read = (name) => Deno.readTextFileSync(`${CORPUS}/${name}`);
+
+const ADVANCED = `<input id=title value=Launch><input id=comments type=checkbox>
+<select id=status multiple><option>draft<option>review<option>done</select>
+<p id=double-target ondblclick="tell('double', title.value == 'Launch plan' && !comments.checked && list.selectedOptions.length == 2)">Item</p>
+<p id=context-target oncontextmenu="tell('context', event.button == 2); return false">Menu</p>
+<p id=drag-source draggable=true ondragstart="event.dataTransfer.setData('text', 'it')">From</p>
+<p id=drop-target ondragover="return false" ondrop="tell('drag', event.dataTransfer.getData('text') == 'it'); return false">To</p>
+<p id=wheel-target onwheel="tell('wheel', event.ctrlKey && event.deltaY == -120); return false">Zoom</p><p id=size></p>
+<script>
+  const list = document.querySelector("select");
+  const tell = (what, good) => document.body.append(what + (good && event.isTrusted ? ": passed " : ": failed "));
+  onresize = () => size.textContent = "viewport: " + innerWidth + "x" + innerHeight;
+</script>`.replace("title.value", "window.title.value");
+
+Deno.test("every suite passes check, strictly", async () => {
+  const names = listFiles(CORPUS, /\.acl$/, false);
+  assert.equal(names.length, 8);
+  for (const name of names) {
+    const { code, json, output } = await aat(["acl", "check", `${CORPUS}/${name}`, "--json", "--strict"]);
+    assert.equal(code, 0, output);
+    assert.equal(json.scenarios.flatMap(({ steps }) => steps).length, read(name).match(/^ {8}\w+ "/gm).length, name);
+  }
+});
+
+Deno.test("the configuration files are refused as not supported", async () => {
+  for (const name of listFiles(`${CORPUS}/config`, /\.acl$/, false)) {
+    const { code, stderr } = await aat(["acl", "check", `${CORPUS}/config/${name}`]);
+    assert.deepEqual([code, /not supported/.test(stderr)], [2, true], stderr);
+  }
+});
+
+Deno.test("the loopback suites give their intended results", async () => {
+  await using server = site({ "/": "<h1>Hermetic runner ready</h1><p>A3S Test is ready", "/advanced.html": ADVANCED });
+  using bench = new Bench();
+  const local = (name) => read(name).replace(/http:\/\/127\.0\.0\.1:\d+|https:\/\/example\.com/g, server.url);
+  for (const name of ["runner-web-smoke", "web-local-smoke", "web-advanced", "web-depth"]) {
+    await bench.passes(local(`${name}.acl`));
+  }
+  const { code, json } = await bench.run(local("web-timeout.acl"));
+  assert.deepEqual([code, json.status], [124, "timed_out"]);
+});
+
+Deno.test("the terminal suite passes", async () => {
+  using bench = new Bench({ "echo.sh": 'echo runner-ready; read -r line; echo "input:$line"' });
+  const { run_id } = await bench.passes(read("runner-tui-smoke.acl"), ["--tui-executable=sh", "--tui-arg=echo.sh"]);
+  assert.match(bench.read(`.a3s-test/runs/${run_id}/terminal/evidence/terminal.vt`), /runner-ready\r\n.*input:hello/s);
+});

@@ -1,0 +1,148 @@
+// The agent loop and the project loop, one process for each command.
+import assert from "node:assert/strict";
+import { deadUrl, reply, resultOf, spawnAat } from "../../support/mod.ts";
+import { Bench, site, until } from "./support.ts";
+
+const FORM = `<h1>Sign in</h1><label>Name <input></label><input type=password placeholder=Key>
+  <button onclick="document.body.append('Hello ' + document.querySelector('input').value)">Go</button>`;
+const START = ["--goal=Sign in", "--success=It greets"];
+
+/** Gives a function that runs an agent command on the session `s`, which is aborted at the end. */
+function agentIn(bench, session = "s") {
+  const agent = (...words) => bench.aat(["acl", "agent", ...words, `--session=${session}`, "--json"]);
+  return Object.assign(agent, { [Symbol.asyncDispose]: () => agent("abort") });
+}
+
+Deno.test("observe, act by ref, finish, and run what was saved", async () => {
+  await using server = site({ "/": FORM });
+  using bench = new Bench();
+  await using agent = agentIn(bench);
+  const started = await agent("start", server.url, ...START);
+  assert.deepEqual(
+    [started.code, started.json.status, started.json.protocol_revision],
+    [0, "active", 15],
+    started.output,
+  );
+  const { json: seen } = await agent("observe", "--interactive");
+  assert.deepEqual([seen.observation_id, seen.output.data.data.refs.e2], [1, { role: "textbox", name: "Name" }]);
+  assert.match((await agent("fill", "@e2", "Ada")).stderr, /pass --observation 1/);
+  assert.equal((await agent("fill", "@e2", "Ada", "--observation=1")).code, 0);
+  const stale = await agent("click", "@e4", "--observation=1");
+  assert.deepEqual([stale.code, stale.stdout], [2, ""]);
+  await agent("fill", "[type=password]", "open sesame");
+  await agent("snapshot", "--interactive");
+  await agent("click", "@e4", "--observation=2");
+  const expect = (value) =>
+    agent("act", "--action-json", JSON.stringify({ type: "assert", expectation: { type: "visible", value } }));
+  const wrong = await expect({ type: "text", value: "Hello Bob", exact: false });
+  assert.deepEqual([wrong.code, wrong.json.status, wrong.json.error.code], [1, "active", "test.assert.visible"]);
+  assert.equal((await expect({ type: "text", value: "Hello Ada", exact: false })).code, 0);
+  const finished = await agent("finish", "--status=passed", "--summary=Greeted", "--save=saved.acl");
+  assert.deepEqual([finished.code, finished.json.status, finished.json.saved.variables], [0, "passed", [
+    "AAT_PASSWORD",
+  ]]);
+  bench.assertClean();
+
+  const stored = (name) => bench.read(`.a3s-test/agent-sessions/s/${name}`);
+  const kinds = stored("events.jsonl").trim().split("\n").map((line) => JSON.parse(line).kind);
+  assert.deepEqual(kinds, ["start", "observe", "fill", "fill", "observe", "click", "act", "act", "finish"]);
+  assert.deepEqual(JSON.parse(stored("report.json")).event_count, 9);
+  assert.doesNotMatch(stored("events.jsonl") + bench.read("saved.acl"), /sesame/);
+  assert.equal((await agent("observe")).code, 2);
+  assert.match((await agent("start", server.url, ...START)).stderr, /already a session "s"/);
+  assert.equal((await bench.aat("acl agent list --json")).json.sessions[0].status, "passed");
+  assert.match(bench.read("saved.acl"), /label\("Name"\).*role\("button", "Go"\)/s);
+  await bench.passes(bench.read("saved.acl"), ["--strict"], { env: { AAT_PASSWORD: "open sesame" } });
+});
+
+Deno.test("the browser reaches only the session's origins", async () => {
+  await using other = site({ "/": "Elsewhere" });
+  await using server = site({
+    "/": `<img src="${other.url}/pixel"><a href=/away>Away</a><script>new WebSocket("${
+      other.url.replace("http://127.0.0.1", "ws://localhost")
+    }")</script>`,
+    "/away": () => reply(302, "", { location: other.url }),
+  });
+  using bench = new Bench();
+  await using agent = agentIn(bench);
+  await agent("start", server.url, ...START);
+  const denied = await agent("act", `--action-json={"type":"navigate","url":"${other.url}"}`);
+  assert.deepEqual([denied.code, /not among this session's origins/.test(denied.stderr)], [2, true]);
+  await agent("click", "a");
+  const { code, json } = await agent("observe");
+  assert.deepEqual([code, json.error.code], [1, "test.driver.web.navigation_origin_denied"]);
+  assert.deepEqual(other.calls, []);
+
+  await using wider = agentIn(bench, "wider");
+  await wider("start", server.url, ...START, "--allow-domain=127.0.0.1");
+  await wider("click", "a");
+  assert.deepEqual(other.calls, ["GET /pixel"]);
+});
+
+Deno.test("an idle session ends itself, and a start that fails leaves nothing", async () => {
+  await using server = site({ "/": FORM });
+  using bench = new Bench();
+  const agent = agentIn(bench);
+  assert.match((await agent("start", deadUrl(), ...START)).stderr, /cannot open .*ERR_CONNECTION_REFUSED/);
+  bench.assertClean();
+  await agent("start", server.url, ...START, "--idle-timeout-ms=300");
+  await until(async () => (await agent("show")).json.status === "aborted", "the session is aborted");
+  bench.assertClean();
+});
+
+function project(url, program) {
+  const server = `executable = ${JSON.stringify(Deno.execPath())} args = ["eval", ${
+    JSON.stringify(program)
+  }] url = "${url}/"`;
+  return new Bench({
+    ".a3s-test/project.acl": `project "p" { root = ".." dev_server { ${server} } browser { headed = false } }`,
+  });
+}
+
+async function ready(bench) {
+  const child = spawnAat("acl dev --json", { cwd: bench.path, env: bench.env });
+  const result = resultOf(child);
+  await until(() => bench.list(".a3s-test", /door/).length > 0, "dev is ready");
+  const ended = result.then(({ code, stdout, stderr }) => ({
+    code,
+    stderr,
+    events: stdout.trim().split("\n").map((line) => JSON.parse(line)),
+  }));
+  return { child, ended };
+}
+
+Deno.test("dev starts the server, serves a session, and stops both", async () => {
+  const url = deadUrl();
+  const options = `{hostname: "127.0.0.1", port: ${new URL(url).port}}`;
+  using bench = project(
+    url,
+    `console.log("booting"); Deno.serve(${options}, (r) => r.url.endsWith("die") ? Deno.exit(3) : new Response("App"))`,
+  );
+  const first = await ready(bench);
+  assert.match((await bench.aat("acl agent observe --session dev")).stdout, /text "App"/);
+  first.child.kill("SIGINT");
+  const { code, events, stderr } = await first.ended;
+  const told = events.map(({ event, server, reason }) => [event, server, reason]);
+  assert.deepEqual([code, told], [130, [["ready", "started", undefined], ["stopped", "started", "interrupt"]]]);
+  assert.match(stderr, /booting/);
+  await assert.rejects(fetch(url));
+
+  const second = await ready(bench);
+  await assert.rejects(fetch(`${url}/die`));
+  const died = await second.ended;
+  assert.deepEqual([died.code, died.events[1].reason, died.events[1].session], [1, "server_exit", "dev-2"]);
+  bench.assertClean();
+});
+
+Deno.test("dev leaves a server that it did not start, and explains one that does not start", async () => {
+  await using server = site({ "/": "App" });
+  using bench = project(server.url, "Deno.exit(9)");
+  const { child, ended } = await ready(bench);
+  child.kill("SIGINT");
+  assert.equal((await ended).events[0].server, "existing");
+  assert.match(await (await fetch(server.url)).text(), /App/);
+
+  using broken = project(deadUrl(), "Deno.exit(9)");
+  const { code, stderr } = await broken.aat("acl dev");
+  assert.deepEqual([code, /ended with code 9/.test(stderr)], [2, true], stderr);
+});

@@ -1,0 +1,87 @@
+// However a run ends, nothing of it remains.
+import assert from "node:assert/strict";
+import { resultOf, spawnAat } from "../../support/mod.ts";
+import { Bench, errorsOf, processesWith, site, suite, until } from "./support.ts";
+
+const PAGE = { "/": "<h1>Here</h1>", "/spin": "<button onclick='for (;;);'>Spin</button>" };
+
+/** Starts a suite that waits for ever, and resolves once its page has been asked for. */
+async function stuck(bench, server) {
+  const steps = `navigate { url = "${server.url}/" }\nwait { text = "never" }`;
+  bench.write({ "suite.acl": suite({ first: steps, second: 'tab { operation = "list" }' }) });
+  const child = spawnAat("acl run suite.acl --json", { cwd: bench.path, env: bench.env });
+  await server.received(1);
+  return child;
+}
+
+Deno.test("a timeout exits 124, even in a page that spins", async () => {
+  await using server = site(PAGE);
+  using bench = new Bench();
+  const spin = `navigate { url = "${server.url}/spin" }\nclick { target = text("Spin") }`;
+  const { code, json } = await bench.run(suite({ spin }, 'surface = "web" timeout_ms = 6000'));
+  assert.deepEqual([code, json.status, errorsOf(json).spin.code], [124, "timed_out", "test.run.timeout"]);
+});
+
+Deno.test("Ctrl-C cancels every scenario and exits 130", async () => {
+  await using server = site(PAGE);
+  using bench = new Bench();
+  const child = await stuck(bench, server);
+  child.kill("SIGINT");
+  const { code, json } = await resultOf(child);
+  assert.deepEqual([code, json.status, json.scenarios.map(({ status }) => status)], [130, "cancelled", [
+    "cancelled",
+    "cancelled",
+  ]]);
+  bench.assertClean();
+});
+
+Deno.test("a browser crash fails its scenario, and the next one runs", async () => {
+  await using server = site(PAGE);
+  using bench = new Bench();
+  const child = await stuck(bench, server);
+  const helpers = [...processesWith("--type="), ...processesWith("crashpad")];
+  const [browser] = processesWith(`--user-data-dir=${bench.temporary}/`).filter((id) => !helpers.includes(id));
+  Deno.kill(browser, "SIGKILL");
+  const { code, json } = await resultOf(child);
+  assert.deepEqual([code, errorsOf(json).first.code, json.scenarios[1].status], [
+    1,
+    "test.driver.web.command_unavailable",
+    "passed",
+  ]);
+  bench.assertClean();
+});
+
+Deno.test("even when aat is killed, its browser and profile go", async () => {
+  await using server = site(PAGE);
+  using bench = new Bench();
+  const child = await stuck(bench, server);
+  child.kill("SIGKILL");
+  await resultOf(child);
+  await until(() => bench.leftovers.length === 0, "the browser is gone");
+});
+
+Deno.test("a browser that is missing or does not start is explained", async () => {
+  using bench = new Bench({ broken: "#!/bin/sh\necho tried >> tries; echo no libfoo >&2; sleep 0.2; exit 1\n" });
+  Deno.chmodSync(bench.at("broken"), 0o755);
+  const text = suite({ one: "snapshot {}" });
+  const missing = await bench.run(text, [], { env: { PATH: bench.path } });
+  assert.equal(missing.code, 1);
+  assert.match(errorsOf(missing.json).one.message, /no browser found: install Chrome, Chromium or Edge/);
+  const broken = await bench.run(text, ["--browser-executable=./broken", "--infrastructure-retries=2"]);
+  assert.match(errorsOf(broken.json).one.message, /ended as it started: no libfoo/);
+  assert.equal(bench.read("tries"), "tried\n".repeat(3));
+});
+
+Deno.test("shards split the scenarios, and each has a browser of its own", async () => {
+  await using server = site({
+    "/": "<script>document.write(localStorage.seen ?? 'fresh'); localStorage.seen = 'stale'</script>",
+  });
+  using bench = new Bench();
+  const steps = `navigate { url = "${server.url}/" }\nexpect { visible = text("fresh") }`;
+  const { scenarios } = await bench.passes(suite({ a: steps, b: steps, c: steps }), [
+    "--shard=1/2",
+    "--report=junit=out.xml",
+  ]);
+  assert.deepEqual(scenarios.map(({ id }) => id), ["a", "c"]);
+  assert.match(bench.read("out.xml"), /<testcase/);
+});
