@@ -100,9 +100,11 @@ export function batchReporter(screen: Screen, quiet: boolean): BatchReporter {
     forRun() {
       if (stepByStep && !quiet) return runReporter(screen, { nested: true });
       const lines: string[] = [];
+      let directory: string | undefined;
       return (event) => {
-        if (event.type === "step-end" && !event.step.passed && !event.step.fuzz) {
-          lines.push(...drawStep(event.step, screen));
+        if (event.type === "run-start") directory = event.directory;
+        else if (event.type === "step-end" && !event.step.passed && !event.step.fuzz) {
+          lines.push(...drawStep(event.step, screen, "", directory));
         } else if (event.type === "run-end") {
           held.set(event.runId, [...lines, ...fuzzLines(event.summary, event.ending.result, screen)]);
         }

@@ -12,8 +12,14 @@ import { stepDetails, stepLabel, stepLine } from "./step.ts";
 
 const LABEL_WIDTH = 32;
 
-/** A step's line and details, led by `counter` and on a terminal by a mark. */
-export function drawStep(step: StepRecord, screen: Screen, counter: string = ""): string[] {
+/** A step's line and details, led by `counter` and on a terminal by a mark. `directory` is where its evidence is. */
+export function drawStep(step: StepRecord, screen: Screen, counter: string = "", directory?: string): string[] {
+  if (directory && step.evidence) {
+    step = {
+      ...step,
+      evidence: step.evidence.map((file) => ({ ...file, path: displayPath(join(directory, file.path)) })),
+    };
+  }
   const [sign, style] = step.skipped
     ? ["-", "dim"] as const
     : step.passed
@@ -61,7 +67,7 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     enter(step.phase === "cleanup" ? "cleanup" : isPlanned ? "main" : "fuzz");
     if (isPlanned) done++;
     const place = planned >= done ? `${String(done).padStart(String(planned).length)}/${planned}` : done;
-    screen.line(...drawStep(step, screen, isPlanned ? `[${place}] ` : "  "));
+    screen.line(...drawStep(step, screen, isPlanned ? `[${place}] ` : "  ", directory));
   }
 
   function showEnd({ summary, ending: { result } }: RunEvent & { type: "run-end" }): void {
