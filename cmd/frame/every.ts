@@ -10,6 +10,8 @@ export interface Listed {
 
 /** In the table's order, each group before its commands. */
 export async function everyEntry(entry: Entry, words: string[] = []): Promise<Listed[]> {
-  const below = Object.entries(entry.commands ?? {}).map(([word, child]) => everyEntry(child, [...words, word]));
+  const below = Object.entries(entry.commands ?? {}).filter(([, { hidden }]) => !hidden).map(([word, child]) =>
+    everyEntry(child, [...words, word])
+  );
   return [{ words, entry, command: (await entry.load?.())?.default }, ...(await Promise.all(below)).flat()];
 }
