@@ -20,8 +20,16 @@ export function kindOf(path: string): "file" | "folder" | undefined {
   }
 }
 
+let readGuard: ((path: string, span?: Span) => void) | undefined;
+
+/** For a server that confines what its clients can name. `guard` sees each file before it is read, and may throw. */
+export function guardReads(guard: NonNullable<typeof readGuard>): void {
+  readGuard = guard;
+}
+
 /** `span` is where the file was named. */
 export function readBytes(path: string, span?: Span): Uint8Array<ArrayBuffer> {
+  readGuard?.(path, span);
   try {
     if (Deno.statSync(path).size <= limit("FILE_BYTES")) return Deno.readFileSync(path);
   } catch (cause) {

@@ -18,11 +18,11 @@ export interface DocsOptions {
   nodeDocs?: string;
 }
 
-function titled(heading: string, blocks: string[]): string[] {
+export function titled(heading: string, blocks: string[]): string[] {
   return blocks.length > 0 ? [heading, ...blocks] : [];
 }
 
-function list(items: string[]): string[] {
+export function list(items: string[]): string[] {
   return items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
 }
 
@@ -39,7 +39,7 @@ function diagram(graph: Graph): string {
   return ["```mermaid", "graph TD", ...lines.map((line) => `  ${line}`), "```"].join("\n");
 }
 
-function examplesOf({ type, default: source }: Input, domain: Domain | undefined): string {
+export function examplesOf({ type, default: source }: Input, domain: Domain | undefined): string {
   const reference = source?.poolRef ?? domain?.types?.[type]?.pool;
   const pooled = reference ? poolValues(domain, reference) : undefined;
   const values = source?.pool ?? (Array.isArray(pooled) ? pooled : enumMembers(type)) ?? [];
