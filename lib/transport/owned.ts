@@ -5,6 +5,7 @@ import { join, resolve } from "../core/path.ts";
 
 const WINDOWS = Deno.build.os === "windows";
 const POLL_MS = 5;
+const AFTER_EXIT_MS = 10_000;
 
 /** The full path of a program that is named by a path, or found on PATH. */
 export function findExecutable(name: string, folder: string = "."): string | undefined {
@@ -55,8 +56,10 @@ function processes(): Process[] {
 }
 
 /** Kills a session leader with its session and its descendants, and waits until they are gone. */
-export async function killTree(leader: number, timeoutMs: number): Promise<void> {
+export async function killTree(leader: number, timeoutMs: number, hasEnded: boolean = false): Promise<void> {
   if (WINDOWS) return void await new Deno.Command("taskkill", { args: ["/PID", `${leader}`, "/T", "/F"] }).output();
+  // An id is given out again only once its session is empty, so then nothing of ours is left.
+  if (hasEnded && processes().some(({ id }) => id === leader)) return;
   const ours = new Set([leader]);
   for (const deadline = Date.now() + timeoutMs;; await systemClock.sleep(POLL_MS)) {
     const all = processes();
@@ -91,7 +94,11 @@ export class Owned {
       throw thrown;
     }
     this.child.ref();
-    this.child.status.then(() => this.running = false);
+    this.child.status.then(() => {
+      this.running = false;
+      // At once, because later its id may belong to a stranger. A failure is kept for whoever calls stop.
+      if (!WINDOWS) this.stop(AFTER_EXIT_MS).catch(() => {});
+    });
     if (WINDOWS) return;
     const args = ["-c", WATCHDOG, "aat-watchdog", `${this.child.pid}`, folder ?? ""];
     this.#watchdog = new Deno.Command("/bin/sh", { ...quiet, args, stdin: "piped" }).spawn();
@@ -114,9 +121,13 @@ export class Owned {
   }
 }
 
+/** Chromium and tmux each put a socket in their folder, and the path of a socket must be short. */
+const LONGEST_TMPDIR = 25;
+
 /** A new private folder among the temporary files. */
 export function privateFolder(prefix: string): string {
-  return join(Deno.makeTempDirSync({ prefix }));
+  const isTooLong = !WINDOWS && (Deno.env.get("TMPDIR") ?? "").length > LONGEST_TMPDIR;
+  return join(Deno.makeTempDirSync({ prefix, dir: isTooLong ? "/tmp" : undefined }));
 }
 
 /** Tries for a while, since Windows frees the files of a killed program late. */

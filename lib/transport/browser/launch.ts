@@ -66,9 +66,6 @@ function flagsFor({ headed, syntheticMicrophone, hosts }: LaunchOptions, profile
   ].map((flag) => `--${flag}`);
 }
 
-/** Chromium puts a socket under TMPDIR, and the path of a socket must be short. */
-const LONGEST_TMPDIR = 55;
-
 export function startBrowser(options: LaunchOptions): Owned {
   const program = findBrowser(options.executable);
   const named = options.executable ?? Deno.env.get("AAT_BROWSER");
@@ -76,7 +73,7 @@ export function startBrowser(options: LaunchOptions): Owned {
     throw webProblem("command_unavailable", `no browser found${named ? ` at ${named}` : ""}: ${HOW_TO_GET_A_BROWSER}`);
   }
   const profile = privateFolder("aat-browser-");
-  const env = { BREAKPAD_DUMP_LOCATION: profile, ...profile.length <= LONGEST_TMPDIR && { TMPDIR: profile } };
+  const env = { BREAKPAD_DUMP_LOCATION: profile, TMPDIR: profile };
   try {
     return new Owned(program, { args: flagsFor(options, profile), env, stderr: "piped" }, profile);
   } catch (thrown) {

@@ -63,10 +63,16 @@ export class Tmux {
   }
 
   /** Gives what the command prints. */
-  command(name: string, ...args: string[]): Promise<string> {
+  async command(...words: string[]): Promise<string> {
+    return (await this.together(words))[0];
+  }
+
+  /** Runs commands with no output of the program coming between them. Only the last may be one that can fail. */
+  together(...commands: string[][]): Promise<string[]> {
     if (this.#lost) return Promise.reject(this.#lost);
-    this.#input!.write(utf8(`${name} ${args.map(quoted).join(" ")}\n`)).catch(() => {});
-    return this.#answer();
+    const line = commands.map(([name, ...args]) => [name, ...args.map(quoted)].join(" ")).join(" ; ");
+    this.#input!.write(utf8(`${line}\n`)).catch(() => {});
+    return Promise.all(commands.map(() => this.#answer()));
   }
 
   async close(timeoutMs: number): Promise<void> {

@@ -77,11 +77,15 @@ export class Terminal {
 
   async screen(): Promise<Screen> {
     const { tmux, output, options } = this;
-    const facts = await tmux.command("display-message", "-p", FACTS.replace(/\w+/g, "#{$&}"));
+    const capture = ["capture-pane", "-p", "-J"];
+    const [facts, whole, shown] = await tmux.together(
+      ["display-message", "-p", FACTS.replace(/\w+/g, "#{$&}")],
+      [...capture, "-S", "-"],
+      capture,
+    );
     const [rows, columns, row, column, visible, alternate, application, dead, exit_code, signal] = facts.split(" ")
       .map((word) => word ? Number(word) : undefined) as number[];
-    const captured = await tmux.command("capture-pane", "-p", "-J", "-S", alternate ? "0" : "-");
-    const text = captured.split("\n").map((line) => line.trimEnd()).join("\n").trimEnd();
+    const text = (alternate ? shown : whole).split("\n").map((line) => line.trimEnd()).join("\n").trimEnd();
     const modes = {
       alternate_screen: !!alternate,
       application_cursor: !!application,
@@ -91,7 +95,7 @@ export class Terminal {
     return {
       surface: "tui",
       viewport: { rows, columns, text, cursor: { row, column, visible: !!visible }, ...modes },
-      process: { running: !dead, exit_code, signal },
+      process: { running: !dead || (exit_code ?? signal) === undefined, exit_code, signal },
       output: { total_bytes: output.total, retained_bytes, truncated: retained_bytes < output.total },
     };
   }
@@ -118,15 +122,20 @@ export class Terminal {
   async close(): Promise<void> {
     const { cleanupTimeoutMs } = this.options;
     try {
-      if (this.#leader) await killTree(this.#leader, cleanupTimeoutMs);
+      this.tmux.patience = { signal: new AbortController().signal, timeoutMs: cleanupTimeoutMs };
+      if (this.#leader) await killTree(this.#leader, cleanupTimeoutMs, await this.#hasEnded().catch(() => false));
     } finally {
       await this.tmux.close(cleanupTimeoutMs);
     }
   }
 
+  async #hasEnded(): Promise<boolean> {
+    return await this.tmux.command("display-message", "-p", "#{pane_dead}") === "1";
+  }
+
   /** Through a file, so that tmux never reads the text as a command or a key name. */
   async #send(text: string): Promise<void> {
-    if (await this.tmux.command("display-message", "-p", "#{pane_dead}") === "1") {
+    if (await this.#hasEnded()) {
       throw tuiProblem("process_exited", "the program has ended, and takes no more input");
     }
     if (!text) return;

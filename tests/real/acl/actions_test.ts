@@ -1,6 +1,6 @@
 // Every web action, through the real command and a real Chromium.
 import assert from "node:assert/strict";
-import { reply } from "../../support/mod.ts";
+import { HANG, reply } from "../../support/mod.ts";
 import { Bench, errorsOf, site, suite } from "./support.ts";
 
 /** Pages call `say` with what happened, and a scripted event does not count. */
@@ -238,4 +238,43 @@ Deno.test("a failure says what was near, and saves a screenshot", async () => {
     "failures/s2.png",
   ]);
   assert.deepEqual(bench.list(".a3s-test", /out/), []);
+});
+
+Deno.test("the terminal shows a covered click, the failing line, and a screenshot that can be opened", async () => {
+  await using server = site({ "/": '<button>Pay</button><div id=veil style="position:fixed;inset:0"></div><p>$41' });
+  const steps =
+    `navigate { url = "${server.url}/" }\nclick { target = text("Pay") }\nexpect {\ntarget = css("p")\nrendered_text = "$42"\n}`;
+  using bench = new Bench({ "suite.acl": suite({ one: steps }) });
+  const { code, stdout } = await bench.aat("acl run suite.acl");
+  assert.equal(code, 1);
+  assert.match(stdout, /warning: text\("Pay"\) was covered by <div#veil>/);
+  assert.match(stdout, /to have the text "\$42", got "\$41".*8 \| rendered_text = "\$42"/s);
+  assert.equal(Deno.readFileSync(bench.at(/screenshot: (.+)/.exec(stdout)[1])).slice(1, 4).toHex(), "504e47");
+});
+
+Deno.test("pages that redirect themselves, animate, change built-ins, or never stop loading", async () => {
+  await using server = site({
+    "/": "<script>location.replace('/hop')</script>",
+    "/hop": "<meta http-equiv=refresh content='0;url=/app'>",
+    "/app":
+      `${LOG}<script>document.querySelectorAll = Array.prototype.filter = JSON.parse = null; new EventSource("/never")</script>
+      <style>@keyframes in { from { translate: 900px } }</style><button style="animation: in .5s" onclick="say('caught')">Slide</button>
+      <a href=#part>Part</a> <a href=/empty>Empty</a> <a href=/busy>Busy</a>`,
+    "/empty": () => reply(204),
+    "/busy": "<img src=/never>Busy page",
+    "/never": () => HANG,
+  });
+  using bench = new Bench();
+  await bench.passes(
+    suite({
+      one: `navigate { url = "${server.url}/" }
+        click { target = role("button", "Slide") }\n${said("caught")}
+        wait { load = "networkidle" }
+        click { target = text("Part") }
+        click { target = text("Empty") }
+        expect { url = "${server.url}/app#part" }
+        click { target = text("Busy") }
+        expect { visible = text("Busy page") }`,
+    }, 'surface = "web" timeout_ms = 25000'),
+  );
 });

@@ -85,3 +85,12 @@ Deno.test("shards split the scenarios, and each has a browser of its own", async
   assert.deepEqual(scenarios.map(({ id }) => id), ["a", "c"]);
   assert.match(bench.read("out.xml"), /<testcase/);
 });
+
+Deno.test("neither a proxy nor a long temporary path comes between aat and its browser", async () => {
+  await using server = site(PAGE);
+  await using proxy = site({});
+  using bench = new Bench({ [`${"long".repeat(30)}/keep`]: "" });
+  const env = { HTTP_PROXY: proxy.url, NO_PROXY: "", TMPDIR: bench.at("long".repeat(30)) };
+  await bench.passes(suite({ one: `navigate { url = "${server.url}/" }\nexpect { text = "Here" }` }), [], { env });
+  assert.deepEqual(proxy.calls.filter((call) => /127\.0\.0\.1|devtools/.test(call)), []);
+});

@@ -35,7 +35,7 @@ export async function until(isTrue, what) {
 
 /** A folder with a temporary folder of its own, by which the processes and files of its commands can be told. */
 export class Bench extends Folder {
-  temporary = Deno.makeTempDirSync({ prefix: "t" });
+  temporary = Deno.makeTempDirSync({ prefix: "t", dir: "/tmp" });
   env = { TMPDIR: this.temporary };
 
   aat(args, options = {}) {

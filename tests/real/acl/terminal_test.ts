@@ -68,7 +68,7 @@ Deno.test("failures have their codes and show the screen", async () => {
   const errors = errorsOf(json);
   assert.equal(code, 1);
   assert.deepEqual(Object.values(errors).map(({ code }) => code.split(".").at(-1)), Object.keys(errors));
-  assert.match(errors.wait_process_exited.message, /ended with code 3.*\n  bye$/s);
+  assert.match(errors.wait_process_exited.message, /ended with code 3.*\n {2}bye$/s);
 });
 
 Deno.test("the program's whole tree is ended, even what ignores a hang-up", async () => {

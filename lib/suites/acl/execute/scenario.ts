@@ -138,7 +138,10 @@ export async function runScenario(
   }
   const failures = [result.error, result.cleanup_error, outcome === "aborted" ? CANCELLED : null];
   result.status = worstStatus([...result.steps, ...failures.flatMap((one) => one ? [{ status: statusOf(one) }] : [])]);
-  return { result: { ...run.redactor.record(result), id: scenario.id, duration_ms: durationMs }, report };
+  // A short password must not rename a step or a status, so only what came from outside is redacted.
+  const hide = <T>(value: T): T => run.redactor.record(value);
+  const steps = result.steps.map((step) => ({ ...step, output: hide(step.output), error: hide(step.error) }));
+  return { result: { ...result, duration_ms: durationMs, steps, error: hide(result.error) }, report };
 }
 
 function verdictOf({ stepId, node, error }: StepRecord, { code, message }: Failure): Verdict {

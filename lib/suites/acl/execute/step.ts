@@ -6,9 +6,10 @@ import { dirname, join } from "../../../core/path.ts";
 import type { Evidence, StepRecord } from "../../../run/record.ts";
 import type { Run } from "../../../run/run.ts";
 import type { Step } from "../../../run/step.ts";
-import type { Action } from "../suite/action.ts";
+import { type Action, targetsOf } from "../suite/action.ts";
 import { filled, type Lookup } from "../suite/placeholders.ts";
 import type { SuiteStep } from "../suite/step.ts";
+import { targetText } from "../suite/target.ts";
 import { stepBlock } from "../suite/write.ts";
 import { valueText } from "../syntax/write.ts";
 import type { Artifact } from "./artifacts.ts";
@@ -52,6 +53,14 @@ function inputsOf({ action, assertion_mode, wait_mode }: SuiteStep): JsonObject 
   return Object.fromEntries(entries);
 }
 
+/** What a step was waiting for when the time ran out. */
+function pendingIn({ action, wait_mode }: SuiteStep): string {
+  const [target] = targetsOf(action);
+  if (target) return ` at ${targetText(target)}${wait_mode ? ", which is still visible" : ""}`;
+  const awaited = action.type === "wait" ? action.condition : action.type === "assert" ? action.expectation : undefined;
+  return awaited ? ` while waiting for ${JSON.stringify(awaited.value)}` : "";
+}
+
 function recordFailure(step: Step, thrown: unknown, { code, message }: Failure, hints: string[]): void {
   const text = [message, ...hints].join("\n");
   if (thrown instanceof Mismatch) {
@@ -72,13 +81,15 @@ export async function runStep(written: SuiteStep, scene: Scene): Promise<{ resul
   try {
     signal.throwIfAborted();
     action = filled(action, scene.lookup);
-    const { warning, ...result } = await carryOut({ ...written, action }, surface, signal);
-    if (warning) step.warn(warning);
+    const result = await carryOut({ ...written, action }, surface, signal);
+    if (result.warning) step.warn(result.warning);
     if (action.type === "assert") step.check({ type: name, passed: true, message: result.summary });
     step.record.evidence = result.evidence.flatMap((artifact) => archived(run, name, artifact));
     done = result;
   } catch (thrown) {
     error = failureOf(thrown);
+    if (statusOf(error) === "timed_out") error.message += pendingIn({ ...written, action });
+    step.span = written.subject ?? span;
     const isCancelled = statusOf(error) === "cancelled";
     const { hints, evidence } = isCancelled
       ? { hints: [], evidence: [] }

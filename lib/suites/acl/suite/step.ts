@@ -4,8 +4,9 @@ import { own } from "../../../core/json.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { MODIFIERS } from "../../../transport/browser/keys.ts";
 import type { Attributes } from "../syntax/attributes.ts";
+import type { Block } from "../syntax/parse.ts";
 import { type Action, LOAD_STATES, type Of } from "./action.ts";
-import { readExpectation, readStability, type Stability } from "./expectation.ts";
+import { EXPECT_CONDITIONS, readExpectation, readStability, type Stability } from "./expectation.ts";
 import { readStableTarget, readTarget } from "./target.ts";
 
 /** What a step does. `hidden` is stored as `visible`, with a mode. */
@@ -21,6 +22,8 @@ export interface SuiteStep extends Instruction {
   /** The block's name. */
   name: string;
   span: Span;
+  /** The attribute to show when the step fails: its condition, or else what it acts on. */
+  subject?: Span;
 }
 
 const INT32 = 2 ** 31;
@@ -138,6 +141,16 @@ const BY_FORM: Record<string, string[]> = {
 
 /** The JSON type of each block. */
 const TYPES = Object.fromEntries(Object.keys(READERS).map((type) => [type === "assert" ? "expect" : type, type]));
+
+export function subjectOf({ name, attributes }: Block): Span | undefined {
+  const keys = [
+    ...name === "expect" || name === "wait" ? [...EXPECT_CONDITIONS, "load", "regex"] : [],
+    "target",
+    "url",
+  ];
+  const found = keys.map((key) => attributes.get(key)).find(Boolean);
+  return found && { source: found.key.source, start: found.key.start, end: found.value.end };
+}
 
 export function readInstruction(from: Attributes): Instruction {
   const { name, blocks } = from.block;
