@@ -1,6 +1,6 @@
 // However a run ends, nothing of it remains.
 import assert from "node:assert/strict";
-import { resultOf, spawnAat } from "../../support/mod.ts";
+import { reply, resultOf, ROOT, serve, spawnAat } from "../../support/mod.ts";
 import { Bench, errorsOf, processesWith, site, suite, until } from "./support.ts";
 
 const PAGE = { "/": "<h1>Here</h1>", "/spin": "<button onclick='for (;;);'>Spin</button>" };
@@ -93,4 +93,26 @@ Deno.test("neither a proxy nor a long temporary path comes between aat and its b
   const env = { HTTP_PROXY: proxy.url, NO_PROXY: "", TMPDIR: bench.at("long".repeat(30)) };
   await bench.passes(suite({ one: `navigate { url = "${server.url}/" }\nexpect { text = "Here" }` }), [], { env });
   assert.deepEqual(proxy.calls.filter((call) => /127\.0\.0\.1|devtools/.test(call)), []);
+});
+
+Deno.test("Ctrl-C ends a terminal's program, and still runs the setup plan's cleanup", async () => {
+  await using api = serve(({ method }) =>
+    method === "POST" ? reply(201, { owner: { login: "u" }, name: "r", html_url: "x" }) : reply(204)
+  );
+  using bench = new Bench().copy(`${ROOT}/examples/gitea`);
+  const time = `${1000 + Math.random()}`;
+  bench.write({
+    "a.acl": suite({ one: 'wait { text = "never" }' }, 'surface = "tui" setup = "browser/repository.yaml"'),
+    "wait.sh": `trap '' HUP; touch started; sleep ${time}`,
+  });
+  const env = { ...bench.env, GITEA_USER: "u", GITEA_PASSWORD: "password" };
+  const child = spawnAat(`acl run a.acl --tui-executable sh --tui-arg wait.sh --var url=${api.url}`, {
+    cwd: bench.path,
+    env,
+  });
+  await until(() => bench.list("", /^started$/).length > 0, "the program runs");
+  child.kill("SIGINT");
+  assert.equal((await resultOf(child)).code, 130);
+  assert.deepEqual([api.calls.at(-1), processesWith(`sleep ${time}`)], ["DELETE /api/v1/repos/u/r", []]);
+  bench.assertClean();
 });

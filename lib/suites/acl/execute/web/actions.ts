@@ -1,34 +1,20 @@
 /** What each action does in a browser. */
-import { extname } from "../../../../core/path.ts";
 import { counted } from "../../../../core/text.ts";
-import type { Browser } from "../../../../transport/browser/browser.ts";
-import { recordTrace, recordVideo, screenshot } from "../../../../transport/browser/capture.ts";
 import { Refused, webProblem } from "../../../../transport/browser/failure.ts";
 import { download, upload } from "../../../../transport/browser/files.ts";
-import { recordHar } from "../../../../transport/browser/har.ts";
 import { enterText, insertText, press } from "../../../../transport/browser/keyboard.ts";
-import type { LogEntry } from "../../../../transport/browser/logs.ts";
 import { aim, click, drag, hover, setChecked, wheel } from "../../../../transport/browser/pointer.ts";
 import type { Aim, Locator } from "../../../../transport/browser/protocol.ts";
-import { snapshot } from "../../../../transport/browser/snapshot.ts";
 import { type Tab, unlessDialog } from "../../../../transport/browser/tab.ts";
 import { poll } from "../../../../transport/patience.ts";
 import type { Action, Of, Target } from "../../suite/action.ts";
 import { targetText } from "../../suite/target.ts";
 import { compactTarget } from "../../suite/write.ts";
-import type { Artifact, Artifacts } from "../artifacts.ts";
 import { type Output, output } from "../surface.ts";
 import { locatorOf } from "./expectations.ts";
 import { waitFor } from "./waits.ts";
-
-type Recording = "har" | "trace" | "video";
-
-export interface Stage {
-  browser: Browser;
-  artifacts: Artifacts;
-  /** How to end each recording that is under way. */
-  recordings: Map<Recording, (path: string) => Promise<Artifact>>;
-}
+import { EVIDENCE_ACTIONS } from "./evidence.ts";
+import type { Stage, WebActions } from "./stage.ts";
 
 function pointing(verb: string, act: (tab: Tab, locator: Locator) => Promise<Aim>) {
   return async ({ target }: { target: Target }, { browser }: Stage): Promise<Output> => {
@@ -57,44 +43,11 @@ async function typing(
   return output(`${type === "type" ? "typed into" : "filled"} ${targetText(target)}`, { target });
 }
 
-async function saveLog(
-  entries: LogEntry[],
-  key: string,
-  action: Of<Action, "console" | "page_errors">,
-  stage: Stage,
-): Promise<Output> {
-  await stage.browser.tab.settle();
-  const [file, count] = [stage.artifacts.writeJson(action.path, { [key]: entries }), entries.length];
-  if (action.clear) entries.length = 0;
-  return output(`saved ${counted(count, "entry", "entries")}`, { count }, file);
-}
-
-async function record(
-  { type, operation }: Of<Action, Recording>,
-  { recordings, artifacts }: Stage,
-  start: () => Promise<(path: string) => Promise<Artifact>>,
-): Promise<Output> {
-  const [stop, path] = [recordings.get(type), "path" in operation ? operation.path : undefined];
-  if (path !== undefined) artifacts.place(path);
-  if (operation.type === "start") {
-    if (stop) throw webProblem(`${type}_already_active`, `a ${type} recording is already under way`);
-    recordings.set(type, await start());
-    return output(`started the ${type} recording`);
-  }
-  if (!stop) throw webProblem(`${type}_not_active`, `no ${type} recording was started`);
-  recordings.delete(type);
-  return output(`saved the ${type} recording`, null, await stop(path!));
-}
-
-const IMAGES: Record<string, "jpeg" | "webp"> = { ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
-
-export const WEB_ACTIONS: { [T in Action["type"]]?: (action: Of<Action, T>, stage: Stage) => Promise<Output> } = {
+export const WEB_ACTIONS: WebActions = {
   async navigate({ url }, { browser }) {
     await browser.tab.navigate(url);
     return output(`opened ${url}`, { url });
   },
-  snapshot: async ({ interactive }, { browser }) =>
-    output("took a snapshot", { success: true, data: await snapshot(browser.tab.frame, interactive) }),
   click: clicking("clicked"),
   double_click: clicking("double-clicked", undefined, 2),
   context_click: clicking("right-clicked", "right"),
@@ -142,14 +95,6 @@ export const WEB_ACTIONS: { [T in Action["type"]]?: (action: Of<Action, T>, stag
     return output(`set the viewport to ${width}×${height}`, { width, height, scale });
   },
   wait: ({ condition }, { browser }) => waitFor(condition, browser),
-  async screenshot({ path }, { browser, artifacts }) {
-    const format = IMAGES[extname(artifacts.place(path))] ?? "png";
-    return output(
-      "took a screenshot",
-      null,
-      artifacts.write(path, `image/${format}`, await screenshot(browser.tab, format)),
-    );
-  },
   async tab({ operation }, { browser }) {
     if (operation.type === "new") {
       const tab = await browser.newTab(operation.label);
@@ -203,27 +148,5 @@ export const WEB_ACTIONS: { [T in Action["type"]]?: (action: Of<Action, T>, stag
   },
   network_unroute: ({ pattern }, { browser }) =>
     Promise.resolve(output(`removed ${counted(browser.routes.remove(pattern), "route")}`, { pattern })),
-  har: (action, stage) =>
-    record(action, stage, () => {
-      const stop = recordHar(stage.browser.connection);
-      return Promise.resolve((path) => Promise.resolve(stage.artifacts.writeJson(path, stop())));
-    }),
-  trace: (action, stage) =>
-    record(action, stage, async () => {
-      const [stop, { artifacts }] = [await recordTrace(stage.browser), stage];
-      return async (path) => artifacts.write(path, "application/json", artifacts.redactor.secrets.hide(await stop()));
-    }),
-  video: (action, stage) =>
-    record(action, stage, async () => {
-      const { path, url } = action.operation as Of<typeof action.operation, "start">;
-      const stop = await recordVideo(stage.browser);
-      if (url !== undefined) await stage.browser.tab.navigate(url);
-      return async () => stage.artifacts.write(path, "video/webm", await stop());
-    }),
-  async accessibility({ path, interactive }, { browser, artifacts }) {
-    const file = artifacts.writeJson(path, await snapshot(browser.tab.frame, interactive));
-    return output("saved the accessibility tree", null, file);
-  },
-  console: (action, stage) => saveLog(stage.browser.logs.messages, "messages", action, stage),
-  page_errors: (action, stage) => saveLog(stage.browser.logs.errors, "errors", action, stage),
+  ...EVIDENCE_ACTIONS,
 };

@@ -8,8 +8,9 @@ import { type Action, type Expectation, type Target, targetsOf } from "../../sui
 import { targetText } from "../../suite/target.ts";
 import type { Artifact, Artifacts } from "../artifacts.ts";
 import { Mismatch, type Output, type Surface } from "../surface.ts";
-import { type Stage, WEB_ACTIONS } from "./actions.ts";
+import { WEB_ACTIONS } from "./actions.ts";
 import { locatorOf, look, named } from "./expectations.ts";
+import type { Stage } from "./stage.ts";
 import { waitFor } from "./waits.ts";
 
 /** The scenario's own time may be up, so explaining has its own. */
