@@ -64,10 +64,10 @@ function foundAt(path: string): Found | undefined {
     : undefined;
 }
 
-/** `archives` gives the archive folder. It is not asked for when `reference` is a path. */
-export function findRecord(reference: string, archives: () => string): Found {
+/** `archives` gives the archive folder. It is not asked for when `reference` is a path, if it may be one. */
+export function findRecord(reference: string, archives: () => string, mayBePath: boolean = true): Found {
   if (reference === "latest") return { kind: "run", path: latestRun(archives()) };
-  const found = foundAt(resolve(reference)) ?? foundAt(resolve(archives(), reference));
+  const found = (mayBePath ? foundAt(resolve(reference)) : undefined) ?? foundAt(resolve(archives(), reference));
   if (found) return found;
   const folder = archives();
   const [first, ...rest] = reference.split("/");

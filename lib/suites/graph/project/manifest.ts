@@ -27,12 +27,17 @@ export interface Manifest extends ManifestFile {
 }
 
 /** The first of `names` in the working directory, else in the nearest folder above it that has one. */
-export function findUpward(names: readonly string[]): string | undefined {
-  for (let folder = resolve("."), last = ""; folder !== last; last = folder, folder = dirname(folder)) {
+export function findUpward(names: readonly string[], from: string = "."): string | undefined {
+  for (let folder = resolve(from), last = ""; folder !== last; last = folder, folder = dirname(folder)) {
     const found = names.map((name) => join(folder, name)).find((path) => kindOf(path) === "file");
     if (found) return found;
   }
   return undefined;
+}
+
+/** The manifest of the project that a file belongs to. */
+export function manifestAbove(file: string): string | undefined {
+  return findUpward(MANIFEST_NAMES, dirname(file));
 }
 
 /** `place` is a manifest, or a folder that holds one. */
