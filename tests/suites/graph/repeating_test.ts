@@ -1,0 +1,151 @@
+// retry, repeat and --retries. They run on a clock that never waits.
+import assert from "node:assert/strict";
+import { deadUrl, reply, serve } from "../../support/mod.ts";
+import { Project } from "./project.ts";
+
+const NODES = {
+  get: {
+    call: "GET /?key={{key}}",
+    inputs: { key: { default: "{{uuid}}" } },
+    outputs: { state: { rule: { path: "state", default: "" } } },
+    errorDetection: [{ path: "bad", rule: "exists" }],
+  },
+  page: {
+    call: "GET /{{?after}}?after={{after}}{{/after}}",
+    inputs: { after: { optional: true } },
+    outputs: {
+      next: { rule: { path: "next", default: "" } },
+      items: "item[]",
+      count: { type: "integer", rule: "items.#" },
+    },
+  },
+};
+
+/** Runs one step against a server that gives these answers in turn, and then the last again. */
+async function run(step, answers, settings) {
+  await using server = serve((_, count) => {
+    const answer = answers[Math.min(count, answers.length) - 1];
+    return typeof answer === "number" ? reply(answer, {}) : Array.isArray(answer) ? reply(...answer) : answer;
+  });
+  using project = new Project(server, { nodes: NODES, plans: { p: [{ node: "get", ...step }] } });
+  const report = await project.runInstantly("p", settings);
+  return { ...report, step: report.steps.at(-1), calls: server.calls };
+}
+
+Deno.test("a retry backs off, resends the same request, and keeps every try", async () => {
+  const { step, sleeps, calls } = await run({ retry: { max: 9 } }, [503, 500, 429, 502, 504, 503, 503, 200]);
+  assert.deepEqual([step.passed, step.retryCount, step.attempts.length, new Set(calls).size], [true, 7, 7, 1]);
+  assert.deepEqual(step.retriedOn.slice(0, 3), ["transient", "server", "transient"]);
+  [500, 1000, 2000, 4000, 8000, 10_000, 10_000].forEach((base, index) =>
+    assert.ok(Math.abs(sleeps[index] - base) <= base / 4, `${sleeps}`)
+  );
+});
+
+Deno.test("retry rules name categories and statuses, and failOn wins", async () => {
+  for (
+    const [retry, answer, tries, category, action] of [
+      [{ max: 2 }, 400, 1, "client", "failed"],
+      [{ max: 2 }, 401, 1, "auth", "failed"],
+      [{ max: 2, on: ["AUTH"] }, 403, 3, "auth", "failed"],
+      [{ max: 2, on: [429] }, 429, 3, "transient", "failed"],
+      [{ max: 2, on: [429] }, 503, 1, "transient", "failed"],
+      [{ max: 2, failOn: [503] }, 503, 1, "transient", "failed_fast"],
+      [{ max: 1, on: ["response_error"] }, { bad: 1 }, 2, "response_error", "failed"],
+      [{ max: 1, on: ["adapter"] }, [200, "<p>"], 1, undefined, undefined],
+      [{ max: 2 }, [503, {}, { "Retry-After": "61" }], 1, "transient", "failed_fast"],
+    ]
+  ) {
+    const { step, calls } = await run({ retry }, [answer]);
+    assert.deepEqual([calls.length, step.errorClassification?.category, step.errorClassification?.action], [
+      tries,
+      category,
+      action,
+    ], JSON.stringify(retry));
+  }
+  assert.equal(
+    (await run({ retry: { max: 2 }, assertions: [{ type: "status", expect: 201 }] }, [200])).calls.length,
+    1,
+  );
+  using project = new Project(deadUrl(), { nodes: NODES, plans: { p: [{ node: "get", retry: { max: 2 } }] } });
+  assert.deepEqual((await project.runInstantly("p")).steps[0].retriedOn, ["transient", "transient"]);
+});
+
+Deno.test("a server's request to wait is honoured", async () => {
+  const date = new Date(Date.now() + 59_000).toUTCString();
+  const { sleeps } = await run({ retry: { max: 3 } }, [
+    [503, {}, { "Retry-After": date }],
+    [429, {}, { "RateLimit-Reset": "20" }],
+    [503, {}, { "Retry-After": "30" }],
+    200,
+  ]);
+  assert.deepEqual([sleeps[0] > 40_000, sleeps[1], sleeps[2]], [true, 20_000, 30_000]);
+});
+
+Deno.test("polling repeats until its predicate holds, or says why it stopped", async () => {
+  const until = 'state == "done"';
+  const [busy, done] = [{ state: "busy" }, { state: "done" }];
+  const polled = await run({ repeat: { until }, retry: { max: 1 } }, [
+    busy,
+    503,
+    [200, busy, { "Retry-After": "5" }],
+    done,
+  ]);
+  assert.deepEqual([
+    polled.step.repeatStop,
+    polled.step.iterations.map(({ untilMet }) => untilMet),
+    polled.step.outputs.state,
+  ], ["until", [false, false, true], "done"]);
+  assert.deepEqual([polled.sleeps[0], polled.sleeps[2], polled.step.iterations[1].attempts.length], [1000, 5000, 1]);
+  for (
+    const [repeat, answers, stop, requests, message] of [
+      [{ until }, [busy], "max", 50, /never held \(state = "busy"\)/],
+      [{ until, interval: "2s", timeout: "5s" }, [busy], "timeout", 3, /timeout of 5s/],
+      [{ until: "nope" }, [busy], "error", 1, /unknown field "nope"/],
+    ]
+  ) {
+    const { step, calls } = await run({ repeat }, answers);
+    assert.deepEqual([step.passed, step.repeatStop, calls.length, step.validation.results[0].type], [
+      false,
+      stop,
+      requests,
+      "repeat",
+    ]);
+    assert.match(step.validation.results[0].message, message);
+  }
+  const refused = await run({ repeat: { until } }, [busy, 404]);
+  assert.deepEqual([refused.step.repeatStop, refused.result.error], ["error", 'step "get" returned status 404']);
+});
+
+Deno.test("paging follows the cursor and collects, and never passes on half a listing", async () => {
+  const paging = (rest) => ({
+    node: "page",
+    repeat: { next: { after: "next" }, collect: ["items", "count"], ...rest },
+    assertions: [{ type: "predicate", expr: "count == 3" }],
+  });
+  const pages = [{ items: [1, 2], next: "a b" }, { items: [3], next: null }];
+  const { step, calls, sleeps } = await run(paging(), pages);
+  assert.deepEqual([step.passed, step.repeatStop, step.outputs.items, calls, sleeps], [true, "exhausted", [1, 2, 3], [
+    "GET /",
+    "GET /?after=a+b",
+  ], []]);
+  assert.equal(step.iterations[1].inputs.after, "a b");
+  for (
+    const [stop, report] of [["max", await run(paging({ max: 1 }), pages)], ["loop", await run(paging(), [pages[0]])]]
+  ) {
+    assert.deepEqual([report.result.outcome, report.step.repeatStop], ["failed", stop]);
+  }
+});
+
+Deno.test("--retries runs the whole plan again, and keeps each attempt", async () => {
+  const { summary, sleeps } = await run({}, [500, 400, 200], { retries: 5 });
+  assert.deepEqual([summary.outcome, summary.attempt, sleeps], ["passed", 3, [2000, 2000]]);
+  await using server = serve((_, count) => reply(count === 1 ? 500 : 200, {}));
+  using project = new Project(server, { nodes: NODES, plans: { p: [{ node: "get" }] } });
+  const { json } = await project.expect(0, "run plan p --retries 1 --json");
+  assert.deepEqual([json.attempts, json.retried, json.steps.length], [2, true, 1]);
+  assert.deepEqual(project.list("runs", /\.json$/).map((path) => path.split("/").at(-1)), [
+    "archive.json",
+    "attempt-01.json",
+    "summary.json",
+  ]);
+});
