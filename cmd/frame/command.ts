@@ -97,6 +97,8 @@ export interface Argument {
   optional?: boolean;
   /** Takes all that remain. */
   variadic?: boolean;
+  /** For completion. The command checks the value itself. */
+  choices?: readonly string[];
 }
 
 export interface Invocation<F extends Flags> {
