@@ -1,4 +1,4 @@
-/** HTTP clients for the requests that the default one cannot make: private trust, client certificates, a set Host. */
+/** HTTP clients for what the default one cannot do: private trust, client certificates, a set Host, no pooling. */
 import { messageOf, problem } from "../core/diagnostic.ts";
 import { readSource } from "../core/files.ts";
 import { displayPath } from "../core/path.ts";
@@ -13,15 +13,25 @@ function readPem(path: string | undefined, holds: string): string | undefined {
   throw problem("tls", `${displayPath(path)} holds no PEM ${holds.toLowerCase()}`);
 }
 
-export function clientFor(tls: TlsSettings | undefined, allowHost: boolean): Deno.HttpClient | undefined {
-  if (!tls?.caFile && !tls?.certFile && !allowHost) return undefined;
-  const id = JSON.stringify([tls?.caFile, tls?.certFile, tls?.keyFile, allowHost]);
+export function clientFor(
+  tls: TlsSettings | undefined,
+  allowHost: boolean,
+  ownConnection: boolean,
+): Deno.HttpClient | undefined {
+  if (!tls?.caFile && !tls?.certFile && !allowHost && !ownConnection) return undefined;
+  const id = JSON.stringify([tls?.caFile, tls?.certFile, tls?.keyFile, allowHost, ownConnection]);
   let client = clients.get(id);
   if (!client) {
     const authority = readPem(tls?.caFile, "CERTIFICATE");
     const [cert, key] = [readPem(tls?.certFile, "CERTIFICATE"), readPem(tls?.keyFile, "PRIVATE KEY")];
     try {
-      client = Deno.createHttpClient({ allowHost, caCerts: authority ? [authority] : [], ...(cert && { cert, key }) });
+      const pool = ownConnection && { poolMaxIdlePerHost: 0 };
+      client = Deno.createHttpClient({
+        allowHost,
+        ...pool,
+        caCerts: authority ? [authority] : [],
+        ...(cert && { cert, key }),
+      });
     } catch (cause) {
       throw problem("tls", `cannot use the tls files: ${messageOf(cause)}`, { cause });
     }

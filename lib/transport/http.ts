@@ -16,11 +16,13 @@ const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 
 /**
  * When a reused connection closes with no answer, `fetch` sends the request again unasked, which would create a
- * resource twice. It cannot do that to a Blob.
+ * resource twice. It cannot do that to a Blob. An empty Blob would lose its Content-Length, so a request with no body
+ * gets a connection of its own instead.
  */
-function wireBody({ method, body }: Request): BodyInit | undefined {
-  if (method === "POST" || method === "PATCH") return new Blob(body ? [body.bytes] : []);
-  return body?.size ? body.bytes : undefined;
+function wireBody({ method, body }: Request): { body?: BodyInit; ownConnection?: boolean } {
+  const mustNotRepeat = method === "POST" || method === "PATCH";
+  if (!body?.size) return { ownConnection: mustNotRepeat };
+  return { body: mustNotRepeat ? new Blob([body.bytes]) : body.bytes };
 }
 
 function fetchOnce(request: Request, url: URL, context: SendContext, signal: AbortSignal) {
@@ -36,12 +38,13 @@ function fetchOnce(request: Request, url: URL, context: SendContext, signal: Abo
     context.secrets.addHeaders({ Cookie: cookies });
   }
   if (!headerKey(request.headers, "User-Agent")) headers.push(["User-Agent", `aat/${VERSION}`]);
-  const client = clientFor(context.tls, headerKey(request.headers, "Host") !== undefined);
+  const { body, ownConnection = false } = wireBody(request);
+  const client = clientFor(context.tls, headerKey(request.headers, "Host") !== undefined, ownConnection);
   if (url.protocol === "https:" && context.unverified?.(url)) {
     const init = { method: request.method, headers, body: request.body?.size ? request.body.bytes : undefined, signal };
     return import("./unverified.ts").then(({ fetchUnverified }) => fetchUnverified(url, init));
   }
-  return fetch(url, { method: request.method, headers, body: wireBody(request), redirect: "manual", signal, client });
+  return fetch(url, { method: request.method, headers, body, redirect: "manual", signal, client });
 }
 
 /** The request that follows a redirect. Credentials never cross to another origin. */

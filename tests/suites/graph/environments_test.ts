@@ -58,7 +58,7 @@ Deno.test("an environment is built from shared, extends, include and vars", asyn
   const { stdout } = await project.expect(0, "env list");
   assert.match(
     stdout,
-    /^  broken +\(error: unresolved.*\n  eu +http.*\/eu\/\n  loop +\(error.*\n  routed +\(overrides only\)\n  us +http.*\n$/,
+    /^ {2}broken +\(error: unresolved.*\n {2}eu +http.*\/eu\/\n {2}loop +\(error.*\n {2}routed +\(overrides only\)\n {2}us +http.*\n$/,
   );
 });
 

@@ -128,7 +128,7 @@ Deno.test("each fault of a plan is reported at its line, all in one report", asy
   const { stderr } = await project.expect(2, "run plan 0");
   assert.match(
     stderr,
-    /^aat: line 4: unknown key.*\n --> plans\/0.yaml:4:7\n  \|\n4 \|       asertions: \[\]\n  \|       \^{9}\n$/,
+    /^aat: line 4: unknown key.*\n --> plans\/0.yaml:4:7\n {2}\|\n4 \| {7}asertions: \[\]\n {2}\| {7}\^{9}\n$/,
   );
   assert.match(
     (await project.expect(1, "validate plan --plan 9 --unfed")).stdout,
@@ -390,7 +390,7 @@ Deno.test("the manifest is found by flag, upward, by AAT_PROJECT, or in the user
     project.aat("run plan deep/q"),
   ]);
   assert.deepEqual(results.map(({ code }) => code), [0, 0, 0, 0, 0, 2, 2, 2]);
-  assert.match(results[2].stdout, /^Found 1 plan\(s\):\n  deep\/p +1 step\n$/);
+  assert.match(results[2].stdout, /^Found 1 plan\(s\):\n {2}deep\/p +1 step\n$/);
   assert.match(results[4].stdout, /Archive: _output\/runs\/run-/);
   assert.match(
     results.slice(5).map(({ stderr }) => stderr).join(""),

@@ -1,0 +1,188 @@
+// What reaches the wire, and what is said of a server that is dead, slow or garbled.
+import assert from "node:assert/strict";
+import { instantClock } from "../../lib/core/clock.ts";
+import { CookieJar } from "../../lib/transport/cookies.ts";
+import { Pacer } from "../../lib/transport/pacing.ts";
+import { assertOutcomes, Project } from "../suites/graph/project.ts";
+import { deadUrl, HANG, reply, serve } from "../support/mod.ts";
+
+const onePlanEach = (nodes) => Object.fromEntries(Object.keys(nodes).map((node) => [node, [{ node }]]));
+const auth = { type: "bearer", credentials: { token: { source: "literal", value: "tk-51c9e07ab3" } } };
+
+/** A server that writes what `answer` gives for each request's text, and hangs up after anything but a whole 200. */
+function rawServer(answer) {
+  const [listener, requests] = [Deno.listen({ hostname: "127.0.0.1", port: 0 }), []];
+  async function talk(connection) {
+    using _ = connection;
+    const buffer = new Uint8Array(65536);
+    for (let size; (size = await connection.read(buffer));) {
+      const text = new TextDecoder().decode(buffer.subarray(0, size));
+      if (!text.includes("HTTP/1.1")) continue;
+      const said = answer(text, requests.push(text));
+      await connection.write(new TextEncoder().encode(said));
+      if (!said.endsWith("{}")) return;
+    }
+  }
+  (async () => {
+    for await (const connection of listener) talk(connection).catch(() => {});
+  })();
+  return { url: `http://127.0.0.1:${listener.addr.port}`, requests, [Symbol.dispose]: () => listener.close() };
+}
+
+Deno.test("redirects are followed as browsers do, and credentials stay on their origin", async () => {
+  await using other = serve();
+  await using server = serve(({ url }) => {
+    const [, status, to] = url.pathname.split("/");
+    return status === "loop"
+      ? reply(302, "", { Location: "/loop" })
+      : Number(status)
+      ? reply(Number(status), "", { Location: to === "away" ? other.url : "/home", "Set-Cookie": "sid=k4" })
+      : {};
+  });
+  const post = (path) => ({
+    call: `POST ${path}`,
+    body: "x",
+    headers: { "Content-Type": "text/plain", "X-Case": path },
+  });
+  const nodes = { found: post("/302"), temporary: post("/307"), away: post("/303/away"), loop: post("/loop") };
+  using project = new Project(server, {
+    nodes,
+    plans: { ...onePlanEach(nodes), later: [{ node: "found" }, { node: "temporary" }] },
+    env: { auth, settings: { cookies: true } },
+  });
+  const runs = await project.runAll();
+  const homes = server.requests.filter(({ path }) => path === "/home").map((
+    { method, body, headers },
+  ) => [method, body, ...["content-type", "authorization", "cookie"].map((name) => headers.get(name))]);
+  assert.deepEqual([homes[0], homes.at(-1)], [["GET", "", null, "Bearer tk-51c9e07ab3", "sid=k4"], [
+    "POST",
+    "x",
+    "text/plain",
+    "Bearer tk-51c9e07ab3",
+    "sid=k4",
+  ]]);
+  assert.deepEqual(server.requests.filter(({ path }) => path === "/307").map(({ headers }) => headers.get("cookie")), [
+    "sid=k4",
+    null,
+  ]);
+  assert.deepEqual([other.requests[0].method, other.requests[0].headers.get("authorization")], ["GET", null]);
+  assert.deepEqual(runs.found.steps[0].response.redirects, [{
+    status: 302,
+    from: `${server.url}/302`,
+    to: `${server.url}/home`,
+  }]);
+  assertOutcomes(runs, { loop: /over the limit of 20 redirects.*AAT_LIMIT_REDIRECTS/ });
+});
+
+Deno.test("a dead, slow, garbled or endless server gets one clear line and exit 2", async () => {
+  const encoder = new TextEncoder();
+  const drip = () => new ReadableStream({ start: (controller) => controller.enqueue(encoder.encode("{")) });
+  const endless = () => new ReadableStream({ pull: (controller) => controller.enqueue(new Uint8Array(65536)) });
+  const bomb = await new Response(
+    new Blob([new Uint8Array(20_000_000)]).stream().pipeThrough(new CompressionStream("gzip")),
+  ).bytes();
+  const answers = {
+    "/silent": () => HANG,
+    "/drip": () => new Response(drip()),
+    "/endless": () => new Response(endless()),
+    "/bomb": () => new Response(bomb, { headers: { "Content-Encoding": "gzip" } }),
+  };
+  await using server = serve(({ path }) => answers[path]());
+  using raw = rawServer((text) =>
+    text.includes("/garbled")
+      ? "hello there\r\n\r\n"
+      : text.includes("/cut")
+      ? "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{"
+      : text.includes("/badZip")
+      ? "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 12\r\n\r\nnot gzip at!"
+      : ""
+  );
+  const expected = {
+    silent: /no response within aat's 1s request timeout$/,
+    drip: /1s request timeout \(status 200 came, but its body did not end\)/,
+    endless: /over the limit of 1000000 bytes.*AAT_LIMIT_BODY_BYTES/,
+    bomb: /AAT_LIMIT_BODY_BYTES/,
+    dead: /executing HTTP request: connection refused by 127.0.0.1:\d+$/,
+    garbled: /did not answer in HTTP/,
+    cut: /cut its response short/,
+    badZip: /does not decompress/,
+    hangUp: /closed the connection without answering/,
+  };
+  const nodes = Object.fromEntries(Object.keys(expected).map((name) => [name, { call: `GET /${name}` }]));
+  const overrides = [
+    { match: "dead", baseUrl: deadUrl() },
+    ...["garbled", "cut", "badZip", "hangUp"].map((match) => ({ match, baseUrl: raw.url })),
+  ];
+  using project = new Project(server, {
+    nodes,
+    plans: onePlanEach(nodes),
+    env: { overrides, settings: { requestTimeout: "1s" } },
+  });
+  const runs = await project.runAll("--parallel 9", { env: { AAT_LIMIT_BODY_BYTES: "1000000" } });
+  assertOutcomes(runs, expected);
+  for (const { outcome, error } of Object.values(runs)) {
+    assert.deepEqual([outcome, error.includes("\n")], ["error", false]);
+  }
+  assert.match(
+    (await project.expect(2, "run plan dead --quiet")).stdout,
+    /^ERROR: step "dead": executing HTTP request: connection refused.*\nArchive: /,
+  );
+});
+
+Deno.test("a POST is never sent twice when a reused connection closes", async () => {
+  using server = rawServer((text) => text.startsWith("GET") ? "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}" : "");
+  const nodes = { warm: { call: "GET /" }, full: { call: "POST /full", body: "x" }, bare: { call: "POST /bare" } };
+  using project = new Project(server, {
+    nodes,
+    plans: { a: [{ node: "warm" }, { node: "full" }], b: [{ node: "warm" }, { node: "bare" }] },
+  });
+  await project.expect(2, "run batch");
+  const posts = server.requests.filter((text) => text.startsWith("POST"));
+  assert.deepEqual(posts.map((text) => [text.split(" ")[1], /content-length: (\d+)/.exec(text)?.[1]]), [
+    ["/full", "1"],
+    ["/bare", "0"],
+  ]);
+});
+
+Deno.test("NO_PROXY keeps a request away from the proxy", async () => {
+  await using proxy = serve();
+  await using server = serve();
+  using project = new Project(server, { nodes: { get: { call: "GET /" } }, plans: { p: [{ node: "get" }] } });
+  const env = (direct) => ({ HTTP_PROXY: proxy.url, http_proxy: proxy.url, NO_PROXY: direct, no_proxy: direct });
+  await project.expect(0, "run plan p", { env: env("127.0.0.1") });
+  assert.deepEqual([server.requests.length, proxy.requests.length], [1, 0]);
+  await project.expect(0, "run plan p", { env: env("") });
+  assert.deepEqual([server.requests.length, proxy.requests.length], [1, 1]);
+});
+
+Deno.test("the pacer spaces starts, and one pacer serves a whole parallel batch", async () => {
+  const [clock, starts] = [instantClock(0), []];
+  const pacer = new Pacer(250, 2, clock);
+  for (let n = 0; n < 4; n++) await pacer.wait(new AbortController().signal), starts.push(clock.now());
+  assert.deepEqual(starts, [0, 0, 250, 500]);
+  await using server = serve();
+  const plan = [{ node: "get" }];
+  using project = new Project(server, {
+    nodes: { get: { call: "GET /" } },
+    plans: { a: plan, b: plan, c: plan },
+    env: { settings: { minRequestInterval: "150ms" } },
+  });
+  assert.ok((await project.expect(0, "run batch --parallel 3 --json")).json.summary.duration_ms >= 299);
+});
+
+Deno.test("the cookie jar keeps to domain, path, expiry and Secure", () => {
+  const jar = new CookieJar();
+  const lines = [
+    "host=1; Path=/",
+    "wide=2; Domain=.shop.test; Path=/",
+    "deep=3",
+    "safe=4; Secure; Path=/",
+    "old=5; Max-Age=0; Path=/",
+    "foreign=6; Domain=other.test",
+  ];
+  jar.store(new URL("https://www.shop.test/cart/add"), lines);
+  const header = (url, written) => jar.headerFor(new URL(url), written);
+  assert.equal(header("https://www.shop.test/cart/x"), "deep=3; host=1; wide=2; safe=4");
+  assert.equal(header("http://www.shop.test/carts", "host=own"), "host=own; wide=2");
+  assert.deepEqual([header("https://api.shop.test/"), header("https://other.test/")], ["wide=2", undefined]);
+});
