@@ -30,7 +30,10 @@ export const COMMANDS: Entry = {
     },
     docs: {
       summary: "Write documentation",
-      commands: { generate: { summary: "Describe the graph in Markdown", load: () => import("./docs.ts") } },
+      commands: {
+        generate: { summary: "Describe the graph in Markdown", load: () => import("./docs.ts") },
+        primer: { summary: "Print a guide to writing tests, for assistants", load: () => import("./primer.ts") },
+      },
     },
     sandbox: {
       summary: "A shop to practise on",
@@ -39,6 +42,7 @@ export const COMMANDS: Entry = {
         init: { summary: "Write the shop's project", load: () => import("./sandbox/init.ts") },
       },
     },
+    recover: { summary: "Finish the cleanup of runs that were killed", load: () => import("./recover.ts") },
     report: { summary: "Write a report of a run or a batch", load: () => import("./report.ts") },
     export: { summary: "Pack a run or a batch into one file", load: () => import("./export.ts") },
     import: { summary: "Unpack an exported run or batch", load: () => import("./import.ts") },
@@ -58,10 +62,18 @@ export const COMMANDS: Entry = {
         plan: { summary: "Run one plan or recipe", load: () => import("./run/plan.ts") },
         batch: { summary: "Run many plans, in parallel or across layers", load: () => import("./run/batch.ts") },
         show: { summary: "Show a run, a step or a batch", load: () => import("./run/show.ts") },
+        replay: { summary: "Run today's files against a run's recorded responses", load: () => import("./run/replay.ts") },
+        diff: { summary: "Show what changed between two runs or batches", load: () => import("./run/diff.ts") },
         merge: { summary: "Join the shards of a batch", load: () => import("./run/merge.ts") },
         clean: { summary: "Delete old runs", load: () => import("./run/clean.ts") },
         "rebuild-summaries": { summary: "Write every summary.json afresh", load: () => import("./run/rebuild.ts") },
       },
     },
+    mcp: {
+      summary: "Work with assistants",
+      commands: { serve: { summary: "Serve a project to an assistant", load: () => import("./serve/mcp.ts") } },
+    },
+    dap: { summary: "Debug a plan or a workflow from an editor", load: () => import("./serve/dap.ts") },
+    completion: { summary: "Print a shell's completion script", load: () => import("./completion/command.ts") },
   },
 };

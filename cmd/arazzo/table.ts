@@ -16,6 +16,7 @@ export const ARAZZO: Entry = {
       summary: "Write workflows for the resources of an OpenAPI description",
       load: () => import("./generate.ts"),
     },
+    serve: { summary: "Serve workflows to an assistant", load: () => import("./serve.ts") },
     schema: { summary: "Print the JSON Schema of a command's output", load: () => import("./schema.ts") },
   },
 };

@@ -1,6 +1,8 @@
 /** MCP over Streamable HTTP. It keeps no state: a session id only tells whose request a cancellation means. */
+import { messageOf, problem } from "../../core/diagnostic.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { utf8 } from "../../core/text.ts";
+import { isLoopback, refusalOf } from "../guard.ts";
 import { CODES, PROTOCOL_VERSIONS } from "./methods.ts";
 import { failure, type McpServer, type Peer } from "./server.ts";
 
@@ -46,7 +48,7 @@ function exchange(server: McpServer, text: string, request: Request, left: Promi
 }
 
 /** Handles a request to the MCP endpoint. `left` resolves if the client hangs up, which cancels its call. */
-export async function answerHttp(server: McpServer, request: Request, left: Promise<unknown>): Promise<Response> {
+async function answer(server: McpServer, request: Request, left: Promise<unknown>): Promise<Response> {
   if (request.method !== "POST") return refusal(405, "send JSON-RPC messages with POST", { allow: "POST" });
   if (!/^application\/json\b/i.test(request.headers.get("content-type") ?? "")) {
     return refusal(415, "the Content-Type must be application/json");
@@ -58,4 +60,45 @@ export async function answerHttp(server: McpServer, request: Request, left: Prom
   const text = await bodyOf(request);
   if (text === undefined) return refusal(413, overLimit("MESSAGE_BYTES", "the message").message);
   return await exchange(server, text, request, left);
+}
+
+export interface HttpOptions {
+  host: string;
+  /** 0 picks a free one. */
+  port: number;
+  path: string;
+  token?: string;
+}
+
+/** `close` cancels the calls under way, and resolves when they have cleaned up. */
+export function listenHttp(
+  server: McpServer,
+  { host, port, path, token }: HttpOptions,
+): { url: string; close(): Promise<void> } {
+  if (!token && !isLoopback(host)) {
+    throw problem("no-token", `serving on ${host} lets other machines in, so it needs a token in AAT_MCP_TOKEN`, {
+      kind: "usage",
+    });
+  }
+  const handle = (request: Request, { completed }: Deno.ServeHandlerInfo): Response | Promise<Response> => {
+    const [asked, refused] = [URL.parse(request.url)?.pathname, refusalOf(request, token)];
+    if (asked === "/healthz") return Response.json({ status: "ok" });
+    if (refused) {
+      return refusal(refused.status, refused.reason, refused.status === 401 ? { "www-authenticate": "Bearer" } : {});
+    }
+    if (asked?.replace(/\/$/, "") !== path.replace(/\/$/, "")) return refusal(404, `the MCP endpoint is ${path}`);
+    return answer(server, request, completed.catch(() => {}));
+  };
+  const onError = (thrown: unknown): Response => refusal(400, messageOf(thrown));
+  const address = host.includes(":") ? `[${host}]` : host;
+  try {
+    const listener = Deno.serve({ hostname: host, port, onListen() {}, onError }, handle);
+    const close = async (): Promise<void> => void await Promise.all([server.stop(), listener.shutdown()]);
+    return { url: `http://${address}:${listener.addr.port}${path}`, close };
+  } catch (cause) {
+    const reason = cause instanceof Deno.errors.AddrInUse
+      ? "the port is in use; choose another with --port"
+      : messageOf(cause);
+    throw problem("cannot-listen", `cannot listen on ${address}:${port}: ${reason}`, { kind: "runtime", cause });
+  }
 }

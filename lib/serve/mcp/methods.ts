@@ -1,12 +1,10 @@
 /** The requests of the Model Context Protocol, answered from an {@link Offer}. */
-import { messageOf, Problem } from "../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { shorten } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import { drawDiagnostics } from "../../report/terminal/draw.ts";
-import { PLAIN } from "../../report/terminal/screen.ts";
+import { explain } from "../explain.ts";
 import { type Call, type Offer, readArguments, type Resource, type Tool, type ToolResult } from "./offer.ts";
 
 /** Newest first. */
@@ -18,13 +16,6 @@ export class RpcError extends Error {
   constructor(readonly code: number, message: string) {
     super(message);
   }
-}
-
-/** What went wrong, with the user's own lines where it has a place. */
-export function explain(thrown: unknown): string {
-  if (!(thrown instanceof Problem)) return `internal error: ${messageOf(thrown)}`;
-  const [{ span, advice, message }, ...others] = thrown.diagnostics;
-  return span || advice || others.length > 0 ? drawDiagnostics(thrown.diagnostics, PLAIN).join("\n").trim() : message;
 }
 
 function bounded(text: string): string {
@@ -136,7 +127,10 @@ export const METHODS: Record<string, (offer: Offer, params: JsonObject, call: Ca
     instructions,
   }),
   ping: () => ({}),
-  "tools/list": (offer) => ({ tools: Object.entries(offer.tools).map(describeTool) }),
+  "tools/list": (offer) => {
+    const unlisted = offer.unlisted?.(offer.context()) ?? [];
+    return { tools: Object.entries(offer.tools).filter(([name]) => !unlisted.includes(name)).map(describeTool) };
+  },
   "tools/call": callTool,
   "resources/list": (offer) => ({ resources: listResources(offer, "uri") }),
   "resources/templates/list": (offer) => ({ resourceTemplates: listResources(offer, "uriTemplate") }),

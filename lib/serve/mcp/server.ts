@@ -1,7 +1,8 @@
 /** JSON-RPC for an MCP server, whatever carries it: requests run side by side, and each can be cancelled. */
 import { messageOf } from "../../core/diagnostic.ts";
 import { isNumber, isObject, type Json, type JsonObject, own, parseJson } from "../../core/json.ts";
-import { CODES, explain, METHODS, RpcError } from "./methods.ts";
+import { explain } from "../explain.ts";
+import { CODES, METHODS, RpcError } from "./methods.ts";
 import type { Offer } from "./offer.ts";
 
 /** The client that a message came from. */

@@ -1,0 +1,29 @@
+import { own } from "../../lib/core/json.ts";
+import { suggestion } from "../../lib/core/suggest.ts";
+import { stdout } from "../../lib/report/terminal/screen.ts";
+import { defineCommand, flag, usageProblem } from "../frame/command.ts";
+import { COMMANDS } from "../table.ts";
+import { candidatesFor } from "./candidates.ts";
+import { SCRIPTS } from "./scripts.ts";
+
+const SHELLS = Object.keys(SCRIPTS);
+
+export default defineCommand({
+  details: "Completes commands and flags, and a project's plans, environments, layers and runs. Put one of these in " +
+    `the shell's start-up file:\n\n${
+      Object.values(SCRIPTS).map((script) => `  ${/Load with: (.*)/.exec(script)![1]}`).join("\n")
+    }`,
+  args: [{ name: "shell", doc: SHELLS.join(", "), choices: SHELLS, variadic: true }],
+  flags: { words: flag.boolean("for the scripts: take a command line, and print what its last word could be") },
+  async run({ args, flags }): Promise<number> {
+    if (flags.words) {
+      const found = await candidatesFor(COMMANDS, args);
+      stdout.line(...found.map((parts) => parts.map((part) => stdout.paint(part!.replace(/\s/g, " "))).join("\t")));
+      return 0;
+    }
+    const script = own(SCRIPTS, args.join(" "));
+    if (!script) throw usageProblem(`unknown shell "${args.join(" ")}"${suggestion(args[0], SHELLS, "shells")}`);
+    stdout.write(script);
+    return 0;
+  },
+});

@@ -1,0 +1,99 @@
+/** The project as one call sees it. It is read afresh for each call, so edits show without a restart. */
+import { collecting, type Diagnostic, problem } from "../../../core/diagnostic.ts";
+import { Secrets } from "../../../core/secrets.ts";
+import { suggestion } from "../../../core/suggest.ts";
+import { drawDiagnostics } from "../../../report/terminal/draw.ts";
+import { PLAIN } from "../../../report/terminal/screen.ts";
+import { Redactor } from "../../../run/redaction.ts";
+import { Descriptions } from "../../../suites/graph/contract/descriptions.ts";
+import type { Graph, GraphNode } from "../../../suites/graph/project/graph.ts";
+import { archiveFolder, type Manifest, readManifest } from "../../../suites/graph/project/manifest.ts";
+import { loadProject, type Project } from "../../../suites/graph/project/project.ts";
+import { type Settings, Workspace } from "../../../suites/graph/workspace.ts";
+import { param, toolFor } from "../offer.ts";
+
+export type ServerSettings = Settings & { manifest: string };
+
+export class Context {
+  readonly warnings: Diagnostic[] = [];
+  readonly secrets = new Secrets();
+  /** What runs sent and got goes to a model, so it is hidden by field name too. */
+  readonly redactor = new Redactor(this.secrets, true);
+  #opened?: { workspace?: Workspace };
+  #project?: Project;
+  #descriptions?: Descriptions;
+
+  constructor(readonly settings: ServerSettings) {}
+
+  /** Throws what is wrong with the project or its environment. */
+  get workspace(): Workspace {
+    return this.#tryOpening() ?? new Workspace(this.settings);
+  }
+
+  /** Needs no environment. */
+  get project(): Project {
+    return this.#project ??= this.#tryOpening()?.project ?? loadProject(this.settings);
+  }
+
+  get graph(): Graph {
+    return this.project.graph;
+  }
+
+  get descriptions(): Descriptions {
+    return this.#descriptions ??= new Descriptions(this.project);
+  }
+
+  /** Needs no graph, so that runs can be read while the project is broken. */
+  get manifest(): Manifest {
+    return readManifest(this.settings.manifest);
+  }
+
+  get archives(): string {
+    return archiveFolder(undefined, () => this.manifest);
+  }
+
+  node(name: string): GraphNode {
+    const { nodes } = this.graph;
+    if (nodes[name]) return nodes[name];
+    throw problem("unknown-node", `node "${name}" not found${suggestion(name, Object.keys(nodes), "nodes")}`);
+  }
+
+  /** The warnings so far, as a block. */
+  get cautions(): string {
+    return fenced(drawDiagnostics(this.warnings, PLAIN).join("\n"));
+  }
+
+  hide(text: string): string {
+    this.#tryOpening();
+    return this.secrets.hide(text);
+  }
+
+  #tryOpening(): Workspace | undefined {
+    if (!this.#opened) {
+      const warn = (found: Diagnostic[]): void => void this.warnings.push(...found);
+      this.#opened = { workspace: collecting([], () => new Workspace(this.settings, { warn })) };
+      this.#opened.workspace?.target.registerSecrets(this.secrets);
+    }
+    return this.#opened.workspace;
+  }
+}
+
+export const tool = toolFor<Context>();
+
+export const NODE = param.text("The name of a node of the graph.");
+
+/** A code block that its content cannot close. No text gives no block. */
+export function fenced(text: string, language: string = "text"): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return text && `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+export function jsonBlock(value: unknown): string {
+  return fenced(JSON.stringify(value, null, 2), "json");
+}
+
+/** The items of a list written between commas. */
+export function commaItems(text: string = ""): string[] {
+  return text.split(",").map((item) => item.trim()).filter(Boolean);
+}
