@@ -62,7 +62,10 @@ export const COMMANDS: Entry = {
         plan: { summary: "Run one plan or recipe", load: () => import("./run/plan.ts") },
         batch: { summary: "Run many plans, in parallel or across layers", load: () => import("./run/batch.ts") },
         show: { summary: "Show a run, a step or a batch", load: () => import("./run/show.ts") },
-        replay: { summary: "Run today's files against a run's recorded responses", load: () => import("./run/replay.ts") },
+        replay: {
+          summary: "Run today's files against a run's recorded responses",
+          load: () => import("./run/replay.ts"),
+        },
         diff: { summary: "Show what changed between two runs or batches", load: () => import("./run/diff.ts") },
         merge: { summary: "Join the shards of a batch", load: () => import("./run/merge.ts") },
         clean: { summary: "Delete old runs", load: () => import("./run/clean.ts") },

@@ -1,5 +1,5 @@
 /** What every command that runs tests shares: its flags, the listeners of each run, batches and the exit code. */
-import { scratchFolder } from "../../lib/core/files.ts";
+import { kindOf, scratchFolder } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
 import { Random } from "../../lib/core/random.ts";
 import { runReporter, sideChannel } from "../../lib/report/terminal/run.ts";
@@ -8,7 +8,7 @@ import { archiveWriter } from "../../lib/run/archive/write.ts";
 import type { BatchOptions, BatchReport, Job } from "../../lib/run/batch/schedule.ts";
 import type { Listener } from "../../lib/run/events.ts";
 import { EXIT_CODES, type Outcome } from "../../lib/run/outcome.ts";
-import { newId, Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
+import { JOURNALS, newId, Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
 import { flag, type FlagValues } from "./command.ts";
 import { showProblem } from "./dispatch.ts";
 import { emit, EVENTS_FLAG, REPORT_FLAG, SHARD_FLAG } from "./evidence.ts";
@@ -40,6 +40,8 @@ export class Running {
   #reporter?: () => Listener;
   /** By run id, where the reports will find each archive. */
   #kept = new Map<string, string>();
+  /** The archive folder itself, even when runs are kept in a batch's folder. */
+  #archives?: string;
 
   constructor(readonly options: RunningOptions) {
     const { screen, quiet } = options;
@@ -55,7 +57,16 @@ export class Running {
     const standard = [kept && archiveWriter(kept), flags.events && emit, sideChannel, this.#reporter?.()];
     const all = [...standard.filter((listener) => typeof listener === "function"), ...listeners];
     const redactFields = rest.redactFields || flags["redact-fields"];
-    return new Run({ ...rest, id, directory, signal, redactFields, listeners: all });
+    const root = this.#archives ??= archives;
+    return new Run({
+      journals: root && join(root, JOURNALS),
+      ...rest,
+      id,
+      directory,
+      signal,
+      redactFields,
+      listeners: all,
+    });
   }
 
   /** Runs jobs, each of which gets its run from {@link newRun}. */
@@ -64,6 +75,7 @@ export class Running {
     const { runBatch } = await import("../../lib/run/batch/schedule.ts");
     const reporter = screen && (await import("../../lib/report/terminal/batch.ts")).batchReporter(screen, quiet);
     this.#reporter = reporter?.forRun;
+    this.#archives = options.archives;
     const names = flags.shard &&
       jobs.map(({ planName, permutation, duplicateOf }) => [planName, permutation, duplicateOf]);
     const shard = flags.shard &&
@@ -86,6 +98,8 @@ export class Running {
     const [faults, { report: wanted }] = [report.faults.slice(0, 1), this.options.flags];
     if (wanted?.length) faults.push(...await (await import("./reports.ts")).reportOn(report, this.#kept, wanted));
     faults.forEach(showProblem);
+    const journals = this.#archives && join(this.#archives, JOURNALS);
+    if (journals && kindOf(journals)) (await import("./owed.ts")).mentionOwed(journals);
     return faults.length > 0 && outcome !== "aborted" ? 2 : codes[outcome];
   }
 }

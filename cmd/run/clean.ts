@@ -1,8 +1,10 @@
 import { warning } from "../../lib/core/diagnostic.ts";
-import { fileProblem } from "../../lib/core/files.ts";
+import { fileProblem, kindOf } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { sortByAge } from "../../lib/run/archive/age.ts";
+import { findJournals } from "../../lib/run/journal.ts";
+import { JOURNALS } from "../../lib/run/run.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { showProblem } from "../frame/dispatch.ts";
 import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS, showWarnings } from "../frame/project.ts";
@@ -10,7 +12,7 @@ import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS, showWarnings } from "../frame/
 const DAY_MS = 86_400_000;
 
 export default defineCommand({
-  details: "A run that you have saved under a name of its own is kept.",
+  details: "A run that you have saved under a name of its own is kept, and so is one whose cleanup is unfinished.",
   flags: {
     days: flag.integer("delete runs and batches older than this", 0, 7),
     "dry-run": flag.boolean("only list what would be deleted"),
@@ -19,7 +21,11 @@ export default defineCommand({
   },
   run({ flags }) {
     const [archives, isDry] = [archivesOf(flags), flags["dry-run"]];
-    const { old, saved, unreadable } = sortByAge(archives, flags.days * DAY_MS);
+    const { old: aged, saved, unreadable } = sortByAge(archives, flags.days * DAY_MS);
+    const ids = findJournals(join(archives, JOURNALS)).map(({ runId }) => runId);
+    const owing = aged.filter(({ name }) => ids.some((id) => id === name || kindOf(join(archives, name, id))));
+    const old = aged.filter((one) => !owing.includes(one));
+    showWarnings(owing.map(({ name }) => warning("owed", `kept ${name}: its cleanup is unfinished; see aat recover`)));
     const [verb, deleted] = [isDry ? "would delete" : "deleted", [] as string[]];
     showWarnings(unreadable.map((name) => warning("unreadable-name", `kept ${name}: its name holds no time`)));
     for (const { name, ageMs } of old) {

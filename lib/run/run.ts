@@ -17,10 +17,15 @@ import { Redactor } from "./redaction.ts";
 import { Step } from "./step.ts";
 import { type RunSummary, Tally } from "./summary.ts";
 
+/** The folder of cleanup journals, inside an archive folder. */
+export const JOURNALS = ".journals";
+
 export interface RunOptions {
   id?: string;
   /** The run's own folder, for evidence files. */
   directory?: string;
+  /** The folder for its cleanup journal. Without one, a killed run cannot be recovered. */
+  journals?: string;
   listeners?: readonly Listener[];
   signal?: AbortSignal;
   seed?: number;
@@ -32,6 +37,8 @@ export interface RunOptions {
   send?: Send;
   /** For a replay: the value that a step generated next, after `earlier`. */
   recorded?(stepId: string, kind: string, earlier: readonly { kind: string }[]): Json | undefined;
+  /** Has the last word on the verdict, once cleanup is done. */
+  review?(verdict: Verdict): Verdict;
 }
 
 /** A finished run, redacted. */
@@ -50,6 +57,7 @@ export function newId(prefix: "run" | "batch" | "trace", time: number = Date.now
 export class Run {
   readonly id: string;
   readonly directory?: string;
+  readonly journals?: string;
   readonly seed: number;
   readonly clock: Clock;
   readonly secrets: Secrets = new Secrets();
@@ -59,6 +67,7 @@ export class Run {
   readonly recorded: RunOptions["recorded"];
   /** Aborts on an interrupt. During cleanup it is a new signal, which aborts only when cleanup's time is up. */
   signal: AbortSignal;
+  #review: RunOptions["review"];
   #listeners: readonly Listener[];
   #deferred: ((verdict: Verdict) => void | Promise<void>)[] = [];
   #ending: Omit<RunEnding, "result"> = {};
@@ -75,6 +84,8 @@ export class Run {
     this.debugger = options.debugger;
     this.send = options.send ?? send;
     this.recorded = options.recorded;
+    this.journals = options.journals;
+    this.#review = options.review;
     this.signal = options.signal ?? new AbortController().signal;
     this.#listeners = options.listeners ?? [];
   }
@@ -98,7 +109,7 @@ export class Run {
     if (interrupt.aborted) verdict = { ...verdict, outcome: "aborted", error: "interrupted" };
     if (this.#deferred.length > 0) await this.shielded(() => this.#cleanUp(verdict));
     const result = {
-      ...verdict,
+      ...this.#review?.(verdict) ?? verdict,
       ...(interrupt.aborted && { outcome: "aborted" as const, error: "interrupted" }),
       durationMs: Math.round(performance.now() - started),
       knownIssues: this.#ending.knownIssues?.length,

@@ -2,6 +2,7 @@
 import { type Diagnostic, Problem, problem, throwErrors } from "../../../core/diagnostic.ts";
 import { formatDuration } from "../../../core/duration.ts";
 import { type JsonObject, mapStrings } from "../../../core/json.ts";
+import { resolve } from "../../../core/path.ts";
 import { Secrets } from "../../../core/secrets.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Verdict } from "../../../run/outcome.ts";
@@ -147,6 +148,8 @@ export async function runWorkflow(
       parallel: options.parallel,
       headers: options.headers,
       servers: sources.options.servers,
+      noDeps: options.noDeps || undefined,
+      provided: sources.options.provided?.length ? sources.options.provided.map((path) => resolve(path)) : undefined,
     },
   }, async () => ({ ...await work(), inputs: result.refusal ? undefined : inputs }));
   return { ...result, report };

@@ -13,6 +13,17 @@ import type { Flow } from "./flow.ts";
 import type { Accepted } from "./ledger.ts";
 import { checkContract, refusalOf } from "./verdict.ts";
 
+/** One cleanup request to make. */
+export interface Errand {
+  node: GraphNode;
+  inputs: JsonObject;
+  /** Where it is asked for. */
+  written: object;
+  /** The create, then the cleanups so far. Empty for a step that the plan lists. */
+  chain: readonly Accepted[];
+  whenError?: string;
+}
+
 export class Cleaner {
   #ids: Map<string, number>;
 
@@ -21,7 +32,8 @@ export class Cleaner {
   }
 
   async run(outcome: Outcome): Promise<void> {
-    const { project: { graph }, plan, ledger } = this.flow;
+    const { project: { graph }, plan, ledger, journal } = this.flow;
+    journal?.note({ type: "outcome", outcome });
     const listed = plan.loaded.execution.cleanup ?? [];
     const applies = ({ runOn = "always" }: CleanupStep): boolean =>
       runOn === "always" || (runOn === "success") === (outcome === "passed");
@@ -30,7 +42,7 @@ export class Cleaner {
     const barred = new Set(listed.filter((step) => !applies(step)).map(({ node }) => node));
     for (const step of listed.filter((one) => applies(one) && !paired.has(one.node))) {
       const node = graph.nodes[step.node];
-      const done = await this.#send(node, ledger.inputsFor(node, []), step);
+      const done = await this.send({ node, inputs: ledger.inputsFor(node, []), written: step, chain: [] });
       if (done) await this.#follow([done], Infinity, barred);
     }
     await this.settle(0, barred);
@@ -60,19 +72,13 @@ export class Cleaner {
     } catch (thrown) {
       whenError = messageOf(thrown);
     }
-    const done = await this.#send(graph.nodes[node], inputs, pairing, cleanupFor, whenError);
+    const done = await this.send({ node: graph.nodes[node], inputs, written: pairing, chain, whenError });
     if (done) await this.#follow([...chain, done], position, barred);
   }
 
   /** Gives what the step sent and got, if the API accepted it. */
-  async #send(
-    node: GraphNode,
-    inputs: JsonObject,
-    written: object,
-    cleanupFor?: string,
-    whenError?: string,
-  ): Promise<Accepted | undefined> {
-    const { flow } = this;
+  protected async send({ node, inputs, written, chain, whenError }: Errand): Promise<Accepted | undefined> {
+    const [{ flow }, cleanupFor] = [this, chain.at(-1)?.id];
     const id = uniqueId(node.name, this.#ids);
     const { step, step: { record } } = flow.open(
       { stepId: id, phase: "cleanup", cleanupFor },
@@ -82,7 +88,7 @@ export class Cleaner {
     for (const { name, type } of node.inputs) if (name in inputs) inputs[name] = coerce(inputs[name], type);
     Object.assign(record, { inputs, whenError });
     try {
-      const answer = await call(flow, step, { node, inputs, exactPath: true });
+      const answer = await call(flow, step, { node, inputs, exactPath: true, debt: chain[0] });
       const lacking = node.inputs.find(({ name, optional }) => !optional && !(name in inputs));
       if (!answer.response) {
         const isMoot = !cleanupFor && lacking && answer.problem!.code === "unresolved-placeholder" && flow.endedShort;

@@ -11,6 +11,7 @@ import type { Contracts } from "../contract/contracts.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
 import type { Target } from "../project/target.ts";
+import type { Keeper } from "../recovery/keeper.ts";
 import { StepScope, type StepState } from "../resolve/scope.ts";
 import { frameOf } from "./frame.ts";
 import { Ledger } from "./ledger.ts";
@@ -21,6 +22,8 @@ export class Flow {
   readonly states = new Map<string, StepState>();
   readonly ledger = new Ledger();
   readonly cookies?: CookieJar;
+  /** Only for a plan that has cleanup, in a run that keeps journals. */
+  journal?: Keeper;
   /** The headers that each step sent, kept only for a state dump. */
   sentHeaders?: Map<string, HeaderMap>;
   /** Some step has failed under a known issue. */

@@ -62,7 +62,13 @@ function registerSecrets({ run, plan, target }: Flow): void {
   registerNamed(run.secrets, plan.loaded.headers);
 }
 
-function deferCleanup(flow: Flow, cleaner: Cleaner): void {
+/** A plan that has no cleanup keeps no journal, and does not even load the code. */
+async function deferCleanup(flow: Flow, cleaner: Cleaner, invocation: object | undefined): Promise<void> {
+  const { run: { journals }, project: { graph }, plan: { loaded, steps, verification } } = flow;
+  const isOwed = ({ node }: PlannedStep) => graph.nodes[node].cleanup;
+  if (journals && invocation && (loaded.execution.cleanup?.length || steps.some(isOwed) || verification.some(isOwed))) {
+    (await import("../recovery/keeper.ts")).keepJournal(flow, journals, invocation);
+  }
   flow.run.defer(({ outcome, endedEarly }) => {
     flow.endedShort = outcome !== "passed" || endedEarly === true;
     if (outcome !== "stopped") return cleaner.run(outcome);
@@ -70,9 +76,9 @@ function deferCleanup(flow: Flow, cleaner: Cleaner): void {
 }
 
 /** Runs a plan inside a run that is under way, as the setup of another test. Its cleanup comes when that run ends. */
-export function executeWithin(flow: Flow): Promise<Verdict> {
+export async function executeWithin(flow: Flow, invocation?: object): Promise<Verdict> {
   registerSecrets(flow);
-  deferCleanup(flow, new Cleaner(flow));
+  await deferCleanup(flow, new Cleaner(flow), invocation);
   return runSteps(flow, undefined, undefined);
 }
 
@@ -98,7 +104,7 @@ export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<R
     instantiatedPlan: instantiatedFile(plan),
   };
   return run.perform(description, async () => {
-    deferCleanup(flow, cleaner);
+    await deferCleanup(flow, cleaner, invocation);
     const verdict = await runSteps(flow, options.stopAfter, fuzzer);
     return fuzzer && verdict.outcome !== "stopped" ? await fuzzer.finish(verdict) : verdict;
   });

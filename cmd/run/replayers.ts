@@ -1,0 +1,64 @@
+/** For each language that can be replayed, how a stored run is started again from today's files. */
+import { problem } from "../../lib/core/diagnostic.ts";
+import { kindOf, readSource } from "../../lib/core/files.ts";
+import { displayPath, resolve } from "../../lib/core/path.ts";
+import type { StoredRun } from "../../lib/run/archive/read.ts";
+import type { Language } from "../../lib/run/outcome.ts";
+import type { Run, RunReport } from "../../lib/run/run.ts";
+import type { Settings } from "../../lib/suites/graph/workspace.ts";
+import { showWarnings } from "../frame/project.ts";
+
+/** What the command line says of where today's files are. */
+export interface Today {
+  manifest?: string;
+  file?: string;
+}
+
+type Starter = (stored: StoredRun, today: Today, newRun: () => Run) => Promise<RunReport>;
+
+function existing(file: string): string {
+  if (kindOf(file) === "file") return resolve(file);
+  throw problem("no-file", `the run was made from ${displayPath(file)}, which is not there`, {
+    advice: "name today's copy with --file, or its project with --manifest",
+  });
+}
+
+/** The nearest project that has the plan, else the one that the run used. */
+const aat: Starter = async ({ metadata }, today, newRun) => {
+  const { Workspace } = await import("../../lib/suites/graph/workspace.ts");
+  const { relocate } = await import("../../lib/suites/graph/project/relocate.ts");
+  const recorded = { settings: metadata.invocation as Settings, file: metadata.file! };
+  const moved = relocate(recorded.settings, recorded.file, today.manifest);
+  const { settings, file } = today.manifest || today.file || kindOf(moved.file) ? moved : recorded;
+  const source = readSource(existing(today.file ?? file));
+  // A replay keeps no files, so it saves no fuzz findings either.
+  const fuzz = settings.fuzz && { ...settings.fuzz, save: undefined };
+  const workspace = new Workspace({ ...settings, fuzz, retries: 0 }, { warn: showWarnings });
+  return (await workspace.run(workspace.planFrom(metadata.planName, source), newRun)).report;
+};
+
+const arazzo: Starter = async ({ metadata, result }, today, newRun) => {
+  const { loadDescription, runWorkflow, Sources } = await import("../../lib/suites/arazzo/mod.ts");
+  const { servers, provided, ...options } = metadata.invocation as {
+    servers?: Record<string, string>;
+    provided?: string[];
+  };
+  const description = await loadDescription(existing(today.file ?? metadata.file!));
+  const execution = { ...options, oasValidate: metadata.oasValidation === "strict" };
+  const sources = new Sources({ servers, provided });
+  return (await runWorkflow(newRun(), description, metadata.planName, result.inputs ?? {}, execution, sources)).report;
+};
+
+const STARTERS: Partial<Record<Language, Starter>> = { aat, arazzo };
+
+export function startAgain(stored: StoredRun, today: Today, newRun: () => Run): Promise<RunReport> {
+  const { language, invocation, file, runId } = stored.metadata;
+  const starter = STARTERS[language];
+  const why = !starter
+    ? `only ${Object.keys(STARTERS).join(", ")} runs can be, and this is a run of ${language}`
+    : stored.unfinished || stored.result.outcome === "aborted"
+    ? "it did not run to its end"
+    : (!invocation || !file) && "its archive does not say how it was started";
+  if (why) throw problem("not-replayable", `${runId} cannot be replayed: ${why}`);
+  return starter!(stored, today, newRun);
+}

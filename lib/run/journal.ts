@@ -1,0 +1,106 @@
+/**
+ * A journal: JSON lines that outlive a killed run, so that its cleanup can be finished later. Its writer holds a lock
+ * on it, which the system drops when the process dies. What the entries mean is up to the language.
+ */
+import { problem } from "../core/diagnostic.ts";
+import { fileProblem, listFolder, writeFully } from "../core/files.ts";
+import { isObject, tryParseJson } from "../core/json.ts";
+import { dirname, displayPath, join } from "../core/path.ts";
+import { utf8 } from "../core/text.ts";
+
+const VERSION = 1;
+
+/** `owed`: the run was killed, or some cleanup failed. `checkpoint`: it was told to stop and leave things standing. */
+export type JournalState = "live" | "owed" | "checkpoint";
+
+export interface JournalFile {
+  path: string;
+  runId: string;
+  state: JournalState;
+}
+
+const FILE_NAME = /^(.+)\.\d+(\.checkpoint)?\.jsonl$/;
+
+/** One run can keep several journals: one for each attempt, and for each plan that sets it up. */
+let created = 0;
+
+export class Journal<Entry> {
+  private constructor(readonly path: string, private readonly file: Deno.FsFile) {}
+
+  /** The file gets its name only once it is locked and has its header, so no reader takes it for a dead run's. */
+  static create<Entry>(folder: string, runId: string, header: object): Journal<Entry> {
+    const path = join(folder, `${runId}.${String(++created).padStart(4, "0")}.jsonl`);
+    for (let triesLeft = 5;; triesLeft--) {
+      try {
+        Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+        const file = Deno.openSync(`${path}.tmp`, { create: true, append: true, mode: 0o600 });
+        file.lockSync(true);
+        writeFully(file, utf8(JSON.stringify({ version: VERSION, ...header })));
+        Deno.renameSync(`${path}.tmp`, path);
+        return new Journal(path, file);
+      } catch (cause) {
+        // Another process removes the folder when its own last journal goes.
+        if (!(cause instanceof Deno.errors.NotFound) || triesLeft === 0) throw fileProblem("write", path, cause);
+      }
+    }
+  }
+
+  /** Locks a journal to go on with it. Gives nothing if another process holds it, or has just removed it. */
+  static take<Entry>(path: string): Journal<Entry> | undefined {
+    try {
+      const file = Deno.openSync(path, { read: true, append: true });
+      if (file.tryLockSync(true) && file.statSync().nlink !== 0) return new Journal(path, file);
+      file.close();
+    } catch (cause) {
+      if (!(cause instanceof Deno.errors.NotFound)) throw fileProblem("read", path, cause);
+    }
+  }
+
+  /** A line that a kill cut short is passed over: what it announced never happened. */
+  read<Header>(): { header: Header; entries: Entry[] } {
+    const bytes = new Uint8Array(this.file.statSync().size);
+    this.file.seekSync(0, Deno.SeekMode.Start);
+    for (let at = 0, read; at < bytes.length && (read = this.file.readSync(bytes.subarray(at)));) at += read;
+    const [header, ...entries] = new TextDecoder().decode(bytes).split("\n").map(tryParseJson);
+    if (!isObject(header) || header.version !== VERSION) {
+      const why = isObject(header) && Number(header.version) > VERSION ? "needs a newer aat" : "is damaged";
+      throw problem("broken-journal", `${displayPath(this.path)} ${why}`, { advice: "drop it with --forget" });
+    }
+    return { header: header as Header, entries: entries.filter(isObject) as Entry[] };
+  }
+
+  append(entry: Entry): void {
+    try {
+      writeFully(this.file, utf8(`\n${JSON.stringify(entry)}`));
+    } catch (cause) {
+      throw fileProblem("write", this.path, cause);
+    }
+  }
+
+  /** Lets go of the lock. A journal that is `done` is removed, and the folder with the last one. */
+  close(state: "done" | "owed" | "checkpoint"): void {
+    try {
+      if (state === "checkpoint") Deno.renameSync(this.path, this.path.replace(/\.jsonl$/, ".checkpoint.jsonl"));
+      if (state === "done") Deno.removeSync(this.path);
+    } finally {
+      this.file.close();
+    }
+    try {
+      if (state === "done") Deno.removeSync(dirname(this.path));
+    } catch {
+      // Other journals are still in it.
+    }
+  }
+}
+
+/** Newest first. */
+export function findJournals(folder: string): JournalFile[] {
+  return listFolder(folder).reverse().flatMap(({ name }) => {
+    const [, runId, isCheckpoint] = FILE_NAME.exec(name) ?? [];
+    if (!runId) return [];
+    const path = join(folder, name);
+    const journal = Journal.take(path);
+    journal?.close("owed");
+    return { path, runId, state: !journal ? "live" : isCheckpoint ? "checkpoint" : "owed" };
+  });
+}
