@@ -10,7 +10,7 @@ import type { ExecuteOptions, Fuzzer } from "../execute/plan.ts";
 import { SHRINK_BUDGET } from "../format/fuzz.ts";
 import type { Settings, Workspace } from "../workspace.ts";
 import { findingFrom, groupResults, simplest } from "./findings.ts";
-import { requestViolations } from "./judge.ts";
+import { breachesOf } from "./judge.ts";
 import { savePlan } from "./save.ts";
 import { isReadOnly, Setup, stepsToCopy } from "./setup.ts";
 import { casesOf, type FuzzSettings, type FuzzTarget, fuzzTargets, knownIn, requireMatches } from "./targets.ts";
@@ -63,7 +63,7 @@ class PlanFuzzer implements Fuzzer {
       flow,
       target,
       new Setup(flow, this.cleaner, copies, this.#ids),
-      await requestViolations(record, operation),
+      await breachesOf(record, operation),
     );
     const cases = casesOf(target, `${record.startTime.slice(0, 19)}Z`, () => run.random(step.id, "fuzz"));
     if (cases.length === 0) {

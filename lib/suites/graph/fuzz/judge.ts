@@ -6,35 +6,45 @@ import { statusMatches } from "../../../transport/status.ts";
 import type { Answer } from "../execute/call.ts";
 import type { FindingName, FuzzBlock, FuzzMode } from "../format/fuzz.ts";
 
-/** The ways in which a recorded request breaks its operation, by place and rule. */
-export async function requestViolations(
-  { request, oasValidation }: StepRecord,
-  operation: Operation | undefined,
-): Promise<Map<string, string>> {
-  if (!request || !operation || !oasValidation) return new Map();
-  const parameters = await checkParameters(operation, { url: request.url, headers: Object.entries(request.headers) });
-  const all: { path: string; message: string; rule?: string }[] = [
-    ...oasValidation.request?.errors ?? [],
-    ...parameters,
-  ];
-  // A missing or surplus property is reported at its parent, so there the message tells them apart.
-  return new Map(
-    all.map((
-      { path, rule, message },
-    ) => [`${path} ${/^(?:required|additional)/.test(rule ?? "") ? message : rule}`, `${path}: ${message}`]),
-  );
+/** A breach of the spec. `key` is the same for one breach whatever the value, and whichever element of a list has it. */
+export interface Breach {
+  side: "request" | "response";
+  key: string;
+  text: string;
+  /** The status itself is what the spec lacks. */
+  isStatus: boolean;
 }
 
-function responseViolations({ oasValidation }: StepRecord): { path: string; rule?: string }[] {
-  return oasValidation?.response?.errors ?? [];
+/** The ways in which a recorded exchange breaks its operation. */
+export async function breachesOf(
+  { request, oasValidation }: StepRecord,
+  operation: Operation | undefined,
+): Promise<Breach[]> {
+  if (!request || !operation || !oasValidation) return [];
+  const parameters = await checkParameters(operation, { url: request.url, headers: Object.entries(request.headers) });
+  const sides = {
+    request: [...oasValidation.request?.errors ?? [], ...parameters],
+    response: oasValidation.response?.errors ?? [],
+  };
+  return (["request", "response"] as const).flatMap((side) =>
+    sides[side].map(({ path, rule = "", message }: { path: string; message: string; rule?: string }) => {
+      // A missing or surplus property is reported at its parent, so there the message tells them apart.
+      const key = `${side} ${path.replace(/\/\d+/g, "/#")} ${
+        /^(?:required|additional|status)/.test(rule) ? message : rule
+      }`;
+      return { side, key, text: `${path}: ${message}`, isStatus: rule === "status" };
+    })
+  );
 }
 
 export function isAccepted({ status, bodyError }: Answer): boolean {
   return status !== undefined && status < 400 && !bodyError;
 }
 
+/** `violations` are the breaches of the response that the plan's own step did not have. */
 export function findingOf(
   record: StepRecord,
+  violations: readonly Breach[],
   answer: Answer,
   mode: FuzzMode,
   { accept = [] }: FuzzBlock,
@@ -43,10 +53,9 @@ export function findingOf(
   if (!response) {
     return record.request && !["unsendable", "auth-failed"].includes(problem!.code) ? "no-response" : "not-sent";
   }
-  const violations = responseViolations(record);
   if (status >= 500) return "server-error";
   if (status === 429) return "throttled";
-  if (violations.some(({ rule }) => rule !== "status")) return "schema-violation";
+  if (violations.some(({ isStatus }) => !isStatus)) return "schema-violation";
   if (accept.some((pattern) => statusMatches(pattern, status, response.grpcCode))) return undefined;
   if (mode === "negative" && isAccepted(answer)) return "accepted-invalid";
   if (mode === "positive" && !isAccepted(answer)) return "rejected-valid";
@@ -59,11 +68,15 @@ function keysOf(value: Json | undefined, depth: number): string {
 }
 
 /** Equal for cases that show one fault: the finding, the status and the shape of the response. */
-export function signatureOf(record: StepRecord, { response, status, problem }: Answer): string {
+export function signatureOf(
+  record: StepRecord,
+  violations: readonly Breach[],
+  { response, status, problem }: Answer,
+): string {
   const { finding } = record.fuzz!;
   // What an accepted request gives back follows its input, so there the shape would split one fault into many.
   const shape = finding === "schema-violation"
-    ? responseViolations(record).map(({ path, rule }) => `${path.replace(/\d+/g, "#")} ${rule}`).sort().join()
+    ? [...new Set(violations.map(({ key }) => key))].sort().join()
     : !response || status! < 400
     ? ""
     : response.body?.isJson

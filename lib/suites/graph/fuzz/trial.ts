@@ -14,7 +14,7 @@ import { holds } from "../language/holds.ts";
 import { resolveInputs } from "../resolve/inputs.ts";
 import { StepScope } from "../resolve/scope.ts";
 import { changeName, type FuzzCase } from "./case.ts";
-import { findingOf, isAccepted, requestViolations, signatureOf } from "./judge.ts";
+import { type Breach, breachesOf, findingOf, isAccepted, signatureOf } from "./judge.ts";
 import type { Setup } from "./setup.ts";
 import type { FuzzTarget } from "./targets.ts";
 import { changedInputs, variedRequest } from "./vary.ts";
@@ -29,12 +29,12 @@ export interface Result {
 }
 
 export class Trial {
-  /** `baseline` holds the spec violations of the target's own request, which say nothing about a case. */
+  /** `baseline` holds the breaches of the target's own exchange, which say nothing about a case. */
   constructor(
     readonly flow: Flow,
     readonly target: FuzzTarget,
     readonly setup: Setup,
-    readonly baseline: ReadonlyMap<string, string>,
+    readonly baseline: readonly Breach[],
   ) {}
 
   /** `shrinks` is the id of the case that this one simplifies. Throws only when the run is interrupted. */
@@ -63,6 +63,7 @@ export class Trial {
     const { step, step: { record } } = flow.open({ stepId, phase: "main" }, planned.node, spanOf(planned));
     record.fuzz = fuzz;
     let answer: Answer;
+    let breaches: Breach[];
     try {
       answer = await this.#call(step, fuzzCase, obstacle);
       if (fuzz.setup === "reused" && (answer.status === 410 || answer.bodyError?.stale)) {
@@ -70,7 +71,7 @@ export class Trial {
         fuzz.setup = "rebuilt";
         answer = await this.#call(step, fuzzCase, await setup.ensure(id));
       }
-      await this.#judge(step, fuzzCase, answer);
+      breaches = await this.#judge(step, fuzzCase, answer);
     } catch (thrown) {
       step.error(thrown);
       fuzz.finding = "not-sent";
@@ -84,8 +85,14 @@ export class Trial {
       answer.response?.grpcCode ?? answer.status ??
         answer.problem!.message.replace(/^(?:executing \w+|building) request: /, ""),
     );
+    const breach = fuzz.finding === "schema-violation" ? breaches[0] : undefined;
     return fuzz.finding
-      ? { fuzzCase, record: { stepId, request: record.request, fuzz }, signature: signatureOf(record, answer), got }
+      ? {
+        fuzzCase,
+        record: { stepId, request: record.request, fuzz },
+        signature: signatureOf(record, breaches, answer),
+        got: breach ? `${got}, with ${breach.text}` : got,
+      }
       : undefined;
   }
 
@@ -119,15 +126,21 @@ export class Trial {
     return mode === "positive" && changes.map(changeName).some(isExcluded) ? "edge" : mode;
   }
 
-  async #judge(step: Step, fuzzCase: FuzzCase, answer: Answer): Promise<void> {
+  /** Gives the new breaches of the response. */
+  async #judge(step: Step, fuzzCase: FuzzCase, answer: Answer): Promise<Breach[]> {
     const { flow, target: { step: planned, block, operation } } = this;
     const [{ record }, fuzz] = [step, step.record.fuzz!];
     if (answer.response) await checkContract(flow, step, flow.project.graph.nodes[planned.node], answer, true);
-    const violations = [...await requestViolations(record, operation)].filter(([key]) => !this.baseline.has(key));
-    const mode = violations.length > 0 ? "negative" : this.#modeFor(fuzzCase, record);
-    const finding = findingOf(record, answer, mode, block);
+    const fresh = (await breachesOf(record, operation)).filter(({ key }) =>
+      !this.baseline.some((known) => known.key === key)
+    );
+    const { request: violations = [], response: breaches = [] } = Object.groupBy(fresh, ({ side }) => side);
+    // Swagger 2.0 has no way to allow null, so its silence does not forbid null in an optional field.
+    const isUnsaid = fuzzCase.strategy === "null" && operation?.node.file.dialect === "2.0";
+    const mode = violations.length > 0 && !isUnsaid ? "negative" : this.#modeFor(fuzzCase, record);
+    const finding = findingOf(record, breaches, answer, mode, block);
     const fails = finding !== undefined && (block.fail ?? FAILING_FINDINGS).includes(finding);
-    const specViolations = violations.length > 0 ? violations.map(([, text]) => text) : undefined;
+    const specViolations = violations.length > 0 ? violations.map(({ text }) => text) : undefined;
     Object.assign(fuzz, {
       judgedAs: mode === fuzz.mode ? undefined : mode,
       specViolations,
@@ -138,5 +151,6 @@ export class Trial {
     if (!answer.response) record.error = answer.problem!.message;
     // A request made while shrinking only looks for a smaller form of a failure that is already counted.
     if (fails && !fuzz.shrinks) step.fail(`found ${finding}`);
+    return breaches;
   }
 }
