@@ -28,8 +28,13 @@ export const LIMITS = {
   CLEANUP_MS: { value: 30_000, doc: "milliseconds that cleanup gets after an interrupt" },
   IMPORT_BYTES: { value: 500 * MB, doc: "bytes in an imported archive, unpacked" },
   IMPORT_ENTRIES: { value: 10_000, doc: "files in an imported archive" },
+  UPLOAD_BYTES: { value: 100 * MB, doc: "bytes in an archive uploaded to the web UI" },
   MESSAGE_BYTES: { value: 32 * MB, doc: "bytes in one MCP or debugger message" },
   RESULT_CHARACTERS: { value: 60_000, doc: "characters in one result of an MCP tool" },
+  MODEL_MS: { value: 120_000, doc: "milliseconds for one request to a model" },
+  MODEL_REPLY_BYTES: { value: 4 * MB, doc: "bytes in a model's reply" },
+  MODEL_TEXT: { value: 4000, doc: "characters of one body that triage shows a model" },
+  MODEL_QUESTIONS: { value: 25, doc: "failures that one command puts to a model" },
   SANDBOX_REQUEST_BYTES: { value: 1 * MB, doc: "bytes in the headers, or the body, of a request to the sandbox" },
 } as const;
 
