@@ -18,6 +18,7 @@ export const RUNNING_FLAGS = {
   "redact-fields": flag.boolean("also hide values by the name of their field, such as password or token"),
   report: REPORT_FLAG,
   events: EVENTS_FLAG,
+  triage: flag.boolean("give each failure a class, a cause and an action"),
 };
 
 /** Spread into the flags of every command that runs a batch, beside {@link RUNNING_FLAGS}. */
@@ -52,7 +53,7 @@ export class Running {
   newRun({ archives, id = newId("run"), listeners = [], ...rest }: NewRunOptions = {}): Run {
     const { flags, signal } = this.options;
     const directory = rest.directory ?? (archives && join(archives, id));
-    const kept = directory || (flags.report?.length ? join(scratchFolder(), id) : undefined);
+    const kept = directory || (flags.report?.length || flags.triage ? join(scratchFolder(), id) : undefined);
     if (kept) this.#kept.set(id, kept);
     const standard = [kept && archiveWriter(kept), flags.events && emit, sideChannel, this.#reporter?.()];
     const all = [...standard.filter((listener) => typeof listener === "function"), ...listeners];
@@ -96,6 +97,9 @@ export class Running {
   async finish(report: RunReport | BatchReport, codes: Record<Outcome, number> = EXIT_CODES): Promise<number> {
     const { outcome } = "batch" in report ? report.batch.result : report.result;
     const [faults, { report: wanted }] = [report.faults.slice(0, 1), this.options.flags];
+    if (this.options.flags.triage) {
+      await (await import("./triaging.ts")).triageReport(report, this.#kept, this.#archives, this.options);
+    }
     if (wanted?.length) faults.push(...await (await import("./reports.ts")).reportOn(report, this.#kept, wanted));
     faults.forEach(showProblem);
     const journals = this.#archives && join(this.#archives, JOURNALS);

@@ -1,0 +1,99 @@
+/** Triage as commands do it: choosing the model, storing the verdicts and drawing them. It never fails a command. */
+import { Model } from "../../lib/assist/model/client.ts";
+import { foreignVariable, HOW_TO_CONFIGURE, modelSettings } from "../../lib/assist/model/settings.ts";
+import { storeVerdicts, Triager } from "../../lib/assist/triage/mod.ts";
+import { UNDETERMINED } from "../../lib/assist/triage/rules.ts";
+import { collecting, messageOf, Problem, warning } from "../../lib/core/diagnostic.ts";
+import { isBad } from "../../lib/report/formats/explain.ts";
+import { batchSubject, runSubject, type Subject } from "../../lib/report/subject.ts";
+import { type Painter, type Screen, stderr } from "../../lib/report/terminal/screen.ts";
+import { rowLabel } from "../../lib/run/batch/record.ts";
+import type { BatchReport } from "../../lib/run/batch/schedule.ts";
+import type { Triage } from "../../lib/run/record.ts";
+import type { RunReport } from "../../lib/run/run.ts";
+import { findManifest } from "../../lib/suites/graph/project/manifest.ts";
+import { openTarget } from "../../lib/suites/graph/project/target.ts";
+import type { Settings } from "../../lib/suites/graph/workspace.ts";
+import { showWarnings } from "./project.ts";
+
+export interface Failure extends Triage {
+  runId: string;
+  test: string;
+  stepId: string;
+}
+
+/** `project` says where to look for an environment file. One that does not load configures no model. */
+export function chooseModel(project: Settings | undefined): Model | undefined {
+  const target = project &&
+    collecting([], () => openTarget(findManifest(project.manifest), [], { ...project, overrides: undefined }, []));
+  try {
+    const settings = modelSettings(target?.environment.llm);
+    if (settings) return new Model(settings);
+    const foreign = foreignVariable();
+    const message = `${foreign} is set, but aat does not read it, so the rules decide`;
+    if (foreign) showWarnings([warning("no-model", message, undefined, `to ask a model, ${HOW_TO_CONFIGURE}`)]);
+  } catch (thrown) {
+    if (!(thrown instanceof Problem)) throw thrown;
+    const [{ code, message, span, advice }] = thrown.diagnostics;
+    showWarnings([warning(code, `${message}; the rules decide instead`, span, advice)]);
+  }
+}
+
+/** Judges every failure, and writes the verdicts into the archives. */
+export async function triageSubject(
+  { tests }: Subject,
+  archives: string | undefined,
+  model: Model | undefined,
+  signal: AbortSignal,
+): Promise<Failure[]> {
+  const triager = new Triager({ archives, model, signal, warn: (one) => showWarnings([one]) });
+  const failures: Failure[] = [];
+  for (const { run, ...row } of tests.filter(isBad)) {
+    if (!run) continue;
+    const [{ runId }, test] = [run.metadata, rowLabel(row)];
+    if (model) stderr.status(() => `asking ${model.settings.model} about ${test}`);
+    try {
+      const judged = await triager.judge(run);
+      failures.push(...judged.map(({ stepId, triage }) => ({ runId, test, stepId, ...triage })));
+      storeVerdicts(run, judged);
+    } catch (thrown) {
+      showWarnings([warning("triage-failed", `triage of ${test}: ${messageOf(thrown)}`)]);
+    } finally {
+      stderr.status();
+    }
+  }
+  return failures;
+}
+
+export function drawFailure(failure: Failure, painter: Painter): string[] {
+  const { test, stepId, classification, rootCause, suggestedFix, evidence, by } = failure;
+  const field = (name: string, text: string): string => `  ${painter.paint(name.padEnd(19), "dim")} ${text}`;
+  const source = painter.paint(by === "model" ? " (the model's answer)" : " (by rules)", "dim");
+  return [
+    painter.paint(`Triage: ${test} · ${stepId}`, "bold"),
+    field(
+      "Classification:",
+      painter.paint(classification, classification === UNDETERMINED ? "dim" : "yellow") + source,
+    ),
+    field("Root cause:", painter.paint(rootCause)),
+    field("Recommended action:", painter.paint(suggestedFix)),
+    ...evidence.map((fact, index) => field(index === 0 ? "Evidence:" : "", painter.paint(`- ${fact}`))),
+  ];
+}
+
+/** What `--triage` does once the tests have run. `kept` has each run's folder, by its id. */
+export async function triageReport(
+  report: RunReport | BatchReport,
+  kept: ReadonlyMap<string, string>,
+  archives: string | undefined,
+  { screen = stderr, signal }: { screen?: Screen; signal: AbortSignal },
+): Promise<void> {
+  const subject = "batch" in report
+    ? batchSubject(report.batch, (runId) => kept.get(runId))
+    : runSubject(report.summary, kept.get(report.summary.runId));
+  const metadata = subject.tests.find((test) => test.run && isBad(test))?.run!.metadata;
+  if (!metadata) return;
+  const model = chooseModel(metadata.language === "aat" ? metadata.invocation : undefined);
+  const failures = await triageSubject(subject, archives, model, signal);
+  for (const failure of failures) screen.line("", ...drawFailure(failure, screen));
+}
