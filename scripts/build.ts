@@ -1,27 +1,16 @@
 /** Writes `dist/`: the bundle, split so that a command loads only what it needs, and the `aat` launcher. */
-import { join } from "../lib/core/path.ts";
+import { kindOf } from "../lib/core/files.ts";
+import { join, resolve } from "../lib/core/path.ts";
+import { bundle, output } from "./bundle.ts";
 
 const root = join(import.meta.dirname!, "..");
-const dist = Deno.args[0] ?? join(root, "dist");
+const dist = resolve(Deno.args[0] ?? join(root, "dist"));
 
-async function output(program: string, args: string[]): Promise<string> {
-  const { success, stdout, stderr } = await new Deno.Command(program, { args, cwd: root }).output();
-  if (!success) throw new Error(`${program} ${args[0]} failed:\n${new TextDecoder().decode(stderr)}`);
-  return new TextDecoder().decode(stdout).trim();
-}
+// Only an earlier build is replaced: the folder may be named on the command line.
+if (kindOf(join(dist, "aat.cmd"))) await Deno.remove(dist, { recursive: true });
+await bundle(root, dist);
 
-await Deno.remove(dist, { recursive: true }).catch(() => {});
-await output(Deno.execPath(), ["bundle", "-q", "--minify", "--code-splitting", "--outdir", dist, "main.ts"]);
-
-// The bundler puts its `require` in a chunk that every command loads, and importing node:module doubles start-up time.
-const EAGER_REQUIRE = /import\s*\{createRequire as (\w+)\}\s*from\s*"node:module";/;
-const LAZY_REQUIRE = 'var $1=url=>id=>process.getBuiltinModule("node:module").createRequire(url)(id);';
-for (const { name } of [...Deno.readDirSync(dist)]) {
-  const code = await Deno.readTextFile(join(dist, name));
-  if (EAGER_REQUIRE.test(code)) await Deno.writeTextFile(join(dist, name), code.replace(EAGER_REQUIRE, LAZY_REQUIRE));
-}
-
-const commit = await output("git", ["rev-parse", "--short", "HEAD"]).catch(() => "none");
+const commit = await output("git", ["rev-parse", "--short", "HEAD"], root).catch(() => "none");
 const build = JSON.stringify(`commit: ${commit}, built: ${new Date().toISOString().slice(0, 10)}`);
 const entry = join(dist, "main.js");
 await Deno.writeTextFile(entry, `globalThis.AAT_BUILD=${build};${await Deno.readTextFile(entry)}`);

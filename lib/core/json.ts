@@ -56,6 +56,13 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
 }
 
+const NOTHING: object = Object.freeze(Object.create(null));
+
+/** An empty object that inherits no key. With a null prototype of its own, the engine would make it a slow one. */
+export function bareObject<T>(): Record<string, T> {
+  return Object.create(NOTHING);
+}
+
 /** Reads an own key, so that `constructor` and `__proto__` are keys like any other. */
 export function own<T>(object: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return object !== undefined && Object.hasOwn(object, key) ? object[key] : undefined;

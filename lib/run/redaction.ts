@@ -11,6 +11,8 @@ const NAME_KEYS = new Set(
 );
 /** Keys of our own whose content is the user's or the API's. */
 const DATA_KEYS = new Set(["inputs", "outputs", "values", "value", "rawValue", "finalValue", "expected", "actual"]);
+/** Large parts of our own that hold no headers, and so nothing to hide while no secret is known. */
+const HEADERLESS_KEYS = new Set(["execution", "resolutions", "validation"]);
 
 const JSON_FIELD = /("((?:[^"\\]|\\.)*)"\s*:\s*)("(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*)/g;
 const FORM_FIELD = /(?<=^|[?&;\s])([\w.[\]%-]+)=[^&#\s"']+/g;
@@ -93,7 +95,9 @@ export class Redactor {
     }
     if (!isData && typeof item === "string" && NAME_KEYS.has(key)) return item;
     const holdsData = isData || DATA_KEYS.has(key);
-    if (holdsData && this.secrets.size === 0 && !this.byName) return item;
+    if (
+      this.secrets.size === 0 && !this.byName && (holdsData || typeof item !== "object" || HEADERLESS_KEYS.has(key))
+    ) return item;
     return this.#walk(item, holdsData, !isData && HEADER_KEYS.has(key));
   }
 }

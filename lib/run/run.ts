@@ -1,4 +1,5 @@
 /** One run of one test, in any language: its time, chance, secrets, cancellation, cleanup and events. */
+import { clearAlarm, setAlarm } from "../core/alarm.ts";
 import { type Clock, localTimestamp, systemClock } from "../core/clock.ts";
 import { type Diagnostic, messageOf, Problem, type Span, warning } from "../core/diagnostic.ts";
 import type { Json } from "../core/json.ts";
@@ -174,10 +175,8 @@ export class Run {
   /** Runs work that an interrupt must not cut short, as cleanup is. After one, it has the CLEANUP_MS limit left. */
   async shielded(work: () => Promise<void>): Promise<void> {
     const [interrupt, budget] = [this.signal, new AbortController()];
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const countDown = (): void => {
-      timer = setTimeout(() => budget.abort(overLimit("CLEANUP_MS", "cleanup")), limit("CLEANUP_MS"));
-    };
+    const giveUp = (): void => budget.abort(overLimit("CLEANUP_MS", "cleanup"));
+    const countDown = (): void => setAlarm(giveUp, limit("CLEANUP_MS"));
     if (interrupt.aborted) countDown();
     else interrupt.addEventListener("abort", countDown);
     this.signal = budget.signal;
@@ -185,7 +184,7 @@ export class Run {
       await work();
     } finally {
       this.signal = interrupt;
-      clearTimeout(timer);
+      clearAlarm(giveUp);
       interrupt.removeEventListener("abort", countDown);
     }
   }

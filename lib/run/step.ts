@@ -1,4 +1,5 @@
 /** A step in progress. An interpreter sends through it, fills in its record, and ends it. */
+import { clearAlarm, setAlarm } from "../core/alarm.ts";
 import { messageOf, Problem, type Span } from "../core/diagnostic.ts";
 import type { Json } from "../core/json.ts";
 import { placeOf, shortPlaceOf } from "../core/place.ts";
@@ -18,12 +19,12 @@ export interface StepSendOptions extends SendOptions {
 /** A signal that aborts a little after `interrupt` does. */
 function lagging(interrupt: AbortSignal): { signal: AbortSignal; release(): void } {
   const controller = new AbortController();
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const start = (): void => void (timer = setTimeout(() => controller.abort(interrupt.reason), GRACE_MS));
+  const abort = (): void => controller.abort(interrupt.reason);
+  const start = (): void => setAlarm(abort, GRACE_MS);
   interrupt.addEventListener("abort", start);
   return {
     signal: controller.signal,
-    release: () => (clearTimeout(timer), interrupt.removeEventListener("abort", start)),
+    release: () => (clearAlarm(abort), interrupt.removeEventListener("abort", start)),
   };
 }
 

@@ -1,5 +1,5 @@
 /** One HTTP exchange on `fetch`: redirects followed as browsers do, cookies, and one deadline over all of it. */
-import { LONGEST_TIMER_MS } from "../core/clock.ts";
+import { clearAlarm, setAlarm } from "../core/alarm.ts";
 import { Problem } from "../core/diagnostic.ts";
 import { formatDuration } from "../core/duration.ts";
 import { limit, overLimit } from "../core/limits.ts";
@@ -10,7 +10,7 @@ import { describeFetchError, transportProblem } from "./failure.ts";
 import { DEFAULT_TIMEOUT_MS, headerKey, headerValue, mergeHeaders, setHeader } from "./message.ts";
 import type { Redirect, Request, Response, SendContext } from "./message.ts";
 import { readResponse } from "./response.ts";
-import { checkSendable, toWire } from "./sendable.ts";
+import { checkSendable, toWire, urlOf } from "./sendable.ts";
 
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 
@@ -25,9 +25,9 @@ function wireBody({ method, body }: Request): { body?: BodyInit; ownConnection?:
   return { body: mustNotRepeat ? new Blob([body.bytes]) : body.bytes };
 }
 
-function fetchOnce(request: Request, url: URL, context: SendContext, signal: AbortSignal) {
+function fetchOnce(request: Request, context: SendContext, signal: AbortSignal) {
   const headers: [string, string][] = [];
-  const cookies = context.cookies?.headerFor(url, headerValue(request.headers, "Cookie"));
+  const cookies = context.cookies?.headerFor(urlOf(request), headerValue(request.headers, "Cookie"));
   for (const name in request.headers) {
     if (!/^content-length$/i.test(name) && !(cookies && /^cookie$/i.test(name))) {
       headers.push([name, toWire(request.headers[name])]);
@@ -40,11 +40,11 @@ function fetchOnce(request: Request, url: URL, context: SendContext, signal: Abo
   if (!headerKey(request.headers, "User-Agent")) headers.push(["User-Agent", `aat/${VERSION}`]);
   const { body, ownConnection = false } = wireBody(request);
   const client = clientFor(context.tls, headerKey(request.headers, "Host") !== undefined, ownConnection);
-  if (url.protocol === "https:" && context.unverified?.(url)) {
+  if (context.unverified?.(urlOf(request)) && /^https:/i.test(request.url)) {
     const init = { method: request.method, headers, body: request.body?.size ? request.body.bytes : undefined, signal };
-    return import("./unverified.ts").then(({ fetchUnverified }) => fetchUnverified(url, init));
+    return import("./unverified.ts").then(({ fetchUnverified }) => fetchUnverified(urlOf(request), init));
   }
-  return fetch(url, { method: request.method, headers, body, redirect: "manual", signal, client });
+  return fetch(request.url, { method: request.method, headers, body, redirect: "manual", signal, client });
 }
 
 /** The request that follows a redirect. Credentials never cross to another origin. */
@@ -78,28 +78,28 @@ function redirectTarget(location: string, from: URL, count: number, context: Sen
 }
 
 export async function sendHttp(request: Request, context: SendContext): Promise<Response> {
-  let url = checkSendable(request);
+  checkSendable(request);
   context.signal.throwIfAborted();
   const timeoutMs = context.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const controller = new AbortController();
   const abort = (): void => controller.abort();
-  const timer = setTimeout(abort, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  setAlarm(abort, timeoutMs);
   context.signal.addEventListener("abort", abort);
   const redirects: Redirect[] = [];
   let answer: globalThis.Response | undefined;
   try {
     while (true) {
-      answer = await fetchOnce(request, url, context, controller.signal);
-      context.cookies?.store(url, answer.headers.getSetCookie());
+      answer = await fetchOnce(request, context, controller.signal);
+      context.cookies?.store(urlOf(request), answer.headers.getSetCookie());
       const { status } = answer;
       const location = REDIRECT_STATUSES.includes(status) && !context.manualRedirects && answer.headers.get("location");
       if (!location) break;
       await answer.body?.cancel();
       answer = undefined;
+      const url = urlOf(request);
       const to = redirectTarget(location, url, redirects.length, context);
       redirects.push({ status, from: url.href, to: to.href });
       request = redirected(request, status, url, to, context);
-      url = to;
     }
     const response = await readResponse(answer, context);
     if (redirects.length > 0) response.redirects = redirects;
@@ -107,12 +107,12 @@ export async function sendHttp(request: Request, context: SendContext): Promise<
   } catch (thrown) {
     context.signal.throwIfAborted();
     if (thrown instanceof Problem) throw thrown;
-    if (!controller.signal.aborted) throw describeFetchError(thrown, url);
+    if (!controller.signal.aborted) throw describeFetchError(thrown, urlOf(request));
     const waited = `no response within aat's ${formatDuration(timeoutMs)} request timeout`;
     const detail = answer ? ` (status ${answer.status} came, but its body did not end)` : "";
     throw transportProblem("timeout", `executing HTTP request: ${waited}${detail}`, thrown);
   } finally {
-    clearTimeout(timer);
+    clearAlarm(abort);
     context.signal.removeEventListener("abort", abort);
   }
 }

@@ -1,5 +1,5 @@
 /** Requests and responses. HTTP and gRPC share one form, so that everything that reads them is written once. */
-import type { Json } from "../core/json.ts";
+import { bareObject, type Json } from "../core/json.ts";
 import type { Secrets } from "../core/secrets.ts";
 import type { Body } from "./body.ts";
 import type { CookieJar } from "./cookies.ts";
@@ -117,7 +117,7 @@ export function setHeader(headers: HeaderMap, name: string, value: string | unde
 
 /** Later sources win. */
 export function mergeHeaders(...sources: (Readonly<HeaderMap> | undefined)[]): HeaderMap {
-  const merged: HeaderMap = Object.create(null);
+  const merged: HeaderMap = bareObject();
   for (const source of sources) for (const name in source) setHeader(merged, name, source[name]);
   return merged;
 }

@@ -1,15 +1,23 @@
 /** Reads what `fetch` returned into a response of ours, never holding more body than the limit allows. */
+import { bareObject } from "../core/json.ts";
 import { limit, overLimit } from "../core/limits.ts";
 import { Body } from "./body.ts";
 import { transportProblem } from "./failure.ts";
 import type { HeaderMap, Response, SendOptions } from "./message.ts";
 import { fromWire } from "./sendable.ts";
 
+const SPELLINGS = new Map<string, string>();
+const MOST_SPELLINGS = 500;
+
 /** `fetch` lower-cases names; archives spell them `Content-Type`. */
 function headersOf(answer: globalThis.Response): HeaderMap {
-  const headers: HeaderMap = Object.create(null);
+  const headers: HeaderMap = bareObject();
   for (const [lower, value] of answer.headers) {
-    const name = lower.replace(/(?:^|-)[a-z]/g, (start) => start.toUpperCase());
+    let name = SPELLINGS.get(lower);
+    if (name === undefined) {
+      name = lower.replace(/(?:^|-)[a-z]/g, (start) => start.toUpperCase());
+      if (SPELLINGS.size < MOST_SPELLINGS) SPELLINGS.set(lower, name);
+    }
     headers[name] = name in headers ? `${headers[name]}, ${fromWire(value)}` : fromWire(value);
   }
   return headers;

@@ -19,19 +19,21 @@ export function checkHeaders(headers: Readonly<HeaderMap>): void {
   }
 }
 
-/** Checks an HTTP request, and gives its parsed URL. */
-export function checkSendable({ method, url, headers, body }: Request): URL {
+/** A request's URL, parsed only when something needs that: `fetch` parses it again anyway. */
+export function urlOf({ url }: Request): URL {
+  return URL.parse(url) ?? refuse(`"${url}" is not a valid URL`);
+}
+
+export function checkSendable({ method, url, headers, body }: Request): void {
   if (!TOKEN.test(method)) refuse(`"${method}" is not a valid HTTP method`);
   if (/^(?:CONNECT|TRACE|TRACK)$/i.test(method)) refuse(`aat cannot send a ${method} request: fetch forbids it`);
   if (body?.size && /^(?:GET|HEAD)$/i.test(method)) {
     refuse(`aat cannot send a ${method} request with a body: fetch forbids it`);
   }
-  const parsed = URL.parse(url);
-  if (!parsed || !/^https?:$/.test(parsed.protocol)) refuse(`"${url}" is not an http or https URL`);
+  if (!/^https?:\/\//i.test(url)) refuse(`"${url}" is not an http or https URL`);
   const segment = /\/((?:\.|%2e){1,2})(?=\/|$)/i.exec(url.split(/[?#]/, 1)[0])?.[1];
   if (segment) refuse(`the path segment "${segment}" cannot be sent: it would call a different path`);
   checkHeaders(headers);
-  return parsed;
 }
 
 /** `fetch` takes a header as one character per byte. Text beyond ASCII goes out as UTF-8. */

@@ -10,6 +10,8 @@ import { Secrets } from "../../lib/core/secrets.ts";
 import { formEncode, utf8 } from "../../lib/core/text.ts";
 import { parseYaml, toJson, toYaml } from "../../lib/core/yaml/mod.ts";
 import { runs, soup, valueOrProblem } from "../query/generators.ts";
+import { parseAnyYaml } from "../../lib/core/yaml/parse.ts";
+import { parseSimpleYaml } from "../../lib/core/yaml/simple.ts";
 
 const yaml = (text) => toJson(parseYaml({ path: "test.yaml", text }));
 const digits = fc.stringMatching(/^-?(0|[1-9]\d{0,24})(\.\d{1,24})?([eE][+-]?\d{1,2})?$/);
@@ -89,6 +91,54 @@ Deno.test("any text is YAML or a diagnostic, and a bomb is refused", () => {
     0.5,
     null,
   ]);
+});
+
+Deno.test("whatever the quick YAML reader accepts, the full parser reads the same, at the same places", () => {
+  const outline = ({ kind, start, end, text, plain, items, entries }) =>
+    kind === "scalar"
+      ? [start, end, text, plain]
+      : [kind, start, items?.map(outline) ?? entries.map(({ key, value }) => [outline(key), outline(value)])];
+  const word = fc.constantFrom(
+    "a",
+    "b c",
+    "-1",
+    "x:y",
+    "'q'",
+    '"d: #"',
+    "é",
+    "a#b",
+    "a - b",
+    "a, b",
+    "x]",
+    "[]",
+    "{}",
+    "[a, [b c], {k: 1},]",
+    "{a: b, 'c': [1]}",
+    "~",
+    "a ? b",
+  );
+  const odd = soup("a", ":", " ", "#", "-", "[", "]", "{", "}", ",", "'", '"', "?", "<<", "|", "&", "\\", "\n");
+  const scalar = fc.oneof({ arbitrary: word, weight: 9 }, { arbitrary: odd, weight: 1 });
+  const line = fc.tuple(
+    fc.constantFrom("", "", "", " ", "  ", "  ", "    "),
+    fc.constantFrom("", "", "- ", "-  - "),
+    fc.option(scalar, { freq: 5 }),
+    fc.option(scalar, { freq: 3 }),
+    fc.constantFrom("", "", " ", " # note", "\n"),
+  )
+    .map(([indent, dash, key, value, tail]) =>
+      `${indent}${dash}${key === null ? "" : `${key}:${value === null ? "" : " "}`}${value ?? ""}${tail}`
+    );
+  let accepted = 0;
+  fc.assert(
+    fc.property(fc.array(line, { minLength: 1, maxLength: 4 }), (lines) => {
+      const source = { path: "test.yaml", text: lines.join("\n") };
+      const quick = parseSimpleYaml(source);
+      if (quick) accepted++, assert.deepEqual(outline(quick), outline(parseAnyYaml(source)));
+    }),
+    { ...runs, numRuns: runs.numRuns * 10 },
+  );
+  assert.ok(accepted > 100);
 });
 
 Deno.test("a secret is hidden in each encoding, and a short one only as a whole value", () => {

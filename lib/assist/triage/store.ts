@@ -21,8 +21,8 @@ function rewrite(path: string, changed: Map<number, StepRecord>): void {
     using file = Deno.openSync(temporary, { write: true, create: true, truncate: true });
     lines.forEach((line, index) => {
       const step = changed.get(index - 1);
-      const pieces = step ? lineOf(step, index > 1 ? "," : "") : [utf8(readLine(path, line))];
-      for (const piece of [...pieces, utf8("\n")]) writeFully(file, piece);
+      const pieces = step ? [index > 1 ? "," : "", ...lineOf(step)] : [readLine(path, line)];
+      for (const piece of [...pieces, "\n"]) writeFully(file, typeof piece === "string" ? utf8(piece) : piece);
     });
   }
   Deno.renameSync(temporary, path);

@@ -1,4 +1,5 @@
 /** Shapes made of other shapes: lists, maps, alternatives and conversions. */
+import { bareObject } from "../json.ts";
 import { type Diagnostic, hasErrors } from "../diagnostic.ts";
 import { isNull, type YamlNode } from "../yaml/node.ts";
 import { mismatch, type Shape, withOrigin } from "./shape.ts";
@@ -15,12 +16,12 @@ export function listOf<T>(item: Shape<T>): Shape<T[]> {
   };
 }
 
-/** An object with no prototype, in which any text is an ordinary key. */
+/** An object that inherits nothing, in which any text is an ordinary key. */
 export type Dictionary<T> = Record<string, T>;
 
 /** Merges by key, the later winning. The result points at the last source that was read from a file. */
 export function dictionary<T>(...sources: (Readonly<Dictionary<T>> | undefined)[]): Dictionary<T> {
-  return Object.assign(Object.create(null), ...sources);
+  return Object.assign(bareObject<T>(), ...sources);
 }
 
 /** A mapping whose keys the user chooses. */
@@ -31,7 +32,7 @@ export function mapOf<T>(value: Shape<T>): Shape<Dictionary<T>> {
     schema: () => ({ type: ["object", "null"], additionalProperties: value.schema() }),
     decode(node, problems, key) {
       if (node.kind !== "map" && !isNull(node)) return mismatch(node, problems, key, "a mapping");
-      const result = dictionary<T>();
+      const result = bareObject<T>();
       for (const entry of node.kind === "map" ? node.entries : []) {
         result[entry.key.text] = value.decode(entry.value, problems, entry.key.text);
       }

@@ -3,6 +3,7 @@ import { type Event, getScalarValue, parseEvents, YAMLException } from "js-yaml"
 import { type Diagnostic, error, positionOf, Problem, problem, type Source, type Span } from "../diagnostic.ts";
 import { limit, overLimit } from "../limits.ts";
 import { isNull, type YamlEntry, type YamlMap, type YamlNode } from "./node.ts";
+import { parseSimpleYaml } from "./simple.ts";
 
 const [SEQUENCE, MAPPING, SCALAR, ALIAS, POP] = [2, 3, 4, 5, 6] as const;
 const [PLAIN, SINGLE_QUOTED, DOUBLE_QUOTED] = [1, 2, 3] as const;
@@ -120,6 +121,10 @@ class Builder {
 
 /** Parses a file that holds one document. An empty file is an empty mapping. */
 export function parseYaml(source: Source): YamlNode {
+  return parseSimpleYaml(source) ?? parseAnyYaml(source);
+}
+
+export function parseAnyYaml(source: Source): YamlNode {
   let events: Event[];
   try {
     events = parseEvents(source.text, { maxDepth: limit("NESTING") });

@@ -67,7 +67,7 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     enter(step.phase === "cleanup" ? "cleanup" : isPlanned ? "main" : "fuzz");
     if (isPlanned) done++;
     const place = planned >= done ? `${String(done).padStart(String(planned).length)}/${planned}` : done;
-    screen.line(...drawStep(step, screen, isPlanned ? `[${place}] ` : "  ", directory));
+    screen.lineSoon(drawStep(step, screen, isPlanned ? `[${place}] ` : "  ", directory));
   }
 
   function showEnd({ summary, ending: { result } }: RunEvent & { type: "run-end" }): void {

@@ -1,4 +1,5 @@
 /** Standard output and error: colour on a terminal, plain lines in a pipe, and one live status line. */
+import { clearAlarm, setAlarm } from "../../core/alarm.ts";
 import { writeFully } from "../../core/files.ts";
 import { printable, utf8 } from "../../core/text.ts";
 
@@ -17,6 +18,17 @@ const CLEAR_LINE = "\r\x1b[K";
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
 let live: { screen: Screen; draw(): string; timer: ReturnType<typeof setInterval>; shown: boolean } | undefined;
+
+/** Lines that wait a moment to be written together, and are written before anything else on either stream. */
+let held: { screen: Screen; text: string } | undefined;
+const HOLD_MS = 50;
+
+function release(): void {
+  const { screen, text } = held!;
+  held = undefined;
+  clearAlarm(release);
+  screen.write(text);
+}
 
 export class Screen implements Painter {
   /** Whether a person is watching. `NO_COLOR` and `TERM=dumb` say no. */
@@ -46,6 +58,7 @@ export class Screen implements Painter {
 
   /** Writes as is. A closed pipe ends the output but not the work, so cleanup still runs. */
   write(content: string | Uint8Array): void {
+    if (held) release();
     if (live?.shown) {
       live.shown = false;
       live.screen.write(CLEAR_LINE);
@@ -61,6 +74,14 @@ export class Screen implements Painter {
   /** Writes lines whose outside text has been through `paint`. */
   line(...lines: string[]): void {
     if (lines.length > 0) this.write(`${lines.join("\n")}\n`);
+  }
+
+  /** Like {@link line}, for lines that may come by the thousand. Something else must be written before the exit. */
+  lineSoon(lines: readonly string[]): void {
+    if (held && held.screen !== this) release();
+    if (!held) setAlarm(release, HOLD_MS);
+    (held ??= { screen: this, text: "" }).text += `${lines.join("\n")}\n`;
+    if (this.isTerminal) release();
   }
 
   json(value: unknown, compact: boolean = false): void {

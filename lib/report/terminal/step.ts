@@ -28,9 +28,18 @@ export function bodyStart(body: Body | undefined, length: number = BODY_START): 
   return start.endsWith("…") ? `${start} (${counted(body.size, "byte")})` : start;
 }
 
+/** Most steps simply pass, and drawing them must cost next to nothing. */
+function isPlain(step: StepRecord): boolean {
+  const { skipped, expectFailure, retryCount, iterations, response, oasValidation, knownIssue, fuzz } = step;
+  return step.passed &&
+    !(skipped || expectFailure || retryCount || iterations || response?.redirects || oasValidation || knownIssue ||
+      fuzz);
+}
+
 /** What follows a step's status and time. */
 export function stepNotes(step: StepRecord, painter: Painter): string[] {
   const notes: string[] = [];
+  if (isPlain(step)) return notes;
   const note = (when: unknown, text: () => string, style: "red" | "yellow" | "dim"): void => {
     if (when) notes.push(painter.paint(text(), style));
   };
@@ -85,7 +94,7 @@ function failureLines(step: StepRecord, painter: Painter): string[] {
 
 /** The lines beneath a step's own. Fuzz cases have none: their findings are drawn together at the end. */
 export function stepDetails(step: StepRecord, painter: Painter): string[] {
-  if (step.fuzz) return [];
+  if (step.fuzz || (isPlain(step) && !step.displayOutputs && !step.warnings && !step.whenError)) return [];
   const yellow = (text: string): string => painter.paint(shorten(text, LONGEST_MESSAGE), "yellow");
   const violations = violationsOf(step).filter(({ side }) => side !== "request" || !step.expectFailure);
   const { knownIssue } = step;

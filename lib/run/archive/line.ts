@@ -2,9 +2,9 @@
  * A step as one line of an archive. The line starts with the keys that a listing needs, ending in `durationMs`, so a
  * reader can list a huge archive without parsing its bodies.
  */
-import { type Json, parseJson } from "../../core/json.ts";
+import { type Json, parseJson, tryParseJson } from "../../core/json.ts";
 import { uniqueText } from "../../core/random.ts";
-import { utf8 } from "../../core/text.ts";
+import { gjsonRaw } from "../../query/gjson/mod.ts";
 import { Body } from "../../transport/body.ts";
 import type { Request, Response } from "../../transport/message.ts";
 import type { Exchange, StepOpening, StepRecord } from "../record.ts";
@@ -24,8 +24,21 @@ export function headOf(step: StepRecord): StepHead {
   const { stepId, node, kind, phase, parent, cleanupFor, passed, skipped, response, startTime, durationMs } = step;
   const outputNames = step.outputs && Object.keys(step.outputs).sort();
   const { status, grpcCode } = response ?? {};
-  const head = { stepId, node, kind, phase, parent, cleanupFor, passed, skipped, status, grpcCode, outputNames };
-  return { ...head, startTime, durationMs };
+  return {
+    stepId,
+    node,
+    kind,
+    phase,
+    parent,
+    cleanupFor,
+    passed,
+    skipped,
+    status,
+    grpcCode,
+    outputNames,
+    startTime,
+    durationMs,
+  };
 }
 
 /** The head of a line that we wrote, or `undefined` if `start` stops short of its end. */
@@ -49,27 +62,24 @@ function bodyParts(body: Body): (string | Uint8Array)[] {
 }
 
 /** The line, in pieces, so that a large body is written from where it lies and never parsed. */
-export function lineOf(step: StepRecord, prefix: string): Uint8Array[] {
+export function lineOf(step: StepRecord): (string | Uint8Array)[] {
   const bodies: Body[] = [];
   const marked = (message: Request | Response | undefined) =>
     message?.body ? (bodies.push(message.body), { ...message, body: `${MARK}${bodies.length - 1}` }) : message;
-  const mark = (exchange: Exchange & { attempts?: Exchange[] }): object => ({
-    ...exchange,
-    request: marked(exchange.request),
-    response: marked(exchange.response),
-    attempts: exchange.attempts?.map(mark),
-  });
-  const text = JSON.stringify({ ...headOf(step), ...mark(step), iterations: step.iterations?.map(mark) });
+  const mark = (exchange: Exchange & { attempts?: Exchange[] }, onto: object = {}): object => {
+    const copy = Object.assign(onto, exchange);
+    if (copy.request) copy.request = marked(copy.request) as Request;
+    if (copy.response) copy.response = marked(copy.response) as Response;
+    copy.attempts &&= copy.attempts.map((one) => mark(one));
+    return copy;
+  };
+  const line: { iterations?: object[] } = mark(step, headOf(step));
+  line.iterations &&= line.iterations.map((one) => mark(one));
+  const text = JSON.stringify(line);
   const [first, ...rest] = text.split(`"${MARK}`);
-  const pieces: Uint8Array[] = [];
-  let pending = prefix + first;
-  for (const tail of rest) {
-    for (const part of [...bodyParts(bodies[parseInt(tail)]), tail.slice(tail.indexOf('"') + 1)]) {
-      if (typeof part === "string") pending += part;
-      else pieces.push(utf8(pending), part), pending = "";
-    }
-  }
-  return [...pieces, utf8(pending)];
+  const pieces: (string | Uint8Array)[] = [first];
+  for (const tail of rest) pieces.push(...bodyParts(bodies[parseInt(tail)]), tail.slice(tail.indexOf('"') + 1));
+  return pieces;
 }
 
 interface StoredMessage {
@@ -82,7 +92,7 @@ interface StoredMessage {
 function reviveExchange(exchange: Exchange & { attempts?: Exchange[] }): void {
   for (const message of [exchange.request, exchange.response] as (StoredMessage | undefined)[]) {
     if (message) message.headers ??= {};
-    if (message?.body === undefined) continue;
+    if (message?.body === undefined || message.body instanceof Body) continue;
     const { body, bodyEncoding, bodyBytes } = message;
     // AAT's own archives have neither key, and there a string is a body that was not JSON.
     const isText = typeof body === "string" && (bodyEncoding === "text" || bodyBytes === undefined);
@@ -94,9 +104,24 @@ function reviveExchange(exchange: Exchange & { attempts?: Exchange[] }): void {
   exchange.attempts?.forEach(reviveExchange);
 }
 
+const LONG_LINE = 1 << 20;
+
+/** A long line's response body is lifted out as text, since building it only to write it again is most of the work. */
+function parseLine(line: string): unknown {
+  const raw = line.length > LONG_LINE ? gjsonRaw(line, "response.body") : undefined;
+  if (raw === undefined || raw.length < LONG_LINE || raw[0] === '"') return parseJson(line);
+  const at = line.indexOf('"body":', line.indexOf(',"response":{')) + '"body":'.length;
+  const rest = line.startsWith(raw, at) && tryParseJson(`${line.slice(0, at)}null${line.slice(at + raw.length)}`);
+  const { response } = (rest || {}) as { response?: StoredMessage };
+  if (response?.body !== null) return parseJson(line);
+  response.body = new Body(raw, response.bodyBytes);
+  delete response.bodyBytes;
+  return rest;
+}
+
 /** Turns a stored step back into a record, filling in what AAT's own archives lack. */
 export function reviveStep(stored: string | object, isCleanup: boolean): StepRecord {
-  const step = (typeof stored === "string" ? parseJson(stored) : stored) as StepRecord & { duration_ms?: number };
+  const step = (typeof stored === "string" ? parseLine(stored) : stored) as StepRecord & { duration_ms?: number };
   [step, ...step.iterations ?? []].forEach(reviveExchange);
   step.stepId ??= step.node;
   step.kind ??= step.request?.protocol ?? "http";

@@ -10,6 +10,7 @@
  *
  * Until the run ends the file is `archive.partial`, and cleanup steps wait in `cleanup.partial`.
  */
+import { clearAlarm, setAlarm } from "../../core/alarm.ts";
 import { fileProblem, kindOf, writeAtomically, writeFully } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { utf8 } from "../../core/text.ts";
@@ -34,16 +35,46 @@ export function writeJsonFile(path: string, value: unknown, mode?: number): void
   writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`, mode);
 }
 
+/** Quick steps are written several at a time, which costs far less. A kill can lose those of this last moment. */
+const HOLD_MS = 50;
+const SMALL_BYTES = 65_536;
+
 class StepFile {
   readonly file: Deno.FsFile;
   #count = 0;
+  #held: StepRecord[] = [];
+  /** What a write in the background threw, kept for the next caller. */
+  #failure?: unknown;
+  readonly #flushLater = (): void => {
+    try {
+      this.flush();
+    } catch (thrown) {
+      this.#failure = thrown;
+    }
+  };
 
   constructor(readonly path: string) {
     this.file = Deno.openSync(path, { write: true, create: true, truncate: true });
   }
 
   append(step: StepRecord): void {
-    for (const piece of lineOf(step, this.#count++ === 0 ? "\n" : "\n,")) writeFully(this.file, piece);
+    if (this.#held.push(step) === 1) setAlarm(this.#flushLater, HOLD_MS);
+    const isSmall = (step.response?.body?.size ?? 0) < SMALL_BYTES;
+    if (!isSmall || !step.passed || step.durationMs >= HOLD_MS || this.#failure) this.flush();
+  }
+
+  flush(): void {
+    clearAlarm(this.#flushLater);
+    if (this.#failure) throw this.#failure;
+    let text = "";
+    for (const step of this.#held.splice(0)) {
+      text += this.#count++ === 0 ? "\n" : "\n,";
+      for (const piece of lineOf(step)) {
+        if (typeof piece === "string") text += piece;
+        else [utf8(text), piece].forEach((bytes) => writeFully(this.file, bytes)), text = "";
+      }
+    }
+    writeFully(this.file, utf8(text));
   }
 }
 
@@ -57,18 +88,22 @@ export function archiveWriter(directory: string): Listener {
     const [earlier, attempt] = [join(directory, ARCHIVE_FILE), metadata.attempt ?? 1];
     if (attempt > 1 && kindOf(earlier)) Deno.renameSync(earlier, join(directory, attemptFile(attempt - 1)));
     steps = new StepFile(join(directory, PARTIAL_FILE));
+    // The lock tells a live run from a killed one. On Windows it would also shut readers out.
+    if (Deno.build.os !== "windows") steps.file.lockSync(true);
     writeFully(steps.file, utf8(`{"metadata":${JSON.stringify(metadata)},"steps":[`));
   }
 
   function finish(ending: RunEnding, summary: RunSummary): void {
+    steps.flush();
     if (cleanup) {
+      cleanup.flush();
       cleanup.file.close();
       writeFully(steps.file, utf8(`\n${CLEANUP_OPENING}`));
       writeFully(steps.file, Deno.readFileSync(cleanup.path));
     }
     writeFully(steps.file, utf8(`\n],${JSON.stringify(ending).slice(1)}\n`));
-    steps.file.close();
     Deno.renameSync(steps.path, join(directory, ARCHIVE_FILE));
+    steps.file.close();
     if (cleanup) Deno.removeSync(cleanup.path);
     writeJsonFile(join(directory, SUMMARY_FILE), summary);
   }

@@ -1,6 +1,6 @@
 /** The state of one plan while it runs. */
 import type { Span } from "../../../core/diagnostic.ts";
-import { type JsonObject, own } from "../../../core/json.ts";
+import { bareObject, type JsonObject, own } from "../../../core/json.ts";
 import type { PausePoint } from "../../../run/pause.ts";
 import type { StepOpening, StepPhase, StepRecord } from "../../../run/record.ts";
 import type { Run } from "../../../run/run.ts";
@@ -47,7 +47,7 @@ export class Flow {
   open(opening: Omit<StepOpening, "node" | "kind">, node: string, span: Span | undefined): StepScope {
     const kind = this.project.templates.get(this.project.graph.nodes[node].adapter)?.protocol ?? "http";
     const step = this.run.step({ ...opening, node, kind }, span);
-    return new StepScope(step, this.states, this.target.environment.values, Object.create(null));
+    return new StepScope(step, this.states, this.target.environment.values, bareObject());
   }
 
   remember(id: string, node: GraphNode, inputs: JsonObject): StepState {

@@ -1,5 +1,5 @@
 /** What a run has created and released, and so which cleanup it owes and with which inputs. */
-import { type Json, type JsonObject, own } from "../../../core/json.ts";
+import { bareObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import type { Pairing } from "../format/node.ts";
 import { valueText } from "../language/values.ts";
 import { type GraphNode, outputOf } from "../project/graph.ts";
@@ -36,7 +36,7 @@ export class Ledger {
    * step with that output. A required input that the chain itself sent, such as a parent's id, is taken from there.
    */
   inputsFor(node: GraphNode, chain: readonly Accepted[]): JsonObject {
-    const inputs: JsonObject = Object.create(null);
+    const inputs: JsonObject = bareObject();
     for (const { name, optional } of node.inputs) {
       const producer = chain.findLast((step) => own(step.outputs, name) !== undefined);
       const sender = optional ? undefined : chain.findLast((step) => own(step.inputs, name) !== undefined);

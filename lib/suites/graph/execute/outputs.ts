@@ -1,6 +1,6 @@
 /** Reads a step's outputs from its response: the template's extract rules, then its Lua transform. */
 import { lineSpan, messageOf, positionOf, Problem, problem, type Span } from "../../../core/diagnostic.ts";
-import { type Json, type JsonObject, own } from "../../../core/json.ts";
+import { bareObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import type { Random } from "../../../core/random.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { fromDollarPath, gjson, gjsonRaw } from "../../../query/gjson/mod.ts";
@@ -94,7 +94,7 @@ export async function readOutputs(
   step: Step,
 ): Promise<Extraction> {
   const { extract = {}, transform: script } = template.response ?? {};
-  const result: Extraction = { outputs: Object.create(null) };
+  const result: Extraction = { outputs: bareObject() };
   for (const name in extract) {
     try {
       const value = extractOne(name, extract[name], node, response);

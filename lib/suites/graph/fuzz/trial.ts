@@ -1,4 +1,5 @@
 /** Sends the cases of one target, each as a step of its own. */
+import { bareObject } from "../../../core/json.ts";
 import { Problem, problem } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import type { FuzzCaseRecord, StepRecord } from "../../../run/record.ts";
@@ -101,7 +102,7 @@ export class Trial {
     if (obstacle) return { problem: problem("unsendable", obstacle) };
     const planned = this.setup.onCopies(this.target.step);
     const node = flow.project.graph.nodes[planned.node];
-    const scope = new StepScope(step, flow.states, flow.target.environment.values, Object.create(null));
+    const scope = new StepScope(step, flow.states, flow.target.environment.values, bareObject());
     try {
       resolveInputs(planned, node, scope, flow.target.route(node.name).values, flow.project.domain);
     } catch (thrown) {

@@ -1,0 +1,39 @@
+/**
+ * Timeouts that nearly always get cancelled, as a request's does. They share one timer, and it is not `setTimeout`,
+ * whose first use loads Node's timers and costs a short run a tenth of its time.
+ */
+import { LONGEST_TIMER_MS } from "./clock.ts";
+
+/** Each alarm, with when it is due. */
+const pending = new Map<() => void, number>();
+let timer: { signal: AbortSignal; due: number } | undefined;
+
+function watch(due: number): void {
+  if (!timer || timer.signal.aborted || due < timer.due) {
+    timer?.signal.removeEventListener("abort", ring);
+    const wait = Math.min(Math.max(Math.ceil(due - performance.now()), 0), LONGEST_TIMER_MS);
+    timer = { signal: AbortSignal.timeout(wait), due };
+  }
+  timer.signal.addEventListener("abort", ring);
+}
+
+function ring(): void {
+  const now = performance.now();
+  for (const [alarm, due] of pending) {
+    if (due > now) watch(due);
+    else if (pending.delete(alarm)) alarm();
+  }
+}
+
+/** Calls `alarm` after `ms`, unless it is cleared first. */
+export function setAlarm(alarm: () => void, ms: number): void {
+  const due = performance.now() + ms;
+  pending.set(alarm, due);
+  watch(due);
+}
+
+export function clearAlarm(alarm: () => void): void {
+  pending.delete(alarm);
+  // A timeout signal keeps the process alive only while something listens to it.
+  if (pending.size === 0) timer?.signal.removeEventListener("abort", ring);
+}

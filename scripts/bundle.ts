@@ -1,0 +1,97 @@
+/**
+ * Bundles the program so that a run starts quickly. Deno pays for each module that it loads, and left alone the bundler
+ * cuts what a run needs into some eighty chunks. It puts modules in one chunk when the same entry points reach them, so
+ * in a copy of the source every entry point that reaches part of a group is made to import all of it.
+ */
+import { listFiles, writeAtomically } from "../lib/core/files.ts";
+import { dirname, join, relative } from "../lib/core/path.ts";
+
+/** What each of the commands that must start quickly loads. What they share is a group of its own. */
+const HOT = [
+  ["cmd/run/plan.ts", "cmd/run/batch.ts", "lib/run/batch/schedule.ts", "lib/report/terminal/batch.ts"],
+  ["cmd/arazzo/run.ts", "lib/suites/arazzo/document/inputs.ts", "lib/suites/arazzo/record/result.ts"],
+];
+const STATIC_IMPORT = /^(?:import|export)(?! type)[^;]*?"(\.[^"]+\.ts)";/gm;
+const DYNAMIC_IMPORT = /\bimport\(\s*"(\.[^"]+\.ts)"/g;
+
+export async function output(program: string, args: string[], cwd: string): Promise<string> {
+  const { success, stdout, stderr } = await new Deno.Command(program, { args, cwd }).output();
+  if (!success) throw new Error(`${program} ${args[0]} failed:\n${new TextDecoder().decode(stderr)}`);
+  return new TextDecoder().decode(stdout).trim();
+}
+
+function groupHotModules(source: string): void {
+  const texts = new Map(
+    listFiles(source, /\.ts$/, true).map((name) => [name, Deno.readTextFileSync(join(source, name))]),
+  );
+  const importsOf = (name: string, kind: RegExp): string[] =>
+    [...texts.get(name)!.matchAll(kind)].map((match) => join(dirname(name), match[1]));
+  const reach = (roots: string[]): Set<string> => {
+    const found = new Set(roots);
+    for (const name of found) for (const other of importsOf(name, STATIC_IMPORT)) found.add(other);
+    return found;
+  };
+  const reached = HOT.map(reach);
+  const shared = reached.reduce((all, one) => all.intersection(one)).union(reach(["cmd/table.ts"]));
+  const groups = [shared, ...reached.map((one) => one.difference(shared))];
+  const importing = (from: string, names: Iterable<string>): string =>
+    [...names].map((name) => `import "./${relative(dirname(from), name)}";\n`).join("");
+  const entries = new Set(["main.ts", ...[...texts.keys()].flatMap((name) => importsOf(name, DYNAMIC_IMPORT))]);
+  groups.forEach((group, index) => writeAtomically(join(source, `group${index}.ts`), importing("main.ts", group)));
+  for (const entry of entries) {
+    const own = reach([entry]);
+    const touched = groups.flatMap((
+      group,
+      index,
+    ) => (index === 0 || !own.isDisjointFrom(group) ? [`group${index}.ts`] : []));
+    // Entry points stay as they are, so that no cycle can change the order in which modules start.
+    writeAtomically(
+      join(source, entry.replace(/\.ts$/, ".entry.ts")),
+      `${importing(entry, [...touched, entry])}${reexport(entry, texts.get(entry)!)}`,
+    );
+  }
+  for (const [name, text] of texts) {
+    writeAtomically(join(source, name), text.replace(DYNAMIC_IMPORT, (whole) => whole.replace(/\.ts"$/, '.entry.ts"')));
+  }
+}
+
+function reexport(entry: string, text: string): string {
+  const from = `from "./${entry.split("/").at(-1)}";\n`;
+  return `export * ${from}${/^export default /m.test(text) ? `export { default } ${from}` : ""}`;
+}
+
+function withoutStartupCosts(code: string): string {
+  return code
+    // Deno reads every module that it can see a program importing, called or not, so the names are hidden from it.
+    .replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))")
+    // The bundler's `require` sits in a chunk that every command loads, and importing node:module doubles start-up time.
+    .replace(
+      /import\s*\{\s*createRequire as (\w+)\s*\}\s*from\s*"node:module";/,
+      'var $1=url=>id=>process.getBuiltinModule("node:module").createRequire(url)(id);',
+    );
+}
+
+/** Writes `main.js` and its chunks into `folder`. */
+export async function bundle(root: string, folder: string): Promise<void> {
+  const source = await Deno.makeTempDir({ prefix: "aat-build-" });
+  try {
+    const parts = ["cmd", "lib", "examples"].flatMap((part) =>
+      listFiles(join(root, part), /./, true).map((name) => `${part}/${name}`)
+    );
+    for (const name of ["main.ts", "deno.json", "deno.lock", ...parts.filter((part) => !part.includes("/_output/"))]) {
+      writeAtomically(join(source, name), Deno.readFileSync(join(root, name)));
+    }
+    groupHotModules(source);
+    await output(
+      Deno.execPath(),
+      ["bundle", "-q", "--minify", "--code-splitting", "--outdir", folder, "main.entry.ts"],
+      source,
+    );
+  } finally {
+    await Deno.remove(source, { recursive: true });
+  }
+  await Deno.rename(join(folder, "main.entry.js"), join(folder, "main.js"));
+  for (const name of listFiles(folder, /\.js$/, false)) {
+    writeAtomically(join(folder, name), withoutStartupCosts(Deno.readTextFileSync(join(folder, name))));
+  }
+}
