@@ -8,6 +8,7 @@ import { stderr, stdout } from "../lib/report/terminal/screen.ts";
 import type { Scaffold } from "../lib/suites/graph/generate/draft.ts";
 import { graphText, manifestText, planTexts, templateTexts } from "../lib/suites/graph/generate/files.ts";
 import { DEFAULT_TIMEOUT_MS } from "../lib/transport/message.ts";
+import { pointedAtSchemas, SCHEMA_FOLDER, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "./frame/command.ts";
 
 const FLAGS = {
@@ -181,7 +182,11 @@ export default defineCommand({
       throw usageProblem(`${path} is the input, so it cannot be an output too`);
     }
     if (layout.templates !== undefined) refuseEscapes(layout.project ?? layout.templates, [...files.keys()]);
-    writeNewFiles("", Object.fromEntries(files), flags.force);
+    const { project } = layout;
+    if (project !== undefined) refuseEscapes(project, [join(project, SCHEMA_FOLDER)]);
+    const texts = Object.fromEntries(files);
+    writeNewFiles("", project === undefined ? texts : pointedAtSchemas(texts, project), flags.force);
+    if (project !== undefined) writeSchemas(project);
     if (layout.graph === undefined) stdout.write(graph);
     stderr.line(...scaffold.warnings.map((text) => `${stderr.paint("warning:", "yellow")} ${stderr.paint(text)}`));
     const screen = layout.graph === undefined ? stderr : stdout;

@@ -10,6 +10,7 @@ import { basename, join, resolve } from "../lib/core/path.ts";
 import { shellQuote } from "../lib/core/text.ts";
 import { toYaml } from "../lib/core/yaml/write.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
+import { pointedAtSchemas, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 
 export default defineCommand({
@@ -25,7 +26,8 @@ export default defineCommand({
       "templates/deleteItem.yaml": deleteItem,
       "plans/smoke.yaml": smoke,
     };
-    writeNewFiles(folder, files, flags.force);
+    writeNewFiles(folder, pointedAtSchemas(files), flags.force);
+    writeSchemas(folder);
     if (!kindOf(join(folder, ".gitignore"))) {
       writeAtomically(join(folder, ".gitignore"), "_output/\n.aat-overrides.yaml\n");
     }

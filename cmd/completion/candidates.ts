@@ -55,7 +55,9 @@ export async function candidatesFor(table: Entry, words: readonly string[]): Pro
     }
     const last = command.args?.at(-1);
     const argument = command.args?.[args.length] ?? (last?.variadic ? last : undefined);
-    const below = Object.entries(args.length === 0 ? located.entry.commands ?? {} : {});
+    const below = Object.entries(args.length === 0 ? located.entry.commands ?? {} : {}).filter(([, { hidden }]) =>
+      !hidden
+    );
     return [
       ...below.map(([word, { summary }]): Candidate => [word, summary]),
       ...argument ? valuesOf(argument.name, argument).map((value): Candidate => [value]) : [],

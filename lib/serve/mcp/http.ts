@@ -4,9 +4,10 @@ import { limit, overLimit } from "../../core/limits.ts";
 import { utf8 } from "../../core/text.ts";
 import { isLoopback, refusalOf } from "../guard.ts";
 import { CODES, PROTOCOL_VERSIONS } from "./methods.ts";
-import { failure, type McpServer, type Peer } from "./server.ts";
+import { failure, type McpServer } from "./server.ts";
 
-const SESSION = "mcp-session-id";
+const [SESSION, EVENTS] = ["mcp-session-id", "text/event-stream"];
+const HEARTBEAT_MS = 500;
 
 function refusal(status: number, message: string, headers?: HeadersInit): Response {
   return Response.json(failure(null, CODES.request, message), { status, headers });
@@ -22,33 +23,44 @@ async function bodyOf(request: Request): Promise<string | undefined> {
   return text + decoder.decode();
 }
 
-/** Answers with one JSON document, or with a stream of events once there is progress to tell before the answer. */
-function exchange(server: McpServer, text: string, request: Request, left: Promise<unknown>): Promise<Response> {
+/**
+ * A quick answer is one JSON document. A slow one is streamed, since only a streamed response learns that its client
+ * has hung up, which cancels the call.
+ */
+function exchange(server: McpServer, text: string, request: Request): Promise<Response> {
   const { promise, resolve } = Promise.withResolvers<Response>();
   const [gone, session] = [new AbortController(), request.headers.get(SESSION)];
-  const headers = { [SESSION]: session ?? crypto.randomUUID() };
-  let events: ReadableStreamDefaultController<Uint8Array> | undefined;
-  const notify = (message: object): void => {
-    if (!events) {
-      const body = new ReadableStream({ start: (opened) => void (events = opened), cancel: () => gone.abort() });
-      resolve(new Response(body, { headers: { ...headers, "content-type": "text/event-stream" } }));
+  const [headers, takesEvents] = [
+    { [SESSION]: session ?? crypto.randomUUID() },
+    request.headers.get("accept")?.includes(EVENTS),
+  ];
+  let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
+  const write = (piece: string): void => {
+    if (!stream) {
+      const body = new ReadableStream({ start: (opened) => void (stream = opened), cancel: () => gone.abort() });
+      resolve(
+        new Response(body, { headers: { ...headers, "content-type": takesEvents ? EVENTS : "application/json" } }),
+      );
     }
-    if (!gone.signal.aborted) events!.enqueue(utf8(`event: message\ndata: ${JSON.stringify(message)}\n\n`));
+    if (!gone.signal.aborted) stream!.enqueue(utf8(piece));
   };
-  const streams = request.headers.get("accept")?.includes("text/event-stream");
-  const peer: Peer = { id: session ?? "", signal: gone.signal, notify: streams ? notify : undefined };
-  left.then(() => gone.abort());
-  server.receive(text, peer).then((answer) => {
-    if (events && answer) notify(answer);
-    if (events && !gone.signal.aborted) events.close();
-    const status = !answer ? 202 : "id" in answer && answer.id === null ? 400 : 200;
-    resolve(answer ? Response.json(answer, { status, headers }) : new Response(null, { status }));
-  });
+  const send = (message: object): void =>
+    write(takesEvents ? `event: message\ndata: ${JSON.stringify(message)}\n\n` : JSON.stringify(message));
+  // A blank line means nothing in either form.
+  const heartbeat = setInterval(() => write("\n"), HEARTBEAT_MS);
+  server.receive(text, { id: session ?? "", signal: gone.signal, notify: takesEvents ? send : undefined }).then(
+    (answer) => {
+      clearInterval(heartbeat);
+      if (stream && answer) send(answer);
+      if (stream) return gone.signal.aborted || stream.close();
+      const status = !answer ? 202 : "id" in answer && answer.id === null ? 400 : 200;
+      resolve(answer ? Response.json(answer, { status, headers }) : new Response(null, { status }));
+    },
+  );
   return promise;
 }
 
-/** Handles a request to the MCP endpoint. `left` resolves if the client hangs up, which cancels its call. */
-async function answer(server: McpServer, request: Request, left: Promise<unknown>): Promise<Response> {
+async function answer(server: McpServer, request: Request): Promise<Response> {
   if (request.method !== "POST") return refusal(405, "send JSON-RPC messages with POST", { allow: "POST" });
   if (!/^application\/json\b/i.test(request.headers.get("content-type") ?? "")) {
     return refusal(415, "the Content-Type must be application/json");
@@ -59,7 +71,7 @@ async function answer(server: McpServer, request: Request, left: Promise<unknown
   }
   const text = await bodyOf(request);
   if (text === undefined) return refusal(413, overLimit("MESSAGE_BYTES", "the message").message);
-  return await exchange(server, text, request, left);
+  return await exchange(server, text, request);
 }
 
 export interface HttpOptions {
@@ -80,14 +92,14 @@ export function listenHttp(
       kind: "usage",
     });
   }
-  const handle = (request: Request, { completed }: Deno.ServeHandlerInfo): Response | Promise<Response> => {
+  const handle = (request: Request): Response | Promise<Response> => {
     const [asked, refused] = [URL.parse(request.url)?.pathname, refusalOf(request, token)];
     if (asked === "/healthz") return Response.json({ status: "ok" });
     if (refused) {
       return refusal(refused.status, refused.reason, refused.status === 401 ? { "www-authenticate": "Bearer" } : {});
     }
     if (asked?.replace(/\/$/, "") !== path.replace(/\/$/, "")) return refusal(404, `the MCP endpoint is ${path}`);
-    return answer(server, request, completed.catch(() => {}));
+    return answer(server, request);
   };
   const onError = (thrown: unknown): Response => refusal(400, messageOf(thrown));
   const address = host.includes(":") ? `[${host}]` : host;

@@ -1,6 +1,6 @@
 /** The project as one call sees it. It is read afresh for each call, so edits show without a restart. */
 import { collecting, type Diagnostic, problem } from "../../../core/diagnostic.ts";
-import { Secrets } from "../../../core/secrets.ts";
+import { isSensitiveName, Secrets } from "../../../core/secrets.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { drawDiagnostics } from "../../../report/terminal/draw.ts";
 import { PLAIN } from "../../../report/terminal/screen.ts";
@@ -64,7 +64,10 @@ export class Context {
   }
 
   hide(text: string): string {
-    this.#tryOpening();
+    const nodes = Object.values((this.#tryOpening()?.project ?? this.#project)?.graph.nodes ?? {});
+    for (const { name, default: { value } = {} } of nodes.flatMap(({ inputs }) => inputs)) {
+      if (isSensitiveName(name) && typeof value === "string" && !value.includes("{{")) this.secrets.suspect(value);
+    }
     return this.secrets.hide(text);
   }
 

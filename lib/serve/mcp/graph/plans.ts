@@ -29,7 +29,7 @@ export const SEED = param.optional(param.integer("Repeats the random picks of an
 const YAML = param.text("A plan or a recipe, as YAML.");
 
 /** The file of the plan with this name if there is one, and else where it would go. */
-function planPath({ manifest }: Context, name: string): string {
+export function planPath({ manifest }: Context, name: string): string {
   const folders = manifest.plans ?? [];
   if (folders.length === 0) throw problem("no-plans", "the manifest has no plans key; add plans: plans/");
   if (!name.split("/").every((part) => isPlainName(part) && !part.startsWith("."))) {
@@ -65,12 +65,13 @@ export function draftPlan(context: Context, text: string): Plan {
 
 /** Validates first. Gives what was done, in a sentence. */
 export function savePlan(context: Context, name: string, yaml: string): string {
-  const [path, { steps }] = [planPath(context, name), draftPlan(context, yaml)];
+  const path = planPath(context, name);
   if (yaml.includes(REDACTED)) {
     throw problem("redacted-value", `the plan holds ${REDACTED} where a credential was hidden, so it was not saved`, {
       advice: "refer to the credential instead: {source: env, var: NAME} in auth, or {{env.NAME}} in a value",
     });
   }
+  const { steps } = draftPlan(context, yaml);
   const verb = kindOf(path) ? "Replaced" : "Saved";
   writeAtomically(path, yaml.replace(/\n?$/, "\n"));
   return `${verb} ${inlineText(displayPath(path))} (${counted(steps.length, "step")}).`;

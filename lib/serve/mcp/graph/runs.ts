@@ -24,7 +24,7 @@ import { type Context, fenced, jsonBlock, NODE, tool } from "./context.ts";
 import { specsOf } from "./openapi.ts";
 
 export const RUN = param.text("latest, a run id, or BATCH/RUN.");
-const RECORD = param.text("latest, a run id, a batch id, or BATCH/RUN.");
+export const RECORD = param.text("latest, a run id, a batch id, or BATCH/RUN.");
 const LIMIT = param.optional(param.integer("How many, newest first. Default: 10.", 1));
 
 function recordOf({ archives }: Context, id: string): Found {

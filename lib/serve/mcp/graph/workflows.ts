@@ -135,9 +135,17 @@ export const WORKFLOW_TOOLS = {
     },
     call({ workflow, choices, addons }, context) {
       const choice = { choices: choicesFrom(choices), addons: commaItems(addons) };
-      const plan = composeWorkflow(context.project, workflowIn(context, workflow), choice);
+      const chosen = workflowIn(context, workflow);
+      const plan = composeWorkflow(context.project, chosen, choice);
       const unfed = list(unfedInputs(context.project, plan).map(inlineText));
-      return page([fenced(planYaml(plan.loaded), "yaml"), ...titled("## Inputs that need a value", unfed)]);
+      const intent = {
+        ...plan.loaded.intent,
+        description: plan.loaded.intent?.description ?? chosen.description ?? chosen.name,
+      };
+      return page([
+        fenced(planYaml({ ...plan.loaded, intent }), "yaml"),
+        ...titled("## Inputs that need a value", unfed),
+      ]);
     },
   }),
 };

@@ -1,28 +1,7 @@
 /** JSON Schemas for what each command prints with `--json`, and for the files that `run` writes. */
 import type { JsonObject } from "../../../core/json.ts";
+import { anything, count, flag, list, map, number, object, optional, text, word } from "../../../core/schema.ts";
 import { DOCUMENT } from "../document/shapes.ts";
-
-const [text, count, number, flag] = ["string", "integer", "number", "boolean"].map((type) => ({ type }));
-const anything = {};
-const list = (items: JsonObject) => ({ type: "array", items });
-const map = (additionalProperties: JsonObject) => ({ type: "object", additionalProperties });
-const word = (...words: string[]) => ({ enum: words });
-
-/** A key that ends in `?` is optional. */
-function object(fields: Record<string, JsonObject>): JsonObject {
-  const properties = Object.fromEntries(
-    Object.entries(fields).map(([key, schema]) => [key.replace(/\?$/, ""), schema]),
-  );
-  return {
-    type: "object",
-    properties,
-    required: Object.keys(fields).filter((key) => !key.endsWith("?")),
-    additionalProperties: false,
-  };
-}
-
-const optional = (keys: string, schema: JsonObject) =>
-  Object.fromEntries(keys.split(" ").map((key) => [`${key}?`, schema]));
 
 const transportWarnings = list(object({ kind: text, "hosts?": list(text), message: text }));
 const notes = { "warnings?": list(text), "transportWarnings?": transportWarnings };

@@ -3,6 +3,7 @@ import { collecting } from "../../../core/diagnostic.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { REDACTED } from "../../../core/secrets.ts";
 import { dictionary } from "../../../core/shape/mod.ts";
+import { percentEncode } from "../../../core/text.ts";
 import type { Run } from "../../../run/run.ts";
 import { mergeHeaders, type Request } from "../../../transport/message.ts";
 import type { Plan, PlannedStep } from "../compose/plan.ts";
@@ -66,5 +67,9 @@ export function previewRequest(workspace: Workspace, run: Run, plan: Plan, targe
   const values = { inputs, raw: [...rawInputs(target), ...pending], rawBody: target.rawBody };
   const { request, options: { credential } } = buildRequest(flow, graph.nodes[target.node], values);
   const headers = mergeHeaders(request.headers, credential && { [credential.header]: REDACTED });
-  return { request: { ...request, headers }, inputs, pending };
+  const url = pending.map((name) => `${inputs[name]}`).reduce(
+    (text, mark) => text.replaceAll(percentEncode(mark), () => mark),
+    request.url,
+  );
+  return { request: { ...request, url, headers }, inputs, pending };
 }

@@ -1,0 +1,16 @@
+/** What several `--json` outputs have in common. */
+import type { JsonObject } from "../../lib/core/json.ts";
+import { anyOf, count, type Fields, list, object, text, word } from "../../lib/core/schema.ts";
+
+export const texts = list(text);
+export const place = object({ "file excerpt?": text, "line column excerptColumn? width?": count });
+export const notice = object({ severity: word("error", "warning"), "code message advice?": text, "source?": place });
+
+const OUTCOMES = ["passed", "failed", "error", "aborted", "stopped"];
+export const outcome = word(...OUTCOMES);
+export const rowOutcome = word(...OUTCOMES, "skipped");
+
+/** The output, or the document that says why the command could not start. */
+export function orProblem(form: JsonObject, more: Fields = {}): JsonObject {
+  return anyOf(form, object({ error: text, diagnostics: list(notice), ...more }));
+}
