@@ -34,7 +34,7 @@ export default defineCommand({
     const found = await openWhole(reference, () => archivesOf(flags));
     const subject = storedSubject(found);
     const bad = subject.tests.filter(isBad);
-    const metadata = bad.find(({ run }) => run)?.run!.metadata;
+    const metadata = bad.find(({ run }) => run)?.run?.metadata;
     // An archive may be a stranger's, so it only names the environment; the files and vars are the user's own.
     const { env: ran } = (metadata?.invocation ?? {}) as { env?: string };
     const { manifest, env = metadata?.language === "aat" ? ran : undefined, "env-config": envConfig } = flags;

@@ -91,7 +91,7 @@ export async function triageReport(
   const subject = "batch" in report
     ? batchSubject(report.batch, (runId) => kept.get(runId))
     : runSubject(report.summary, kept.get(report.summary.runId));
-  const metadata = subject.tests.find((test) => test.run && isBad(test))?.run!.metadata;
+  const metadata = subject.tests.find((test) => test.run && isBad(test))?.run?.metadata;
   if (!metadata) return;
   const model = chooseModel(metadata.language === "aat" ? metadata.invocation : undefined);
   const failures = await triageSubject(subject, archives, model, signal);

@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { triageRun } from "../../../lib/assist/triage/mod.ts";
+import { instantClock } from "../../../lib/core/clock.ts";
+import { openRun } from "../../../lib/run/archive/read.ts";
+import { archivedRun } from "../../../lib/run/archived.ts";
+import { startSandbox } from "../../../lib/sandbox/mod.ts";
+import { Workspace } from "../../../lib/suites/graph/workspace.ts";
+import { deadUrl, Folder, HANG, ROOT, serve } from "../../support/mod.ts";
+import { INJECTIONS } from "./injections.ts";
+
+/** Runs the plan once as it is and once with the fault. Gives the class with that history, and without it. */
+async function classesOf([, name, plan, where, what]) {
+  await using sandbox = await startSandbox({ shopPort: 0, paymentsPort: 0, grpcPort: false, latency: 0 });
+  using project = new Folder().copy(`${ROOT}/examples/shop`);
+  project.write({ "env.yaml": project.read("env.yaml").replace("  settings:\n", "$&    requestTimeout: 3s\n") });
+  let isFaulty = false;
+  await using proxy = serve((request) => {
+    const { method, path, headers } = request;
+    const origin = path.includes("/payments/") ? sandbox.paymentsUrl : sandbox.shopUrl;
+    headers.delete("content-length");
+    const forward = (body = request.body) => fetch(origin + path, { method, headers, body: body || undefined });
+    if (!isFaulty || typeof where === "string" || !where.test(`${method} ${path}`)) return forward();
+    return what === "hang" ? HANG : what(forward, request);
+  });
+  const archives = project.at("runs");
+  async function run(paymentsUrl = proxy.url) {
+    const vars = { shopUrl: proxy.url, paymentsUrl };
+    const workspace = new Workspace({ manifest: project.at("aat-project.yaml"), vars, autoOverlay: false });
+    const newRun = () => archivedRun(archives, { clock: instantClock(), seed: 1 });
+    return (await workspace.run(workspace.loadPlan(plan), newRun)).report;
+  }
+  assert.equal((await run()).result.outcome, "passed", name);
+  isFaulty = true;
+  if (typeof where === "string") project.write({ "openapi.yaml": project.read("openapi.yaml").replace(where, what) });
+  const report = await run(what === "dead" ? deadUrl() : undefined);
+  assert.notEqual(report.result.outcome, "passed", name);
+  const judge = async (options) => (await triageRun(openRun(report.directory), options))[0].triage;
+  return [await judge({ archives }), await judge({})];
+}
+
+Deno.test("the rules class at least 85% of the injected failures rightly", async () => {
+  const right = [0, 0];
+  let coldUndetermined = 0;
+  for (const injection of INJECTIONS) {
+    const [[label, name], verdicts] = [injection, await classesOf(injection)];
+    verdicts.forEach(({ classification }, index) => right[index] += Number(classification === label));
+    coldUndetermined += Number(verdicts[1].classification === "undetermined");
+    const { classification, rootCause } = verdicts[0];
+    if (classification !== label) console.log(`${name}: ${label}, judged ${classification}: ${rootCause}`);
+  }
+  const total = INJECTIONS.length;
+  console.log(`${right[0]}/${total} right; with no passing run ${right[1]}/${total}, ${coldUndetermined} undetermined`);
+  assert.ok(total >= 30 && right[0] / total >= 0.85);
+});
