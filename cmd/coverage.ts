@@ -26,7 +26,7 @@ const least: Flag<number | undefined> = {
   },
 };
 
-async function contractOf(manifest: string | undefined): Promise<{ specs: Spec[]; rpcs: string[] }> {
+export async function contractOf(manifest: string | undefined): Promise<{ specs: Spec[]; rpcs: string[] }> {
   const descriptions = new Descriptions(loadProject({ manifest }));
   const { specs, protos } = descriptions.files;
   if (specs.length + protos.length === 0) {

@@ -17,7 +17,7 @@ export default defineCommand({
     if (!flags.format) throw usageProblem(`"aat report" needs --format: ${FORMAT_NAMES.join(", ")}`);
     const wanted = { format: flags.format, path: flags.file };
     removeStale([wanted]);
-    await writeReport(storedSubject(await openWhole(reference, () => archivesOf(flags))), wanted);
+    await writeReport(storedSubject(await openWhole(reference, () => archivesOf(flags))), wanted, flags.manifest);
     return 0;
   },
 });

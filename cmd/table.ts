@@ -2,6 +2,8 @@
 import { ACL } from "./acl/table.ts";
 import { ARAZZO } from "./arazzo/table.ts";
 import type { Entry } from "./frame/command.ts";
+import { SPECTEST } from "./spectest/table.ts";
+import { WEB } from "./web/table.ts";
 
 export const COMMANDS: Entry = {
   summary: "aat tests APIs as the multi-step flows they really are. Start with: aat demo",
@@ -42,11 +44,15 @@ export const COMMANDS: Entry = {
         init: { summary: "Write the shop's project", load: () => import("./sandbox/init.ts") },
       },
     },
+    web: WEB,
+    prompt: { summary: "Draft a recipe from a request in words, with a model", load: () => import("./prompt.ts") },
+    triage: { summary: "Say why a run failed: a bug, drift or a flake", load: () => import("./triage.ts") },
     recover: { summary: "Finish the cleanup of runs that were killed", load: () => import("./recover.ts") },
     report: { summary: "Write a report of a run or a batch", load: () => import("./report.ts") },
     export: { summary: "Pack a run or a batch into one file", load: () => import("./export.ts") },
     import: { summary: "Unpack an exported run or batch", load: () => import("./import.ts") },
     arazzo: ARAZZO,
+    spectest: SPECTEST,
     acl: ACL,
     coverage: {
       summary: "Show which operations and documented statuses some runs reached",
@@ -77,6 +83,10 @@ export const COMMANDS: Entry = {
       commands: { serve: { summary: "Serve a project to an assistant", load: () => import("./serve/mcp.ts") } },
     },
     dap: { summary: "Debug a plan or a workflow from an editor", load: () => import("./serve/dap.ts") },
+    schema: {
+      summary: "Print the JSON Schema of a kind of file or of an output",
+      load: () => import("./schema/command.ts"),
+    },
     completion: { summary: "Print a shell's completion script", load: () => import("./completion/command.ts") },
   },
 };

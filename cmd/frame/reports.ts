@@ -10,7 +10,7 @@ import type { BatchReport } from "../../lib/run/batch/schedule.ts";
 import type { RunReport } from "../../lib/run/run.ts";
 import type { WantedReport } from "./evidence.ts";
 
-export function removeStale(wanted: readonly WantedReport[]): void {
+export function removeStale(wanted: readonly { path: string }[]): void {
   for (const { path } of wanted) {
     if (path === "-" || /^\/(?:dev|proc)\//.test(resolve(path)) || !kindOf(path)) continue;
     try {
@@ -22,8 +22,10 @@ export function removeStale(wanted: readonly WantedReport[]): void {
   }
 }
 
-export async function writeReport(subject: Subject, { format, path }: WantedReport): Promise<void> {
-  const text = await (await FORMATS[format]()).default(subject);
+/** `manifest` names the project whose contract and visualizers an HTML report uses. */
+export async function writeReport(subject: Subject, { format, path }: WantedReport, manifest?: string): Promise<void> {
+  const extras = format === "html" ? (await import("./extras.ts")).extrasOf(manifest) : undefined;
+  const text = await (await FORMATS[format]()).default(subject, extras);
   if (path === "-") stdout.write(text);
   else writeAtomically(path, text);
 }
@@ -31,7 +33,8 @@ export async function writeReport(subject: Subject, { format, path }: WantedRepo
 /** Gives what went wrong. One report's failure stops no other. */
 async function writeAll(subject: Subject, wanted: readonly WantedReport[]): Promise<unknown[]> {
   const faults: unknown[] = [];
-  for (const one of wanted) await writeReport(subject, one).catch((thrown) => faults.push(thrown));
+  const { manifest } = (subject.tests.find(({ run }) => run)?.run!.metadata.invocation ?? {}) as { manifest?: string };
+  for (const one of wanted) await writeReport(subject, one, manifest).catch((thrown) => faults.push(thrown));
   return faults;
 }
 

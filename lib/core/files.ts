@@ -1,7 +1,7 @@
 /** Reading and writing files, with failures worded for users. */
 import { messageOf, type Problem, problem, type Source, type Span } from "./diagnostic.ts";
 import { limit, overLimit } from "./limits.ts";
-import { dirname, displayPath, join, resolve } from "./path.ts";
+import { dirname, displayPath, isInside, join, resolve } from "./path.ts";
 
 /** The refusal for a failed file operation, such as `cannot read graph.yaml: no such file or directory`. */
 export function fileProblem(verb: string, path: string, cause: unknown, span?: Span): Problem {
@@ -25,6 +25,13 @@ let readGuard: ((path: string, span?: Span) => void) | undefined;
 /** For a server that confines what its clients can name. `guard` sees each file before it is read, and may throw. */
 export function guardReads(guard: NonNullable<typeof readGuard>): void {
   readGuard = guard;
+}
+
+/** The real path of the file `name` in `folder`, unless there is none or the way to it leads outside. */
+export function containedFile(folder: string, name: string): string | undefined {
+  if (kindOf(join(folder, name)) !== "file") return undefined;
+  const real = Deno.realPathSync(join(folder, name));
+  return isInside(Deno.realPathSync(folder), real) ? join(real) : undefined;
 }
 
 /** `span` is where the file was named. */

@@ -31,6 +31,8 @@ export const LIMITS = {
   UPLOAD_BYTES: { value: 100 * MB, doc: "bytes in an archive uploaded to the web UI" },
   MESSAGE_BYTES: { value: 32 * MB, doc: "bytes in one MCP or debugger message" },
   RESULT_CHARACTERS: { value: 60_000, doc: "characters in one result of an MCP tool" },
+  SPECTEST_BODY_BYTES: { value: 1 * MB, doc: "bytes read of a response in a SpecTest suite; the rest is cut" },
+  COMPOSE_MS: { value: 900_000, doc: "milliseconds for one docker compose command" },
   MODEL_MS: { value: 120_000, doc: "milliseconds for one request to a model" },
   MODEL_REPLY_BYTES: { value: 4 * MB, doc: "bytes in a model's reply" },
   MODEL_TEXT: { value: 4000, doc: "characters of one body that triage shows a model" },

@@ -22,8 +22,9 @@ export interface Subject {
 }
 
 /** A test whose evidence is lost is an error, so that no report is green on trust. */
-function withRun(row: BatchRow, folder: string | undefined): Test {
+function withRun(row: BatchRow, locate: () => string | undefined): Test {
   try {
+    const folder = locate();
     return { ...row, run: folder === undefined ? undefined : openRun(folder) };
   } catch (thrown) {
     return { ...row, outcome: "error", error: [row.error, messageOf(thrown)].filter(Boolean).join("\n") };
@@ -31,12 +32,12 @@ function withRun(row: BatchRow, folder: string | undefined): Test {
 }
 
 export function runSubject(summary: RunSummary, location: string | undefined): Subject {
-  const tests = [withRun(rowOf({ planName: summary.planName || summary.runId }, { summary }), location)];
+  const tests = [withRun(rowOf({ planName: summary.planName || summary.runId }, { summary }), () => location)];
   return { id: summary.runId, timestamp: summary.timestamp, tests, totals: totalsOf(tests, summary.durationMs) };
 }
 
 export function batchSubject(batch: Batch, folderOf: (runId: string) => string | undefined): Subject {
-  const tests = batch.runs.map((row) => withRun(row, row.runId ? folderOf(row.runId) : undefined));
+  const tests = batch.runs.map((row) => withRun(row, () => (row.runId ? folderOf(row.runId) : undefined)));
   const { batchId: id, timestamp } = batch.metadata;
   return { id, timestamp, tests, totals: totalsOf(tests, batch.result.totalDurationMs), batch };
 }

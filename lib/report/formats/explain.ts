@@ -65,8 +65,8 @@ export function notesOn(test: Test): string[] {
   ];
 }
 
-export function skipReason({ duplicateOf }: Test): string {
-  return duplicateOf ? `duplicate of ${duplicateOf}` : "not started after a failure";
+export function skipReason({ duplicateOf, skipReason: own }: Test): string {
+  return duplicateOf ? `duplicate of ${duplicateOf}` : own ?? "not started after a failure";
 }
 
 /** A line for each step, from the heads alone. */

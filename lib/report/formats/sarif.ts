@@ -16,6 +16,7 @@ const RULES = {
   "contract-violation": "An exchange broke the API's OpenAPI description.",
   "known-issue": "A failure was forgiven by a knownIssue.",
   "cleanup-failed": "A cleanup step failed, so a resource may remain.",
+  "SPECTEST-001": "A step of a SpecTest suite failed.",
 };
 
 function locationOf(file: string, place: Place | undefined): object {
@@ -41,7 +42,8 @@ function resultsOf(test: Test): object[] {
   };
   const guilty = culprits(test).filter(({ fuzz }) => !fuzz);
   const findings = run?.result.findings ?? [];
-  for (const step of guilty) add(step.error ? "step-error" : "step-failed", true, explainStep(step), step);
+  const ownRule = run?.metadata.language === "spectest" ? "SPECTEST-001" : undefined;
+  for (const step of guilty) add(ownRule ?? (step.error ? "step-error" : "step-failed"), true, explainStep(step), step);
   for (const { finding, fails, stepId, target, sent, got } of findings) {
     const step = run!.steps.find((one) => one.stepId === stepId)?.load();
     add("fuzz-finding", fails, `${finding} in ${target}: ${sent} -> ${got}`, step);

@@ -1,10 +1,12 @@
 /** The report formats. Each is loaded only when it is asked for. */
+import type { Extras } from "../pages/views/batch.ts";
 import type { Subject } from "../subject.ts";
 
-export type Format = (subject: Subject) => string | Promise<string>;
+export type Format = (subject: Subject, extras?: Extras) => string | Promise<string>;
 
 export const FORMATS = {
   junit: () => import("./junit.ts"),
+  html: () => import("./html.ts"),
   har: () => import("./har.ts"),
   markdown: () => import("./markdown.ts"),
   tap: () => import("./tap.ts"),

@@ -102,6 +102,21 @@ export function archiveIn(directory: string): string | undefined {
   return [ARCHIVE_FILE, PARTIAL_FILE].map((name) => join(directory, name)).find((path) => kindOf(path) === "file");
 }
 
+/** Where there is no lock to go by, a run counts as live for this long after its last step. */
+const QUIET_MS = 60_000;
+
+/** Whether a process is still writing the run in this folder. */
+export function isBeingWritten(directory: string): boolean {
+  try {
+    using file = Deno.openSync(join(directory, PARTIAL_FILE));
+    return Deno.build.os === "windows"
+      ? Date.now() - Number(file.statSync().mtime) < QUIET_MS
+      : !file.tryLockSync(false);
+  } catch {
+    return false;
+  }
+}
+
 /** Opens a run's folder or archive file. */
 export function openRun(location: string): StoredRun {
   const path = kindOf(location) === "folder" ? archiveIn(location) ?? join(location, ARCHIVE_FILE) : location;

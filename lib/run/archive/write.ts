@@ -105,7 +105,10 @@ export function archiveWriter(directory: string): Listener {
     Deno.renameSync(steps.path, join(directory, ARCHIVE_FILE));
     steps.file.close();
     if (cleanup) Deno.removeSync(cleanup.path);
-    writeJsonFile(join(directory, SUMMARY_FILE), summary);
+    const summaryPath = join(directory, SUMMARY_FILE);
+    // The folder is the run's own, so the checks of `writeAtomically` would only slow a large batch.
+    Deno.writeFileSync(`${summaryPath}.tmp`, utf8(`${JSON.stringify(summary, null, 2)}\n`));
+    Deno.renameSync(`${summaryPath}.tmp`, summaryPath);
   }
 
   return (event: RunEvent) => {

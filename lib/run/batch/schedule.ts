@@ -1,4 +1,5 @@
 /** Runs many tests of any language, some at once, and keeps `batch.json`. */
+import { clearAlarm, setAlarm } from "../../core/alarm.ts";
 import { messageOf, Problem } from "../../core/diagnostic.ts";
 import { makeFolder } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
@@ -10,9 +11,11 @@ import { ARCHIVE_VERSION } from "../outcome.ts";
 import { newId, type RunReport } from "../run.ts";
 import { type Batch, type BatchDescription, type BatchRow, totalsOf } from "./record.ts";
 
-export interface Job extends Pick<BatchRow, "planName" | "layers" | "permutation" | "duplicateOf"> {
+export interface Job extends Pick<BatchRow, "planName" | "layers" | "permutation" | "duplicateOf" | "skipReason"> {
   /** Loads and runs the test, keeping its archive under `archives`. A `Problem` thrown here fails only this job. */
   run(archives: string | undefined): Promise<RunReport>;
+  /** May be called shortly before the job's turn, to load it while other jobs wait for the network. It never throws. */
+  prepare?(): void;
 }
 
 export type BatchEvent =
@@ -37,6 +40,9 @@ export interface BatchReport {
   directory?: string;
   faults: unknown[];
 }
+
+export /** Long enough for a job's first request to have left. */
+const PREPARE_AFTER_MS = 30;
 
 export function emptyRow(
   { planName, layers, permutation }: Omit<Job, "run">,
@@ -74,6 +80,7 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
 
   async function settle(job: Job): Promise<{ row: BatchRow; problem?: Problem }> {
     if (job.duplicateOf) return { row: { ...emptyRow(job, "skipped"), skipped: true, duplicateOf: job.duplicateOf } };
+    if (job.skipReason) return { row: { ...emptyRow(job, "skipped"), skipped: true, skipReason: job.skipReason } };
     if (signal?.aborted) return { row: emptyRow(job, "aborted", "interrupted before it started") };
     if (halted) return { row: { ...emptyRow(job, "skipped"), skipped: true } };
     listener?.({ type: "job-start", job });
@@ -89,10 +96,13 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
 
   listener?.({ type: "batch-start", batchId, total: positions.length, parallel });
   const order = description.seed === undefined ? positions : new Random(description.seed).shuffled(positions);
-  const queue = order.values();
+  const queue = order.entries();
   await Promise.all(Array.from({ length: Math.min(parallel, order.length) }, async () => {
-    for (const position of queue) {
+    for (const [turn, position] of queue) {
+      const prepareNext = (): void => jobs[order[turn + parallel]]?.prepare?.();
+      if (parallel > 1) setAlarm(prepareNext, PREPARE_AFTER_MS);
       const { row, problem } = await settle(jobs[position]);
+      clearAlarm(prepareNext);
       if (options.failFast && (row.outcome === "failed" || row.outcome === "error")) halted = true;
       rows.set(position, description.shard ? { ...row, position } : row);
       listener?.({ type: "job-end", row, problem });

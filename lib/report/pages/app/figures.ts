@@ -1,0 +1,80 @@
+/** Latency, coverage and fuzz findings. */
+import type { Coverage, Share } from "../../coverage/measure.ts";
+import type { LatencyRow } from "../views/latency.ts";
+import type { RunView } from "../views/run.ts";
+import { type Child, el, h } from "./dom.ts";
+import { badge, copyButton, empty, mark, pairs, section, table, took } from "./parts.ts";
+import { ask } from "./source.ts";
+import { stepLink } from "./step.ts";
+
+/** A bar in a track, from and to fractions of it. */
+export function bar(from: number, length: number, classes: string): HTMLElement {
+  return el(`i.${classes}`, { style: `left:${from * 100}%;width:${length * 100}%` });
+}
+
+export function tile(figure: Child, label: string, tone = "quiet"): HTMLElement {
+  return h(`div.tile.${tone}`, h("b", figure), h("span", label));
+}
+
+export function latency(rows: LatencyRow[]): Child {
+  const slowest = rows.reduce((most, { max }) => Math.max(most, max), 1);
+  return table(
+    ["Operation", "Calls#", "p50#", "p90#", "p99#", "Max#", "p50, p90 and max"],
+    rows.map(({ node, count, p50, p90, p99, max }) => [
+      node,
+      count,
+      ...[p50, p90, p99, max].map(took),
+      h(
+        "span.track.wide",
+        bar(0, max / slowest, "busy.faint"),
+        bar(0, p90 / slowest, "busy.faint"),
+        bar(0, p50 / slowest, "busy"),
+      ),
+    ]),
+  );
+}
+
+export async function coverage(base: string): Promise<Child> {
+  const measured = await ask<Coverage | null>(`${base}/coverage`);
+  if (!measured) return empty("Coverage needs a project with an OpenAPI file or gRPC descriptors.");
+  const { summary, operations, unmatched } = measured;
+  const share = ({ covered, total, percent }: Share, label: string) =>
+    total > 0 && tile(`${percent}%`, `${covered} of ${total} ${label}`);
+  const rows = operations.toSorted((a, b) => Math.sign(b.calls) - Math.sign(a.calls)).map((row) => [
+    mark(row.calls > 0 ? "passed" : "never ran"),
+    h("code", row.operation),
+    row.operation_id,
+    row.calls,
+    [
+      row.statuses.map(({ status, calls }) => [badge(status, calls > 0 ? "good" : "quiet"), " "]),
+      row.other_statuses.map((
+        { status },
+      ) => [/^\d/.test(status) ? badge(`${status} undocumented`, "warn") : badge(status, "good"), " "]),
+    ],
+  ]);
+  return [
+    h("div.tiles", share(summary.operations, "operations"), share(summary.statuses, "documented statuses")),
+    table(["", "Operation", "Id", "Calls#", "Statuses seen"], rows),
+    section("Not in the contract", ...unmatched.map((request) => h("p.line", request))),
+  ];
+}
+
+export function findings({ summary: { fuzz }, result: { findings = [] } }: RunView, base: string): Child {
+  const counts = Object.entries(fuzz?.findings ?? {}).map(([name, count]) =>
+    tile(count, name === "ok" ? "as expected" : name, name === "ok" ? "good" : "warn")
+  );
+  const command = (text: string | undefined): Child => text && [h("code", text), " ", copyButton("Copy", () => text)];
+  return [
+    h("div.tiles", tile(fuzz?.cases ?? 0, "cases"), counts),
+    findings.map(({ finding, fails, target, stepId, sent, got, cases, shrunk, curl, repeat, savedPlan }) =>
+      h(
+        `div.callout.${fails ? "bad" : "warn"}`,
+        h("p", h("b", finding), ` in ${target}: `, stepLink(base, stepId, h("code", sent)), ` → ${got}`),
+        pairs([["shrunk", shrunk], ["cases", cases.join(", ")], ["curl", command(curl)], ["repeat", command(repeat)], [
+          "saved as",
+          savedPlan,
+        ]]),
+      )
+    ),
+  ];
+}

@@ -1,0 +1,145 @@
+/** A run: its verdict, then its steps on a timeline beside the chosen one, which at first is the one that failed. */
+import type { RunView, StepRow } from "../views/run.ts";
+import { json } from "./code.ts";
+import { type Child, el, h } from "./dom.ts";
+import { bar, coverage, findings, latency } from "./figures.ts";
+import { flowPicture } from "./flow.ts";
+import { status } from "./message.ts";
+import {
+  badge,
+  empty,
+  filterBox,
+  heading,
+  mark,
+  type Page,
+  searchable,
+  section,
+  shelfActions,
+  tabs,
+  toneOf,
+  took,
+  when,
+} from "./parts.ts";
+import { ask, here, href, link, segment } from "./source.ts";
+import { stepPane } from "./step.ts";
+
+/** Moving between steps keeps the run and its timeline, so that it is as quick with a thousand steps as with five. */
+let kept: { base: string; run: RunView; timeline?: HTMLElement } | undefined;
+
+export function forgetRun(): void {
+  kept = undefined;
+}
+
+function timeline({ steps, metadata, result, cleanupSkipped = [] }: RunView, base: string): HTMLElement {
+  const offset = (step: StepRow): number =>
+    Math.max(0, Date.parse(step.startTime) - Date.parse(metadata.timestamp)) || 0;
+  const length = steps.reduce(
+    (end, step) => Math.max(end, offset(step) + step.durationMs),
+    Math.max(1, result.durationMs),
+  );
+  const depths = new Map<string | undefined, number>([[undefined, -1]]);
+  const ordered = steps.toSorted((a, b) =>
+    Number(a.phase === "cleanup") - Number(b.phase === "cleanup") || offset(a) - offset(b) ||
+    Number(b.kind === "workflow") - Number(a.kind === "workflow")
+  );
+  const rows = ordered.map((step, at) => {
+    const { stepId, node, state, phase, notes } = step;
+    const [depth, tone] = [(depths.get(step.parent) ?? 0) + 1, toneOf(state)];
+    depths.set(stepId, depth);
+    const name = el(
+      "span.name",
+      { style: depth > 0 && `padding-left:${depth}em`, title: stepId },
+      stepId,
+      node !== stepId && h("span.dim", ` ${node}`),
+    );
+    const row = link(
+      `a.row.step.${tone}`,
+      `${base}/steps/${segment(stepId)}`,
+      [mark(state), name, notes.map((note) => badge(note)), status(step.status, step.grpcCode, tone)],
+      [
+        h("span.track", bar(offset(step) / length, step.durationMs / length, tone)),
+        h("span.time", took(step.durationMs)),
+      ],
+    );
+    row.dataset.step = stepId;
+    return [
+      phase !== (ordered[at - 1]?.phase ?? "main") && h("h3", phase),
+      searchable(row, stepId, node, state, step.status, notes),
+    ];
+  });
+  const skips = cleanupSkipped.map(({ node, cleanupFor, releasedBy, when }) =>
+    h(
+      "div.row.dim",
+      mark("skipped"),
+      h("span.name", `${node} for ${cleanupFor}: ${releasedBy ? `released by ${releasedBy}` : `${when} is false`}`),
+    )
+  );
+  return h(
+    "div.timeline",
+    filterBox("Filter steps"),
+    el("div.rows", { "data-replace": true, "data-scroll": "steps" }, rows, skips),
+  );
+}
+
+async function stepsPanel(base: string, wanted: string | undefined): Promise<Child> {
+  const { run, run: { steps, result } } = kept!;
+  if (steps.length === 0) return empty(run.live ? "Waiting for the first step…" : "No step ran.");
+  const failed = steps.filter(({ state, kind }) => state === "failed" && kind !== "workflow");
+  const blamed = failed.find(({ stepId }) => result.error?.includes(`"${stepId}"`))?.stepId;
+  const id = wanted ?? blamed ?? result.findings?.find(({ fails }) => fails)?.stepId ?? (failed[0] ?? steps[0]).stepId;
+  const [list, pane] = [
+    kept!.timeline ??= timeline(run, base),
+    await stepPane(run, base, id).catch((thrown) => empty(thrown.message)),
+  ];
+  const tab = here().searchParams.get("tab");
+  for (const row of list.querySelectorAll<HTMLElement>("a.step")) {
+    row.ariaCurrent = row.dataset.step === id ? "true" : null;
+    const to = row.dataset.to!.split("?")[0] + (tab ? `?tab=${segment(tab)}` : "");
+    if (to !== row.dataset.to) row.setAttribute("href", href(row.dataset.to = to));
+  }
+  return h("div.split", list, h("article.card", pane));
+}
+
+export async function runPage(ref: string, attempt: string | undefined, step: string | undefined): Promise<Page> {
+  const home = `/runs/${segment(ref)}`;
+  const base = attempt ? `${home}/attempts/${attempt}` : home;
+  if (kept?.base !== base || kept.run.live) kept = { base, run: await ask<RunView>(base) };
+  const { run, run: { metadata, summary, result, attempts = [] } } = kept;
+  const state = run.live ? "running" : run.unfinished ? "unfinished" : result.outcome;
+  const title = metadata.planName || metadata.runId;
+  const facts = [
+    `${summary.passedCount}/${run.unfinished ? metadata.plannedSteps ?? summary.stepCount : summary.stepCount} steps`,
+    took(result.durationMs),
+    when(metadata.timestamp),
+    metadata.environment && `env ${metadata.environment}`,
+    metadata.layers && `layers ${metadata.layers.join(", ")}`,
+    result.seed && `seed ${result.seed}`,
+    attempts.length > 0 &&
+    ["attempts ", attempts.map((n) => [link("a", `${home}/attempts/${n}`, n), " "]), link("a", home, "last")],
+  ];
+  const { plan, ...about } = metadata;
+  const views = await tabs("view", [
+    { name: "Steps", note: run.steps.length, draw: () => stepsPanel(base, step) },
+    summary.fuzz && { name: "Findings", note: result.findings?.length, draw: () => findings(run, base) },
+    run.flow.length && { name: "Data flow", draw: () => flowPicture(run, base) },
+    run.latency.length && { name: "Latency", draw: () => latency(run.latency) },
+    { name: "Coverage", draw: () => coverage(base) },
+    {
+      name: "About",
+      draw: () => [
+        section("Inputs", result.inputs && json(result.inputs)),
+        section("Outputs", result.outputs && json(result.outputs)),
+        section("Plan", plan && json(plan)),
+        section("Run", json(about)),
+      ],
+    },
+  ], !step && result.findings?.length ? "Findings" : "Steps");
+  const crumbs: Page["crumbs"] = run.batch ? [[run.batch, `/batches/${segment(run.batch)}`]] : [];
+  const body = [
+    heading(state, title, facts, shelfActions("runs", run, Boolean(run.batch))),
+    !run.live && result.error && h(`p.callout.${toneOf(state)}`, result.error),
+    run.cautions.length > 0 && h("p.callout.warn", run.cautions.join(" · ")),
+    views,
+  ];
+  return { title: `${state}: ${title}`, crumbs: [...crumbs, [ref, home]], body, live: run.live };
+}

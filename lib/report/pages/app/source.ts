@@ -1,0 +1,56 @@
+/** Where the pages get their data and keep their address: a server and the path, or in a report the file and its hash. */
+import { parseJson } from "../../../core/json.ts";
+import { all, type Child, el } from "./dom.ts";
+
+const embedded = new Map(all("script[data-path]").map((script) => [decodeURI(script.dataset.path!), script]));
+export const isReport = embedded.size > 0;
+export const abilities = { writable: false };
+
+export function segment(text: string): string {
+  return encodeURIComponent(text.toWellFormed()).replace(
+    /[!'()*]/g,
+    (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+}
+
+export function embeddedAnswer<T>(path: string): T | undefined {
+  const script = embedded.get(path);
+  return script && parseJson(script.textContent!) as T;
+}
+
+export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
+  if (isReport && !embedded.has(path)) throw new Error("This report does not hold that page.");
+  if (isReport) return embeddedAnswer<T>(path)!;
+  const response = await fetch(`/api${path}`, init).catch(() => {
+    throw new Error("The server does not answer. Is aat web still running?");
+  });
+  const answer = parseJson(await response.text());
+  if (!response.ok) throw new Error((answer as { error: string }).error);
+  return answer as T;
+}
+
+export function here(): URL {
+  return new URL(isReport ? location.hash.slice(1) || embeddedAnswer<string>("home")! : location.href, "http://report");
+}
+
+export function href(path: string): string {
+  return isReport ? `#${path}` : path;
+}
+
+/** Shows another page. With `replace`, Back does not stop at the one that is left. */
+export function go(path: string, replace: boolean = false): void {
+  history[replace ? "replaceState" : "pushState"](null, "", href(path));
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/** This page, with one query parameter changed. */
+export function withParameter(name: string, value: string | undefined): string {
+  const url = here();
+  if (value === undefined) url.searchParams.delete(name);
+  else url.searchParams.set(name, value);
+  return url.pathname + url.search;
+}
+
+export function link(tag: string, path: string, ...children: Child[]): HTMLElement {
+  return el(tag, { href: href(path), "data-to": path }, children);
+}

@@ -1,0 +1,32 @@
+/** Latency percentiles by operation. */
+import { type Attempt, exchangesOf, type StepRecord } from "../../../run/record.ts";
+
+export interface LatencyRow {
+  node: string;
+  count: number;
+  p50: number;
+  p90: number;
+  p99: number;
+  max: number;
+}
+
+export class Latencies {
+  #samples = new Map<string, number[]>();
+
+  /** The last try of a retried step is left out: its own time cannot be told from the waits before it. */
+  add(step: StepRecord): void {
+    if (step.skipped || step.kind === "workflow") return;
+    const earlier = exchangesOf(step).filter((one) => one !== step).map((one) => (one as Attempt).durationMs ?? 0);
+    const samples = this.#samples.get(step.node) ?? this.#samples.set(step.node, []).get(step.node)!;
+    samples.push(...earlier.length > 0 ? earlier : [step.durationMs]);
+  }
+
+  /** Slowest first. Each percentile is a time that was measured: the nearest rank. */
+  rows(): LatencyRow[] {
+    return [...this.#samples].map(([node, samples]) => {
+      samples.sort((a, b) => a - b);
+      const [p50, p90, p99, max] = [50, 90, 99, 100].map((rank) => samples[Math.ceil(samples.length * rank / 100) - 1]);
+      return { node, count: samples.length, p50, p90, p99, max };
+    }).sort((a, b) => b.p90 - a.p90);
+  }
+}

@@ -1,0 +1,164 @@
+/** The API under `/api`. A route gives a `Response`, or a value to send as JSON. */
+import { problem } from "../../core/diagnostic.ts";
+import { containedFile, kindOf, listFolder } from "../../core/files.ts";
+import { limit, overLimit } from "../../core/limits.ts";
+import { basename, dirname, join } from "../../core/path.ts";
+import { percentEncode } from "../../core/text.ts";
+import { VISUALIZER_POLICY } from "../../report/pages/shell.ts";
+import { batchView, type Extras, latencyOf, stepsOf } from "../../report/pages/views/batch.ts";
+import { type RunView, runView } from "../../report/pages/views/run.ts";
+import { selectedView, stepView } from "../../report/pages/views/step.ts";
+import { exportRecord, EXTENSIONS, importRecord } from "../../run/archive/bundle.ts";
+import { findRecord } from "../../run/archive/find.ts";
+import { isSaved, nameFromFile, renameFolder, savedName } from "../../run/archive/names.ts";
+import { isBeingWritten, openRun, type StoredRun } from "../../run/archive/read.ts";
+import { attemptFile } from "../../run/archive/write.ts";
+import { notFound, type Shelf, stampOf } from "./shelf.ts";
+import { listTraces, readTrace } from "./traces.ts";
+
+export interface Site {
+  shelf: Shelf;
+  traces?: string;
+  readOnly?: boolean;
+  /** Asked each time, so that an edit to a visualizer shows at once. */
+  extras(): Extras;
+}
+
+type Asked =
+  & { site: Site; request: Request; query: URLSearchParams }
+  & Record<"kinds" | "id" | "attempt" | "name", string>;
+
+const kindIn = ({ kinds }: Asked) => (kinds === "batches" ? "batch" : "run");
+const folderOf = (asked: Asked): string => asked.site.shelf.find(kindIn(asked), asked.id);
+
+/** The run that was last looked at, since its page asks for one step after another. */
+let last: { key: string; run: StoredRun; view?: RunView } | undefined;
+
+function opened(asked: Asked): NonNullable<typeof last> {
+  const folder = folderOf(asked);
+  const location = asked.attempt ? join(folder, attemptFile(Number(asked.attempt))) : folder;
+  if (!kindOf(location)) throw notFound(`attempt ${asked.attempt}`);
+  const key = `${location} ${stampOf(folder)}`;
+  return last?.key === key ? last : last = { key, run: openRun(location) };
+}
+
+function stepOf(asked: Asked) {
+  const step = opened(asked).run.steps.find(({ stepId }) => stepId === asked.name);
+  if (!step) throw notFound(`step "${asked.name}"`);
+  return step.load();
+}
+
+function stepsIn(asked: Asked) {
+  return stepsOf(
+    kindIn(asked) === "run"
+      ? [opened(asked).run]
+      : asked.site.shelf.subject(folderOf(asked)).tests.map(({ run }) => run),
+  );
+}
+
+/** Whatever an API sent is handed over as a file to save, never as something for the browser to open. */
+function download(bytes: Uint8Array<ArrayBuffer>, name: string, type: string = "application/octet-stream"): Response {
+  return new Response(bytes, {
+    headers: { "Content-Type": type, "Content-Disposition": `attachment; filename*=UTF-8''${percentEncode(name)}` },
+  });
+}
+
+function rename(asked: Asked, name: string | undefined): object {
+  const [folder, { shelf }] = [folderOf(asked), asked.site];
+  if (dirname(folder) !== shelf.folder) throw problem("bad-name", "a run of a batch is saved with its batch");
+  const { live, batch } = kindIn(asked) === "batch"
+    ? shelf.batch(folder)
+    : { live: isBeingWritten(folder), batch: undefined };
+  if (live) throw problem("name-taken", "it is still running");
+  const ref = name === undefined ? batch?.metadata.batchId ?? openRun(folder).metadata.runId : savedName(name);
+  renameFolder(folder, ref);
+  return { ref, name: name ?? "" };
+}
+
+async function upload({ request, site }: Asked): Promise<object> {
+  const size = Number(request.headers.get("Content-Length") ?? Infinity);
+  if (!(size <= limit("UPLOAD_BYTES"))) throw overLimit("UPLOAD_BYTES", "the upload, or one of unknown length,");
+  const file = (await request.formData().catch(() => undefined))?.get("file");
+  if (!(file instanceof File)) throw problem("bad-import", 'send the archive as the multipart field "file"');
+  const name = nameFromFile(file.name);
+  const { kind, path } = importRecord(await file.bytes(), file.name, site.shelf.folder, name);
+  return { ref: basename(path), name, type: kind };
+}
+
+const EITHER = "/(?<kinds>runs|batches)/(?<id>[^/]+)";
+const RUN = "/runs/(?<id>[^/]+)(?:/attempts/(?<attempt>\\d+))?";
+const NAME = "(?<name>[^/]+)";
+
+/** By method and path. The first match wins. */
+export const ROUTES: Record<string, (asked: Asked) => unknown> = {
+  "GET /abilities": ({ site }) => ({ writable: !site.readOnly }),
+  "GET /(?<kinds>runs|batches)": (asked) =>
+    asked.site.shelf.list(
+      kindIn(asked),
+      Math.max(1, parseInt(asked.query.get("limit") ?? "") || 50),
+      asked.query.get("saved") === "true",
+    ),
+  "GET /runs/latest": ({ site }) => {
+    const ref = percentEncode(basename(findRecord("latest", () => site.shelf.folder).path));
+    return new Response(null, { status: 302, headers: { Location: `/api/runs/${ref}` } });
+  },
+  [`GET ${RUN}`]: (asked) => {
+    const [folder, held] = [folderOf(asked), opened(asked)];
+    const attempts = listFolder(folder).flatMap(({ name }) => /^attempt-(\d+)\.json$/.exec(name)?.[1] ?? []).map(
+      Number,
+    );
+    const batch = dirname(folder) === asked.site.shelf.folder ? undefined : basename(dirname(folder));
+    const live = held.run.unfinished && (isBeingWritten(folder) || !kindOf(held.run.path));
+    return { ...held.view ??= runView(held.run), ref: asked.id, saved: isSaved(asked.id), live, batch, attempts };
+  },
+  [`GET ${RUN}/steps/${NAME}`]: (asked) =>
+    stepView(stepOf(asked), opened(asked).run.metadata, asked.site.extras().visualizers),
+  [`GET ${RUN}/steps/${NAME}/body`]: (asked) => {
+    const [side, path] = [
+      asked.query.get("side") === "request" ? "request" as const : "response" as const,
+      asked.query.get("path"),
+    ];
+    const body = stepOf(asked)[side]?.body;
+    if (!body) throw notFound(`${side} body`);
+    return path
+      ? selectedView(body, path)
+      : download(body.bytes, `${asked.name}-${side}.${body.isJson ? "json" : body.isText ? "txt" : "bin"}`);
+  },
+  [`GET ${RUN}/files/${NAME}`]: (asked) => {
+    const file = containedFile(folderOf(asked), asked.name);
+    if (!file) throw notFound(`file "${asked.name}"`);
+    const image = /\.(png|jpe?g|webp|gif)$/i.exec(file)?.[1].toLowerCase().replace("jpg", "jpeg");
+    return download(Deno.readFileSync(file), basename(file), image && `image/${image}`);
+  },
+  "GET /(?<kinds>batches)/(?<id>[^/]+)": (asked) => {
+    const [folder, { shelf }] = [folderOf(asked), asked.site];
+    const { batch, ...state } = shelf.batch(folder);
+    return { ...batchView(shelf.subject(folder, batch)), ...state, ref: asked.id, saved: isSaved(asked.id) };
+  },
+  [`GET ${EITHER}/latency`]: (asked) => latencyOf(stepsIn(asked)),
+  [`GET ${EITHER}(?:/attempts/(?<attempt>\\d+))?/coverage`]: async (asked) =>
+    await asked.site.extras().coverage?.(stepsIn(asked)) ?? null,
+  [`GET ${EITHER}/export`]: (asked) =>
+    download(
+      exportRecord({ kind: kindIn(asked), path: folderOf(asked) }),
+      asked.id.replace(/^!/, "") + EXTENSIONS[kindIn(asked)],
+      "application/zip",
+    ),
+  [`PUT ${EITHER}/name`]: async (asked) => {
+    const name = (await asked.request.json().catch(() => undefined))?.name;
+    if (typeof name !== "string") throw problem("bad-name", 'send {"name": "…"}');
+    return rename(asked, name.trim());
+  },
+  [`DELETE ${EITHER}/name`]: (asked) => rename(asked, undefined),
+  "POST /import": upload,
+  "GET /traces": ({ site }) => listTraces(site.traces),
+  [`GET /traces/${NAME}`]: ({ site, name }) => readTrace(site.traces, name),
+  [`GET /visualizers/${NAME}`]: ({ site, name }) => {
+    const html = site.extras().visualizers.find(({ id }) => id === name)?.html;
+    if (html === undefined) throw notFound(`visualizer "${name}"`);
+    const policy = `sandbox allow-scripts; frame-ancestors 'self'; ${VISUALIZER_POLICY}`;
+    return new Response(html, {
+      headers: { "Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": policy },
+    });
+  },
+};

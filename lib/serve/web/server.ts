@@ -1,0 +1,137 @@
+/** The web UI's server: who may ask, and how an answer or a problem becomes a response. */
+import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
+import { Random } from "../../core/random.ts";
+import { VERSION } from "../../core/version.ts";
+import { shell } from "../../report/pages/shell.ts";
+import { ROUTES, type Site } from "./routes.ts";
+import { notFound } from "./shelf.ts";
+
+export interface WebOptions extends Site {
+  host: string;
+  port: number;
+  /** Needed from every caller. One is made up when the host is not loopback. */
+  token?: string;
+}
+
+export interface WebServer extends AsyncDisposable {
+  /** The address of a page, with the token if there is one. */
+  address(path: string): string;
+}
+
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/i;
+const STATUSES: Record<string, number> = {
+  "not-found": 404,
+  "no-runs": 404,
+  "name-taken": 409,
+  "over-limit": 413,
+  "broken-archive": 422,
+  "file-error": 500,
+};
+const PATTERNS = Object.entries(ROUTES).map(([pattern, route]) => [new RegExp(`^${pattern}$`), route] as const);
+const PAGE = /^\/(?:(?:runs|batches)\/.+|traces(?:\/.*)?)?$/;
+
+const secretText = (): string => crypto.getRandomValues(new Uint8Array(18)).toHex();
+const refusal = (status: number, error: string): Response => Response.json({ error }, { status });
+
+/** Tells whether a server shows an archive folder, without saying where that is. */
+export function folderMark(folder: string): string {
+  return new Random(folder).below(2 ** 32).toString(16);
+}
+
+/** Takes as long wherever the first difference is. */
+function isToken(given: string | null | undefined, token: string): boolean {
+  return given?.length === token.length &&
+    [...token].reduce((odd, _, at) => odd | token.charCodeAt(at) ^ given.charCodeAt(at), 0) === 0;
+}
+
+/** Gives the response for a caller that may not go on. */
+function guard({ headers }: Request, url: URL, token: string | undefined): Response | undefined {
+  const [host, origin] = [headers.get("Host") ?? url.host, headers.get("Origin")];
+  // Another site's name can be made to point at loopback. It cannot come with the token.
+  if (!token && !LOOPBACK.test(host.replace(/:\d+$/, ""))) return refusal(403, "this server answers only to localhost");
+  if (origin !== null && URL.parse(origin)?.host !== host) {
+    return refusal(403, "this server answers only to its own pages");
+  }
+  if (!token) return undefined;
+  const cookie = `aat-token-${url.port}`;
+  if (isToken(url.searchParams.get("token"), token)) {
+    url.searchParams.delete("token");
+    const [Location, value] = [
+      url.pathname.replace(/^\/+/, "/") + url.search,
+      `${cookie}=${token}; HttpOnly; SameSite=Lax; Path=/`,
+    ];
+    return new Response(null, { status: 303, headers: { Location, "Set-Cookie": value } });
+  }
+  const given = /^Bearer (.+)/.exec(headers.get("Authorization") ?? "")?.[1] ??
+    new RegExp(`\\b${cookie}=([^;]+)`).exec(headers.get("Cookie") ?? "")?.[1];
+  return isToken(given, token) ? undefined : refusal(401, "open the address that aat web printed, with its token");
+}
+
+async function answer(request: Request, url: URL, site: Site): Promise<Response> {
+  const { method } = request;
+  if (url.pathname === "/health") {
+    return Response.json({
+      status: "ok",
+      version: VERSION,
+      archives: folderMark(site.shelf.only ?? site.shelf.folder),
+    });
+  }
+  if (method === "GET" && PAGE.test(url.pathname)) {
+    return new Response(shell(secretText()), {
+      headers: { "Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": "frame-ancestors 'none'" },
+    });
+  }
+  if (method !== "GET" && site.readOnly) return refusal(403, "this server shows a file, and changes nothing");
+  for (const [pattern, route] of url.pathname.startsWith("/api/") ? PATTERNS : []) {
+    const match = pattern.exec(`${method} ${url.pathname.slice("/api".length)}`);
+    if (!match) continue;
+    const parts = Object.entries(match.groups ?? {}).map(([name, part]) => [name, part && decodeURIComponent(part)]);
+    const result = await route({ ...Object.fromEntries(parts), site, request, query: url.searchParams });
+    return result instanceof Response ? result : Response.json(result);
+  }
+  throw notFound("such page");
+}
+
+function failure(thrown: unknown): Response {
+  const status = thrown instanceof Problem ? STATUSES[thrown.code] ?? 400 : thrown instanceof URIError ? 404 : 500;
+  return refusal(status, messageOf(thrown));
+}
+
+export function serveWeb(options: WebOptions): WebServer {
+  const { host, port, token = LOOPBACK.test(host) ? undefined : secretText() } = options;
+  if (token !== undefined && !/^[\w.~-]{8,}$/.test(token)) {
+    throw problem("bad-token", "the token must be 8 or more letters, digits, dots or dashes", { kind: "usage" });
+  }
+  async function handle(request: Request): Promise<Response> {
+    const url = URL.parse(request.url);
+    if (!url) return refusal(400, "the address cannot be read");
+    const response = guard(request, url, token) ?? await answer(request, url, options).catch(failure);
+    const fixed = {
+      "X-Content-Type-Options": "nosniff",
+      "Referrer-Policy": "same-origin",
+      "Cache-Control": "no-store",
+      "Cross-Origin-Resource-Policy": "same-origin",
+    };
+    for (const [name, value] of Object.entries(fixed)) response.headers.set(name, value);
+    return response;
+  }
+  try {
+    const stop = new AbortController();
+    const server = Deno.serve({ hostname: host, port, signal: stop.signal, onListen() {} }, handle);
+    const name = /^(?:0\.0\.0\.0|::)$/.test(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
+    return {
+      address: (path) => `http://${name}:${server.addr.port}${path}${token ? `?token=${token}` : ""}`,
+      [Symbol.asyncDispose]: () => (stop.abort(), server.finished),
+    };
+  } catch (cause) {
+    const isTaken = cause instanceof Deno.errors.AddrInUse;
+    throw problem(
+      isTaken ? "port-taken" : "cannot-listen",
+      `cannot listen on ${host}:${port}: ${isTaken ? "the port is in use" : messageOf(cause)}`,
+      {
+        kind: "runtime",
+        advice: isTaken ? "choose another with --port, or any free one with --port 0" : undefined,
+      },
+    );
+  }
+}

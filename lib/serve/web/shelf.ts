@@ -1,0 +1,177 @@
+/** The archive folder as the server sees it. Only plain names are looked up in it, and no link leads out of it. */
+import { messageOf, type Problem, problem } from "../../core/diagnostic.ts";
+import { containedFile, kindOf, listFolder } from "../../core/files.ts";
+import { basename, isPlainName, join } from "../../core/path.ts";
+import type { Listed } from "../../report/pages/views/batch.ts";
+import { batchSubject, type Subject } from "../../report/subject.ts";
+import { cautions } from "../../report/terminal/ending.ts";
+import type { Found } from "../../run/archive/find.ts";
+import { isSaved } from "../../run/archive/names.ts";
+import { archiveIn, isBeingWritten, openRun, summarize } from "../../run/archive/read.ts";
+import { BATCH_FILE, SUMMARY_FILE } from "../../run/archive/write.ts";
+import { type Batch, readBatch, totalsOf } from "../../run/batch/record.ts";
+import { rowOf } from "../../run/batch/schedule.ts";
+import type { RunSummary } from "../../run/summary.ts";
+
+/** A batch with no `batch.json` counts as running this long after its last run, since it may be between two. */
+const BETWEEN_RUNS_MS = 3000;
+
+export function notFound(what: string): Problem {
+  return problem("not-found", `no ${what} here`);
+}
+
+function foldersIn(folder: string): string[] {
+  return listFolder(folder).filter(({ isDirectory, name }) => isDirectory && name[0] !== ".").map(({ name }) =>
+    join(folder, name)
+  );
+}
+
+/** Changes whenever a file directly in the folder does. */
+export function stampOf(folder: string): string {
+  return listFolder(folder).map(({ name }) => {
+    try {
+      const { size, mtime } = Deno.lstatSync(join(folder, name));
+      return `${name} ${size} ${mtime?.getTime()}`;
+    } catch {
+      return name;
+    }
+  }).join();
+}
+
+export class Shelf {
+  #listed = new Map<string, { stamp: string; listed: Listed }>();
+
+  /** With `only`, that one folder is all that there is to see. */
+  constructor(readonly folder: string, readonly only?: string) {}
+
+  #records(): Found[] {
+    return foldersIn(this.folder).filter((path) => !this.only || basename(path) === this.only).flatMap(
+      (path): Found[] => {
+        if (archiveIn(path)) return [{ kind: "run", path }];
+        return kindOf(join(path, BATCH_FILE)) || basename(path).startsWith("batch-") ? [{ kind: "batch", path }] : [];
+      },
+    );
+  }
+
+  /** The folder of a run, which may be inside a batch, or of a batch. */
+  find(kind: Found["kind"], ref: string): string {
+    const records = isPlainName(ref) ? this.#records() : [];
+    const own = records.find((one) => one.kind === kind && basename(one.path) === ref)?.path;
+    const nested = () =>
+      records.map(({ path }) => join(path, ref)).find((path) => archiveIn(path) && !Deno.lstatSync(path).isSymlink);
+    const path = own ?? (kind === "run" ? nested() : undefined);
+    if (!path) throw notFound(`${kind} "${ref}"`);
+    return this.#unlinked(path);
+  }
+
+  #unlinked(path: string): string {
+    const linked = listFolder(path).find(({ isSymlink }) => isSymlink);
+    if (linked) throw problem("broken-archive", `${basename(path)}/${linked.name} is a link, which is not followed`);
+    return path;
+  }
+
+  #summary(path: string): RunSummary {
+    const run = openRun(this.#unlinked(path));
+    try {
+      const stored = !run.unfinished && JSON.parse(Deno.readTextFileSync(containedFile(path, SUMMARY_FILE)!));
+      if (stored.outcome === run.result.outcome && stored.language) return stored;
+    } catch {
+      // It is counted afresh below.
+    }
+    return summarize(run);
+  }
+
+  /** A batch that has not finished is made up from the runs that it has so far. */
+  batch(path: string): { batch: Batch; unfinished?: boolean; live?: boolean } {
+    if (kindOf(join(this.#unlinked(path), BATCH_FILE))) return { batch: readBatch(path) };
+    const folders = foldersIn(path).filter(archiveIn);
+    const summaries = folders.map((folder) => this.#summary(folder));
+    const runs = summaries.map((summary) => rowOf(summary, { summary })).map((row) =>
+      row.outcome === "aborted" ? { ...row, error: undefined } : row
+    );
+    const changed = Math.max(...[path, ...folders].map((one) => Deno.statSync(one).mtime?.getTime() ?? 0));
+    const timestamp = summaries.map((one) => one.timestamp).sort()[0] ?? new Date(changed).toISOString();
+    const metadata = { version: "", toolVersion: "", batchId: basename(path), timestamp, source: basename(path) };
+    const live = Date.now() - changed < BETWEEN_RUNS_MS || folders.some(isBeingWritten);
+    return {
+      batch: { metadata, runs, result: totalsOf(runs, Math.max(0, changed - Date.parse(timestamp))) },
+      unfinished: true,
+      live,
+    };
+  }
+
+  subject(path: string, batch: Batch = this.batch(path).batch): Subject {
+    const folders = new Set(foldersIn(path));
+    return batchSubject(batch, (id) => {
+      if (!folders.has(join(path, id))) throw notFound(`run "${id}"`);
+      return this.#unlinked(join(path, id));
+    });
+  }
+
+  #describe({ kind: type, path }: Found): Listed {
+    const about = { type, ref: basename(path), saved: isSaved(basename(path)) };
+    const state = (
+      outcome: string,
+      unfinished?: boolean,
+      live?: boolean,
+    ) => (live ? "running" : unfinished ? "unfinished" : outcome);
+    try {
+      if (type === "batch") {
+        const { batch: { metadata: { source, timestamp, shard }, result }, unfinished, live } = this.batch(path);
+        const counts = {
+          passed: result.passedRuns,
+          total: result.totalRuns - (result.skippedRuns ?? 0),
+          durationMs: result.totalDurationMs,
+        };
+        const badges = shard ? [`shard ${shard.index}/${shard.count}`] : [];
+        return {
+          ...about,
+          title: source === "all" ? "All plans" : source,
+          outcome: state(result.outcome, unfinished, live),
+          timestamp,
+          ...counts,
+          badges,
+          live,
+        };
+      }
+      const [summary, live] = [this.#summary(path), isBeingWritten(path)];
+      const { planName, timestamp, durationMs, passedCount: passed, stepCount: total, language, layers = [], fuzz } =
+        summary;
+      const badges = [
+        ...language === "aat" ? [] : [language],
+        ...layers,
+        ...fuzz ? ["fuzz"] : [],
+        ...cautions(summary),
+      ];
+      const outcome = state(summary.outcome, archiveIn(path)!.endsWith(".partial"), live);
+      return {
+        ...about,
+        title: planName || about.ref,
+        outcome,
+        timestamp,
+        durationMs,
+        passed,
+        total,
+        error: live ? undefined : summary.error,
+        badges,
+        live,
+      };
+    } catch (thrown) {
+      const timestamp = new Date(kindOf(path) ? Deno.statSync(path).mtime ?? 0 : 0).toISOString();
+      return { ...about, title: about.ref, outcome: "damaged", error: messageOf(thrown), timestamp, badges: [] };
+    }
+  }
+
+  /** Newest first. Only as many as are asked for are opened, going by the time in their names. */
+  list(kind: Found["kind"], limit: number, onlySaved: boolean): Listed[] {
+    const { saved = [], dated = [] } = Object.groupBy(
+      this.#records().filter((one) => one.kind === kind),
+      ({ path }) => isSaved(basename(path)) ? "saved" : "dated",
+    );
+    return [...saved, ...onlySaved ? [] : dated.slice(-limit)].map((found) => {
+      const [stamp, known] = [stampOf(found.path), this.#listed.get(found.path)];
+      if (known?.stamp === stamp && !known.listed.live) return known.listed;
+      return this.#listed.set(found.path, { stamp, listed: this.#describe(found) }).get(found.path)!.listed;
+    }).sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp)).slice(0, limit);
+  }
+}
