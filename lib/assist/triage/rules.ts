@@ -1,5 +1,6 @@
 /** The rules that class a failure. The first that applies decides, and if none does, nothing is guessed. */
-import { isObject } from "../../core/json.ts";
+import { isObject, type Json } from "../../core/json.ts";
+import { parsePointer, valueAt } from "../../query/pointer.ts";
 import type { Triage } from "../../run/record.ts";
 import { describeChanges, type FormChange } from "./difference.ts";
 import { evidenceOf, type Facts, resultOf, statusClass } from "./facts.ts";
@@ -14,10 +15,10 @@ type Rule = [string, (facts: Facts) => unknown, string | ((facts: Facts) => stri
 
 const UNREACHED = /^(?:connection-|dns$|tls$|timeout$|network$|auth-failed$)|launch|disconnect|unavailable/;
 const STRAINED =
-  /deadlock|timed? ?out|lock wait|too many (?:conn|clients|open)|pool\b.*exhaust|connection (?:refused|reset|pool)|ECONN|no space left|out of memory|temporar|try again|maintenance|overloaded|could not serialize|database is locked/i;
+  /deadlock|timed? ?out|lock wait|too many (?:conn|clients|open)|pool\b.*exhaust|connection (?:refused|reset|pool)|ECONN|no space left|out of memory|temporar|try again|maintenance|overloaded|could not serialize|database is locked|starting up|shutting down|unavailable|\bstale|replica/i;
 const NO_ROUTE = /\b(?:route|endpoint|path|handler|url)\b|cannot (?:get|post|put|patch|delete)|page not found/i;
 const NEW_TERMS =
-  /required|missing|unknown|unexpected|unrecogni[sz]ed|not allowed|unsupported|deprecated|no longer|renamed|must be/i;
+  /required|missing|unknown|unexpected|unrecogni[sz]ed|not allowed|unsupported|deprecated|no longer|renamed|must be|maximum|minimum|too (?:long|short)|additional|not an? (?:known|valid)/i;
 const LEFT_OVER = /already (?:exists|taken|in use|registered)|duplicate|out.of.stock|insufficient|quota|locked/i;
 const OF_FORM = ["required", "additionalProperties", "unevaluatedProperties", "type", "enum", "const", "content"];
 
@@ -51,6 +52,16 @@ function isRespelled({ checks }: Facts): boolean {
   return checks.some(({ expected, actual }) => typeof actual === "string" && letters(expected) === letters(actual));
 }
 
+/** Whether a value that breaks the contract was in the last passing run too. Ids count as alike if only digits differ. */
+function wasSentBefore(facts: Facts): boolean {
+  const [then, now] = [facts.before, facts.step].map((step) => step?.response?.body?.json);
+  const outline = (value: Json | undefined) => typeof value === "string" ? value.replace(/\d/g, "0") : value;
+  return then !== undefined && now !== undefined && ofResponse(facts).some(({ path }) => {
+    const [old, fresh] = [then, now].map((body) => outline(valueAt(body, parsePointer(path))));
+    return old !== undefined && typeof old !== "object" && old === fresh;
+  });
+}
+
 const RETRY = "Check the service's health and run again; if it recurs, let the step retry.";
 const FOLLOW = "If the change is meant, update the test and the API description; if not, restore the old behaviour.";
 const REPORT = "Report it to the API's owners with this request and response.";
@@ -68,7 +79,7 @@ const RULES: Rule[] = [
     "Space the requests out, or let the step retry."],
   [FLAKE, (f) => refusedWith(f, 408, 423, 425, 502, 503, 504, 507) || f.status >= 520,
     (f) => `Status ${resultOf(f.step)} says that the service, or one behind it, was not available.`, RETRY],
-  [FLAKE, (f) => (f.status >= 500 || refusedWith(f, 409)) && STRAINED.test(f.said),
+  [FLAKE, (f) => (f.status >= 500 || refusedWith(f, 409) || f.step.responseBodyError) && STRAINED.test(f.said),
     (f) => `The server blames a passing condition ("${STRAINED.exec(f.said)![0]}").`, RETRY],
   [DRIFT, (f) => refusedWith(f, 405, 406, 410, 415, 426, 428, 501),
     (f) => `Status ${resultOf(f.step)} says that the operation is not offered in the form that the test calls.`, FOLLOW],
@@ -112,12 +123,17 @@ const RULES: Rule[] = [
     (f) => `The response has changed its form: ${describeChanges(f.responseChanges)}.`, FOLLOW],
   [BUG, (f) => f.responseChanges.some(({ kind }) => kind === "nulled"),
     (f) => `The response has lost a value: ${describeChanges(f.responseChanges)}.`, REPORT],
+  [DRIFT, wasSentBefore, "The description now forbids what the API has always sent.", FOLLOW],
+  [BUG, (f) => f.before && f.responseChanges.length === 0 && ofResponse(f).some(({ rule }) => rule === "type"),
+    "The response has its usual form, but a number that is not whole.", REPORT],
   [DRIFT, (f) => f.violations.some(({ side, rule = "" }) => side === "request" || OF_FORM.includes(rule)),
     "The API and its description disagree on the form of a message.", FOLLOW],
   [DRIFT, (f) => isAccepted(f) && ofResponse(f).some(({ rule }) => rule === "status"),
     "The API succeeds with a status that its description does not have.", FOLLOW],
   [BUG, (f) => isAccepted(f) && ofResponse(f).length > 0,
     "The response has the right form, but a value that the contract forbids.", REPORT],
+  [DRIFT, (f) => f.status >= 400 && f.status === f.before?.response?.status && checksAreOld(f),
+    "The request is refused as before, but in other words.", FOLLOW],
   [DRIFT, isRespelled, "A value is spelled in a new way.", FOLLOW],
   [DRIFT, (f) => f.upstream?.changes.some(isReshaped),
     (f) => `The response of ${f.upstream!.stepId} has changed its form: ${describeChanges(f.upstream!.changes)}.`, FOLLOW],
