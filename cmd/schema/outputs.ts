@@ -4,6 +4,7 @@ import { SCHEMAS } from "../../lib/suites/arazzo/record/schemas.ts";
 import { ACL_OUTPUTS } from "./acl.ts";
 import { notice, texts } from "./parts.ts";
 import { RUN_OUTPUTS } from "./runs.ts";
+import { TRIAGE_AND_SPECTEST_OUTPUTS } from "./triage.ts";
 
 const validation = object({
   valid: flag,
@@ -30,4 +31,5 @@ export const OUTPUTS: Fields = {
   "arazzo serve": arazzoError,
   "arazzo schema": anyOf(texts, map(anything)),
   ...ACL_OUTPUTS,
+  ...TRIAGE_AND_SPECTEST_OUTPUTS,
 };

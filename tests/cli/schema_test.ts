@@ -1,6 +1,5 @@
-// Schemas against real files and real output, judged by ajv.
+// Schemas against real files. tests/real/outputs_test.ts holds them to real output.
 import assert from "node:assert/strict";
-import { Ajv2020 } from "ajv/dist/2020.js";
 import { everyEntry } from "../../cmd/frame/every.ts";
 import { OUTPUTS } from "../../cmd/schema/outputs.ts";
 import { COMMANDS } from "../../cmd/table.ts";
@@ -8,19 +7,10 @@ import { withDoubles } from "../../lib/core/json.ts";
 import { dirname, join } from "../../lib/core/path.ts";
 import { parseYaml, toJson } from "../../lib/core/yaml/mod.ts";
 import { fileSchema, KIND_NAMES, kindAt } from "../../lib/suites/graph/format/schemas.ts";
-import { openShop } from "../sandbox/client.ts";
-import { aat, Folder, ROOT, spawnAat } from "../support/mod.ts";
-
-const ajv = new Ajv2020({ strict: false });
+import { aat, Folder, ROOT } from "../support/mod.ts";
+import { ajv, fits } from "../support/schema.ts";
 
 const load = (text) => withDoubles(toJson(parseYaml({ path: "", text })));
-
-function fits(schema, value, what) {
-  assert.ok(
-    ajv.validate(schema, value),
-    `${what}: ${JSON.stringify(ajv.errors?.map(({ instancePath, params }) => [instancePath, params]))}`,
-  );
-}
 
 Deno.test("every command that takes --json has a schema", async () => {
   const names = (await everyEntry(COMMANDS)).filter(({ command }) => command?.flags.json).map(({ words }) =>
@@ -74,80 +64,4 @@ Deno.test("init and generate point each file at a schema that it fits", async ()
   folder.write({ "a/.aat-schemas/plan.json": "stale" });
   await folder.aat("schema --write --manifest a");
   assert.deepEqual(JSON.parse(folder.read("a/.aat-schemas/plan.json")), fileSchema("plan"));
-});
-
-/** Others hold Arazzo's outputs to their schemas, and tests/real those that need a browser. */
-const ELSEWHERE = /^arazzo (?!generate|serve|schema)|^acl (?:dev|agent (?!list|schema))/;
-
-Deno.test("each command's real output fits its schema, with no key left out", async () => {
-  await using shop = await openShop({ bugs: true });
-  using project = new Folder().copy(`${ROOT}/examples/shop`).write({
-    "plans/broken.yaml": "execution: { steps: [{ node: nothing }] }",
-    "plans/wrong.yaml": "execution: { steps: [{ node: createCart, assertions: [{ type: status, expect: 200 }] }] }",
-    "app/package.json": '{"name": "app", "scripts": {"dev": "vite"}}',
-    "suite.acl": 'suite "s" {\n version = 1\n scenario "a" {\n surface = "web"\n navigate "go" { url = "' +
-      shop.shopUrl + '" }\n }\n}\n',
-  });
-  const vars = `--var shopUrl=${shop.shopUrl} --var paymentsUrl=${shop.paymentsUrl}`;
-  const unchecked = new Set(Object.keys(OUTPUTS).filter((name) => !ELSEWHERE.test(name)));
-  const check = (name, value, what) => (fits(OUTPUTS[name], value, what), unchecked.delete(name), value);
-  const json = async (name, rest = "") => {
-    const { stdout, output } = await project.aat(`${name} ${rest} --json`);
-    assert.ok(stdout, `${name} ${rest}: ${output}`);
-    return check(name, JSON.parse(stdout), `${name} ${rest}`);
-  };
-  const all = (...calls) => Promise.all(calls.map((call) => json(...[call].flat())));
-
-  const [passed, failed, first, second] = await all(
-    ["run plan", `checkout ${vars} --dump-state -`],
-    ["run plan", `wrong ${vars}`],
-    ["run batch", `negative ${vars} --shard 1/2`],
-    ["run batch", `negative ${vars} --shard 2/2`],
-    ["run plan", `cart ${vars} --fuzz addCheapest --fuzz-input quantity --fuzz-mode negative`],
-    ["run plan", "broken"],
-    ["run batch", "nothing"],
-  );
-  const [good, bad] = [passed.archive_path, failed.archive_path];
-  await json("run plan", `wrong ${vars} --stop-after nothing`);
-  await json("run plan", `cart ${vars} --stop-after cart`);
-  await all(
-    "validate",
-    "validate graph",
-    "validate workflow",
-    ["validate plan", "--plan plans/broken.yaml"],
-    "plan list",
-    "env list",
-    ["run merge", `${first.archive_path} ${second.archive_path}`],
-    ["run show", good],
-    ["run show", `${bad} --step createCart`],
-    ["run show", `${bad} --step createCart --curl`],
-    ["run show", `${bad} --step createCart --response --shape`],
-    ["run show", `${good} --outputs`],
-    ["run show", first.batch_id],
-    ["run replay", good],
-    ["run diff", `${good} ${bad}`],
-    ["run clean", "--dry-run"],
-    "run rebuild-summaries",
-    ["recover", "latest --dry-run"],
-    ["coverage", good],
-    ["coverage", "nothing"],
-    ["arazzo generate"],
-    ["arazzo serve", "missing.yaml"],
-    "arazzo schema",
-    ["acl check", "suite.acl"],
-    ["acl run", "suite.acl --browser-executable no-such-browser"],
-    "acl capabilities",
-    "acl agent list",
-    "acl agent schema",
-    ["acl init", "--root app"],
-  );
-  await all(["acl doctor", "--root app"]);
-  await json("import", `${(await json("export", good)).path} --name kept`);
-
-  const sandbox = spawnAat("sandbox serve --json --port 0 --payments-port 0 --grpc-port 0");
-  const reader = sandbox.stdout.getReader();
-  const { value } = await reader.read();
-  reader.releaseLock(), sandbox.kill(), await sandbox.output();
-  check("sandbox serve", JSON.parse(new TextDecoder().decode(value)), "sandbox serve");
-  assert.deepEqual([...unchecked], []);
 });

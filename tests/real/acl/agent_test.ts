@@ -1,23 +1,20 @@
 // The agent loop and the project loop, one process for each command.
 import assert from "node:assert/strict";
 import { OUTPUTS } from "../../../cmd/schema/outputs.ts";
-import { checkValue, jsonSchema } from "../../../lib/contract/openapi/mod.ts";
 import { deadUrl, reply, resultOf, spawnAat } from "../../support/mod.ts";
+import { fits } from "../../support/schema.ts";
 import { Bench, site, until } from "./support.ts";
 
 const FORM = `<h1>Sign in</h1><label>Name <input></label><input type=password placeholder=Key>
   <button onclick="document.body.append('Hello ' + document.querySelector('input').value)">Go</button>`;
 const START = ["--goal=Sign in", "--success=It greets"];
 
-async function fitting(command, value) {
-  assert.deepEqual(await checkValue(jsonSchema(OUTPUTS[command]), value), [], command);
-}
-
 /** Gives a function that runs an agent command on the session `s`, which is aborted at the end. */
 function agentIn(bench, session = "s") {
   const agent = async (...words) => {
     const result = await bench.aat(["acl", "agent", ...words, `--session=${session}`, "--json"]);
-    return result.stdout && await fitting(`acl agent ${words[0]}`, result.json), result;
+    if (result.stdout) fits(OUTPUTS[`acl agent ${words[0]}`], result.json, words[0]);
+    return result;
   };
   return Object.assign(agent, { [Symbol.asyncDispose]: () => agent("abort") });
 }
@@ -131,7 +128,7 @@ Deno.test("dev starts the server, serves a session, and stops both", async () =>
   assert.match((await bench.aat("acl agent observe --session dev")).stdout, /text "App"/);
   first.child.kill("SIGINT");
   const { code, events, stderr } = await first.ended;
-  for (const event of events) await fitting("acl dev", event);
+  for (const event of events) fits(OUTPUTS["acl dev"], event, "dev");
   const told = events.map(({ event, server, reason }) => [event, server, reason]);
   assert.deepEqual([code, told], [130, [["ready", "started", undefined], ["stopped", "started", "interrupt"]]]);
   assert.match(stderr, /booting/);
