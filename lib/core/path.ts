@@ -15,9 +15,13 @@ export function isAbsolute(path: string): boolean {
   return rootOf(slashed(path)) !== "";
 }
 
+/** An empty path or segment, or a `.` or `..` one. */
+const UNTIDY = /^$|\/\/|\/$|(?:^|\/)\.\.?(?:\/|$)/;
+
 /** Joins the parts and collapses `.` and `..`. */
 export function join(...parts: string[]): string {
   const path = slashed(parts.filter((part) => part !== "").join("/"));
+  if (!UNTIDY.test(path)) return path;
   const root = rootOf(path);
   const kept: string[] = [];
   for (const segment of path.slice(root.length).split("/")) {

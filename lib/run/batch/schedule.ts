@@ -41,7 +41,7 @@ export interface BatchReport {
   faults: unknown[];
 }
 
-export /** Long enough for a job's first request to have left. */
+/** Long enough for a job's first request to have left. */
 const PREPARE_AFTER_MS = 30;
 
 export function emptyRow(
