@@ -50,6 +50,6 @@ Deno.test("only main.ts exits, only the screen prints, and no file is a drawer o
 });
 
 Deno.test("the version is stated alike everywhere, and the lock file names no registry", () => {
-  assert.equal(JSON.parse(read("deno.json")).version, VERSION);
+  for (const file of ["deno.json", "package.json"]) assert.equal(JSON.parse(read(file)).version, VERSION);
   assert.doesNotMatch(read("deno.lock"), /tarball|https?:/);
 });

@@ -1,0 +1,26 @@
+/** Writes standalone binaries and their checksums: `deno task compile [FOLDER] [TARGET…]`. By default, all to `release/`. */
+import { join, resolve } from "../lib/core/path.ts";
+import { output } from "./bundle.ts";
+
+const TARGETS: Record<string, string> = {
+  "linux-x64": "x86_64-unknown-linux-gnu",
+  "linux-arm64": "aarch64-unknown-linux-gnu",
+  "macos-x64": "x86_64-apple-darwin",
+  "macos-arm64": "aarch64-apple-darwin",
+  "windows-x64": "x86_64-pc-windows-msvc",
+};
+
+const root = join(import.meta.dirname!, "..");
+const [folder, ...chosen] = [resolve(Deno.args[0] ?? join(root, "release")), ...Deno.args.slice(1)];
+const stray = chosen.find((name) => !Object.hasOwn(TARGETS, name));
+if (stray) throw new Error(`unknown target ${stray}; choose from ${Object.keys(TARGETS).join(", ")}`);
+
+await Deno.mkdir(folder, { recursive: true });
+for (const name of chosen.length > 0 ? chosen : Object.keys(TARGETS)) {
+  const file = `aat-${name}${name.startsWith("windows") ? ".exe" : ""}`;
+  const options = ["-q", "-A", "--no-check", "--bundle", "--minify", "--target", TARGETS[name]];
+  await output(Deno.execPath(), ["compile", ...options, "--output", join(folder, file), "main.ts"], root);
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await Deno.readFile(join(folder, file))));
+  await Deno.writeTextFile(join(folder, `${file}.sha256`), `${digest.toHex()}  ${file}\n`);
+  console.log(`Compiled ${join(folder, file)}`);
+}
