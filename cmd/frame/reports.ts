@@ -33,7 +33,7 @@ export async function writeReport(subject: Subject, { format, path }: WantedRepo
 /** Gives what went wrong. One report's failure stops no other. */
 async function writeAll(subject: Subject, wanted: readonly WantedReport[]): Promise<unknown[]> {
   const faults: unknown[] = [];
-  const { manifest } = (subject.tests.find(({ run }) => run)?.run!.metadata.invocation ?? {}) as { manifest?: string };
+  const { manifest } = (subject.tests.find(({ run }) => run)?.run?.metadata.invocation ?? {}) as { manifest?: string };
   for (const one of wanted) await writeReport(subject, one, manifest).catch((thrown) => faults.push(thrown));
   return faults;
 }
