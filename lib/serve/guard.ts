@@ -6,25 +6,21 @@ export function isLoopback(host: string): boolean {
 }
 
 /** Takes the same time wherever the two differ. */
-export function isToken(given: string, token: string): boolean {
-  const [a, b] = [utf8(given), utf8(token)];
+export function isToken(given: string | null | undefined, token: string): boolean {
+  const [a, b] = [utf8(given ?? ""), utf8(token)];
   return b.reduce((differs, byte, at) => differs | (byte ^ (a[at] ?? 0)), a.length ^ b.length) === 0;
 }
 
 /**
- * Why a request is refused, if it is. With no token the server must be on loopback, and the Host must say so too: a
- * web page can point a name of its own at 127.0.0.1. A page of another origin is refused either way.
+ * Why a request is refused whatever token it has, if it is. A web page can point a name of its own at 127.0.0.1, so a
+ * server with no token answers only to loopback names. A page of another origin is refused either way.
  */
-export function refusalOf(request: Request, token: string | undefined): { status: number; reason: string } | undefined {
-  const [host, origin] = [request.headers.get("host") ?? URL.parse(request.url)?.host, request.headers.get("origin")];
-  if (!token && !isLoopback(URL.parse(`http://${host}`)?.hostname ?? "")) {
-    return { status: 403, reason: "the Host header must name this machine's loopback address" };
-  }
-  if (origin !== null && URL.parse(origin)?.host !== host) {
-    return { status: 403, reason: "requests from other origins are refused" };
-  }
-  if (token && !isToken(/^Bearer +(.*)/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "", token)) {
-    return { status: 401, reason: "send the token as Authorization: Bearer TOKEN" };
-  }
-  return undefined;
+export function whyForeign({ headers, url }: Request, hasToken: boolean): string | undefined {
+  const [host, origin] = [headers.get("Host") ?? URL.parse(url)?.host ?? "", headers.get("Origin")];
+  if (!hasToken && !isLoopback(host.replace(/:\d+$/, ""))) return "this server answers only to localhost";
+  return origin !== null && URL.parse(origin)?.host !== host ? "this server answers only to its own pages" : undefined;
+}
+
+export function bearerOf({ headers }: Request): string | undefined {
+  return /^Bearer +(.+)/i.exec(headers.get("Authorization") ?? "")?.[1];
 }

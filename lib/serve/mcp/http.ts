@@ -2,7 +2,7 @@
 import { messageOf, problem } from "../../core/diagnostic.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { utf8 } from "../../core/text.ts";
-import { isLoopback, refusalOf } from "../guard.ts";
+import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
 import { CODES, PROTOCOL_VERSIONS } from "./methods.ts";
 import { failure, type McpServer } from "./server.ts";
 
@@ -93,10 +93,11 @@ export function listenHttp(
     });
   }
   const handle = (request: Request): Response | Promise<Response> => {
-    const [asked, refused] = [URL.parse(request.url)?.pathname, refusalOf(request, token)];
+    const [asked, foreign] = [URL.parse(request.url)?.pathname, whyForeign(request, token !== undefined)];
     if (asked === "/healthz") return Response.json({ status: "ok" });
-    if (refused) {
-      return refusal(refused.status, refused.reason, refused.status === 401 ? { "www-authenticate": "Bearer" } : {});
+    if (foreign) return refusal(403, foreign);
+    if (token && !isToken(bearerOf(request), token)) {
+      return refusal(401, "send the token as Authorization: Bearer TOKEN", { "www-authenticate": "Bearer" });
     }
     if (asked?.replace(/\/$/, "") !== path.replace(/\/$/, "")) return refusal(404, `the MCP endpoint is ${path}`);
     return answer(server, request);

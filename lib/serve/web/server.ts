@@ -3,6 +3,7 @@ import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
 import { Random } from "../../core/random.ts";
 import { VERSION } from "../../core/version.ts";
 import { shell } from "../../report/pages/shell.ts";
+import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
 import { ROUTES, type Site } from "./routes.ts";
 import { notFound } from "./shelf.ts";
 
@@ -18,7 +19,6 @@ export interface WebServer extends AsyncDisposable {
   address(path: string): string;
 }
 
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/i;
 const STATUSES: Record<string, number> = {
   "not-found": 404,
   "no-runs": 404,
@@ -38,20 +38,10 @@ export function folderMark(folder: string): string {
   return new Random(folder).below(2 ** 32).toString(16);
 }
 
-/** Takes as long wherever the first difference is. */
-function isToken(given: string | null | undefined, token: string): boolean {
-  return given?.length === token.length &&
-    [...token].reduce((odd, _, at) => odd | token.charCodeAt(at) ^ given.charCodeAt(at), 0) === 0;
-}
-
 /** Gives the response for a caller that may not go on. */
-function guard({ headers }: Request, url: URL, token: string | undefined): Response | undefined {
-  const [host, origin] = [headers.get("Host") ?? url.host, headers.get("Origin")];
-  // Another site's name can be made to point at loopback. It cannot come with the token.
-  if (!token && !LOOPBACK.test(host.replace(/:\d+$/, ""))) return refusal(403, "this server answers only to localhost");
-  if (origin !== null && URL.parse(origin)?.host !== host) {
-    return refusal(403, "this server answers only to its own pages");
-  }
+function guard(request: Request, url: URL, token: string | undefined): Response | undefined {
+  const foreign = whyForeign(request, Boolean(token));
+  if (foreign) return refusal(403, foreign);
   if (!token) return undefined;
   const cookie = `aat-token-${url.port}`;
   if (isToken(url.searchParams.get("token"), token)) {
@@ -62,8 +52,8 @@ function guard({ headers }: Request, url: URL, token: string | undefined): Respo
     ];
     return new Response(null, { status: 303, headers: { Location, "Set-Cookie": value } });
   }
-  const given = /^Bearer (.+)/.exec(headers.get("Authorization") ?? "")?.[1] ??
-    new RegExp(`\\b${cookie}=([^;]+)`).exec(headers.get("Cookie") ?? "")?.[1];
+  const given = bearerOf(request) ??
+    new RegExp(`\\b${cookie}=([^;]+)`).exec(request.headers.get("Cookie") ?? "")?.[1];
   return isToken(given, token) ? undefined : refusal(401, "open the address that aat web printed, with its token");
 }
 
@@ -98,7 +88,7 @@ function failure(thrown: unknown): Response {
 }
 
 export function serveWeb(options: WebOptions): WebServer {
-  const { host, port, token = LOOPBACK.test(host) ? undefined : secretText() } = options;
+  const { host, port, token = isLoopback(host) ? undefined : secretText() } = options;
   if (token !== undefined && !/^[\w.~-]{8,}$/.test(token)) {
     throw problem("bad-token", "the token must be 8 or more letters, digits, dots or dashes", { kind: "usage" });
   }
