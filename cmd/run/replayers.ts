@@ -49,7 +49,17 @@ const arazzo: Starter = async ({ metadata, result }, today, newRun) => {
   return (await runWorkflow(newRun(), description, metadata.planName, result.inputs ?? {}, execution, sources)).report;
 };
 
-const STARTERS: Partial<Record<Language, Starter>> = { aat, arazzo };
+const spectest: Starter = async ({ metadata }, today, newRun) => {
+  const { readSuite } = await import("../../lib/suites/spectest/format.ts");
+  const { runScenario } = await import("../../lib/suites/spectest/scenario.ts");
+  const suite = readSuite(readSource(existing(today.file ?? metadata.file!)));
+  const scenario = suite.scenarios.find(({ id }) => id === metadata.planName);
+  if (!scenario) throw problem("unknown-scenario", `the suite no longer has the scenario "${metadata.planName}"`);
+  const { targets } = metadata.invocation as { targets: Record<string, string> };
+  return await runScenario(suite, scenario, targets, newRun);
+};
+
+const STARTERS: Partial<Record<Language, Starter>> = { aat, arazzo, spectest };
 
 export function startAgain(stored: StoredRun, today: Today, newRun: () => Run): Promise<RunReport> {
   const { language, invocation, file, runId } = stored.metadata;

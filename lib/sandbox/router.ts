@@ -1,5 +1,5 @@
 /** Decides what answers an HTTP request: an open endpoint, or an operation of the OpenAPI file. */
-import { own } from "../core/json.ts";
+import { isObject, own, tryParseJson } from "../core/json.ts";
 import { type Region, REGIONS } from "./catalogue.ts";
 import { FAULTS } from "./faults.ts";
 import type { Reply } from "./operation.ts";
@@ -15,12 +15,18 @@ const ON_BOTH: Endpoints = {
   "GET /openapi.yaml": () => ({ status: 200, body: openapi, headers: { "content-type": "application/yaml" } }),
 };
 
+/** A token request is a form, or JSON for clients that can send nothing else. */
+function fieldsOf(text: string): URLSearchParams {
+  const json = tryParseJson(text);
+  return new URLSearchParams(isObject(json) ? Object.entries(json).map(([name, value]) => [name, `${value}`]) : text);
+}
+
 const OPEN: Record<Service, Endpoints> = {
   payments: ON_BOTH,
   shop: {
     ...ON_BOTH,
     "POST /oauth/token": ({ access }, { text, header }) =>
-      access.grant(new URLSearchParams(text), header("authorization")),
+      access.grant(fieldsOf(text), header("authorization")),
     "GET /admin/state": ({ store }) => ({ status: 200, body: store.state() }),
     "GET /admin/faults": ({ settings, strikes }) => ({
       status: 200,

@@ -15,6 +15,8 @@ const BAR_WIDTH = 20;
 function rowLine(row: BatchRow, painter: Painter, timed: boolean): string {
   const detail = row.duplicateOf
     ? ` (duplicate of ${row.duplicateOf})`
+    : row.skipReason
+    ? ` (${row.skipReason})`
     : row.error
     ? `: ${shorten(row.error.split("\n")[0], 300)}`
     : timed && row.runId
@@ -64,7 +66,7 @@ export function batchReporter(screen: Screen, quiet: boolean): BatchReporter {
         ...indented(details, 2),
       );
     }
-    if (stepByStep && !row.skipped) screen.line("");
+    if (stepByStep && (!row.skipped || row.skipReason)) screen.line("");
   }
 
   function showEnd({ batch, directory }: BatchEvent & { type: "batch-end" }): void {

@@ -21,6 +21,8 @@ export interface BatchRow {
   permutation?: string;
   skipped?: boolean;
   duplicateOf?: string;
+  /** The test's own reason for not running. */
+  skipReason?: string;
   issues?: RunSummary["issues"];
   oas?: RunSummary["oas"];
   knownIssues?: number;

@@ -1,0 +1,118 @@
+import { type Diagnostic, messageOf, Problem, warning } from "../../lib/core/diagnostic.ts";
+import { parseDuration } from "../../lib/core/duration.ts";
+import { readBytes, readSource } from "../../lib/core/files.ts";
+import { basename, displayPath, resolve } from "../../lib/core/path.ts";
+import { suggestion } from "../../lib/core/suggest.ts";
+import { storedSubject } from "../../lib/report/subject.ts";
+import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
+import { writeJsonFile } from "../../lib/run/archive/write.ts";
+import type { Job } from "../../lib/run/batch/schedule.ts";
+import { readSuite, type Suite } from "../../lib/suites/spectest/format.ts";
+import { reportOf } from "../../lib/suites/spectest/report.ts";
+import { runScenario } from "../../lib/suites/spectest/scenario.ts";
+import { awaitReady, DEFAULT, type Targets, targetsFrom } from "../../lib/suites/spectest/targets.ts";
+import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";
+import { showProblem } from "../frame/dispatch.ts";
+import type { WantedReport } from "../frame/evidence.ts";
+import { jsonProblem, OUTPUT_FLAGS, showWarnings } from "../frame/project.ts";
+import { removeStale, reportProblem } from "../frame/reports.ts";
+import { BATCH_FLAGS, Running, RUNNING_FLAGS } from "../frame/running.ts";
+import { archivesIn, REPORT_DIR_FLAG } from "./folder.ts";
+import { unsupported } from "./unsupported.ts";
+
+const FLAGS = {
+  file: { ...flag.text("FILE", "the suite", "tests/spectest.yaml"), short: "f" },
+  target: { ...flag.list("[ALIAS=]URL", "a server to test; without an alias, the default one"), short: "t" },
+  compose: {
+    ...flag.text("FILE", "a Docker Compose file to bring up first, and remove with its volumes after"),
+    short: "c",
+  },
+  timeout: flag.text("DURATION", "how long to wait for each target to answer", "30s"),
+  ...REPORT_DIR_FLAG,
+  sarif: flag.text("FILE", "also write a SARIF report"),
+  "only-changed": flag.boolean("not supported"),
+  log: flag.text("FILE", "ignored: only --only-changed would read it"),
+  verbose: flag.boolean("ignored: every step is shown"),
+  ...OUTPUT_FLAGS,
+  ...RUNNING_FLAGS,
+  ...BATCH_FLAGS,
+};
+type Flags = FlagValues<typeof FLAGS>;
+
+const EXIT_CODES = { passed: 0, stopped: 0, failed: 1, error: 1, aborted: 130 };
+
+async function runSuite(suite: Suite, targets: Targets, flags: Flags, signal: AbortSignal): Promise<number> {
+  const [folder, screen] = [flags["report-dir"], flags.json ? undefined : stdout];
+  const running = new Running({ flags, signal, screen, quiet: flags.quiet });
+  const jobs = suite.scenarios.map((scenario): Job => ({
+    planName: scenario.id,
+    skipReason: scenario.skip || undefined,
+    run: (archives) => runScenario(suite, scenario, targets, () => running.newRun({ archives, redactFields: true })),
+  }));
+  const done = await running.batch(jobs, { description: { source: flags.file }, archives: archivesIn(folder) });
+  const code = await running.finish(done, EXIT_CODES);
+  const { tests } = storedSubject({ kind: "batch", path: done.directory! });
+  const report = reportOf(basename(flags.file), targets, done.batch, tests);
+  writeJsonFile(resolve(folder, "report.json"), report);
+  writeJsonFile(resolve(folder, "summary.json"), { ...report, records: undefined });
+  if (flags.json) stdout.json(report);
+  screen?.line(screen.paint(`Reports: ${displayPath(resolve(folder, "report.html"))}, report.json and junit.xml`));
+  return code === 2 ? 1 : code;
+}
+
+async function runCommand(flags: Flags, interrupt: () => AbortSignal): Promise<number> {
+  if (flags["only-changed"]) throw unsupported("run --only-changed");
+  const timeoutMs = parseDuration(flags.timeout.replace(/^\d+$/, "$&s"));
+  if (timeoutMs === undefined) throw usageProblem(`--timeout takes a duration such as 30s, not "${flags.timeout}"`);
+  const warnings: Diagnostic[] = [];
+  const [suite, targets] = [readSuite(readSource(flags.file), warnings), targetsFrom(flags.target)];
+  for (const alias of Object.keys(targets).filter((one) => one !== DEFAULT && !suite.servers.includes(one))) {
+    warnings.push(warning("unknown-server", `the suite has no server "${alias}"${suggestion(alias, suite.servers)}`));
+  }
+  showWarnings(warnings);
+  if (flags.compose) readBytes(flags.compose);
+  const compose = flags.compose &&
+    new (await import("../../lib/suites/spectest/compose.ts")).Compose(resolve(flags.compose));
+  const signal = interrupt();
+  try {
+    if (compose) stderr.status(() => "starting the services");
+    if (compose) await compose.up(signal);
+    for (const url of new Set(Object.values(targets))) {
+      await awaitReady(url, timeoutMs, signal, (reason) => stderr.status(() => `waiting: ${reason}`));
+    }
+    stderr.status();
+    return await runSuite(suite, targets, flags, signal);
+  } catch (thrown) {
+    if (signal.aborted) return EXIT_CODES.aborted;
+    throw thrown;
+  } finally {
+    stderr.status();
+    if (compose) await compose.down().catch((thrown) => showWarnings([warning("compose-failed", messageOf(thrown))]));
+  }
+}
+
+export default defineCommand({
+  details: "Exits 0 if every scenario passed, 130 if interrupted, and 1 otherwise.",
+  flags: FLAGS,
+  onProblem(problem, flags) {
+    jsonProblem((error) => ({ error }))(problem, flags);
+    return showProblem(problem), 1;
+  },
+
+  async run({ flags, interrupt }) {
+    const at = (name: string): string => resolve(flags["report-dir"], name);
+    const own: WantedReport[] = [{ format: "junit", path: at("junit.xml") }, {
+      format: "html",
+      path: at("report.html"),
+    }];
+    if (flags.sarif) own.push({ format: "sarif", path: flags.sarif });
+    removeStale([...own, { path: at("report.json") }, { path: at("summary.json") }]);
+    try {
+      return await runCommand({ ...flags, report: [...flags.report, ...own] }, interrupt);
+    } catch (thrown) {
+      // The problem at hand says more than a report that cannot be written.
+      if (thrown instanceof Problem && thrown.kind !== "usage") await reportProblem(thrown, own).catch(() => {});
+      throw thrown;
+    }
+  },
+});

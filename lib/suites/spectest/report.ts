@@ -1,0 +1,70 @@
+/** SpecTest's `report.json`, made from the archives, so that it hides what they hide. */
+import { Secrets } from "../../core/secrets.ts";
+import type { StoredRun } from "../../run/archive/read.ts";
+import type { Batch, BatchRow } from "../../run/batch/record.ts";
+import type { StepRecord } from "../../run/record.ts";
+import { splitCall } from "./request.ts";
+import { TRUNCATED } from "./scenario.ts";
+import { DEFAULT, type Targets } from "./targets.ts";
+
+function recordOf(step: StepRecord, { metadata }: StoredRun) {
+  const { call, expect, setup } = step.details!.spectest as { call: string; expect: number; setup?: string };
+  const { request, response, triage } = step;
+  return {
+    scenario_id: metadata.planName,
+    scenario_name: (metadata.plan as { name: string }).name,
+    call,
+    method: splitCall(call).method,
+    endpoint: request?.url ?? splitCall(call).address,
+    passed: step.passed,
+    status_code: response?.status ?? 0,
+    expected_code: expect,
+    latency_ms: step.durationMs,
+    is_setup: setup === undefined ? undefined : true,
+    setup_name: setup,
+    fail_reason: step.error ?? step.failure,
+    ai_diagnosis: triage && `Root cause: ${triage.rootCause} | Fix: ${triage.suggestedFix}`,
+    triage,
+    request_payload: request?.body?.text,
+    response_body: response?.body && response.body.text + (response.truncated ? `\n${TRUNCATED}` : ""),
+    extracted: step.outputs,
+    warnings: step.warnings,
+  };
+}
+
+/** `summary.json` is the same without `records`. */
+export function reportOf(
+  name: string,
+  given: Targets,
+  batch: Batch,
+  tests: readonly (BatchRow & { run?: StoredRun })[],
+) {
+  const secrets = new Secrets();
+  for (const url of Object.values(given)) secrets.addUrl(url);
+  const targets = Object.fromEntries(Object.entries(given).map(([alias, url]) => [alias, secrets.hide(url)]));
+  const records = tests.flatMap(({ run }) => run?.steps.map((step) => recordOf(step.load(), run)) ?? []);
+  const [passed, skipped] = ["passed", "skipped"].map((one) => tests.filter(({ outcome }) => outcome === one).length);
+  const passedChecks = records.filter((record) => record.passed).length;
+  return {
+    version: batch.metadata.version,
+    suite_name: name,
+    target_url: targets[DEFAULT] ?? Object.values(targets)[0],
+    targets,
+    total_scenarios: tests.length,
+    passed_scenarios: passed,
+    failed_scenarios: tests.length - passed - skipped,
+    skipped_scenarios: skipped,
+    total_checks: records.length,
+    passed_checks: passedChecks,
+    failed_checks: records.length - passedChecks,
+    total_duration: batch.result.totalDurationMs * 1e6,
+    selection_mode: "all",
+    batch_id: batch.metadata.batchId,
+    scenarios: tests.map(({ planName, outcome, error, skipReason }) => ({
+      id: planName,
+      outcome,
+      reason: error ?? skipReason,
+    })),
+    records,
+  };
+}
