@@ -1,0 +1,104 @@
+// Reports against outside parsers, the CI examples against the programs that read them, and the pages in Chromium.
+import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
+import validator from "har-validator";
+import { chromium } from "playwright-core";
+import { serveWeb } from "../../lib/serve/web/server.ts";
+import { Shelf } from "../../lib/serve/web/shelf.ts";
+import { fetchUnverified } from "../../lib/transport/unverified.ts";
+import { billing, billingServer, env, failing, plan, STEPS } from "../evidence/project.ts";
+import { Folder, ROOT } from "../support/mod.ts";
+import { startEtcd } from "./servers/etcd.ts";
+import { findProgram, freePorts, runProgram } from "./servers/programs.ts";
+
+const MARKUP = "</script><img src=x>]]>\u0001\uffff";
+
+Deno.test("JUnit and HAR pass outside parsers", async () => {
+  await using server = billingServer({ "GET /accounts/a1": { note: MARKUP } });
+  using project = billing(server.url, { "plans/bad.yaml": plan(failing()) });
+  await project.aat("run batch --report junit=j.xml --report har=h.har", { env });
+  assert.equal(
+    (await runProgram([findProgram("xmllint"), "--xpath", "count(//testcase/failure)", project.at("j.xml")])).trim(),
+    "1",
+  );
+  assert.equal((await validator.har(JSON.parse(project.read("h.har")))).log.entries.length, 10);
+});
+
+Deno.test("actionlint accepts the workflow", async () => {
+  assert.equal(await runProgram([findProgram("actionlint"), `${ROOT}/examples/ci/github-actions.yml`]), "");
+});
+
+Deno.test("kube-apiserver accepts the Job", async () => {
+  await using etcd = await startEtcd();
+  const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" });
+  using folder = new Folder({ key, tokens: "test-token,admin,1\n" });
+  const [port] = freePorts(1);
+  const args =
+    (`--etcd-servers=${
+      etcd.url.replace(/^grpc/, "http")
+    } --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port=${port} ` +
+      "--endpoint-reconciler-type=none --cert-dir=. --token-auth-file=tokens --service-account-issuer=test " +
+      "--service-account-key-file=key --service-account-signing-key-file=key --service-cluster-ip-range=10.0.0.0/24")
+      .split(" ");
+  const child = new Deno.Command(findProgram("kube-apiserver"), {
+    args,
+    cwd: folder.path,
+    stdout: "null",
+    stderr: "null",
+  }).spawn();
+  try {
+    const url = new URL(`https://127.0.0.1:${port}/apis/batch/v1/namespaces/default/jobs?fieldValidation=Strict`);
+    const headers = [["Authorization", "Bearer test-token"], ["Content-Type", "application/yaml"]];
+    const body = Deno.readFileSync(`${ROOT}/examples/ci/kubernetes-job.yaml`);
+    let response;
+    for (let tries = 0; tries < 150 && ![201, 400, 422].includes(response?.status); tries++) {
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      response = await fetchUnverified(url, { method: "POST", headers, body, signal: AbortSignal.timeout(5000) }).catch(
+        () => {},
+      );
+    }
+    assert.equal(response?.status, 201, await response?.text());
+  } finally {
+    child.kill("SIGKILL");
+    await child.status;
+  }
+});
+
+Deno.test("the pages follow a live run of 1,000 steps and a 50 MB body, and work offline", async () => {
+  const gate = Promise.withResolvers();
+  const large = { items: Array.from({ length: 500_000 }, (_, id) => ({ id, text: "x".repeat(80) })) };
+  await using server = billingServer({ "GET /accounts/a1": () => gate.promise, "GET /accounts/large": large });
+  const read = (id, accountId) => ({ id, node: "readAccount", values: { accountId } });
+  const many = Array.from({ length: 1000 }, (_, at) => read(`s${at}`, "a2"));
+  using project = billing(server.url, {
+    "plans/pay.yaml": plan([...STEPS.slice(0, 2), ...many, read("large", "large"), failing()[2]]),
+  });
+  const ended = project.aat("run plan pay --output runs --report html=r.html", { env });
+  await using web = serveWeb({
+    host: "127.0.0.1",
+    port: 0,
+    shelf: new Shelf(project.at("runs")),
+    extras: () => ({ visualizers: [] }),
+  });
+  await using browser = await chromium.launch({ executablePath: findProgram("chromium") });
+  const [page, errors] = [await browser.newPage(), []];
+  page.on("pageerror", (error) => errors.push(error.message));
+  await page.goto(web.address("/"));
+  await page.click("a.row.busy");
+  await page.waitForSelector("h1:has-text('running')");
+  gate.resolve({ note: MARKUP });
+  await ended;
+  for (const offline of [false, true]) {
+    if (offline) await page.goto(`file://${project.at("r.html")}`);
+    await page.waitForSelector("article .callout:has-text('<img src=x>')");
+    assert.equal(await page.locator("img").count(), 0);
+    await page.keyboard.press("k");
+    await page.waitForSelector("article :text('This is the start of')");
+    assert.match(page.url(), /\/steps\/large$/);
+    if (offline) continue;
+    await page.fill("article input", "items.499999.id");
+    await page.keyboard.press("Enter");
+    await page.waitForSelector("pre.code:has-text('499999')");
+  }
+  assert.deepEqual(errors, []);
+});
