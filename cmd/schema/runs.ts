@@ -185,17 +185,6 @@ export const RUN_OUTPUTS: Fields = {
   "run clean": object({ dry_run: flag, "deleted saved": texts, errors: count }),
   "run rebuild-summaries": object({ "rebuilt errors": count }),
   "recover": orProblem(object({ version, dry_run: flag, runs: list(recovery) })),
-  "triage": orProblem(object({
-    id: text,
-    failures: list(
-      object({
-        "runId test stepId classification rootCause suggestedFix": text,
-        evidence: texts,
-        by: word("rules", "model"),
-      }),
-    ),
-    unjudged: list(object({ "test error": text })),
-  })),
   "export": object({ type: word("run", "batch"), "name path": text }),
   "import": object({ type: word("run", "batch"), "name ref path": text }),
   "coverage": orProblem(object({

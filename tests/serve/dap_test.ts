@@ -78,6 +78,7 @@ Deno.test("it steps into and out of an Arazzo sub-workflow in another file", asy
   assert.equal(await debug.variable("Request", "method"), '"POST"');
   assert.equal(await debug.variable("Response", "body", "token_type"), '"Bearer"');
   assert.deepEqual([await debug.watch("$statusCode"), await debug.watch("$inputs.quantity", 2)], ["200", "2"]);
+  assert.equal(await debug.watch("$.token_type"), '"Bearer"');
   await assert.rejects(debug.watch("$steps.nothing.outputs.x"));
   assert.equal(await debug.go("stepOut"), `step | buy ${here("stepId: browse")}`);
   assert.match(await debug.variable("Steps", "sign-in", "token"), /^"[\w.-]+"$/);
@@ -86,7 +87,7 @@ Deno.test("it steps into and out of an Arazzo sub-workflow in another file", asy
     .map((text) => lineOf(spec, text));
   const placed = await debug.breakAt(
     spec,
-    { line: action + 1 },
+    { line: action + 1, hitCondition: "2" },
     { line: output - 1 },
     { line: criterion, condition: "$response.body.status == 'OK'" },
     { line: lineOf(spec, "stepId: pay"), condition: "$inputs.quantity == 9" },
@@ -97,7 +98,6 @@ Deno.test("it steps into and out of an Arazzo sub-workflow in another file", asy
   for (const line of [criterion, output, action]) {
     assert.equal(await debug.go("continue"), `breakpoint | buy order.arazzo.yaml:${line}`);
   }
-  await debug.breakAt(spec);
   assert.equal(await debug.finish(), 0);
   assert.match(debug.output, /shipping ord\w+\n.*PASSED.*"trackingNumber"/s);
 });

@@ -94,6 +94,8 @@ for (const transport of TRANSPORTS) {
       assert.doesNotMatch(text, /aat-shop-secret|pay-demo-key|\bundefined\b|\[object/, name);
     }
 
+    const unpicked = await mcp.call("render_request", { plan: "cart", step: "addDearest" });
+    assert.match(unpicked, /"sku": "<from:browse\.products>"/);
     const [failed] = /run-[\w-]+/.exec(await mcp.call("list_archives"));
     const rendered = await mcp.call("render_request", { plan: "drafts/socks", step: "add", run_id: failed });
     const [sent] = /POST \S+/.exec(await mcp.call("inspect_archive", { run_id: failed, step: "add" }));

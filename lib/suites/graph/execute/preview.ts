@@ -54,7 +54,11 @@ export function previewRequest(workspace: Workspace, run: Run, plan: Plan, targe
     }
     const scope = flow.open({ stepId: step.id, phase: "main" }, step.node, undefined);
     const overrides = dictionary(flow.target.route(step.node).values, given);
-    resolveInputs({ ...step, values }, graph.nodes[step.node], scope, overrides, domain);
+    const used = Object.values(values).map(({ fromSelection = "" }) => splitReference(fromSelection)[0]);
+    const selections = Object.fromEntries(
+      Object.entries(step.selections ?? {}).filter(([name]) => used.includes(name)),
+    );
+    resolveInputs({ ...step, values, selections }, graph.nodes[step.node], scope, overrides, domain);
     return { inputs: scope.inputs, pending: pending.filter((name) => !(name in overrides)) };
   }
 
