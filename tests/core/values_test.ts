@@ -81,6 +81,14 @@ Deno.test("any text is YAML or a diagnostic, and a bomb is refused", () => {
   fc.assert(fc.property(tokens, (text) => valueOrProblem(() => yaml(text))), runs);
   const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}, *l${n}]`);
   assert.throws(() => yaml(`l0: &l0 x\n${levels.join("\n")}`), /AAT_LIMIT_YAML_ALIAS_NODES/);
+  for (
+    const [text, advice] of [["```yaml\na: 1", /Markdown fence/], ["a: 1\nb:\u00a02", /no-break space/], [
+      "a: {{b}}",
+      /quotes/,
+    ]]
+  ) {
+    assert.throws(() => yaml(text), ({ diagnostics }) => advice.test(diagnostics[0].advice));
+  }
   assert.throws(() => yaml("[".repeat(100_000)), /AAT_LIMIT_NESTING/);
   assert.deepEqual(yaml("[2031-05-06, NO, on, 01234, 0x10, .5, ~]"), [
     "2031-05-06",

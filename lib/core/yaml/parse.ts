@@ -8,16 +8,22 @@ import { parseSimpleYaml } from "./simple.ts";
 const [SEQUENCE, MAPPING, SCALAR, ALIAS, POP] = [2, 3, 4, 5, 6] as const;
 const [PLAIN, SINGLE_QUOTED, DOUBLE_QUOTED] = [1, 2, 3] as const;
 
+const QUOTE_BRACES = 'put quotes around a value that starts with "{{"';
+
+/** What a line that does not parse most often has wrong with it. */
+const SLIPS: [RegExp, string][] = [
+  [/^ *\t/, "indent with spaces: YAML does not allow tabs there"],
+  [/\u00a0/, "the line holds a no-break space, as text copied from a web page can; type a plain space"],
+  [/^```/, "remove the Markdown fence around the file's content"],
+  [/: +\{\{/, QUOTE_BRACES],
+];
+
 function syntaxProblem(source: Source, thrown: YAMLException): Problem {
   const start = Math.min(thrown.mark?.position ?? 0, source.text.length);
   const span = { source, start, end: start + 1 };
   if (/nesting|depth/i.test(thrown.reason)) return overLimit("NESTING", "this file", span);
   const line = source.text.slice(source.text.lastIndexOf("\n", start - 1) + 1).split("\n", 1)[0];
-  const advice = /^ *\t/.test(line)
-    ? "indent with spaces: YAML does not allow tabs there"
-    : /: +\{\{/.test(line)
-    ? 'put quotes around a value that starts with "{{"'
-    : undefined;
+  const advice = SLIPS.find(([pattern]) => pattern.test(line))?.[1];
   return problem("yaml-syntax", `invalid YAML: ${thrown.reason}`, { span, advice, cause: thrown });
 }
 
@@ -97,8 +103,7 @@ class Builder {
     for (let i = 0; i < children.length; i += 2) {
       const [key, value] = [children[i], children[i + 1]];
       if (key.kind !== "scalar") {
-        const advice = 'put quotes around a value that starts with "{{"';
-        this.problems.push(error("yaml-key", "a key must be text, not a list or mapping", key, advice));
+        this.problems.push(error("yaml-key", "a key must be text, not a list or mapping", key, QUOTE_BRACES));
       } else if (key.plain && key.text === "<<") merged.push(...(value.kind === "list" ? value.items : [value]));
       else if (seen.has(key.text)) {
         const first = positionOf(seen.get(key.text)!).line;
