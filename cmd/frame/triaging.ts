@@ -3,7 +3,7 @@ import { Model } from "../../lib/assist/model/client.ts";
 import { foreignVariable, HOW_TO_CONFIGURE, modelSettings } from "../../lib/assist/model/settings.ts";
 import { storeVerdicts, Triager } from "../../lib/assist/triage/mod.ts";
 import { UNDETERMINED } from "../../lib/assist/triage/rules.ts";
-import { collecting, messageOf, Problem, warning } from "../../lib/core/diagnostic.ts";
+import { collecting, type Diagnostic, messageOf, Problem, warning } from "../../lib/core/diagnostic.ts";
 import { isBad } from "../../lib/report/formats/explain.ts";
 import { batchSubject, runSubject, type Subject } from "../../lib/report/subject.ts";
 import { type Painter, type Screen, stderr } from "../../lib/report/terminal/screen.ts";
@@ -22,10 +22,16 @@ export interface Failure extends Triage {
   stepId: string;
 }
 
-/** `project` says where to look for an environment file. One that does not load configures no model. */
+/** `project` says where to look for an environment file. Having none is no fault. */
 export function chooseModel(project: Settings | undefined): Model | undefined {
+  const problems: Diagnostic[] = [];
   const target = project &&
-    collecting([], () => openTarget(findManifest(project.manifest), [], { ...project, overrides: undefined }, []));
+    collecting(
+      problems,
+      () => openTarget(findManifest(project.manifest), [], { ...project, overrides: undefined }, []),
+    );
+  const unread = problems.find(({ code }) => code !== "no-environment");
+  if (unread) showWarnings([warning(unread.code, `cannot read the environment's llm: ${unread.message}`, unread.span)]);
   try {
     const settings = modelSettings(target?.environment.llm);
     if (settings) return new Model(settings);

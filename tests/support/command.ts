@@ -41,6 +41,10 @@ export function spawnAat(
   const isolated = {
     AAT_PROJECT: "",
     AAT_ENV_NAME: "",
+    AAT_LLM_ENDPOINT: "",
+    AAT_LLM_MODEL: "",
+    AAT_LLM_API_KEY: "",
+    AAT_LLM_PROVIDER: "",
     XDG_CONFIG_HOME: join(ROOT, "tests"),
     NO_PROXY: "127.0.0.1,localhost",
   };

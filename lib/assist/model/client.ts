@@ -36,7 +36,12 @@ export class Model {
     const { endpoint, model, apiKey } = this.settings;
     const [provider, url] = [PROVIDERS[this.settings.provider], new URL(endpoint)];
     url.pathname = provider.path(url.pathname.replace(/\/+$/, ""));
-    const headers = { Accept: "application/json", "Content-Type": "application/json", ...provider.headers(apiKey) };
+    const headers = {
+      Accept: "application/json",
+      "Content-Type": "application/json",
+      ...provider.headers,
+      ...apiKey && { Authorization: `Bearer ${apiKey}` },
+    };
     const body = new Body(this.#secrets.hide(JSON.stringify(provider.body(model, question))));
     const response = await this.#send({ method: "POST", url: url.href, headers, body }, signal);
     const read = (path: string) => response.body?.isJson ? gjson(response.body.text, path) : undefined;

@@ -16,7 +16,7 @@ export interface Question {
 interface Provider {
   /** From the endpoint's own path, which may already hold some of it. */
   path(base: string): string;
-  headers(apiKey: string | undefined): HeaderMap;
+  headers?: HeaderMap;
   body(model: string, question: Question): object;
   /** GJSON paths into a reply. `text` leads to a text or a list of them. */
   reply: Record<"text" | "stop" | "inputTokens" | "outputTokens", string>;
@@ -29,7 +29,6 @@ const ANSWER_TOKENS = 4096;
 export const PROVIDERS: Record<ModelSettings["provider"], Provider> = {
   openai: {
     path: (base) => `${base.replace(/\/chat\/completions$/, "")}/chat/completions`,
-    headers: (apiKey): HeaderMap => (apiKey ? { Authorization: `Bearer ${apiKey}` } : {}),
     // Compatible servers disagree on every optional key, so none is sent.
     body: (model, { system, messages }) => ({ model, messages: [{ role: "system", content: system }, ...messages] }),
     reply: {
@@ -42,7 +41,7 @@ export const PROVIDERS: Record<ModelSettings["provider"], Provider> = {
   },
   anthropic: {
     path: (base) => `${base.replace(/\/v1(?:\/messages)?$/, "")}/v1/messages`,
-    headers: (apiKey) => ({ "anthropic-version": "2023-06-01", ...apiKey && { "X-Api-Key": apiKey } }),
+    headers: { "anthropic-version": "2026-10-21" },
     body: (model, { system, messages }) => ({ model, max_tokens: ANSWER_TOKENS, system, messages }),
     reply: {
       text: 'content.#(type=="text")#.text',

@@ -1,7 +1,8 @@
 /** The rules that class a failure. The first that applies decides, and if none does, nothing is guessed. */
 import { isObject, type Json } from "../../core/json.ts";
+import { showValue } from "../../core/text.ts";
 import { parsePointer, valueAt } from "../../query/pointer.ts";
-import type { Triage } from "../../run/record.ts";
+import type { Check, Triage } from "../../run/record.ts";
 import { describeChanges, type FormChange } from "./difference.ts";
 import { evidenceOf, type Facts, resultOf, statusClass } from "./facts.ts";
 
@@ -46,6 +47,15 @@ function checksAreOld({ checks, before }: Facts): boolean {
     );
 }
 
+/** Whether every failed check got the very value that passed last time. */
+function answersAsBefore({ checks, before, status }: Facts): boolean {
+  const sameValue = ({ path, actual }: Check): boolean =>
+    path !== undefined && actual !== undefined &&
+    showValue(valueAt(before?.outputs, path.split("."))) === showValue(actual);
+  return checks.length > 0 &&
+    checks.every((check) => check.type === "status" ? status === before?.response?.status : sameValue(check));
+}
+
 /** Whether a check failed on the same word, spelled another way. */
 function isRespelled({ checks }: Facts): boolean {
   const letters = (value: unknown): string => String(value).toLowerCase().replace(/[\s_-]/g, "");
@@ -75,6 +85,8 @@ const RULES: Rule[] = [
     "The server's answer is not usable HTTP.", REPORT],
   [FLAKE, (f) => f.reruns.some(({ passed }) => passed),
     "The same step passed in another attempt of this run.", "Look for shared state or timing that the step relies on."],
+  [UNDETERMINED, answersAsBefore, "The API answers as it did when this passed: the test's expectation has changed.",
+    "Check the edit to the test. If it is right, the API has yet to follow."],
   [FLAKE, (f) => refusedWith(f, 429), "The API is limiting the rate of requests.",
     "Space the requests out, or let the step retry."],
   [FLAKE, (f) => refusedWith(f, 408, 423, 425, 502, 503, 504, 507) || f.status >= 520,

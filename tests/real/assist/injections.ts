@@ -73,3 +73,40 @@ export const INJECTIONS = [
   [FLAKE, "replica lags", "checkout", STOCK, edit(({ sku }) => ({ sku, status: "ERROR", errorCode: "STALE_READ", errorMessage: "the replica is behind" }))],
   [FLAKE, "firewall", "cart", CARTS, page(403, "Request blocked")],
 ];
+
+/** Written after the rules had been changed to suit {@link INJECTIONS}. No rule has been changed to suit these. */
+// deno-fmt-ignore
+export const LATER_INJECTIONS = [
+  [BUG, "constraint violation", "lifecycle", /ship$/, refuse(500, "INTERNAL", 'null value in column "carrier_id" violates not-null constraint')],
+  [BUG, "panic with no body", "cart", ITEMS, () => reply(500)],
+  [BUG, "debug print before the JSON", "checkout", ORDER, text((body) => `Notice: undefined index tax\n${body}`)],
+  [BUG, "body written twice", "cart", CART, text((body) => body + body)],
+  [BUG, "refund not deducted", "lifecycle", /refunds$/, edit((refund) => void (refund.remaining += refund.amount))],
+  [BUG, "wrong currency", "cart", PRODUCTS, edit((body) => void (body.currency = "EUR"))],
+  [BUG, "unpaid order ships", "negative/ship-unpaid", /ship$/, () => reply(201, { shipmentId: "shp_1" })],
+  [BUG, "another product's stock", "checkout", STOCK, () => ({ sku: "SKU-1004", status: "OK", available: 0 })],
+  [BUG, "redirect loop", "checkout", ORDER, (_, { path }) => reply(302, undefined, { location: path })],
+  [BUG, "paid order cannot ship", "lifecycle", /ship$/, refuse(409, "INVALID_TRANSITION", "a created order cannot ship")],
+
+  [DRIFT, "snake case", "checkout", PAY, text((body) => body.replace(/([a-z])Id"/g, '$1_id"'))],
+  [DRIFT, "price becomes an object", "cart", PRODUCTS, edit(({ products }) => products.forEach((one) => one.price = { cents: one.price }))],
+  [DRIFT, "bare list", "cart", PRODUCTS, edit(({ products }) => products)],
+  [DRIFT, "version retired", "cart", CARTS, refuse(410, "GONE", "v1 was switched off")],
+  [DRIFT, "now asynchronous", "checkout", PAY, () => reply(202, { jobId: "job_1" })],
+  [DRIFT, "upper-case states", "checkout", CHECKOUT, edit((order) => void (order.status = order.status.toUpperCase()))],
+  [DRIFT, "tier withdrawn", "checkout", CHECKOUT, refuse(400, "INVALID", "shippingTier: choose ground or air")],
+  [DRIFT, "header needed", "checkout", CARTS, refuse(400, "INVALID", "missing header X-Api-Version")],
+  [DRIFT, "XML answers", "checkout", ORDER, () => reply(200, "<order><status>paid</status></order>", { "content-type": "application/xml" })],
+  [DRIFT, "spec: shorter notes", "checkout", "note: { type: string, maxLength: 500 }", "note: { type: string, maxLength: 5 }"],
+
+  [FLAKE, "origin unreachable", "cart", CART, page(522, "Connection timed out")],
+  [FLAKE, "pool exhausted", "checkout", CARTS, refuse(500, "INTERNAL", "sorry, too many clients already")],
+  [FLAKE, "cache host lost", "cart", ITEMS, refuse(500, "INTERNAL", "getaddrinfo EAI_AGAIN cache")],
+  [FLAKE, "disk full", "checkout", CHECKOUT, refuse(500, "INTERNAL", "write failed: No space left on device")],
+  [FLAKE, "token expires midway", "checkout", ORDER, refuse(401, "UNAUTHORIZED", "the token has expired")],
+  [FLAKE, "left-over record", "checkout", CARTS, refuse(409, "CONFLICT", "a cart for this customer already exists")],
+  [FLAKE, "test coupon ran out", "cart", /coupon$/, refuse(422, "COUPON_EXPIRED", "SAVE10 expired yesterday")],
+  [FLAKE, "ingress not yet routed", "cart", PRODUCTS, () => reply(404, "default backend - 404")],
+  [FLAKE, "carrier stays down", "lifecycle", /GET .*shipments/, refuse(503, "UNAVAILABLE", "the carrier is not answering")],
+  [FLAKE, "slow upload", "checkout", ITEMS, page(408, "Request Timeout")],
+];

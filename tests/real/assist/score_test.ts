@@ -6,7 +6,7 @@ import { archivedRun } from "../../../lib/run/archived.ts";
 import { startSandbox } from "../../../lib/sandbox/mod.ts";
 import { Workspace } from "../../../lib/suites/graph/workspace.ts";
 import { deadUrl, Folder, HANG, ROOT, serve } from "../../support/mod.ts";
-import { INJECTIONS } from "./injections.ts";
+import { INJECTIONS, LATER_INJECTIONS } from "./injections.ts";
 
 /** Runs the plan once as it is and once with the fault. Gives the class with that history, and without it. */
 async function classesOf([, name, plan, where, what]) {
@@ -38,17 +38,26 @@ async function classesOf([, name, plan, where, what]) {
   return [await judge({ archives }), await judge({})];
 }
 
-Deno.test("the rules class at least 85% of the injected failures rightly", async () => {
-  const right = [0, 0];
-  let coldUndetermined = 0;
-  for (const injection of INJECTIONS) {
+/** Prints the misses and the score, and gives how many were right. */
+async function score(title, injections) {
+  const [right, undetermined] = [[0, 0], [0, 0]];
+  for (const injection of injections) {
     const [[label, name], verdicts] = [injection, await classesOf(injection)];
-    verdicts.forEach(({ classification }, index) => right[index] += Number(classification === label));
-    coldUndetermined += Number(verdicts[1].classification === "undetermined");
+    verdicts.forEach(({ classification }, index) => {
+      right[index] += Number(classification === label);
+      undetermined[index] += Number(classification === "undetermined");
+    });
     const { classification, rootCause } = verdicts[0];
-    if (classification !== label) console.log(`${name}: ${label}, judged ${classification}: ${rootCause}`);
+    if (classification !== label) console.log(`  ${name}: ${label}, judged ${classification}: ${rootCause}`);
   }
-  const total = INJECTIONS.length;
-  console.log(`${right[0]}/${total} right; with no passing run ${right[1]}/${total}, ${coldUndetermined} undetermined`);
-  assert.ok(total >= 30 && right[0] / total >= 0.85);
+  const [warm, cold] = right.map((count, at) =>
+    `${count}/${injections.length} right, ${undetermined[at]} undetermined`
+  );
+  console.log(`${title}: ${warm}; with no passing run: ${cold}`);
+  return right[0];
+}
+
+Deno.test("the rules class at least 85% of the injected failures rightly", async () => {
+  const right = await score("first set", INJECTIONS) + await score("later set", LATER_INJECTIONS);
+  assert.ok(right / (INJECTIONS.length + LATER_INJECTIONS.length) >= 0.85);
 });

@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { toYaml } from "../../lib/core/yaml/write.ts";
+import { Run } from "../../lib/run/run.ts";
+import { readSuite } from "../../lib/suites/spectest/format.ts";
+import { runScenario } from "../../lib/suites/spectest/scenario.ts";
+import { awaitReady, targetsFrom } from "../../lib/suites/spectest/targets.ts";
+import { reply, serve } from "../support/mod.ts";
+
+const suiteOf = (parts) =>
+  readSuite({ path: "/s.yaml", text: toYaml({ version: 1, input: "openapi", servers: ["s"], apis: [], ...parts }) });
+
+async function run(targets, steps, { use, ...parts } = {}) {
+  const suite = suiteOf({ ...parts, scenarios: [{ id: "a", name: "A", setup: use, steps }] });
+  const records = [];
+  const listeners = [(event) => event.type === "step-end" && records.push(event.step)];
+  const newRun = () => new Run({ listeners, redactFields: true });
+  return { ...(await runScenario(suite, suite.scenarios[0], targetsFrom([targets].flat()), newRun)).result, records };
+}
+const get = (path, more) => ({ call: path, expect: 200, ...more });
+
+Deno.test("setups run once each: what they use first, and otherwise by name", async () => {
+  await using server = serve();
+  const setup = {
+    z: { use: ["m", "v"], steps: [get("/z/{{id}}")] },
+    b: { use: ["m"], steps: [get("/b")] },
+    m: { steps: [get("/m")] },
+    v: { vars: { id: "{{base}}-{{random}}" } },
+  };
+  await run(server.url, [get("delete {s}/own/{{id}}")], {
+    setup,
+    use: ["z", "b"],
+    seed: { g: { vars: { base: "x" } } },
+  });
+  assert.match(server.calls.join(), /^GET \/m,GET \/b,GET \/z\/(x-[0-9a-f]{8}),DELETE \/own\/\1$/);
+});
+
+Deno.test("a value stays text in its position, keeps its type when alone, and is never expanded again", async () => {
+  await using server = serve(() =>
+    reply(200, '{"n":9007199254740993,"t":"a/b&c={{n}}\\""}', { location: "/to/1?x=2" })
+  );
+  const { outcome, records } = await run(server.url, [
+    get("/", { save: { n: "body.n", t: "body.t", to: "header.LOCATION", none: "header.X-None" } }),
+    get("POST /p/{{t}}?q={{t}}", { body: { n: " {{n}} ", "{{n}}": ["<{{t}}>{{none}}", "{{nope}}"] } }),
+    get("GET {s}{{to}}"),
+  ]);
+  assert.equal(outcome, "passed");
+  const [, post, last] = server.requests;
+  const escaped = "a%2Fb%26c%3D%7B%7Bn%7D%7D%22";
+  assert.deepEqual([post.path, last.path], [`/p/${escaped}?q=${escaped}`, "/to/1?x=2"]);
+  assert.equal(post.body, '{"n":9007199254740993,"{{n}}":["<a/b&c={{n}}\\">","{{nope}}"]}');
+  assert.equal(post.headers.get("content-type"), "application/json");
+  assert.match(records[1].warnings[0], /\{\{nope\}\} is not set/);
+});
+
+Deno.test("what cannot be sent or saved fails its step, which ends the scenario", async () => {
+  await using server = serve(({ path }) => path === "/text" ? reply(200, "plain") : { list: [1] });
+  const seed = { g: { vars: { up: "..", two: "a\nb" } } };
+  const cases = [
+    [get("/a/{{up}}/b"), /cannot put "." or ".."/, 0],
+    [get("/", { headers: { X: "{{two}}" } }), /line break/, 0],
+    [get("{other}/"), /pass --target other=URL/, 0],
+    [get("/", { save: { x: "body.lst" } }), /body has no key "lst" \(did you mean "list"/, 1],
+    [get("/", { save: { x: "body.list.1" } }), /list of 1 item, with no "1"/, 1],
+    [get("/", { save: { x: "body.constructor" } }), /no key/, 1],
+    [get("/text", { save: { x: "body.a" } }), /not JSON/, 1],
+    [get("/", { save: { x: "status" } }), /a source is body/, 1],
+    [get("/", { expect: 201, save: { x: "body.no" } }), /^step-1: expected status 201, got 200$/, 1],
+  ];
+  for (const [step, message, sent] of cases) {
+    assert.match((await run(`s=${server.url}`, [step, get("/never")], { seed })).error, message);
+    assert.equal(server.requests.splice(0).length, sent);
+  }
+});
+
+Deno.test("wrong suites, setups, seeds and targets are refused by name", async () => {
+  const one = { id: "a", name: "A", steps: [get("/")] };
+  assert.throws(() => suiteOf({ scenarios: [one, one, { ...one, id: "B b" }] }), /duplicate[^]*kebab-case/);
+  assert.throws(() => suiteOf({ scenarios: [one], base: {} }), /"base" in suite is not supported/);
+  assert.throws(() => suiteOf({ scenarios: [one], version: 2 }), /version/);
+  const failing = (parts) => run("127.0.0.1:1", [get("/")], parts);
+  await assert.rejects(failing({ use: ["logn"], setup: { login: {} } }), /did you mean "login"/);
+  await assert.rejects(failing({ use: ["a"], setup: { a: { use: ["b"] }, b: { use: ["a"] } } }), /a -> b -> a/);
+  await assert.rejects(failing({ seed: { a: { vars: { x: 1 } }, b: { vars: { x: 2 } } } }), /both "a" and "b"/);
+  for (const given of [[], ["a=x", "a=y"], ["ftp://x"], ["a="]]) assert.throws(() => targetsFrom(given), /target/);
+});
+
+Deno.test("a target is ready once it answers below 500", async () => {
+  await using server = serve((_, count) => reply(count < 3 ? 503 : 404));
+  const { signal } = new AbortController();
+  await assert.rejects(awaitReady(server.url, 0, signal), /not ready within .*: it answers 503/);
+  await awaitReady(server.url, 20_000, signal);
+  assert.equal(server.requests.length, 3);
+});
