@@ -8,7 +8,7 @@ import { basename, displayPath, join, resolve } from "../lib/core/path.ts";
 import { counted } from "../lib/core/text.ts";
 import { columns, stderr, stdout } from "../lib/report/terminal/screen.ts";
 import { planYaml } from "../lib/suites/graph/compose/write.ts";
-import { archiveFolder } from "../lib/suites/graph/project/manifest.ts";
+import { archiveFolder, traceFolder } from "../lib/suites/graph/project/manifest.ts";
 import type { Workspace } from "../lib/suites/graph/workspace.ts";
 import { defineCommand, flag, usageProblem } from "./frame/command.ts";
 import { showProblem } from "./frame/dispatch.ts";
@@ -88,7 +88,7 @@ export default defineCommand({
     let draft: Drafted | undefined = await draftRecipe(workspace, text, { model, name, trace, progress }).finally(
       () => {
         if (!flags.trace && !flags["trace-dir"]) return;
-        const folder = resolve(flags["trace-dir"] ?? manifest?.traces ?? "_output/traces");
+        const folder = resolve(flags["trace-dir"] ?? traceFolder(manifest));
         stderr.line(stderr.paint(`Trace: ${displayPath(writeTrace(folder, trace))}`));
       },
     );

@@ -1,11 +1,10 @@
 /** What the `aat web` commands share: their flags, and serving until Ctrl-C. */
 import { Problem } from "../../lib/core/diagnostic.ts";
-import { resolve } from "../../lib/core/path.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import type { Site } from "../../lib/serve/web/routes.ts";
 import { folderMark, serveWeb, type WebServer } from "../../lib/serve/web/server.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
-import { findManifest } from "../../lib/suites/graph/project/manifest.ts";
+import { findManifest, traceFolder } from "../../lib/suites/graph/project/manifest.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
 import { extrasOf } from "../frame/extras.ts";
 import { ARCHIVE_FLAGS, archivesOf } from "../frame/project.ts";
@@ -20,7 +19,7 @@ type Flags = FlagValues<typeof WEB_FLAGS>;
 
 export function projectSite(flags: Flags): Site {
   const manifest = findManifest(flags.manifest);
-  const traces = manifest?.traces ?? resolve("_output/traces");
+  const traces = traceFolder(manifest);
   return { shelf: new Shelf(archivesOf(flags)), traces, extras: () => extrasOf(manifest?.path) };
 }
 

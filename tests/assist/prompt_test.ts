@@ -69,7 +69,7 @@ Deno.test("aat prompt saves, traces and asks; it runs what the user adjusted, an
   assert.match(shown, /Execute this plan\? \[Y\/n\/a\(djust\)\][^]*PASSED \(/);
   assert.match(folder.read("plans/mine.yaml"), /quantity: 1/);
   assert.match(folder.read(/Archive: (.*)/.exec(shown)[1]), /"quantity": ?1/);
-  const trace = folder.read(/Trace: (.*)/.exec(stderr)[1]);
+  const trace = folder.read(/Trace: (traces.trace-.*)/.exec(stderr)[1]);
   const calls = JSON.parse(trace).calls.map(({ purpose, inputTokens }) => [purpose, inputTokens]);
   assert.deepEqual(calls, [["select workflow", 11], ["fill inputs", 11]]);
   assert.ok(!trace.includes(KEY));

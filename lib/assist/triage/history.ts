@@ -1,6 +1,6 @@
 /** What other runs of the same test did: the last that passed, and this run's own earlier attempts. */
 import { kindOf } from "../../core/files.ts";
-import { dirname, join } from "../../core/path.ts";
+import { basename, dirname, join } from "../../core/path.ts";
 import { allRunFolders } from "../../run/archive/find.ts";
 import { openRun, type StoredRun } from "../../run/archive/read.ts";
 import { attemptFile, SUMMARY_FILE } from "../../run/archive/write.ts";
@@ -16,8 +16,9 @@ function readable<T>(read: () => T): T[] {
   }
 }
 
-function identity({ language, planName, environment, layers = [] }: RunMetadata): string {
-  return JSON.stringify([language, planName, environment, layers]);
+/** Two files may use one name for a test. Only the file's own name counts, since checkouts move. */
+function identity({ language, file = "", planName, environment, layers = [] }: RunMetadata): string {
+  return JSON.stringify([language, basename(file), planName, environment, layers]);
 }
 
 export class History {

@@ -102,3 +102,8 @@ export function requireManifest(explicit?: string): Manifest {
 export function archiveFolder(output: string | undefined, manifest: () => Manifest | undefined): string {
   return resolve(output ?? manifest()?.archives ?? "_output/runs");
 }
+
+/** Where `aat prompt --trace` writes, and `aat web` looks. */
+export function traceFolder(manifest: Manifest | undefined): string {
+  return manifest ? resolve(manifest.folder, manifest.traces ?? "traces") : resolve("_output/traces");
+}
