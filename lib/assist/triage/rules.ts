@@ -16,11 +16,13 @@ type Rule = [string, (facts: Facts) => unknown, string | ((facts: Facts) => stri
 
 const UNREACHED = /^(?:connection-|dns$|tls$|timeout$|network$|auth-failed$)|launch|disconnect|unavailable/;
 const STRAINED =
-  /deadlock|timed? ?out|lock wait|too many (?:conn|clients|open)|pool\b.*exhaust|connection (?:refused|reset|pool)|ECONN|no space left|out of memory|temporar|try again|maintenance|overloaded|could not serialize|database is locked|starting up|shutting down|unavailable|\bstale|replica/i;
+  /deadlock|timed? ?out|lock wait|too many (?:conn|clients|open)|pool\b.*exhaust|connection (?:refused|reset|pool)|ECONN|no space left|out of memory|temporar|try again|maintenance|overloaded|could not serialize|database is locked|starting up|shutting down|unavailable|\bstale|replica|getaddrinfo|EAI_AGAIN|ENOTFOUND|EHOSTUNREACH|EMFILE|EPIPE|no such host|name resolution|unreachable|(?:could not|cannot|unable to|failed to) (?:connect|reach|resolve|acquire)|broken pipe|circuit.?breaker|upstream|read.only (?:file|mode|trans)|certificate|\bOOM|throttl|restarting|warming up|failover/i;
 const NO_ROUTE = /\b(?:route|endpoint|path|handler|url)\b|cannot (?:get|post|put|patch|delete)|page not found/i;
 const NEW_TERMS =
-  /required|missing|unknown|unexpected|unrecogni[sz]ed|not allowed|unsupported|deprecated|no longer|renamed|must be|maximum|minimum|too (?:long|short)|additional|not an? (?:known|valid)/i;
-const LEFT_OVER = /already (?:exists|taken|in use|registered)|duplicate|out.of.stock|insufficient|quota|locked/i;
+  /required|missing|unknown|unexpected|unrecogni[sz]ed|not allowed|unsupported|deprecated|no longer|renamed|must be|maximum|minimum|too (?:long|short)|additional|not an? (?:known|valid)|one of|choose|expected (?:an?|type)|invalid (?:type|format|enum|value)|removed|replaced|instead|at (?:least|most)/i;
+const LEFT_OVER =
+  /already (?:exists|taken|in use|registered)|duplicate|out.of.stock|insufficient|quota|locked|expired|used up|exhausted|sold out|limit (?:reached|exceeded)|already (?:been )?(?:used|redeemed)|clock/i;
+const INTERMEDIARY = /default backend|no healthy|no such app|nginx|cloudflare|envoy|proxy|gateway|load.?balancer/i;
 const OF_FORM = ["required", "additionalProperties", "unevaluatedProperties", "type", "enum", "const", "content"];
 
 const isRefused = ({ status, expected = 200 }: Facts): boolean => status >= 400 && status !== expected;
@@ -29,12 +31,14 @@ const isAccepted = ({ status }: Facts): boolean => statusClass(status) === 2;
 const isReshaped = ({ kind }: FormChange): boolean => kind === "removed" || kind === "retyped";
 const ofResponse = ({ violations }: Facts) => violations.filter(({ side }) => side === "response");
 
-/** Whether the URL names something that an earlier step of this run created. */
-function namesCreated({ step, earlier }: Facts): boolean {
-  const segments = URL.parse(step.request?.url ?? "")?.pathname.split("/").filter((part) => /\d/.test(part)) ?? [];
+/** Whether the URL or an input names something that an earlier step of this run created. */
+function usesCreated({ step, earlier }: Facts): boolean {
+  const named = [...URL.parse(step.request?.url ?? "")?.pathname.split("/") ?? [], ...Object.values(step.inputs ?? {})];
+  const segments = named.filter((part) => typeof part === "string" && /\d/.test(part));
   return earlier.some(({ step: { request, response, passed } }) => {
     const made = passed && request?.method === "POST" ? response?.body?.json : undefined;
-    return isObject(made) && Object.values(made).some((value) => segments.includes(String(value)));
+    return isObject(made) &&
+      Object.entries(made).some(([key, value]) => /id$|number$|name$/i.test(key) && segments.includes(String(value)));
   });
 }
 
@@ -108,13 +112,15 @@ const RULES: Rule[] = [
     "Check that this environment's credentials are set, current and allowed to do this."],
   [DRIFT, (f) => f.step.response?.redirects?.some(({ status }) => status === 301 || status === 308) &&
       !f.before?.response?.redirects, "The operation has moved for good.", FOLLOW],
+  [FLAKE, (f) => isRefused(f) && !f.step.response?.body?.isJson && INTERMEDIARY.test(f.said),
+    "Something in front of the API answered in its place.", "Check what stands in front of the API."],
   [DRIFT, (f) => refusedWith(f, 404) && (NO_ROUTE.test(f.said) || !f.step.response?.body?.isJson),
     "The server has no such route.", FOLLOW],
   [DRIFT, (f) => isRefused(f) && f.violations.some(({ side }) => side === "request"),
     "The request breaks the contract, and the server refused it.", "Bring the request in line with the contract."],
   [DRIFT, (f) => isRefused(f) && statusClass(f.expected) === 4 && f.before,
     (f) => `The request is still refused, but with ${resultOf(f.step)} in place of ${resultOf(f.before!)}.`, FOLLOW],
-  [BUG, (f) => refusedWith(f, 404) && namesCreated(f),
+  [BUG, (f) => refusedWith(f, 404) && usesCreated(f),
     "The server cannot find something that it created earlier in this run.", REPORT],
   [FLAKE, (f) => refusedWith(f, 404) && f.before && f.before.request?.url === f.step.request?.url,
     "Data that the test relies on is no longer there.", "Restore the data, or have the test create its own."],
@@ -125,7 +131,7 @@ const RULES: Rule[] = [
     "The server refuses a request of a form that it used to accept.", FOLLOW],
   [FLAKE, (f) => isAccepted(f) && /^\s*<(?:!doctype html|html)/i.test(f.said) && f.before?.response?.body?.isJson,
     "A web page came in place of JSON, as from a proxy or a login screen.", "Check what stands in front of the API."],
-  [BUG, (f) => isAccepted(f) && /^\s*[[{]/.test(f.said) && f.step.response?.body?.isJson === false &&
+  [BUG, (f) => isAccepted(f) && /^\s*[[{]|\{"\w+":/.test(f.said) && f.step.response?.body?.isJson === false &&
       !f.step.response.truncated, "The response is malformed JSON.", REPORT],
   [DRIFT, (f) => isAccepted(f) && f.before && statusClass(f.expected) === 2 && f.status !== f.before.response?.status,
     (f) => `The operation now answers ${f.status} in place of ${resultOf(f.before!)}.`, FOLLOW],
@@ -149,6 +155,8 @@ const RULES: Rule[] = [
   [DRIFT, isRespelled, "A value is spelled in a new way.", FOLLOW],
   [DRIFT, (f) => f.upstream?.changes.some(isReshaped),
     (f) => `The response of ${f.upstream!.stepId} has changed its form: ${describeChanges(f.upstream!.changes)}.`, FOLLOW],
+  [BUG, (f) => refusedWith(f, 409, 422) && f.before && f.requestChanges.length === 0 && usesCreated(f),
+    "The server refuses what this run built in the usual steps, so it has that resource's state wrong.", REPORT],
   [BUG, (f) => f.status && !isRefused(f) && f.requestChanges.length === 0 && checksAreOld(f),
     "The response has its usual form, but a value that used to pass this check is now wrong.", REPORT],
 ];
