@@ -29,7 +29,7 @@ export default defineCommand({
     writeNewFiles(folder, pointedAtSchemas(files), flags.force);
     writeSchemas(folder);
     if (!kindOf(join(folder, ".gitignore"))) {
-      writeAtomically(join(folder, ".gitignore"), "_output/\n.aat-overrides.yaml\n");
+      writeAtomically(join(folder, ".gitignore"), "_output/\ntraces/\n.aat-overrides.yaml\n");
     }
     stdout.line(
       ...Object.keys(files).map((name) => stdout.paint(`  wrote ${join(folder, name)}`)),

@@ -1,4 +1,5 @@
 /** JSON values whose numbers keep their digits. `JSON.stringify` writes them back as they came. */
+import { limit, overLimit } from "./limits.ts";
 
 const raw = JSON as JSON & { rawJSON(text: string): unknown };
 
@@ -31,15 +32,24 @@ export function numberFromText(text: string): JsonNumber {
   return String(value) === text ? value : new ExactNumber(text);
 }
 
-/** Parses JSON text without losing digits. Throws `SyntaxError` on anything else. */
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 ||
+    (Array.isArray(value) ? value : Object.values(value)).some((item) => isDeeper(item, levels - 1));
+}
+
+/** Parses JSON text without losing digits. Throws a `Problem` past the NESTING limit, and `SyntaxError` on other text. */
 export function parseJson(text: string): Json {
-  if (!MAY_RESPELL.test(text)) return JSON.parse(text);
+  const plain = JSON.parse(text);
+  // Whatever walks the value later would run out of stack.
+  if (text.length > limit("NESTING") && isDeeper(plain, limit("NESTING"))) throw overLimit("NESTING", "the JSON");
+  if (!MAY_RESPELL.test(text)) return plain;
   const keepDigits = (_key: string, value: unknown, context?: { source?: string }): unknown =>
     typeof value === "number" && context?.source !== undefined ? numberFromText(context.source) : value;
   return JSON.parse(text, keepDigits);
 }
 
-/** Like {@link parseJson}, giving `undefined` for text that is not JSON. */
+/** Like {@link parseJson}, giving `undefined` for text that is not JSON or is too deep. */
 export function tryParseJson(text: string): Json | undefined {
   try {
     return parseJson(text);

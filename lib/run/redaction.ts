@@ -48,12 +48,13 @@ export class Redactor {
 
   body(body: Body): Body {
     if (this.secrets.size === 0 && !this.byName) return body;
-    if (this.byName && body.isJson) {
+    const isWalked = this.byName && body.shallowJson !== undefined;
+    if (isWalked) {
       const hidden = this.data(body.json);
       if (hidden !== body.json) body = new Body(JSON.stringify(hidden));
     }
     if (body.isText) {
-      const hidden = body.isJson ? this.secrets.hide(body.text) : this.text(body.text);
+      const hidden = isWalked ? this.secrets.hide(body.text) : this.text(body.text);
       return hidden === body.text ? body : new Body(hidden);
     }
     let bytes = "";

@@ -135,7 +135,12 @@ export class Run {
     if (knownIssue?.applied) (this.#ending.knownIssues ??= []).push({ stepId, node, ...knownIssue });
     if (knownIssue?.resolved) (this.#ending.knownIssuesResolved ??= []).push({ stepId, node, ...knownIssue });
     if (this.redactor.byName) {
-      this.redactor.learn([step.inputs, step.outputs, step.request?.body?.json, step.response?.body?.json]);
+      this.redactor.learn([
+        step.inputs,
+        step.outputs,
+        step.request?.body?.shallowJson,
+        step.response?.body?.shallowJson,
+      ]);
     }
     this.#emit({ type: "step-end", runId: this.id, step });
   }

@@ -57,8 +57,17 @@ export class Body {
     return this.#json;
   }
 
+  /** Like {@link json}, for callers that must not fail: JSON that is too deep to parse counts as text. */
+  get shallowJson(): Json | undefined {
+    try {
+      return this.json;
+    } catch {
+      return undefined;
+    }
+  }
+
   /** JSON as itself, other text as a string, and anything else as base64. */
   toJSON(): Json {
-    return this.isText ? (this.isJson ? this.json! : this.text) : this.bytes.toBase64();
+    return this.isText ? (this.shallowJson === undefined ? this.text : this.json!) : this.bytes.toBase64();
   }
 }

@@ -25,16 +25,17 @@ function headersOf(answer: globalThis.Response): HeaderMap {
 
 /** Reads to the end, or stops once more than `most` bytes have come. */
 async function readUpTo(stream: ReadableStream<Uint8Array>, most: number): Promise<Uint8Array<ArrayBuffer>> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
+  let [bytes, size] = [new Uint8Array(4096), 0];
+  // Chunks are copied at once: a small one can sit in a large buffer, which keeping it would keep too.
   for await (const chunk of stream) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > most) break;
+    const needed = size + chunk.length;
+    if (needed > bytes.length) {
+      bytes = new Uint8Array(bytes.buffer.transfer(Math.max(needed, Math.min(2 * size, most))));
+    }
+    bytes.set(chunk, size);
+    if ((size = needed) > most) break;
   }
-  const bytes = new Uint8Array(size);
-  for (const chunk of chunks.reverse()) bytes.set(chunk, size -= chunk.length);
-  return bytes;
+  return new Uint8Array(bytes.buffer.transfer(size));
 }
 
 export async function readResponse(answer: globalThis.Response, options: SendOptions): Promise<Response> {

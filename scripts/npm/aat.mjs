@@ -15,7 +15,8 @@ function findDeno() {
   }
 }
 
-const args = ["run", "-q", "-A", "--frozen", "--config", inPackage("deno.json"), inPackage("main.ts")];
+// With the lock file, Deno would also download the packages that only the tests use.
+const args = ["run", "-q", "-A", "--no-lock", "--config", inPackage("deno.json"), inPackage("main.ts")];
 const child = spawn(findDeno(), [...args, ...process.argv.slice(2)], { stdio: "inherit" });
 
 // The child must be the one to react, so that it can clean up. On Windows `kill` would end it at once, and it gets

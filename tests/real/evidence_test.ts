@@ -1,14 +1,16 @@
 // Reports against outside parsers, the CI examples against the programs that read them, and the pages in Chromium.
 import assert from "node:assert/strict";
 import { generateKeyPairSync } from "node:crypto";
-import validator from "har-validator";
-import { chromium } from "playwright-core";
+import validator from "npm:har-validator@5.1.5";
+import { chromium } from "npm:playwright-core@1.66.1";
 import { serveWeb } from "../../lib/serve/web/server.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
 import { fetchUnverified } from "../../lib/transport/unverified.ts";
 import { billing, billingServer, env, failing, plan, STEPS } from "../evidence/project.ts";
 import { Folder, ROOT } from "../support/mod.ts";
 import { startEtcd } from "./servers/etcd.ts";
+import { Project } from "../suites/graph/project.ts";
+import { deadUrl } from "../support/server.ts";
 import { findProgram, freePorts, runProgram } from "./servers/programs.ts";
 
 const MARKUP = "</script><img src=x>]]>\u0001\uffff";
@@ -22,6 +24,19 @@ Deno.test("JUnit and HAR pass outside parsers", async () => {
     "1",
   );
   assert.equal((await validator.har(JSON.parse(project.read("h.har")))).log.entries.length, 10);
+});
+
+Deno.test("JUnit gives back an awkward name, and counts a step with no response as an error in its case", async () => {
+  const name = 'Tax & "duty" <EU>';
+  using project = new Project(deadUrl(), { nodes: { get: { call: "GET /" } }, plans: { [name]: [{ node: "get" }] } });
+  await project.expect(2, "run batch --report junit=j.xml");
+  const read = async (query) =>
+    (await runProgram([findProgram("xmllint"), "--xpath", query, project.at("j.xml")])).trim();
+  assert.equal(await read("string(//testcase/@name)"), name);
+  assert.equal(
+    await read("concat(count(//testcase/error), //testsuite/@errors, count(//testcase), //testsuite/@tests)"),
+    "1111",
+  );
 });
 
 Deno.test("actionlint accepts the workflow", async () => {

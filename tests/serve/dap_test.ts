@@ -1,6 +1,6 @@
 // aat dap, driven by the official test client.
 import assert from "node:assert/strict";
-import { DebugClient } from "@vscode/debugadapter-testsupport";
+import { DebugClient } from "npm:@vscode/debugadapter-testsupport@1.68.0";
 import { frame, readMessages } from "../../lib/serve/framing.ts";
 import { openShop } from "../sandbox/client.ts";
 import { AAT, Folder, HANG, ROOT, serve, spawnAat } from "../support/mod.ts";

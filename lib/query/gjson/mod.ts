@@ -1,5 +1,5 @@
 /** GJSON paths (the syntax of tidwall/gjson 1.18), read straight from JSON text. Only the result is built. */
-import { type Json, tryParseJson } from "../../core/json.ts";
+import { type Json, parseJson } from "../../core/json.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { globMatches, holds } from "./condition.ts";
 import { deeper, MODIFIERS } from "./modifiers.ts";
@@ -114,7 +114,12 @@ export function gjsonRaw(text: string, path: string): string | undefined {
 /** The value that `path` selects, with its numbers' digits kept, or `undefined` if there is none. */
 export function gjson(text: string, path: string): Json | undefined {
   const raw = gjsonRaw(text, path);
-  return raw === undefined ? undefined : tryParseJson(raw);
+  try {
+    return raw === undefined ? undefined : parseJson(raw);
+  } catch (thrown) {
+    if (thrown instanceof SyntaxError) return undefined;
+    throw thrown;
+  }
 }
 
 /** Turns `$`, `$.a` and `a[3]` into GJSON. Escaped brackets and quoted strings stay as they are. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import Anthropic from "@anthropic-ai/sdk";
-import OpenAI from "openai";
+import Anthropic from "npm:@anthropic-ai/sdk@1.25.0";
+import OpenAI from "npm:openai@7.79.0";
 import { Model } from "../../../lib/assist/model/client.ts";
 import { KEY, standIn } from "../../assist/stand_in.ts";
 

@@ -84,6 +84,7 @@ Deno.test("chains, when, releasedBy and runOn", async () => {
       chain: [make("make", "x")],
       when: [make("make", "done")],
       shipped: [make("make", "x"), make("ship", "x")],
+      wronglyShipped: [make("make", "x"), { ...make("ship", "x"), expectFailure: { status: [409] } }],
       otherShipped: [make("make", "x"), make("ship", "y")],
       unsure: [make("unsure", "x")],
       keptOnSuccess: { execution: { steps: [make("make", "x")], cleanup: [{ node: "refund", runOn: "failure" }] } },
@@ -111,6 +112,7 @@ Deno.test("chains, when, releasedBy and runOn", async () => {
     "/refund/x",
     "/confirm/x/f1",
   ]]);
+  assert.deepEqual(paths("wronglyShipped"), paths("chain"));
   assert.match(runs.unsure.cleanup[0].whenError, /unknown field "maybe"/);
   assert.equal(runs.nothingMade.cleanup[0].skipped, "no step produced id");
 });

@@ -31,6 +31,8 @@ export class Flow {
   /** Not every step ran. */
   endedShort = false;
   #credentialOutputs: Map<string, string[]>;
+  /** The steps that are expected to fail. Even if the API accepts one, it is not trusted to have released anything. */
+  #refusals: Set<string>;
 
   constructor(
     readonly run: Run,
@@ -40,6 +42,7 @@ export class Flow {
     readonly contracts: Contracts,
   ) {
     if (target.environment.settings?.cookies) this.cookies = new CookieJar();
+    this.#refusals = new Set(plan.steps.filter((step) => step.expectFailure).map(({ id }) => id));
     this.#credentialOutputs = credentialOutputs(project, plan);
   }
 
@@ -60,7 +63,8 @@ export class Flow {
       const value = own(state.outputs, name);
       if (typeof value === "string") this.run.secrets.suspect(value);
     }
-    if (phase !== "cleanup") this.ledger.add(state, phase !== "verification");
+    const isRefusal = this.#refusals.has(state.id) || this.target.route(state.node.name).expectFailure !== undefined;
+    if (phase !== "cleanup") this.ledger.add(state, phase !== "verification" && !isRefusal);
   }
 
   noteRequest({ stepId, request }: StepRecord): void {

@@ -35,7 +35,9 @@ export function registerNamed(secrets: Secrets, values: Readonly<Record<string, 
   secrets.addHeaders(values);
   for (const name in values) {
     const isKey = isSensitiveName(name) || /(?:^|[-_])key$/i.test(name);
-    if (isKey && !/^\w+:\/\/|^\{\{| /.test(values[name]) && !/idempotency/i.test(name)) secrets.suspect(values[name]);
+    if (isKey && !/^\w+:\/\/|^\/[a-z/]+$|^\{\{| /.test(values[name]) && !/idempotency/i.test(name)) {
+      secrets.suspect(values[name]);
+    }
   }
 }
 

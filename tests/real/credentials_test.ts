@@ -1,0 +1,99 @@
+// One planted credential, echoed by the server in each encoding, reaches no output of any language.
+import assert from "node:assert/strict";
+import { formEncode } from "../../lib/core/text.ts";
+import { api, document, step } from "../suites/arazzo/project.ts";
+import { Project } from "../suites/graph/project.ts";
+import { reply, serve } from "../support/mod.ts";
+
+const [START, END] = ["Zq7planted", "canary4Xw"];
+const SECRET = `${START}/+&é${END}`;
+const base64 = (text) => new TextEncoder().encode(text).toBase64();
+const ECHOES = {
+  plain: SECRET,
+  percent: encodeURIComponent(SECRET),
+  form: `k=${formEncode(SECRET)}`,
+  nested: JSON.stringify({ k: SECRET }).replace("é", "\\u00e9").replace("/", "\\/"),
+  html: SECRET.replace("&", "&amp;"),
+  basic: ["", "u:", "use:"].map((user) => base64(user + SECRET)),
+};
+const TRACES = [START, END, ...["", "u:", "use:"].map((user) => base64(user + SECRET).slice(8, 20))];
+const REPORTS = ["junit", "html", "har", "markdown", "tap", "sarif"];
+
+Deno.test("a planted credential is in no terminal output, JSON, event, archive, report, trace or journal", async () => {
+  const page =
+    `<label>Key <input oninput="console.log(this.value); out.textContent = this.value"></label><p id="out"></p>`;
+  await using server = serve(({ path }) =>
+    path === "/"
+      ? reply(200, page, { "Content-Type": "text/html" })
+      : reply(path === "/make" ? 201 : 500, { id: "i1", ...ECHOES }, { "X-Echo": ECHOES.percent })
+  );
+  using project = new Project(server, {
+    nodes: {
+      make: { call: "POST /make", outputs: { id: "string", plain: { display: "Echo" } }, cleanup: "drop" },
+      drop: { call: "DELETE /{{id}}", inputs: { id: "string" } },
+      get: { call: "GET /a" },
+    },
+    plans: { p: [{ node: "make" }, { node: "get" }] },
+    env: { auth: { type: "bearer", credentials: { token: { source: "env", var: "API_TOKEN" } } } },
+    files: {
+      "api.yaml": api(server.url),
+      "flow.arazzo.yaml": document({ main: [step("a")] }),
+      "spectest.yaml": `
+        version: 1
+        input: openapi
+        servers: [api]
+        apis: ["GET {api}/a"]
+        scenarios:
+          - id: echo
+            name: Echo
+            steps:
+              - call: GET {api}/a
+                headers: { Authorization: "Bearer ${SECRET}" }
+                expect: 200`,
+      "suite.acl": `
+        suite "s" {
+          scenario "type" {
+            surface = "web"
+            timeout_ms = 60000
+            navigate "go" { url = "${server.url}/" }
+            fill "key" { target = label("Key") value = "{{env.API_TOKEN}}" }
+            console "log" { path = "console.json" }
+            accessibility "tree" { path = "tree.json" }
+            expect "wrong" { target = css("#out") rendered_text = "other" }
+          }
+        }`,
+    },
+  });
+  const commands = {
+    aat: ["run", "plan", "p", "--verbose-auth", "--dump-state", "out/state.json", "--output", "out/aat"],
+    arazzo: [
+      "arazzo",
+      "run",
+      "flow.arazzo.yaml",
+      "main",
+      "-H",
+      `Authorization: Bearer ${SECRET}`,
+      "--trace",
+      "out/trace.json",
+      "--export-run",
+      "out/run.json",
+      "--output",
+      "out/arazzo",
+    ],
+    spectest: ["spectest", "run", "-f", "spectest.yaml", "-t", server.url, "--report-dir", "out/spectest"],
+    acl: ["acl", "run", "suite.acl", "--output", "out/acl"],
+  };
+  const outputs = {};
+  for (const [language, words] of Object.entries(commands)) {
+    const reports = REPORTS.flatMap((format) => ["--report", `${format}=out/${language}.${format}`]);
+    for (const more of [[...reports, "--triage"], ["--json"], ["--events"]]) {
+      const { output } = await project.expect(1, [...words, ...more], { env: { API_TOKEN: SECRET } });
+      outputs[`${language} ${more.at(-1)}`] = output;
+    }
+    assert.match(outputs[`${language} --events`], /REDACTED/, outputs[`${language} --events`]);
+  }
+  const written = [...project.list("out"), ...project.list("out/aat/.journals"), ...project.list(".a3s-test")];
+  assert.ok(written.length > 50 && written.some((name) => name.endsWith(".jsonl")), written.join("\n"));
+  for (const name of written) outputs[name] = project.read(name);
+  assert.deepEqual(Object.keys(outputs).filter((name) => TRACES.some((trace) => outputs[name].includes(trace))), []);
+});
