@@ -1,23 +1,24 @@
 /** Failures whose class is known from how they are made. Each changes one exchange, or the project's spec. */
 import { reply } from "../../support/mod.ts";
-
-const [BUG, DRIFT, FLAKE] = ["Backend Implementation Bug", "Specification Drift", "Environment / Test Flake"];
-const refuse = (status, code, message) => () => reply(status, { error: { code, message } });
-const page = (status, text) => () =>
-  reply(status, `<html><body><h1>${text}</h1></body></html>`, { "content-type": "text/html" });
-const edit = (change) => async (forward) => {
-  const real = await forward();
-  const body = await real.json();
-  return reply(real.status, change(body) ?? body);
-};
-const restatus = (status) => async (forward) => reply(status, await (await forward()).json());
-const sending = (change) => (forward, { json }) => (change(json), forward(JSON.stringify(json)));
-const text = (change) => async (forward) => {
-  const real = await forward();
-  return reply(real.status, change(await real.text()), { "content-type": "application/json" });
-};
-const [CARTS, ITEMS, CHECKOUT, PAY] = [/POST .*carts$/, /POST .*items$/, /POST .*checkout$/, /POST .*charges$/];
-const [ORDER, CART, PRODUCTS, STOCK] = [/GET .*orders\//, /GET .*carts\//, /GET .*products/, /GET .*inventory/];
+import {
+  BUG,
+  CART,
+  CARTS,
+  CHECKOUT,
+  DRIFT,
+  edit,
+  FLAKE,
+  ITEMS,
+  ORDER,
+  page,
+  PAY,
+  PRODUCTS,
+  refuse,
+  restatus,
+  sending,
+  STOCK,
+  text,
+} from "./faults.ts";
 
 /** A class, a name, a plan, and either the request to catch with its answer, or a text of the spec with its new form. */
 // deno-fmt-ignore
