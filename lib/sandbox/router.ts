@@ -25,8 +25,7 @@ const OPEN: Record<Service, Endpoints> = {
   payments: ON_BOTH,
   shop: {
     ...ON_BOTH,
-    "POST /oauth/token": ({ access }, { text, header }) =>
-      access.grant(fieldsOf(text), header("authorization")),
+    "POST /oauth/token": ({ access }, { text, header }) => access.grant(fieldsOf(text), header("authorization")),
     "GET /admin/state": ({ store }) => ({ status: 200, body: store.state() }),
     "GET /admin/faults": ({ settings, strikes }) => ({
       status: 200,

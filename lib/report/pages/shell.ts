@@ -6,7 +6,8 @@ const ICON = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewB
   "%3Crect width='16' height='16' rx='4' fill='%234f46e5'/%3E%3Cpath d='m4 8 3 3 5-6' fill='none' stroke='white' stroke-width='2'/%3E%3C/svg%3E";
 
 /** A visualizer may draw and load images, and nothing else. */
-export const VISUALIZER_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: https:; form-action 'none'";
+export const VISUALIZER_POLICY =
+  "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: https:; form-action 'none'";
 
 /**
  * `data` holds the answers that the page would otherwise ask a server for, by API path; each is parsed only when it is
@@ -17,7 +18,9 @@ export function shell(nonce: string | undefined, data: Iterable<[path: string, v
     ? `default-src 'none'; script-src 'nonce-${nonce}'; style-src 'unsafe-inline'; img-src 'self' data:; connect-src 'self'; frame-src 'self'`
     : VISUALIZER_POLICY;
   const answers = [...data].map(([path, value]) =>
-    `<script type="application/json" data-path="${encodeURI(path)}">${JSON.stringify(value ?? null).replaceAll("<", "\\u003c")}</script>\n`
+    `<script type="application/json" data-path="${encodeURI(path)}">${
+      JSON.stringify(value ?? null).replaceAll("<", "\\u003c")
+    }</script>\n`
   );
   return `<!DOCTYPE html>
 <html lang="en">

@@ -41,7 +41,9 @@ export class Browser {
     this.logs = new Logs(connection);
     this.routes = new Routes(this, options.admits);
     connection.on<{ sessionId: string; targetInfo: TargetInfo }>("Target.attachedToTarget", (event) => {
-      if (event.targetInfo.browserContextId === this.browserContextId) this.#adopt(event.targetInfo.targetId, event.sessionId);
+      if (event.targetInfo.browserContextId === this.browserContextId) {
+        this.#adopt(event.targetInfo.targetId, event.sessionId);
+      }
       connection.tell("Runtime.runIfWaitingForDebugger", {}, event.sessionId);
     });
     connection.on<{ sessionId: string }>("Target.detachedFromTarget", ({ sessionId }) => {
@@ -57,9 +59,14 @@ export class Browser {
       const late = (): Problem => webProblem("browser_start_failed", "the browser did not accept a connection in time");
       const connection = await within(patience, Connection.open(await devToolsAddress(process, patience)), late);
       const browser = new Browser(process, connection, options, patience);
-      browser.browserContextId = (await browser.send<Pick<Browser, "browserContextId">>("Target.createBrowserContext")).browserContextId;
+      browser.browserContextId =
+        (await browser.send<Pick<Browser, "browserContextId">>("Target.createBrowserContext")).browserContextId;
       const attach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: [{ type: "page" }] };
-      const downloads = { behavior: "allowAndName", downloadPath: Deno.realPathSync(process.folder!), eventsEnabled: true };
+      const downloads = {
+        behavior: "allowAndName",
+        downloadPath: Deno.realPathSync(process.folder!),
+        eventsEnabled: true,
+      };
       await Promise.all([
         browser.send("Target.setAutoAttach", attach),
         browser.send("Browser.setDownloadBehavior", { ...downloads, browserContextId: browser.browserContextId }),
@@ -82,7 +89,8 @@ export class Browser {
   }
 
   send<T = unknown>(method: string, params?: object): Promise<T> {
-    const late = (): Problem => webProblem("command_failed", `the browser did not answer within ${this.patience.timeoutMs} ms`);
+    const late = (): Problem =>
+      webProblem("command_failed", `the browser did not answer within ${this.patience.timeoutMs} ms`);
     return within(this.patience, this.connection.send<T>(method, params), late);
   }
 
@@ -123,7 +131,9 @@ export class Browser {
 
   listTabs(): Promise<{ id: string; label?: string; url: string; title: string; active: boolean }[]> {
     return Promise.all(this.tabs.map(async (tab) => {
-      const { targetInfo } = await this.send<{ targetInfo: TargetInfo }>("Target.getTargetInfo", { targetId: tab.targetId });
+      const { targetInfo } = await this.send<{ targetInfo: TargetInfo }>("Target.getTargetInfo", {
+        targetId: tab.targetId,
+      });
       return { id: tab.id, label: tab.label, url: targetInfo.url, title: targetInfo.title, active: tab === this.tab };
     }));
   }

@@ -17,7 +17,13 @@ export async function screenshot(tab: Tab, format: "png" | "jpeg" | "webp" = "pn
   return bytes;
 }
 
-const TRACED = ["devtools.timeline", "disabled-by-default-devtools.timeline", "v8.execute", "blink.user_timing", "loading"];
+const TRACED = [
+  "devtools.timeline",
+  "disabled-by-default-devtools.timeline",
+  "v8.execute",
+  "blink.user_timing",
+  "loading",
+];
 
 /** The trace is JSON, for the Performance panel or Perfetto. */
 export async function recordTrace(browser: Browser): Promise<Stop<string>> {
@@ -64,7 +70,9 @@ export async function recordVideo(browser: Browser): Promise<Stop<Uint8Array>> {
     stop();
     tab.tell("Page.stopScreencast");
     if (!tab.gone && !tab.dialog) keep(await screenshot(tab, "jpeg"), slotNow() + 1);
-    const list = [...slots].map((slot, at, all) => `file ${slot}.jpg\nduration ${((all[at + 1] ?? slot + 1) - slot) / FRAMES_PER_SECOND}\n`);
+    const list = [...slots].map((slot, at, all) =>
+      `file ${slot}.jpg\nduration ${((all[at + 1] ?? slot + 1) - slot) / FRAMES_PER_SECOND}\n`
+    );
     Deno.writeTextFileSync(join(cwd, "frames.txt"), list.join(""));
     const encoding = `-r ${FRAMES_PER_SECOND} -c:v libvpx -b:v 1M -deadline realtime -pix_fmt yuv420p`;
     const args = `-v error -nostdin -f concat -i frames.txt ${encoding} video.webm`.split(" ");

@@ -26,7 +26,11 @@ async function chooserOf(tab: Tab, locator: Locator): Promise<{ backendNodeId: n
     await tab.send("Page.setInterceptFileChooserDialog", { enabled: true });
     await click(tab, await aim(tab, locator));
     if (await poll(tab.host.patience, () => backendNodeId)) return { backendNodeId: backendNodeId! };
-    throw new Refused({ refused: "target_unsupported", reason: "is no file input, and opens no file chooser", locator });
+    throw new Refused({
+      refused: "target_unsupported",
+      reason: "is no file input, and opens no file chooser",
+      locator,
+    });
   } finally {
     stop();
     tab.tell("Page.setInterceptFileChooserDialog", { enabled: false });
@@ -49,7 +53,11 @@ export async function download(browser: Browser, locator: Locator): Promise<{ fi
   } finally {
     for (const stop of stops) stop();
   }
-  if (state === "completed") return { file: join(browser.process.folder!, begun!.guid), suggested: begun!.suggestedFilename };
-  const reason = state ? "started a download that failed" : `${begun ? "finished" : "started"} no download within ${patience.timeoutMs} ms`;
+  if (state === "completed") {
+    return { file: join(browser.process.folder!, begun!.guid), suggested: begun!.suggestedFilename };
+  }
+  const reason = state
+    ? "started a download that failed"
+    : `${begun ? "finished" : "started"} no download within ${patience.timeoutMs} ms`;
   throw connection.lost ?? new Refused({ refused: "command_failed", reason, locator });
 }

@@ -29,12 +29,17 @@ export class Frame {
   }
 
   /** Calls the script in the page. If the page is replaced meanwhile, the new one is asked. */
-  async ask<K extends keyof PageApi>(name: K, ...args: Parameters<PageApi[K]>): Promise<Awaited<ReturnType<PageApi[K]>>> {
+  async ask<K extends keyof PageApi>(
+    name: K,
+    ...args: Parameters<PageApi[K]>
+  ): Promise<Awaited<ReturnType<PageApi[K]>>> {
     type Answer = { value: Awaited<ReturnType<PageApi[K]>> } | Refusal;
     const answer = await poll(this.tab.host.patience, async () => {
       try {
         for (const one of args as Locator[]) if (one?.type === "ref") await this.#hold(one.value);
-        return (await this.#evaluate<Answer>(`aat.call("${name}", JSON.parse(${JSON.stringify(JSON.stringify(args))}))`)).value;
+        return (await this.#evaluate<Answer>(
+          `aat.call("${name}", JSON.parse(${JSON.stringify(JSON.stringify(args))}))`,
+        )).value;
       } catch (thrown) {
         if (this.tab.dialog?.type === "alert" && name !== "idle" && name !== "readyState") return undefined;
         if (this.tab.dialog || !DOCUMENT_CHANGED.test(messageOf(thrown))) throw thrown;
@@ -55,7 +60,9 @@ export class Frame {
   async inner(): Promise<Frame | undefined> {
     type Described = { node: { frameId?: string; backendNodeId: number; localName: string } };
     const { node } = await this.tab.send<Described>("DOM.describeNode", await this.aimed());
-    return node.frameId && node.localName !== "html" ? new Frame(this.tab, node.frameId, node.backendNodeId) : undefined;
+    return node.frameId && node.localName !== "html"
+      ? new Frame(this.tab, node.frameId, node.backendNodeId)
+      : undefined;
   }
 
   /** Where a point of this frame is in the tab's viewport. */
@@ -84,18 +91,30 @@ export class Frame {
     const params = { expression, contextId: await this.#enter(), returnByValue, awaitPromise: true };
     const { result, exceptionDetails: fault } = await this.tab.send<Evaluation<T>>("Runtime.evaluate", params);
     if (!fault) return result;
-    throw webProblem("command_failed", `cannot read the page: ${(fault.exception?.description ?? fault.text).split("\n")[0]}`);
+    throw webProblem(
+      "command_failed",
+      `cannot read the page: ${(fault.exception?.description ?? fault.text).split("\n")[0]}`,
+    );
   }
 
   async #hold(ref: string): Promise<void> {
     const backendNodeId = this.refs.get(ref);
     if (backendNodeId === undefined) {
-      const reason = /^@c/.test(ref) ? "comes from Test Kit, which is not supported" : "is not in the last snapshot of this page";
+      const reason = /^@c/.test(ref)
+        ? "comes from Test Kit, which is not supported"
+        : "is not in the last snapshot of this page";
       throw new Refused({ refused: "target_invalid", reason, locator: { type: "ref", value: ref } });
     }
     const executionContextId = await this.#enter();
-    const { object } = await this.tab.send<{ object: { objectId: string } }>("DOM.resolveNode", { backendNodeId, executionContextId });
+    const { object } = await this.tab.send<{ object: { objectId: string } }>("DOM.resolveNode", {
+      backendNodeId,
+      executionContextId,
+    });
     const functionDeclaration = "function (ref) { aat.refs.set(ref, this) }";
-    await this.tab.send("Runtime.callFunctionOn", { objectId: object.objectId, functionDeclaration, arguments: [{ value: ref }] });
+    await this.tab.send("Runtime.callFunctionOn", {
+      objectId: object.objectId,
+      functionDeclaration,
+      arguments: [{ value: ref }],
+    });
   }
 }

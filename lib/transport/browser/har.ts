@@ -41,7 +41,9 @@ function header(headers: Headers | undefined, wanted: string): string {
 function entryOf({ request, response, wallTime, timestamp, size = 0, errorText, ...times }: Exchange): object {
   const { url, method, headers, postData: text } = request;
   const { answeredAt = times.endedAt ?? timestamp, endedAt = answeredAt } = times;
-  const [wait, receive] = [answeredAt - timestamp, endedAt - answeredAt].map((time) => Math.max(0, Math.round(time * 1000)));
+  const [wait, receive] = [answeredAt - timestamp, endedAt - answeredAt].map((time) =>
+    Math.max(0, Math.round(time * 1000))
+  );
   const common = { httpVersion: response?.protocol?.toUpperCase() ?? "", cookies: [], headersSize: -1, bodySize: -1 };
   const queryString = [...URL.parse(url)?.searchParams ?? []].map(([name, value]) => ({ name, value }));
   const postData = text === undefined ? undefined : { mimeType: header(headers, "content-type"), text };

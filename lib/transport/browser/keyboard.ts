@@ -11,7 +11,9 @@ async function stroke(tab: Tab, key: Key, held: Modifier[] = []): Promise<void> 
   const send = (type: string, one: Key, down: Modifier[], more: object = {}): Promise<unknown> =>
     unlessDialog(tab.send("Input.dispatchKeyEvent", { ...one, type, modifiers: modifierBits(down), ...more }));
   const text = held.every((name) => name === "shift") ? key.text : undefined;
-  const commands = Deno.build.os === "darwin" && held.includes("meta") && MAC_COMMANDS[key.key] ? [MAC_COMMANDS[key.key]] : [];
+  const commands = Deno.build.os === "darwin" && held.includes("meta") && MAC_COMMANDS[key.key]
+    ? [MAC_COMMANDS[key.key]]
+    : [];
   await Promise.all([
     ...held.map((name, at) => send("rawKeyDown", keyOf(name)!, held.slice(0, at + 1))),
     send(text ? "keyDown" : "rawKeyDown", key, held, { text, commands }),

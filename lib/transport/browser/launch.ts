@@ -17,16 +17,32 @@ export interface LaunchOptions {
 export const HOW_TO_GET_A_BROWSER =
   "install Chrome, Chromium or Edge (on Debian: apt install chromium), or name one with --browser-executable or AAT_BROWSER";
 
-const ON_PATH = ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "microsoft-edge", "chrome", "msedge"];
+const ON_PATH = [
+  "google-chrome",
+  "google-chrome-stable",
+  "chromium",
+  "chromium-browser",
+  "microsoft-edge",
+  "chrome",
+  "msedge",
+];
 const MAC_NAMES = ["Google Chrome", "Chromium", "Microsoft Edge"];
-const WINDOWS_PATHS = ["Google/Chrome/Application/chrome", "Chromium/Application/chrome", "Microsoft/Edge/Application/msedge"];
+const WINDOWS_PATHS = [
+  "Google/Chrome/Application/chrome",
+  "Chromium/Application/chrome",
+  "Microsoft/Edge/Application/msedge",
+];
 
 function usualPlaces(): string[] {
   const under = (...variables: string[]): string[] => variables.flatMap((name) => Deno.env.get(name) ?? []);
   if (Deno.build.os === "darwin") {
-    return ["", ...under("HOME")].flatMap((root) => MAC_NAMES.map((app) => `${root}/Applications/${app}.app/Contents/MacOS/${app}`));
+    return ["", ...under("HOME")].flatMap((root) =>
+      MAC_NAMES.map((app) => `${root}/Applications/${app}.app/Contents/MacOS/${app}`)
+    );
   }
-  return under("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA").flatMap((root) => WINDOWS_PATHS.map((path) => join(root, path)));
+  return under("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA").flatMap((root) =>
+    WINDOWS_PATHS.map((path) => join(root, path))
+  );
 }
 
 export function findBrowser(named: string | undefined = Deno.env.get("AAT_BROWSER")): string | undefined {
@@ -44,7 +60,11 @@ const FLAGS = [
   ...["disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-breakpad"],
   ...["disable-extensions", "disable-component-extensions-with-background-pages", "disable-default-apps"],
   ...["disable-field-trial-config", "disable-search-engine-choice-screen", "disable-site-isolation-trials"],
-  ...["disable-background-timer-throttling", "disable-backgrounding-occluded-windows", "disable-renderer-backgrounding"],
+  ...[
+    "disable-background-timer-throttling",
+    "disable-backgrounding-occluded-windows",
+    "disable-renderer-backgrounding",
+  ],
   ...["disable-popup-blocking", "disable-hang-monitor", "disable-dev-shm-usage", "disable-smooth-scrolling"],
   ...["password-store=basic", "use-mock-keychain", "enable-automation", "force-color-profile=srgb"],
   `disable-features=${FEATURES_OFF.join(",")}`,
@@ -59,7 +79,9 @@ function flagsFor({ headed, syntheticMicrophone, hosts }: LaunchOptions, profile
     ...FLAGS,
     `user-data-dir=${profile}`,
     ...headed ? [] : ["headless", "disable-gpu", "mute-audio", "hide-scrollbars"],
-    ...syntheticMicrophone ? ["use-fake-device-for-media-stream", "use-fake-ui-for-media-stream"] : ["deny-permission-prompts"],
+    ...syntheticMicrophone
+      ? ["use-fake-device-for-media-stream", "use-fake-ui-for-media-stream"]
+      : ["deny-permission-prompts"],
     ...hosts ? [`host-resolver-rules=MAP * ~NOTFOUND${excluded}`] : [],
     // Chromium refuses to run its sandbox as root.
     ...Deno.uid() === 0 || Deno.env.get("AAT_BROWSER_NO_SANDBOX") ? ["no-sandbox"] : [],
@@ -92,7 +114,10 @@ export async function devToolsAddress(browser: Owned, patience: Patience): Promi
     if (path) return `ws://127.0.0.1:${port}${path}`;
     if (browser.running) return undefined;
     const advice = /sandbox/i.test(said) ? "\nwhere no sandbox can run, set AAT_BROWSER_NO_SANDBOX=1" : "";
-    throw webProblem("browser_start_failed", `the browser ended as it started: ${said.trim() || "it gave no reason"}${advice}`);
+    throw webProblem(
+      "browser_start_failed",
+      `the browser ended as it started: ${said.trim() || "it gave no reason"}${advice}`,
+    );
   });
   if (address) return address;
   throw webProblem("browser_start_failed", `the browser did not start within ${patience.timeoutMs} ms`);

@@ -47,7 +47,13 @@ export class Logs {
     });
     connection.on<{ exceptionDetails: Thrown; timestamp: number }>("Runtime.exceptionThrown", (event) => {
       const { exceptionDetails: { exception, text, url, lineNumber }, timestamp } = event;
-      keep(this.errors, { type: "error", text: exception ? textOf(exception) : text, timestamp, url, line: lineNumber + 1 });
+      keep(this.errors, {
+        type: "error",
+        text: exception ? textOf(exception) : text,
+        timestamp,
+        url,
+        line: lineNumber + 1,
+      });
     });
   }
 }

@@ -25,7 +25,9 @@ export async function aim(tab: Tab, locator: Locator, options: AimOptions = {}):
     try {
       last = await tab.frame.ask("aim", locator, hiddenToo);
     } catch (thrown) {
-      if (!(thrown instanceof Refused) || thrown.refusal.refused !== "target_not_found" || locator.type === "ref") throw thrown;
+      if (!(thrown instanceof Refused) || thrown.refusal.refused !== "target_not_found" || locator.type === "ref") {
+        throw thrown;
+      }
       [refusal, last] = [thrown, undefined];
       return false;
     }
@@ -47,7 +49,12 @@ export async function hover(tab: Tab, point: Point): Promise<void> {
   await mouse(tab, "mouseMoved", point);
 }
 
-export async function click(tab: Tab, point: Point, button: "left" | "right" = "left", count: number = 1): Promise<void> {
+export async function click(
+  tab: Tab,
+  point: Point,
+  button: "left" | "right" = "left",
+  count: number = 1,
+): Promise<void> {
   // Sent together, since a move alone is held back until the next frame.
   const events = [mouse(tab, "mouseMoved", point)];
   for (let clickCount = 1; clickCount <= count; clickCount++) {
@@ -108,6 +115,8 @@ export async function setChecked(tab: Tab, locator: Locator, wanted: boolean): P
   const isDone = async (): Promise<boolean> =>
     tab.dialog !== undefined || await tab.frame.ask("isChecked").catch(() => wanted) === wanted;
   if (await poll({ ...tab.host.patience, timeoutMs: GRACE_MS }, isDone)) return point;
-  const reason = `is still ${wanted ? "unchecked" : "checked"} after a click${point.obstacle ? `: it is ${point.obstacle}` : ""}`;
+  const reason = `is still ${wanted ? "unchecked" : "checked"} after a click${
+    point.obstacle ? `: it is ${point.obstacle}` : ""
+  }`;
   throw new Refused({ refused: "command_failed", reason, locator });
 }

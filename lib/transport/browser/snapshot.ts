@@ -59,7 +59,9 @@ export async function snapshot(frame: Frame, interactive: boolean): Promise<Snap
       [depth, said] = [interactive ? 0 : depth + 1, name + value];
     }
     if (role === "textbox" || role === "searchbox") continue;
-    for (const id of node.childIds?.toReversed() ?? []) if (byId.has(id)) stack.push({ node: byId.get(id)!, depth, said });
+    for (const id of node.childIds?.toReversed() ?? []) {
+      if (byId.has(id)) stack.push({ node: byId.get(id)!, depth, said });
+    }
   }
   frame.refs = held;
   return { snapshot: lines.join("\n"), refs, url };

@@ -48,7 +48,10 @@ export class Tab {
   }
 
   on<T>(method: string, listener: (event: T) => void): () => void {
-    return this.host.connection.on<T>(method, (event, sessionId) => void (sessionId === this.sessionId && listener(event)));
+    return this.host.connection.on<T>(
+      method,
+      (event, sessionId) => void (sessionId === this.sessionId && listener(event)),
+    );
   }
 
   tell(method: string, params?: object): void {
@@ -105,7 +108,10 @@ export class Tab {
 
   #blocked(): Problem {
     const { type, message } = this.dialog!;
-    return webProblem("dialog_open", `a ${type} dialog is open (${JSON.stringify(message)}); answer it with a dialog step`);
+    return webProblem(
+      "dialog_open",
+      `a ${type} dialog is open (${JSON.stringify(message)}); answer it with a dialog step`,
+    );
   }
 
   #followLoading(): void {
@@ -133,7 +139,10 @@ export class Tab {
       if (type !== "EventSource" && loaderId) this.#requests.set(requestId, loaderId);
     });
     for (const method of ["Network.loadingFinished", "Network.loadingFailed"]) {
-      this.on<Event>(method, ({ requestId }) => this.#requests.delete(requestId) && (this.#lastTraffic = performance.now()));
+      this.on<Event>(
+        method,
+        ({ requestId }) => this.#requests.delete(requestId) && (this.#lastTraffic = performance.now()),
+      );
     }
   }
 }

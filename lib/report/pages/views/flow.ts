@@ -22,7 +22,9 @@ function textOf(value: unknown): string | undefined {
 
 /** What a step sent that may have come from another, each with the input's name where there is one. */
 function candidates({ inputs, resolutions, request }: StepRecord): [input: string | undefined, value: unknown][] {
-  if (resolutions) return resolutions.filter((one) => one.expression && !one.fromStep).map((one) => [one.inputName, one.finalValue]);
+  if (resolutions) {
+    return resolutions.filter((one) => one.expression && !one.fromStep).map((one) => [one.inputName, one.finalValue]);
+  }
   if (inputs) return Object.entries(inputs);
   const body = request?.body && request.body.size <= LONGEST_SEARCHED ? request.body.text : "";
   const words = `${request?.url.replace(/^\w+:\/\/[^/]*/, "") ?? ""} ${body}`.match(/[\w.@-]+/g);

@@ -60,5 +60,13 @@ export function runView({ path: _, steps: stored, ...run }: StoredRun): RunView 
   });
   const summary = tally.summarize(run.metadata, run.result);
   const metadata = { ...run.metadata, instantiatedPlan: undefined };
-  return { ...run, metadata, summary, cautions: cautions(summary), steps, flow: tracer.edges, latency: latencies.rows() };
+  return {
+    ...run,
+    metadata,
+    summary,
+    cautions: cautions(summary),
+    steps,
+    flow: tracer.edges,
+    latency: latencies.rows(),
+  };
 }

@@ -1,5 +1,5 @@
 /** One step as its page shows it: the record, with each body cut to a size that a browser draws at once. */
-import { gjsonRaw, escapeKey } from "../../../query/gjson/mod.ts";
+import { escapeKey, gjsonRaw } from "../../../query/gjson/mod.ts";
 import { curlCommand } from "../../../run/curl.ts";
 import type { RunMetadata } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
@@ -15,7 +15,8 @@ export interface BodyView {
 /** `T` with a {@link BodyView} for each of its bodies. */
 export type Shown<T> = T extends Body ? BodyView
   : T extends (infer Item)[] ? Shown<Item>[]
-  : T extends { headers: object } | { request?: object; error?: string } ? { [K in keyof T]: K extends Holder ? Shown<T[K]> : T[K] }
+  : T extends { headers: object } | { request?: object; error?: string }
+    ? { [K in keyof T]: K extends Holder ? Shown<T[K]> : T[K] }
   : T;
 type Holder = "request" | "response" | "body" | "attempts" | "iterations";
 
@@ -40,13 +41,20 @@ const LONGEST_CURL_BODY = 1 << 20;
 export function bodyView(body: Body, most: number = BODY_CHARACTERS): BodyView {
   if (!body.isText) return { size: body.size, kind: "binary", text: "" };
   const cut = body.text.length > most || undefined;
-  return { size: body.size, kind: (cut ? /^\s*[[{]/.test(body.text) : body.isJson) ? "json" : "text", text: body.text.slice(0, most), cut };
+  return {
+    size: body.size,
+    kind: (cut ? /^\s*[[{]/.test(body.text) : body.isJson) ? "json" : "text",
+    text: body.text.slice(0, most),
+    cut,
+  };
 }
 
 function shown<T extends Pick<StepRecord, "request" | "response" | "attempts">>(exchange: T, most: number): Shown<T> {
   const [request, response] = [exchange.request, exchange.response]
     .map((message) => message && { ...message, body: message.body && bodyView(message.body, most) });
-  return { ...exchange, request, response, attempts: exchange.attempts?.map((one) => shown(one, most / 16)) } as Shown<T>;
+  return { ...exchange, request, response, attempts: exchange.attempts?.map((one) => shown(one, most / 16)) } as Shown<
+    T
+  >;
 }
 
 function matches({ match: { node, bodyContains, bodyPath } = {} }: Visualizer, step: StepRecord): boolean {
@@ -63,7 +71,12 @@ function writtenIn(plan: object | undefined, stepId: string): object | undefined
     verification.find(({ id, node }) => (id ?? `verify_${node}`) === stepId);
 }
 
-export function stepView(step: StepRecord, metadata: RunMetadata, visualizers: readonly Visualizer[], most: number = BODY_CHARACTERS): StepView {
+export function stepView(
+  step: StepRecord,
+  metadata: RunMetadata,
+  visualizers: readonly Visualizer[],
+  most: number = BODY_CHARACTERS,
+): StepView {
   const { request, iterations, stepId } = step;
   return {
     ...shown(step, most),
