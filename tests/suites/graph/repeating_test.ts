@@ -51,7 +51,7 @@ Deno.test("retry rules name categories and statuses, and failOn wins", async () 
       [{ max: 2, on: [429] }, 503, 1, "transient", "failed"],
       [{ max: 2, failOn: [503] }, 503, 1, "transient", "failed_fast"],
       [{ max: 1, on: ["response_error"] }, { bad: 1 }, 2, "response_error", "failed"],
-      [{ max: 1, on: ["adapter"] }, [200, "<p>"], 1, undefined, undefined],
+      [{ max: 1, on: ["adapter"] }, [200, "<p>"], 2, "adapter", "failed"],
       [{ max: 2 }, [503, {}, { "Retry-After": "61" }], 1, "transient", "failed_fast"],
     ]
   ) {

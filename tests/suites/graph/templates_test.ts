@@ -223,6 +223,7 @@ Deno.test("every kind of extract rule", async () => {
     headers: { call: "GET /empty", outputs: headerOutputs },
     missing: { call: "GET /", outputs: { id: { rule: "order.id" } } },
     garbled: { call: "GET /html", outputs: { id: { rule: { path: "id", optional: true } } } },
+    garbledDefault: { call: "GET /html", outputs: { id: { rule: { path: "id", default: "" } } } },
     unread: { call: "GET /html" },
   };
   using project = new Project(server, {
@@ -250,6 +251,7 @@ Deno.test("every kind of extract rule", async () => {
   assertOutcomes(runs, {
     missing: /extract path "id" \(order\.id\) not found in response/,
     garbled: /the body is not JSON/,
+    garbledDefault: /the body is not JSON/,
     unread: "passed",
   });
 });

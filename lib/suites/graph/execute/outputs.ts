@@ -40,9 +40,9 @@ function extractOne(name: string, rule: ExtractRule, node: GraphNode, response: 
   const found = path
     ? (fields ? projected(response, path, fields) : bodyValue(response, path))
     : text && coerce(text, output?.type ?? "string");
-  if (rule.default !== undefined) return found ?? rule.default;
   // A body that is not JSON is more likely a proxy's error page than a response that leaves the field out.
   const isGarbled = path !== undefined && response.body !== undefined && !response.body.isJson;
+  if (rule.default !== undefined && !isGarbled) return found ?? rule.default;
   if (found !== undefined || ((rule.optional || output?.optional) && !isGarbled)) return found;
   const why = isGarbled ? ": the body is not JSON" : path && !response.body ? ": it has no body" : "";
   throw problem(
