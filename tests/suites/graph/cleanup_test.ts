@@ -78,6 +78,9 @@ Deno.test("chains, when, releasedBy and runOn", async () => {
         inputs: { id: "string", refundId: { optional: true }, key: { optional: true, default: "k" } },
       },
       ship: node("ship"),
+      lookup: { call: "POST /ship/by-name", inputs: { id: { optional: true } } },
+      lax: made({ node: "ship", releasedBy: ["lookup"] }),
+      mute: { call: "POST /mute", outputs: { id: { optional: true, rule: "absent" } }, cleanup: "ship" },
       plain: node("plain", { outputs: { id: "string" } }),
     },
     plans: {
@@ -94,6 +97,15 @@ Deno.test("chains, when, releasedBy and runOn", async () => {
           cleanup: [{ node: "ship", runOn: "success" }, { node: "plain", runOn: "failure" }],
         },
       },
+      eitherWay: {
+        execution: {
+          steps: [make("make", "x")],
+          cleanup: ["success", "failure"].map((runOn) => ({ node: "refund", runOn })),
+        },
+      },
+      unnamed: [make("lax", "x"), { node: "lookup" }],
+      idBefore: [make("plain", "other"), { node: "mute" }],
+      idAfter: [{ node: "mute" }, make("plain", "late")],
       nothingMade: { execution: { steps: [make("plain", "refuse")], cleanup: [{ node: "ship" }] } },
     },
   });
@@ -113,6 +125,9 @@ Deno.test("chains, when, releasedBy and runOn", async () => {
     "/confirm/x/f1",
   ]]);
   assert.deepEqual(paths("wronglyShipped"), paths("chain"));
+  assert.deepEqual(["eitherWay", "unnamed", "idBefore", "idAfter"].map(paths), [paths("chain"), ["/ship/x"], [
+    undefined,
+  ], ["/ship/late"]]);
   assert.match(runs.unsure.cleanup[0].whenError, /unknown field "maybe"/);
   assert.equal(runs.nothingMade.cleanup[0].skipped, "no step produced id");
 });

@@ -38,7 +38,8 @@ function api(put = () => undefined) {
 Deno.test("cases have stable ids, are sent as they are, and leave nothing behind", async () => {
   await using server = api();
   using project = new Project(server, { nodes: NODES, plans: { p: PLAN } });
-  const { archive, stdout } = await project.runPlan(0, "p --fuzz add");
+  const { archive, stdout } = await project.runPlan(0, "p --fuzz add --dump-state state.json");
+  assert.deepEqual(JSON.parse(project.read("state.json")).steps.map(({ stepId }) => stepId), ["create", "read", "add"]);
   const kinds = ["at-min", "at-max", "below-min", "above-max", "fraction", "overflow", "wrong-type", "missing", "null"];
   const own = [
     "body.meta.remove",
@@ -162,6 +163,23 @@ Deno.test("a fuzzed path value never changes which path is called, and what a ca
   }
   assert.ok(server.requests.some(({ json }) => /[\u{10000}-\u{10ffff}]/u.test(json?.name)));
   assert.equal(server.items.size, 0);
+});
+
+Deno.test("a cleanup that only the plan lists also removes the copies and what the cases made", async () => {
+  await using server = api();
+  using project = new Project(server, {
+    nodes: { ...NODES, create: { ...NODES.create, cleanup: undefined } },
+    plans: { p: { execution: { steps: PLAN, cleanup: [{ node: "remove" }] } } },
+  });
+  for (const fuzz of [{ steps: ["add"] }, { steps: ["create"] }, { steps: ["create"], scope: "shared" }]) {
+    const { steps } = await project.runInstantly("p", { fuzz: { ...fuzz, cases: 3 } });
+    assert.deepEqual([steps.filter(({ passed }) => !passed), server.items.size], [[], 0], JSON.stringify(fuzz));
+  }
+  project.write({ "refusing.yaml": { overrides: [{ match: "add", expectFailure: { status: [422] } }] } });
+  await assert.rejects(
+    project.runInstantly("p", { fuzz: { steps: ["add"] }, overlay: project.at("refusing.yaml") }),
+    /no step or node "add" to fuzz/,
+  );
 });
 
 Deno.test("Ctrl-C while fuzzing cleans up the copies", async () => {

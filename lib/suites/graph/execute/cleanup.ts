@@ -37,15 +37,22 @@ export class Cleaner {
     const listed = plan.loaded.execution.cleanup ?? [];
     const applies = ({ runOn = "always" }: CleanupStep): boolean =>
       runOn === "always" || (runOn === "success") === (outcome === "passed");
-    const used = new Set([...plan.steps, ...plan.verification].map(({ node }) => graph.nodes[node]));
-    const paired = new Set([...used].flatMap((node) => cleanupChain(graph, node).map(({ name }) => name)));
-    const barred = new Set(listed.filter((step) => !applies(step)).map(({ node }) => node));
-    for (const step of listed.filter((one) => applies(one) && !paired.has(one.node))) {
+    const barred = new Set(listed.map(({ node }) => node));
+    for (const { node } of listed.filter(applies)) barred.delete(node);
+    for (const step of this.unpaired().filter(applies)) {
       const node = graph.nodes[step.node];
       const done = await this.send({ node, inputs: ledger.inputsFor(node, []), written: step, chain: [] });
       if (done) await this.#follow([done], Infinity, barred);
     }
     await this.settle(0, barred);
+  }
+
+  /** The cleanup steps that the plan lists, less those that the graph pairs with one of its steps. */
+  unpaired(): CleanupStep[] {
+    const { project: { graph }, plan } = this.flow;
+    const used = new Set([...plan.steps, ...plan.verification].map(({ node }) => graph.nodes[node]));
+    const paired = new Set([...used].flatMap((node) => cleanupChain(graph, node).map(({ name }) => name)));
+    return plan.loaded.execution.cleanup?.filter(({ node }) => !paired.has(node)) ?? [];
   }
 
   /** Pays the debts beyond the first `kept`, newest first. `barred` are the nodes that must not run. */
@@ -63,7 +70,7 @@ export class Cleaner {
     const { id: cleanupFor, node: { cleanup: pairing }, outputs } = chain.at(-1)!;
     if (!pairing || barred.has(pairing.node)) return;
     const { node, when } = pairing;
-    const inputs = ledger.inputsFor(graph.nodes[node], chain);
+    const inputs = ledger.inputsFor(graph.nodes[node], chain, position);
     const releasedBy = ledger.releaser(pairing, inputs, position);
     if (releasedBy) return run.skipCleanup({ node, cleanupFor, reason: "released", releasedBy });
     let whenError: string | undefined;

@@ -61,6 +61,7 @@ export async function runStep(
   } catch (thrown) {
     step.error(thrown);
   }
-  flow.noteRequest(step.record);
+  // A copy made for fuzzing is gone before the state is dumped.
+  if (phase !== "setup") flow.noteRequest(step.record);
   return step.end();
 }

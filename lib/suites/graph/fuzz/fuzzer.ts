@@ -20,6 +20,7 @@ class PlanFuzzer implements Fuzzer {
   #findings: Finding[] = [];
   /** The targets whose step has passed, each with that step's record. */
   #waiting: [FuzzTarget, StepRecord][] = [];
+  #passed = new Set<PlannedStep>();
   #ids: Map<string, number>;
 
   constructor(
@@ -32,6 +33,7 @@ class PlanFuzzer implements Fuzzer {
   }
 
   async afterStep(step: PlannedStep, record: StepRecord): Promise<void> {
+    this.#passed.add(step);
     const target = this.targets.find((one) => one.step === step);
     if (target?.block.scope !== "shared") return void (target && this.#waiting.push([target, record]));
     if (!isReadOnly(this.flow.project, step)) {
@@ -44,6 +46,11 @@ class PlanFuzzer implements Fuzzer {
 
   async finish(verdict: Verdict): Promise<Verdict> {
     for (const [target, record] of this.#waiting) await this.#fuzz(target, record);
+    for (const { step } of verdict.outcome === "passed" && !this.flow.run.signal.aborted ? this.targets : []) {
+      if (this.#passed.has(step)) continue;
+      const message = `step "${step.id}" was not fuzzed, since a known issue kept it from passing`;
+      this.flow.run.warn(warning("not-fuzzed", message, spanOf(step)));
+    }
     const findings = this.#findings.toSorted((a, b) => Number(b.fails) - Number(a.fails));
     const failing = Map.groupBy(findings.filter(({ fails }) => fails), ({ finding }) => finding);
     const counts = [...failing].map(([name, groups]) => `${groups.flatMap(({ cases }) => cases).length} ${name}`);
@@ -93,7 +100,7 @@ class PlanFuzzer implements Fuzzer {
       }
       this.#findings.push(finding);
     }
-    if (!run.signal.aborted) await trial.setup.retire();
+    await trial.setup.retire();
   }
 }
 

@@ -5,11 +5,13 @@ import { type PlannedStep, uniqueId } from "../compose/plan.ts";
 import { renamed } from "../compose/references.ts";
 import type { Cleaner } from "../execute/cleanup.ts";
 import type { Flow } from "../execute/flow.ts";
+import type { Mark } from "../execute/ledger.ts";
 import { failureOf } from "../execute/plan.ts";
 import { runStep } from "../execute/step.ts";
+import { outputOf } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
 
-export function isReadOnly({ graph, templates }: Project, { node }: PlannedStep): boolean {
+export function isReadOnly({ graph, templates }: Project, { node }: Pick<PlannedStep, "node">): boolean {
   const { adapter, cleanup } = graph.nodes[node];
   return !cleanup && /^(?:GET|HEAD|OPTIONS)$/i.test(templates.get(adapter)!.request.method ?? "");
 }
@@ -36,7 +38,7 @@ export class Setup {
   #current?: Map<string, string>;
   #failures = 0;
   #lastFailure = "";
-  readonly #debts: number;
+  #mark: Mark;
 
   /** `ids` are the step ids that the run has given out. */
   constructor(
@@ -45,7 +47,7 @@ export class Setup {
     readonly steps: readonly PlannedStep[],
     readonly ids: Map<string, number>,
   ) {
-    this.#debts = flow.ledger.debts.length;
+    this.#mark = flow.ledger.mark();
   }
 
   get isReady(): boolean {
@@ -83,6 +85,33 @@ export class Setup {
   async retire(): Promise<void> {
     for (const id of this.#current?.values() ?? []) this.flow.states.delete(id);
     this.#current = undefined;
-    await this.flow.run.shielded(() => this.cleaner.settle(this.#debts));
+    const { run, ledger } = this.flow;
+    this.#oweListed();
+    // After an interrupt the debts are left to the run's own cleanup.
+    if (!run.signal.aborted) await run.shielded(() => this.cleaner.settle(this.#mark.debts));
+    ledger.rewind(this.#mark);
+    this.#mark = ledger.mark();
+  }
+
+  /**
+   * A cleanup that the plan lists runs once, for the plan's own resource. So it is owed again for whatever the copies
+   * and cases made on the node that made that resource.
+   */
+  #oweListed(): void {
+    const { ledger, plan, project, project: { graph: { nodes } }, states } = this.flow;
+    for (const listed of this.cleaner.unpaired()) {
+      const { inputs } = nodes[listed.node];
+      const naming = inputs.filter(({ optional }) => !optional || inputs.every((one) => one.optional));
+      const [newest] = [...this.#mark.latest].filter(([name]) => naming.some((input) => input.name === name))
+        .sort(([, a], [, b]) => b.position - a.position);
+      if (!newest) continue;
+      const [output, origin] = newest;
+      const node = origin.creator.node.name;
+      // The cleanup may be meant for what a step that has not run yet will make.
+      const isRivalled = plan.steps.some((step) =>
+        !states.has(step.id) && step.node !== node && !isReadOnly(project, step) && outputOf(nodes[step.node], output)
+      );
+      if (!isRivalled && !isReadOnly(project, { node })) ledger.owe(listed, output, origin, this.#mark);
+    }
   }
 }

@@ -9,6 +9,7 @@ import type { Plan, PlannedStep } from "../compose/plan.ts";
 import type { FuzzBlock } from "../format/fuzz.ts";
 import { namesOf } from "../project/graph.ts";
 import type { PlanEntry } from "../project/plans.ts";
+import type { Target } from "../project/target.ts";
 import type { Workspace } from "../workspace.ts";
 import { fromPinned, type FuzzCase } from "./case.ts";
 import { allCases, chooseCases, type Subject } from "./cases.ts";
@@ -35,6 +36,10 @@ export interface FuzzTarget {
   /** Absent when the block only pins cases. */
   subject?: Subject;
   operation?: Operation;
+}
+
+function isRefusal({ node, expectFailure, rawBody }: PlannedStep, target: Target): boolean {
+  return Boolean(expectFailure || rawBody || target.route(node).expectFailure);
 }
 
 function candidates({ block, subject }: FuzzTarget, now: string): FuzzCase[] {
@@ -65,8 +70,7 @@ export async function fuzzTargets(workspace: Workspace, plan: Plan, settings: Fu
     Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
   const targets: FuzzTarget[] = [];
   for (const step of plan.steps) {
-    const isRefusal = step.expectFailure ?? step.rawBody ?? target.route(step.node).expectFailure;
-    if (isRefusal && names.includes(step.id) && step.id !== step.node) {
+    if (isRefusal(step, target) && names.includes(step.id) && step.id !== step.node) {
       throw problem("not-fuzzable", `step "${step.id}" has expectFailure or rawBody, so it cannot be fuzzed`, {
         span: spanOf(step),
       });
@@ -75,7 +79,7 @@ export async function fuzzTargets(workspace: Workspace, plan: Plan, settings: Fu
       names.includes(step.id) || (names.includes(step.node) && !step.mutation),
       ignoreBlocks ? undefined : step.fuzz,
     ];
-    if (isRefusal || (!isNamed && !own)) continue;
+    if (isRefusal(step, target) || (!isNamed && !own)) continue;
     const block = { ...own, ...given({ scope, fail }), ...isNamed && given({ mode, inputs, cases, only, pairs }) };
     const generates = isNamed || !block.pinned ||
       [block.mode, block.inputs, block.cases, block.only, block.pairs].some((key) => key !== undefined);
@@ -105,10 +109,10 @@ export interface Known {
   only: string[];
 }
 
-export function knownIn({ project }: Workspace, { steps }: Plan, targets: readonly FuzzTarget[]): Known {
+export function knownIn({ project, target }: Workspace, { steps }: Plan, targets: readonly FuzzTarget[]): Known {
   const named = targets.filter(({ isNamed }) => isNamed);
   return {
-    steps: steps.filter((step) => !step.expectFailure && !step.rawBody).flatMap(({ id, node }) => [id, node]),
+    steps: steps.filter((step) => !isRefusal(step, target)).flatMap(({ id, node }) => [id, node]),
     inputs: named.flatMap(({ step }) => namesOf(project.graph.nodes[step.node].inputs)),
     only: named.flatMap(caseIds),
   };
