@@ -92,7 +92,10 @@ Deno.test("overrides route by node: exact beats glob, the last wins, and overlay
   project.write({
     ".aat-overrides.yaml": {
       auth: bearer("overlay-token"),
-      overrides: [{ match: "getA", values: { n: "-1" }, expectFailure: { status: [400] } }],
+      overrides: [{ match: "getA", values: { n: "-1" }, expectFailure: { status: [400] } }, {
+        match: "getC",
+        values: { n: 1 },
+      }],
     },
   });
   const negative = await run("own");
@@ -101,7 +104,7 @@ Deno.test("overrides route by node: exact beats glob, the last wins, and overlay
     negative.archive.steps[0].resolutions[0].source,
     negative.archive.steps[0].validation.results[0].skipped,
   ], ["/glob/v1/a?n=-1 Bearer overlay-token", "override_value", true]);
-  assert.match(negative.stderr, /using .aat-overrides.yaml/);
+  assert.match(negative.stderr, /using .aat-overrides.yaml[^]*the override "getC" matches no node/);
   assert.deepEqual((await run("p --no-auto-overrides")).seen, routed.seen);
   assert.match((await project.expect(2, "run plan p --env test")).stderr, /--env needs a multi-environment file/);
   assert.equal((await project.expect(0, "env list")).stdout, `Single environment: test (${server.url})\n`);

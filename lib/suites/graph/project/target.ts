@@ -144,5 +144,8 @@ export function openTarget(
   const target = new Target(environment, overlays, flagged, credentials);
   const problems = target.check(nodes);
   throwErrors(problems);
+  // `aat validate` reports the environment's own, but never sees an overlay.
+  const overlayFiles = overlays.map((overlay) => spanOf(overlay)?.source);
+  warnings.push(...problems.filter(({ span }) => span && overlayFiles.includes(span.source)));
   return target;
 }
