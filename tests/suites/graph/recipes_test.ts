@@ -11,7 +11,7 @@ const NODES = {
     orderId: "string",
   }, { satisfies: ["order"] }),
   card: node("card", { orderId: "string", tier: OPTIONAL }, {}, { requires: ["order"] }),
-  gift: node("gift", { orderId: "string" }),
+  gift: node("gift", { orderId: "string", sku: { default: { from: "list.rows", select: { field: "sku" } } } }),
   coupon: node("coupon", { target: "string", code: OPTIONAL }, { coupon: "string" }),
   points: node("points", { orderId: "string", coupon: OPTIONAL, amount: OPTIONAL }),
   check: node("check", { orderId: "string" }),
@@ -85,6 +85,9 @@ Deno.test("a recipe composes slots, addons, wiring, overrides and layers", async
     plain: recipe(),
     gift: recipe({ choices: { pay: "gift" }, layers: ["fast"] }),
     addons: recipe({ addons: ["Points", "Coupon"] }, { values: { "inc1_points.amount": "9", "order.coupon": "own" } }),
+    byInput: recipe({ choices: { pay: "gift" } }, {
+      selections: { "order.sku": { strategy: "last" }, "gift.sku": { strategy: "index", index: 1 } },
+    }),
     changed: recipe({ layers: ["pooled", "fast"] }, {
       selections: { "order.row": { strategy: "last" } },
       assertions: { order: [{ type: "fieldEquals", path: "orderId", value: "o2" }] },
@@ -117,6 +120,7 @@ Deno.test("a recipe composes slots, addons, wiring, overrides and layers", async
     sku: "C",
     tier: "fast",
   }, "fast"]);
+  assert.deepEqual(["order", "gift"].map((id) => step("byInput", id).inputs.sku), ["C", "B"]);
   assertOutcomes(runs, { changed: /expected "o2", got "o1"/ });
   const layered = await project.runPlan(0, "plain --layer fast --layer pooled");
   assert.deepEqual([layered.archive.steps[1].inputs.tier, layered.archive.steps[2].inputs.tier], ["pooled", "bare"]);

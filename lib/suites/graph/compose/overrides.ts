@@ -3,7 +3,7 @@ import { problem } from "../../../core/diagnostic.ts";
 import { dictionary, keySpanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { RecipeFile } from "../format/plan.ts";
-import { splitReference } from "../format/value.ts";
+import { splitReference, type ValueSource } from "../format/value.ts";
 import { type Graph, inputOf, namesOf } from "../project/graph.ts";
 import type { Draft, DraftStep } from "./workflow.ts";
 
@@ -16,6 +16,16 @@ export function applyOverrides(graph: Graph, overrides: NonNullable<RecipeFile["
     const hint = (): string => suggestion(id, steps.map((step) => step.id), "steps");
     return steps.find((step) => step.id === id) ??
       refuse(section, key, `the composed plan has no step "${id}"${hint()}`);
+  }
+
+  /** An input's graph default, if it selects, reading the step that it would be bound to. */
+  function selectingDefault(step: DraftStep, name: string): ValueSource | undefined {
+    const source = graph.nodes[step.node ?? ""]?.inputs.find((input) => input.name === name)?.default;
+    if (!source?.select || !source.from) return undefined;
+    const [node, output] = splitReference(source.from);
+    const produces = (other: DraftStep): boolean => other !== step && other.node === node && !other.expectFailure;
+    const producer = steps.slice(0, steps.indexOf(step)).findLast(produces) ?? steps.find(produces);
+    return { ...source, from: `${producer?.id ?? node}.${output}` };
   }
 
   const { values = {}, selections = {}, assertions = {} } = overrides;
@@ -33,8 +43,10 @@ export function applyOverrides(graph: Graph, overrides: NonNullable<RecipeFile["
     const [id, name] = splitReference(key);
     const step = stepFor(selections, key, id);
     const given = Object.fromEntries(Object.entries(change).filter(([, value]) => value));
-    const [named, source] = [step.selections?.[name], step.values[name]];
-    if (named) step.selections = dictionary(step.selections, { [name]: { ...named, ...given } });
+    const source = step.values[name] ?? selectingDefault(step, name);
+    const shared = step.selections?.[name] ? name : splitReference(source?.fromSelection ?? "")[0];
+    const named = step.selections?.[shared];
+    if (named) step.selections = dictionary(step.selections, { [shared]: { ...named, ...given } });
     else if (source?.from) step.values[name] = { ...source, select: { ...source.select, ...given } };
     else refuse(selections, key, `the step "${id}" has no selection or selected input "${name}"`);
   }
