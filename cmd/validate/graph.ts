@@ -1,8 +1,11 @@
+import { collecting, type Diagnostic } from "../../lib/core/diagnostic.ts";
 import { resolve } from "../../lib/core/path.ts";
-import { findManifest, noManifest } from "../../lib/suites/graph/project/manifest.ts";
+import { locateManifest, noManifest, readManifest } from "../../lib/suites/graph/project/manifest.ts";
 import { validateGraph } from "../../lib/suites/graph/validate/project.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { onProblem, report, REPORT_FLAGS } from "./report.ts";
+
+const WORDING = { title: "Graph validation", passed: "OK" } as const;
 
 export default defineCommand({
   flags: {
@@ -13,7 +16,9 @@ export default defineCommand({
   },
   onProblem,
   async run({ flags }) {
-    const manifest = findManifest(flags.manifest);
+    const [path, diagnostics] = [locateManifest(flags.manifest), [] as Diagnostic[]];
+    const manifest = path === undefined ? undefined : collecting(diagnostics, () => readManifest(path));
+    if (diagnostics.length > 0) return report([{ name: "Manifest", diagnostics }], flags, WORDING);
     const graph = flags.graph ?? manifest?.graph;
     if (!graph) throw noManifest();
     const paths = {
@@ -22,6 +27,6 @@ export default defineCommand({
       domain: manifest?.domain,
       oas: flags.oas && resolve(flags.oas),
     };
-    return report((await validateGraph(manifest, paths)).sections, flags, { title: "Graph validation", passed: "OK" });
+    return report((await validateGraph(manifest, paths)).sections, flags, WORDING);
   },
 });
