@@ -6,6 +6,7 @@ import { archivedRun } from "../../../lib/run/archived.ts";
 import { startSandbox } from "../../../lib/sandbox/mod.ts";
 import { Workspace } from "../../../lib/suites/graph/workspace.ts";
 import { deadUrl, Folder, HANG, ROOT, serve } from "../../support/mod.ts";
+import { BLIND_INJECTIONS } from "./blind.ts";
 import { INJECTIONS, LATER_INJECTIONS } from "./injections.ts";
 
 /** Runs the plan once as it is and once with the fault. Gives the class with that history, and without it. */
@@ -58,6 +59,7 @@ async function score(title, injections) {
 }
 
 Deno.test("the rules class at least 85% of the injected failures rightly", async () => {
-  const right = await score("first set", INJECTIONS) + await score("later set", LATER_INJECTIONS);
-  assert.ok(right / (INJECTIONS.length + LATER_INJECTIONS.length) >= 0.85);
+  const right = await score("first set", INJECTIONS) + await score("later set", LATER_INJECTIONS) +
+    await score("blind set", BLIND_INJECTIONS);
+  assert.ok(right / (INJECTIONS.length + LATER_INJECTIONS.length + BLIND_INJECTIONS.length) >= 0.85);
 });
