@@ -32,7 +32,7 @@ const NODES = {
   typed: {
     call: "POST /typed",
     inputs: Object.fromEntries(
-      ["integer", "float", "boolean", "date", "string"].map((type) => [type, { type, optional: true }]),
+      ["integer", "float", "boolean", "date", "datetime", "string"].map((type) => [type, { type, optional: true }]),
     ),
   },
   defaults: {
@@ -199,6 +199,12 @@ Deno.test("defaults, {} and conversion by type", async () => {
       values: { integer: "42", float: "1.5", boolean: "T", date: "2031-05-06T07:00:00Z", string: 5 },
     }],
     kept: [{ node: "typed", values: { integer: 2.9, float: "x", boolean: "maybe", date: "2031-05-06" } }],
+    stamps: `
+      execution:
+        steps:
+          - {id: a, node: typed, values: {datetime: 2031-05-06}}
+          - {id: b, node: typed, values: {datetime: {pool: [2031-05-06 07:00:00]}}}
+          - {id: c, node: typed, values: {datetime: "2031-05-06"}}`,
     nearest: [{ id: "one", node: "list" }, { id: "two", node: "list" }, { node: "picker" }, {
       id: "three",
       node: "list",
@@ -218,6 +224,11 @@ Deno.test("defaults, {} and conversion by type", async () => {
   assert.deepEqual(Object.keys(inputs("emptied")), ["plain", "listed", "domain"]);
   assert.deepEqual(inputs("typed"), { integer: 42, float: 1.5, boolean: true, date: "2031-05-06", string: 5 });
   assert.deepEqual(inputs("kept"), { integer: 2, float: "x", boolean: "maybe", date: "2031-05-06" });
+  assert.deepEqual(runs.stamps.steps.map((step) => step.inputs.datetime), [
+    "2031-05-06T00:00:00Z",
+    "2031-05-06T07:00:00Z",
+    "2031-05-06",
+  ]);
   assert.deepEqual(runs.nearest.steps[2].inputs, { sku: "C", q: runs.nearest.steps[1].outputs.total });
   assert.deepEqual(runs.later.steps.map(({ stepId }) => stepId), ["list", "picker"]);
   assertOutcomes(runs, {

@@ -1,8 +1,9 @@
 /** Resolves a step's inputs, in the order that its node declares them, and records where each came from. */
-import { messageOf, Problem, problem } from "../../../core/diagnostic.ts";
+import { messageOf, Problem, problem, type Span } from "../../../core/diagnostic.ts";
 import { type Json, type JsonObject, own } from "../../../core/json.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { showValue } from "../../../core/text.ts";
+import type { YamlScalar } from "../../../core/yaml/node.ts";
 import type { Resolution } from "../../../run/record.ts";
 import type { BoundSource, PlannedStep } from "../compose/plan.ts";
 import type { Domain } from "../format/data.ts";
@@ -30,16 +31,23 @@ function allows({ constraint }: BoundSource, value: Json, { scope }: Context): b
   return !constraint || holds(constraint, { ...scope.inputs, value });
 }
 
+/** For a `datetime` input an unquoted date, or date and time, is a YAML timestamp, and is sent in RFC 3339. */
+function asWritten(value: Json, at: Span | undefined, { type }: Input): Json {
+  const isPlain = type === "datetime" && typeof value === "string" && (at as YamlScalar | undefined)?.plain;
+  const [, day, time = "00:00:00"] = (isPlain && /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d))?$/.exec(value)) || [];
+  return day && !Number.isNaN(Date.parse(`${day}T${time}Z`)) ? `${day}T${time}Z` : value;
+}
+
 function fromPool(source: BoundSource, context: Context, tried: Json[]): Found {
   const { scope, domain, input } = context;
   const { poolRef, constraint } = source;
-  const pool = source.pool ?? poolValues(domain, poolRef!) as string[];
+  const pool = source.pool ?? [...poolValues(domain, poolRef!) as string[]];
   const inOrder = source.poolStrategy === "sequential" || pool.length < 2;
   const order = inOrder ? pool.keys() : scope.random(input.name).shuffled([...pool.keys()]);
   let lastError = "";
   for (const poolIndex of order) {
     try {
-      const finalValue = expand(pool[poolIndex], scope);
+      const finalValue = expand(asWritten(pool[poolIndex], spanOf(pool, poolIndex), input), scope);
       const how = {
         poolRef,
         poolIndex,
@@ -65,7 +73,9 @@ function fromLiteral(source: BoundSource, context: Context): Found {
   const { value: rawValue, constraint } = source;
   const hasPool = source.pool !== undefined || source.poolRef !== undefined;
   if (rawValue === undefined) return hasPool ? fromPool(source, context, []) : { source: "optional_skip" };
-  const finalValue = source.raw ? rawValue : expand(rawValue, context.scope);
+  const finalValue = source.raw
+    ? rawValue
+    : expand(asWritten(rawValue, spanOf(source, "value"), context.input), context.scope);
   const expression = !source.raw && typeof rawValue === "string" && rawValue.includes("{{") ? rawValue : undefined;
   const origin = expression
     ? "expression"
