@@ -6,7 +6,7 @@ import { utf8 } from "../lib/core/text.ts";
 const PAGES = join(import.meta.dirname!, "../lib/report/pages");
 export const BUILT = join(PAGES, "app.js.txt");
 /** What the script takes in from outside its own folder. */
-const SHARED = ["../../core/duration.ts", "../../core/json.ts"];
+const SHARED = ["../../core/duration.ts", "../../core/exact.ts"];
 
 /** The bundle's first line. It stands for the sources, so a test can tell a stale bundle without the bundler. */
 export async function stamp(): Promise<string> {

@@ -33,6 +33,9 @@ export default defineCommand({
   async run({ args: [reference], flags, interrupt }) {
     const { json, quiet, seed, "dump-state": dumpTo, "dump-state-secrets": withSecrets } = flags;
     if (withSecrets && !dumpTo) throw usageProblem("--dump-state-secrets needs --dump-state");
+    if (flags["stop-after"] && flags.fuzz.length > 0) {
+      throw usageProblem("--stop-after ends the run before --fuzz would start");
+    }
     const workspace = openWorkspace(flags, { stopAfter: flags["stop-after"] });
     const plan = workspace.loadPlan(reference);
     const archives = archiveFolder(flags.output, () => workspace.project.manifest);

@@ -1,36 +1,8 @@
 /** JSON values whose numbers keep their digits. `JSON.stringify` writes them back as they came. */
+import { ExactNumber, type Json, type JsonNumber, type JsonObject, numberFromText, parseExactly } from "./exact.ts";
 import { limit, overLimit } from "./limits.ts";
 
-const raw = JSON as JSON & { rawJSON(text: string): unknown };
-
-/** A number whose spelling a JavaScript `number` would lose, such as `9007199254740993` or `5.10`. */
-export class ExactNumber {
-  /** @param text A valid JSON number. */
-  constructor(readonly text: string) {}
-
-  toJSON(): unknown {
-    return raw.rawJSON(this.text);
-  }
-
-  toString(): string {
-    return this.text;
-  }
-}
-
-export type JsonNumber = number | ExactNumber;
-export type Json = null | boolean | string | JsonNumber | Json[] | JsonObject;
-export interface JsonObject {
-  [key: string]: Json;
-}
-
-/** Matches any text that may hold a number that `JSON.parse` would respell. False alarms only cost time. */
-const MAY_RESPELL = /(?:[\d.]{16}|\.\d*0|\d[eE][+-]?\d+|-0|\.000000\d+)\s*(?:[,\]}]|$)/;
-
-/** Reads a valid JSON number, as a plain `number` when that prints the same. */
-export function numberFromText(text: string): JsonNumber {
-  const value = Number(text);
-  return String(value) === text ? value : new ExactNumber(text);
-}
+export { ExactNumber, type Json, type JsonNumber, type JsonObject, numberFromText };
 
 function isDeeper(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return false;
@@ -43,10 +15,7 @@ export function parseJson(text: string): Json {
   const plain = JSON.parse(text);
   // Whatever walks the value later would run out of stack.
   if (text.length > limit("NESTING") && isDeeper(plain, limit("NESTING"))) throw overLimit("NESTING", "the JSON");
-  if (!MAY_RESPELL.test(text)) return plain;
-  const keepDigits = (_key: string, value: unknown, context?: { source?: string }): unknown =>
-    typeof value === "number" && context?.source !== undefined ? numberFromText(context.source) : value;
-  return JSON.parse(text, keepDigits);
+  return parseExactly(text, plain);
 }
 
 /** Like {@link parseJson}, giving `undefined` for text that is not JSON or is too deep. */

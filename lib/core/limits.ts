@@ -6,7 +6,7 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   FILE_BYTES: { value: 128 * MB, doc: "bytes in a project file, suite or API description" },
   YAML_ALIAS_NODES: { value: 1_000_000, doc: "YAML nodes that aliases may add to one file" },
-  NESTING: { value: 500, doc: "levels of nesting in a file, query, expression or XML document" },
+  NESTING: { value: 256, doc: "levels of nesting in a file, response, query, expression or XML document" },
   BODY_BYTES: { value: 256 * MB, doc: "bytes in a response body, after decompression" },
   REDIRECTS: { value: 20, doc: "redirects followed for one request" },
   REPEATS: { value: 1000, doc: "requests of one repeating step" },

@@ -58,8 +58,11 @@ async function score(title, injections) {
   return right[0];
 }
 
-Deno.test("the rules class at least 85% of the injected failures rightly", async () => {
-  const right = await score("first set", INJECTIONS) + await score("later set", LATER_INJECTIONS) +
-    await score("blind set", BLIND_INJECTIONS);
-  assert.ok(right / (INJECTIONS.length + LATER_INJECTIONS.length + BLIND_INJECTIONS.length) >= 0.85);
+Deno.test("the rules class at least 85% of the failures that they were not tuned on rightly", async () => {
+  assert.ok(await score("blind set", BLIND_INJECTIONS) / BLIND_INJECTIONS.length >= 0.85);
+});
+
+Deno.test("the rules class every failure that they were tuned on rightly", async () => {
+  const tuned = [...INJECTIONS, ...LATER_INJECTIONS];
+  assert.equal(await score("tuned set", tuned), tuned.length);
 });

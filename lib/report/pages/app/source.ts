@@ -1,5 +1,5 @@
 /** Where the pages get their data and keep their address: a server and the path, or in a report the file and its hash. */
-import { parseJson } from "../../../core/json.ts";
+import { parseExactly } from "../../../core/exact.ts";
 import { all, type Child, el } from "./dom.ts";
 
 const embedded = new Map(all("script[data-path]").map((script) => [decodeURI(script.dataset.path!), script]));
@@ -15,7 +15,7 @@ export function segment(text: string): string {
 
 export function embeddedAnswer<T>(path: string): T | undefined {
   const script = embedded.get(path);
-  return script && parseJson(script.textContent!) as T;
+  return script && parseExactly(script.textContent!) as T;
 }
 
 export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
@@ -24,7 +24,7 @@ export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
   const response = await fetch(`/api${path}`, init).catch(() => {
     throw new Error("The server does not answer. Is aat web still running?");
   });
-  const answer = parseJson(await response.text());
+  const answer = parseExactly(await response.text());
   if (!response.ok) throw new Error((answer as { error: string }).error);
   return answer as T;
 }

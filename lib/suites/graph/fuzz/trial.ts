@@ -140,7 +140,7 @@ export class Trial {
     const isUnsaid = fuzzCase.strategy === "null" && operation?.node.file.dialect === "2.0";
     const mode = violations.length > 0 && !isUnsaid ? "negative" : this.#modeFor(fuzzCase, record);
     const finding = findingOf(record, breaches, answer, mode, block);
-    const fails = finding !== undefined && (block.fail ?? FAILING_FINDINGS).includes(finding);
+    const fails = finding !== undefined && (block.fail?.length ? block.fail : FAILING_FINDINGS).includes(finding);
     const specViolations = violations.length > 0 ? violations.map(({ text }) => text) : undefined;
     Object.assign(fuzz, {
       judgedAs: mode === fuzz.mode ? undefined : mode,
