@@ -9,7 +9,12 @@ export function parsePointer(pointer: string): string[] {
     const reason = pointer[0] === "/" ? 'write "~" as "~0"' : 'it must start with "/"';
     throw problem("bad-pointer", `invalid JSON Pointer ${JSON.stringify(pointer)}: ${reason}`);
   }
-  return pointer.slice(1).split("/").map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  return pointerKeys(pointer);
+}
+
+/** Like {@link parsePointer}, but it refuses nothing: real API descriptions hold pointers with a bare `~`. */
+export function pointerKeys(pointer: string): string[] {
+  return pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
 export function formatPointer(keys: readonly (string | number)[]): string {

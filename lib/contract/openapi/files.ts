@@ -4,7 +4,8 @@ import { readSource } from "../../core/files.ts";
 import type { Json } from "../../core/json.ts";
 import { dirname, displayPath, resolve } from "../../core/path.ts";
 import { nodeAt, parseYaml, toJson, type YamlNode } from "../../core/yaml/mod.ts";
-import { type Dialect, pointerKeys, type SpecFile, SpecNode } from "./node.ts";
+import { pointerKeys } from "../../query/pointer.ts";
+import { type Dialect, type SpecFile, SpecNode } from "./node.ts";
 
 /** Gives the text at a URL that the user has allowed, or `undefined`. Without one, no remote `$ref` resolves. */
 export type RemoteSources = (url: string) => Source | undefined;

@@ -1,6 +1,7 @@
 /** A position in an API description: its value, the way to its children, and where a `$ref` leads. */
 import { type Problem, problem, type Source, type Span } from "../../core/diagnostic.ts";
 import { isNumber, isObject, type Json, type JsonNumber, own } from "../../core/json.ts";
+import { formatPointer } from "../../query/pointer.ts";
 
 /** Which rules a file's schemas follow. `3.1` is plain JSON Schema. */
 export type Dialect = "2.0" | "3.0" | "3.1";
@@ -33,7 +34,7 @@ export class SpecNode {
 
   /** The JSON Pointer to here, such as `/paths/~1pets/get`. */
   get pointer(): string {
-    return this.keys.map((key) => `/${escapePointer(String(key))}`).join("");
+    return formatPointer(this.keys);
   }
 
   /** Costs a second parse of a JSON file, so ask only in order to report something. */
@@ -112,13 +113,4 @@ export class SpecNode {
     const ref = this.get("$ref");
     return problem(code, message, { span: (ref.exists ? ref : this).span, advice });
   }
-}
-
-export function escapePointer(key: string): string {
-  return key.replaceAll("~", "~0").replaceAll("/", "~1");
-}
-
-/** The keys of a JSON Pointer. */
-export function pointerKeys(pointer: string): string[] {
-  return pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }

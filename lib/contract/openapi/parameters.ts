@@ -2,7 +2,7 @@
 import { type Json, own, tryParseJson } from "../../core/json.ts";
 import { checkValue } from "./check.ts";
 import { nestFields, typedBy } from "./form.ts";
-import { escapePointer } from "./node.ts";
+import { formatPointer } from "../../query/pointer.ts";
 import type { Operation, Parameter } from "./operation.ts";
 import { factsOf } from "./schema.ts";
 import type { Violation } from "./violation.ts";
@@ -54,7 +54,7 @@ export async function checkParameters(
     const isSpread = factsOf(parameter.schema).type === "object" && style !== "deepObject" && !parameter.mediaType;
     const isUnread = parameter.in === "header" ? RESERVED_HEADERS.test(name) : parameter.in === "path" && !path;
     if (isSpread || isUnread || style === "matrix" || style === "label") continue;
-    const place = `/${parameter.in}/${escapePointer(name)}`;
+    const place = formatPointer([parameter.in, name]);
     const sent = readers[parameter.in](name);
     if (sent === undefined && parameter.required) {
       found.push({ path: place, rule: "required", message: `missing required ${parameter.in} parameter '${name}'` });

@@ -3,7 +3,8 @@ import { boundedTest } from "../../core/deadline.ts";
 import { compareNumbers, jsonEquals, plainDigits } from "../../core/decimal.ts";
 import { isNumber, isObject, type Json, type JsonNumber, own } from "../../core/json.ts";
 import type { Discriminator } from "./discriminator.ts";
-import { escapePointer, type SpecNode } from "./node.ts";
+import { formatPointer } from "../../query/pointer.ts";
+import type { SpecNode } from "./node.ts";
 import { factsOf } from "./schema.ts";
 import { listed, shown, type Violation } from "./violation.ts";
 
@@ -77,7 +78,7 @@ export function oneWayRule(rule: "readOnly" | "writeOnly", names: readonly strin
   const side = rule === "readOnly" ? "request" : "response";
   return (value) =>
     names.filter((name) => isObject(value) && (own(value, name) ?? null) !== null).flatMap((name) =>
-      broken(rule, `property '${name}' is ${rule} and does not belong in a ${side}`, `/${escapePointer(name)}`)
+      broken(rule, `property '${name}' is ${rule} and does not belong in a ${side}`, formatPointer([name]))
     );
 }
 
@@ -89,7 +90,7 @@ export function discriminatorRule({ property, choices }: Discriminator, descend:
     const choice = choices.get(String(tag));
     if (choice) return descend(choice, value);
     const message = `${shown(tag)} is not one of the discriminator's values ${listed([...choices.keys()])}`;
-    return broken("discriminator", message, `/${escapePointer(property)}`);
+    return broken("discriminator", message, formatPointer([property]));
   };
 }
 

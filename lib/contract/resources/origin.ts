@@ -1,6 +1,6 @@
 /** Works out where a create leaves the value that a later path parameter needs. */
 import { factsOf, type Operation, type SchemaFacts, type SpecNode } from "../openapi/mod.ts";
-import { pointerKeys } from "../openapi/node.ts";
+import { pointerKeys } from "../../query/pointer.ts";
 import { acceptedBy, isScalar, nounOf, returnedBy } from "./entity.ts";
 import { folded, wordsOf } from "./words.ts";
 

@@ -24,7 +24,6 @@ export const FAILING_FINDINGS: readonly FindingName[] = ["server-error", "no-res
 export const SHRINK_BUDGET = 80;
 
 export type FuzzMode = typeof FUZZ_MODES[number];
-export type FuzzScope = typeof FUZZ_SCOPES[number];
 export type FindingName = typeof FINDINGS[number];
 
 const patch = record("patch", {
