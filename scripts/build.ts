@@ -1,7 +1,7 @@
 /** Writes `dist/`: the bundle, split so that a command loads only what it needs, and the `aat` launcher. */
 import { kindOf } from "../lib/core/files.ts";
 import { join, resolve } from "../lib/core/path.ts";
-import { bundle, output } from "./bundle.ts";
+import { bundle, ENGINE_FLAGS, output } from "./bundle.ts";
 
 const root = join(import.meta.dirname!, "..");
 const dist = resolve(Deno.args[0] ?? join(root, "dist"));
@@ -19,7 +19,7 @@ await Deno.writeTextFile(entry, `globalThis.AAT_BUILD=${build};${await Deno.read
 const runtime = join(dist, Deno.build.os === "windows" ? "deno.exe" : "deno");
 await Deno.link(Deno.execPath(), runtime).catch(() => Deno.copyFile(Deno.execPath(), runtime));
 
-const flags = "run -q -A --no-config --no-lock --no-npm --no-remote";
+const flags = `run -q -A --no-config --no-lock --no-npm --no-remote ${ENGINE_FLAGS}`;
 const launcher = `#!/bin/sh
 self=$0
 if [ -L "$self" ]; then self=$(realpath "$self"); fi

@@ -1,6 +1,6 @@
 /** Writes standalone binaries and their checksums: `deno task compile [FOLDER] [TARGET…]`. By default, all to `release/`. */
 import { join, resolve } from "../lib/core/path.ts";
-import { output } from "./bundle.ts";
+import { ENGINE_FLAGS, output } from "./bundle.ts";
 
 const TARGETS: Record<string, string> = {
   "linux-x64": "x86_64-unknown-linux-gnu",
@@ -18,7 +18,7 @@ if (stray) throw new Error(`unknown target ${stray}; choose from ${Object.keys(T
 await Deno.mkdir(folder, { recursive: true });
 for (const name of chosen.length > 0 ? chosen : Object.keys(TARGETS)) {
   const file = `aat-${name}${name.startsWith("windows") ? ".exe" : ""}`;
-  const options = ["-q", "-A", "--no-check", "--bundle", "--minify", "--target", TARGETS[name]];
+  const options = ["-q", "-A", "--no-check", "--bundle", "--minify", ENGINE_FLAGS, "--target", TARGETS[name]];
   await output(Deno.execPath(), ["compile", ...options, "--output", join(folder, file), "main.ts"], root);
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await Deno.readFile(join(folder, file))));
   await Deno.writeTextFile(join(folder, `${file}.sha256`), `${digest.toHex()}  ${file}\n`);

@@ -24,7 +24,8 @@ export class Connection {
   static open(url: string): Promise<Connection> {
     const client = directClient();
     return new Promise<Connection>((resolve, reject) => {
-      const socket = new WebSocket(url, { client });
+      // `deno compile` checks this file with the DOM's types too, and those do not know Deno's options.
+      const socket = new WebSocket(url, { client } as never);
       socket.onopen = () => resolve(new Connection(socket));
       socket.onerror = () => reject(webProblem("command_unavailable", "the browser refused the DevTools connection"));
     }).finally(() => client.close());

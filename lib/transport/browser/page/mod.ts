@@ -1,3 +1,5 @@
+/// <reference lib="dom" />
+/// <reference lib="dom.iterable" />
 /**
  * The script that runs in the page, in a world of its own that the page's scripts cannot see. Each part is sent as
  * its own source text, so it may import only types, and gets the parts before it as arguments.
