@@ -76,6 +76,6 @@ async function measure(size: Size): Promise<number[]> {
 for (const [name, size] of Object.entries(SIZES)) {
   const count = size[name as keyof Size]!;
   const [small, large] = [await measure(size), await measure({ ...size, [name]: count * 10 })];
-  const [time, memory] = large.map((value, column) => (value / small[column]).toFixed(1));
+  const [time, memory] = large.map((value, column) => (value / small[column]).toFixed(2));
   console.log(`${count} → ${count * 10} ${name}: ${time} times the time, ${memory} times the memory`);
 }

@@ -11,8 +11,8 @@ const HOT = [
   ["cmd/run/plan.ts", "cmd/run/batch.ts", "lib/run/batch/schedule.ts", "lib/report/terminal/batch.ts"],
   ["cmd/arazzo/run.ts", "lib/suites/arazzo/document/inputs.ts", "lib/suites/arazzo/record/result.ts"],
 ];
-/** A larger young heap saves a long run many small collections, for about 8 MB. */
-export const ENGINE_FLAGS = "--v8-flags=--min-semi-space-size=8";
+/** A young heap of fixed size saves a short run many small collections, and keeps a long one from growing it. */
+export const ENGINE_FLAGS = "--v8-flags=--min-semi-space-size=8,--max-semi-space-size=8";
 const STATIC_IMPORT = /^(?:import|export)(?! type)[^;]*?"(\.[^"]+\.ts)";/gm;
 const DYNAMIC_IMPORT = /\bimport\(\s*"(\.[^"]+\.ts)"/g;
 
