@@ -4,7 +4,8 @@
 # reach, because Gitea runs as "nobody". What is installed already is left alone.
 set -eu
 
-debian_packages="python3-httpbin gunicorn etcd-server chromium tmux ffmpeg procps protobuf-compiler libprotobuf-dev libxml2-utils lua5.1 openssl zsh fish"
+debian_packages="curl git bsdutils util-linux fonts-dejavu-core"
+debian_packages="$debian_packages python3-httpbin gunicorn etcd-server chromium tmux ffmpeg procps protobuf-compiler libprotobuf-dev libxml2-utils lua5.1 openssl zsh fish"
 # Each is package:program.
 conda_packages="gitea:gitea actionlint:actionlint kubernetes-server:kube-apiserver"
 
