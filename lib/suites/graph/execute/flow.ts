@@ -26,6 +26,8 @@ export class Flow {
   journal?: Keeper;
   /** The headers that each step sent, kept only for a state dump. */
   sentHeaders?: Map<string, HeaderMap>;
+  /** The mutation or the round of fuzzing that is under way. */
+  detour?: string;
   /** Some step has failed under a known issue. */
   hasFailed = false;
   /** Not every step ran. */
@@ -64,7 +66,7 @@ export class Flow {
       if (typeof value === "string") this.run.secrets.suspect(value);
     }
     const isRefusal = this.#refusals.has(state.id) || this.target.route(state.node.name).expectFailure !== undefined;
-    if (phase !== "cleanup") this.ledger.add(state, phase !== "verification" && !isRefusal);
+    if (phase !== "cleanup") this.ledger.add(state, phase !== "verification" && !isRefusal, this.detour);
   }
 
   noteRequest({ stepId, request }: StepRecord): void {

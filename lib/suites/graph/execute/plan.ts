@@ -39,6 +39,7 @@ async function runSteps(flow: Flow, stopAfter: string | undefined, fuzzer: Fuzze
     // Mutations are independent, so after one fails the others still run, and one run shows them all.
     if (run.signal.aborted || (failed && !planned.mutation)) break;
     if (failed?.mutations.has(planned.mutation!)) continue;
+    flow.detour = planned.mutation;
     const record = await runStep(flow, planned, index < steps.length ? "main" : "verification");
     if (record.passed) {
       if (planned.id === stopAfter && !failed) return { outcome: "stopped", stoppedAt: stopAfter };

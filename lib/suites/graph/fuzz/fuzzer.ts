@@ -8,11 +8,12 @@ import type { Cleaner } from "../execute/cleanup.ts";
 import type { Flow } from "../execute/flow.ts";
 import type { ExecuteOptions, Fuzzer } from "../execute/plan.ts";
 import { SHRINK_BUDGET } from "../format/fuzz.ts";
+import { isReadOnly } from "../project/methods.ts";
 import type { Settings, Workspace } from "../workspace.ts";
 import { findingFrom, groupResults, simplest } from "./findings.ts";
 import { breachesOf } from "./judge.ts";
 import { savePlan } from "./save.ts";
-import { isReadOnly, Setup, stepsToCopy } from "./setup.ts";
+import { Setup, stepsToCopy } from "./setup.ts";
 import { casesOf, type FuzzSettings, type FuzzTarget, fuzzTargets, knownIn, requireMatches } from "./targets.ts";
 import { type Result, Trial } from "./trial.ts";
 
@@ -36,7 +37,7 @@ class PlanFuzzer implements Fuzzer {
     this.#passed.add(step);
     const target = this.targets.find((one) => one.step === step);
     if (target?.block.scope !== "shared") return void (target && this.#waiting.push([target, record]));
-    if (!isReadOnly(this.flow.project, step)) {
+    if (!isReadOnly(this.flow.project, step.node)) {
       const message =
         `step "${step.id}" changes state, and with the scope shared its cases change what later steps read`;
       this.flow.run.warn(warning("shared-fuzz-scope", message, spanOf(step)));

@@ -5,16 +5,10 @@ import { type PlannedStep, uniqueId } from "../compose/plan.ts";
 import { renamed } from "../compose/references.ts";
 import type { Cleaner } from "../execute/cleanup.ts";
 import type { Flow } from "../execute/flow.ts";
-import type { Mark } from "../execute/ledger.ts";
 import { failureOf } from "../execute/plan.ts";
 import { runStep } from "../execute/step.ts";
-import { outputOf } from "../project/graph.ts";
+import { isReadOnly } from "../project/methods.ts";
 import type { Project } from "../project/project.ts";
-
-export function isReadOnly({ graph, templates }: Project, { node }: Pick<PlannedStep, "node">): boolean {
-  const { adapter, cleanup } = graph.nodes[node];
-  return !cleanup && /^(?:GET|HEAD|OPTIONS)$/i.test(templates.get(adapter)!.request.method ?? "");
-}
 
 /** The target's dependencies and the earlier steps that build on them. A read is copied only if it reads a copy. */
 export function stepsToCopy(project: Project, steps: readonly PlannedStep[], target: PlannedStep): PlannedStep[] {
@@ -22,7 +16,7 @@ export function stepsToCopy(project: Project, steps: readonly PlannedStep[], tar
   const earlier = steps.slice(0, steps.indexOf(target)).filter((step) => !step.mutation && !step.expectFailure);
   const needs = new Map(earlier.map((step) => [step, prerequisites(step, byId)]));
   const needed = prerequisites(target, byId);
-  const changesState = (id: string): boolean => !isReadOnly(project, byId.get(id)!);
+  const changesState = (id: string): boolean => !isReadOnly(project, byId.get(id)!.node);
   for (const [step, ids] of needs) {
     if (!changesState(step.id) || ![...ids].some((id) => needed.has(id) && changesState(id))) continue;
     for (const id of [step.id, ...ids]) needed.add(id);
@@ -38,7 +32,8 @@ export class Setup {
   #current?: Map<string, string>;
   #failures = 0;
   #lastFailure = "";
-  #mark: Mark;
+  /** Where the ledger stood before the first copy. */
+  #start: number;
 
   /** `ids` are the step ids that the run has given out. */
   constructor(
@@ -47,7 +42,7 @@ export class Setup {
     readonly steps: readonly PlannedStep[],
     readonly ids: Map<string, number>,
   ) {
-    this.#mark = flow.ledger.mark();
+    this.#start = flow.ledger.position;
   }
 
   get isReady(): boolean {
@@ -60,6 +55,7 @@ export class Setup {
     if (this.#failures >= MOST_FAILURES) {
       return `not tried, since its setup failed ${MOST_FAILURES} times in a row: ${this.#lastFailure}`;
     }
+    this.flow.detour = `fuzz ${this.flow.ledger.position}`;
     this.#current = new Map(this.steps.map(({ id }) => [id, uniqueId(`${id}__fuzz`, this.ids)]));
     for (const step of this.steps) {
       const { knownIssue: _, assertions, ...copy } = this.onCopies(step);
@@ -85,33 +81,8 @@ export class Setup {
   async retire(): Promise<void> {
     for (const id of this.#current?.values() ?? []) this.flow.states.delete(id);
     this.#current = undefined;
-    const { run, ledger } = this.flow;
-    this.#oweListed();
+    const { run } = this.flow;
     // After an interrupt the debts are left to the run's own cleanup.
-    if (!run.signal.aborted) await run.shielded(() => this.cleaner.settle(this.#mark.debts));
-    ledger.rewind(this.#mark);
-    this.#mark = ledger.mark();
-  }
-
-  /**
-   * A cleanup that the plan lists runs once, for the plan's own resource. So it is owed again for whatever the copies
-   * and cases made on the node that made that resource.
-   */
-  #oweListed(): void {
-    const { ledger, plan, project, project: { graph: { nodes } }, states } = this.flow;
-    for (const listed of this.cleaner.unpaired()) {
-      const { inputs } = nodes[listed.node];
-      const naming = inputs.filter(({ optional }) => !optional || inputs.every((one) => one.optional));
-      const [newest] = [...this.#mark.latest].filter(([name]) => naming.some((input) => input.name === name))
-        .sort(([, a], [, b]) => b.position - a.position);
-      if (!newest) continue;
-      const [output, origin] = newest;
-      const node = origin.creator.node.name;
-      // The cleanup may be meant for what a step that has not run yet will make.
-      const isRivalled = plan.steps.some((step) =>
-        !states.has(step.id) && step.node !== node && !isReadOnly(project, step) && outputOf(nodes[step.node], output)
-      );
-      if (!isRivalled && !isReadOnly(project, { node })) ledger.owe(listed, output, origin, this.#mark);
-    }
+    if (!run.signal.aborted) await run.shielded(() => this.cleaner.settle(this.#start));
   }
 }

@@ -3,8 +3,9 @@ import { type JsonObject, own } from "../../../core/json.ts";
 import { Cleaner, type Errand } from "../execute/cleanup.ts";
 import type { Accepted } from "../execute/ledger.ts";
 import { valueText } from "../language/values.ts";
-import { cleanupChain, type GraphNode } from "../project/graph.ts";
-import { cleanupKey, isRead, isRepeatable, type Sending, standingOf } from "./entries.ts";
+import { cleanupChain } from "../project/graph.ts";
+import { isRead, isRepeatable, methodOf } from "../project/methods.ts";
+import { cleanupKey, type Sending, standingOf } from "./entries.ts";
 import type { Keeper } from "./keeper.ts";
 import { isWithheld } from "./withheld.ts";
 
@@ -35,17 +36,13 @@ export class RecoveryCleaner extends Cleaner {
     super(keeper.flow);
   }
 
-  methodOf({ adapter }: GraphNode): string {
-    return this.flow.project.templates.get(adapter)?.request.method ?? "";
-  }
-
   protected override async send(errand: Errand): Promise<Accepted | undefined> {
     const { node, inputs, chain } = errand;
     const { keeper, flow: { project, run }, options } = this;
     const lastTry = (name: string) =>
       keeper.cleanups.get(cleanupKey(name, chain[0] && keeper.numbers.get(chain[0].outputs)));
     const [earlier, next] = [lastTry(node.name), node.cleanup && lastTry(node.cleanup.node)];
-    const [standing, method] = [earlier && standingOf(earlier), this.methodOf(node)];
+    const [standing, method] = [earlier && standingOf(earlier), methodOf(project, node)];
     // A read that decides on the next cleanup is made afresh while that one is unsettled: it may have gone through.
     const isStale = isRead(method) && chain.length > 0 && next && !["accepted", "gone"].includes(standingOf(next));
     if (standing === "accepted" && !isStale) {

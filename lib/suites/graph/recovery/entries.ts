@@ -32,6 +32,8 @@ export interface Intent {
   inputs: JsonObject;
   /** For a create: what was sent, for a person who has to look for the resource. */
   creates?: string;
+  /** The mutation or the round of fuzzing that it belongs to. */
+  detour?: string;
   /** For a cleanup: the `n` of the request that heads its chain. */
   debt?: number;
 }
@@ -66,15 +68,6 @@ export function standingOf({ result }: Sending): Standing {
   // A gateway that gave up cannot say what the service behind it did.
   if (status === 502 || status === 504) return "unknown";
   return status >= 500 || [401, 403, 408, 429].includes(status) ? "failed" : "refused";
-}
-
-export function isRead(method: string): boolean {
-  return /^(?:GET|HEAD|OPTIONS)$/i.test(method);
-}
-
-/** Whether sending twice does no more than sending once. A gRPC method does not say, so it is not. */
-export function isRepeatable(method: string): boolean {
-  return isRead(method) || /^(?:PUT|DELETE)$/i.test(method);
 }
 
 /** Stands for one cleanup of one resource, however often it was tried. */

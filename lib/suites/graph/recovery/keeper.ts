@@ -10,8 +10,9 @@ import type { Request } from "../../../transport/message.ts";
 import type { Call } from "../execute/call.ts";
 import type { Flow } from "../execute/flow.ts";
 import { cleanupChain, type GraphNode } from "../project/graph.ts";
+import { isRead } from "../project/methods.ts";
 import type { Settings } from "../workspace.ts";
-import { cleanupKey, type Entry, type Header, isRead, type Result, type Sending, standingOf } from "./entries.ts";
+import { cleanupKey, type Entry, type Header, type Result, type Sending, standingOf } from "./entries.ts";
 import { credentialInputs, withhold } from "./withheld.ts";
 
 const LONGEST_HINT = 400;
@@ -62,6 +63,7 @@ export class Keeper {
       phase,
       method,
       inputs: this.#kept(inputs),
+      detour: phase === "cleanup" ? undefined : this.flow.detour,
     };
     if (isCreate) {
       run.secrets.addUrl(url);

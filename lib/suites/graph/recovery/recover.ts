@@ -11,11 +11,12 @@ import type { Run } from "../../../run/run.ts";
 import type { Plan } from "../compose/plan.ts";
 import { Flow } from "../execute/flow.ts";
 import { registerAuth, registerNamed } from "../project/credentials.ts";
+import { isRead, methodOf } from "../project/methods.ts";
 import { relocate } from "../project/relocate.ts";
 import { nodesOf } from "../validate/plan.ts";
 import { type Settings, Workspace } from "../workspace.ts";
 import { type Item, RecoveryCleaner, type RecoveryOptions } from "./cleaner.ts";
-import { cleanupKey, type Entry, type Header, isRead, type Sending, standingOf } from "./entries.ts";
+import { cleanupKey, type Entry, type Header, type Sending, standingOf } from "./entries.ts";
 import { Keeper, routesOf } from "./keeper.ts";
 import { restore } from "./withheld.ts";
 
@@ -39,6 +40,9 @@ function workspaceFor(header: Header, options: Options): { workspace: Workspace;
   return { workspace: new Workspace({ ...settings, ...changes }), file };
 }
 
+/** A journal knows the plan's nodes, not its steps, so one step stands for all on a node. */
+const stepOn = (node: string): string => `(${node})`;
+
 /** Enough of a plan for its cleanup, so that the plan's file may since have changed. */
 function planOf({ planName: name, nodes, listed, hasOwnAuth }: Header, file: string, workspace: Workspace): Plan {
   const known = Object.keys(workspace.project.graph.nodes);
@@ -50,7 +54,7 @@ function planOf({ planName: name, nodes, listed, hasOwnAuth }: Header, file: str
     );
   }
   const { auth, headers } = hasOwnAuth ? workspace.planFrom(name, readSource(file)).loaded : {} as Plan["loaded"];
-  const steps = nodes.map((node) => ({ id: `(${node})`, node, dependsOn: [], values: dictionary<never>() }));
+  const steps = nodes.map((node) => ({ id: stepOn(node), node, dependsOn: [], values: dictionary<never>() }));
   return {
     name,
     file,
@@ -63,7 +67,7 @@ function planOf({ planName: name, nodes, listed, hasOwnAuth }: Header, file: str
 
 /** Brings the ledger and the keeper to where the run left them. Gives the plan's steps that got no answer. */
 function rebuild(keeper: Keeper, entries: readonly Entry[], given: Record<string, string>): Sending[] {
-  const { project: { graph }, ledger, run } = keeper.flow;
+  const { project: { graph }, ledger, states, run } = keeper.flow;
   const all = new Map<number, Sending>();
   for (const entry of entries) {
     if (entry.type === "intent") all.set(entry.n, { ...entry, inputs: restore(entry.inputs, given, run.secrets) });
@@ -71,25 +75,29 @@ function rebuild(keeper: Keeper, entries: readonly Entry[], given: Record<string
     if (sending) sending.result = { ...entry, outputs: entry.outputs && restore(entry.outputs, given, run.secrets) };
   }
   for (const sending of all.values()) {
-    const { n, id, node, phase, inputs, debt, result: { outputs } = {} } = sending;
+    const { n, id, node, phase, inputs, debt, detour, result: { outputs } = {} } = sending;
     keeper.count = Math.max(keeper.count, n);
     if (outputs) keeper.numbers.set(outputs, n);
     if (phase === "cleanup") keeper.cleanups.set(cleanupKey(node, debt), sending);
-    else if (outputs) ledger.add({ id, node: graph.nodes[node], inputs, outputs }, phase !== "verification");
+    else if (outputs) {
+      const accepted = { id, node: graph.nodes[node], inputs, outputs };
+      ledger.add(accepted, phase !== "verification", detour);
+      if (!detour) states.set(stepOn(node), accepted);
+    }
   }
   return [...all.values()].filter((one) => one.phase !== "cleanup" && standingOf(one) === "unknown");
 }
 
 /** A create with no answer can still be undone if its cleanup starts by looking, and needs only what the create sent. */
-function lookInto({ n, id, node: name, inputs }: Sending, cleaner: RecoveryCleaner): void {
-  const { keeper, flow: { project: { graph }, ledger } } = cleaner;
+function lookInto({ n, id, node: name, inputs, detour }: Sending, cleaner: RecoveryCleaner): void {
+  const { keeper, flow: { project, project: { graph }, ledger } } = cleaner;
   const node = graph.nodes[name];
   const first = node.cleanup && graph.nodes[node.cleanup.node];
-  if (!first?.cleanup?.when || !isRead(cleaner.methodOf(first))) return;
+  if (!first?.cleanup?.when || !isRead(methodOf(project, first))) return;
   if (!first.inputs.every((input) => input.optional || Object.hasOwn(inputs, input.name))) return;
   const outputs = {};
   keeper.numbers.set(outputs, n);
-  ledger.add({ id, node, inputs, outputs }, false);
+  ledger.add({ id, node, inputs, outputs }, false, detour);
 }
 
 /** Leaves the journal open. Throws, before anything is sent, if the run's project or credentials are not at hand. */
