@@ -5,6 +5,7 @@ import { VERSION } from "../../lib/core/version.ts";
 import { LAUNCH } from "../../lib/serve/dap/launch.ts";
 import { DOCUMENT } from "../../lib/suites/arazzo/mod.ts";
 import { fileSchema, KIND_NAMES, patternsOf } from "../../lib/suites/graph/format/schemas.ts";
+import { suiteFile } from "../../lib/suites/spectest/format.ts";
 
 const properties = {
   ...Object.fromEntries(Object.entries(LAUNCH).map(([name, { schema }]) => [name, schema])),
@@ -34,7 +35,10 @@ const manifest = {
       configurationAttributes: { launch: { properties } },
       initialConfigurations: [{ type, request: "launch", name: `Debug this ${label}`, [key]: "${file}" }],
     })),
-    yamlValidation: [{ fileMatch: ["*.arazzo.yaml", "*.arazzo.yml", "arazzo.yaml"], url: "./schemas/arazzo.json" }],
+    yamlValidation: [
+      { fileMatch: ["*.arazzo.yaml", "*.arazzo.yml", "arazzo.yaml"], url: "./schemas/arazzo.json" },
+      { fileMatch: ["spectest.yaml", "spectest.yml"], url: "./schemas/spectest.json" },
+    ],
     configuration: {
       title: "AAT",
       properties: { "aat.path": { type: "string", default: "aat", scope: "machine", description: "The aat program." } },
@@ -49,6 +53,7 @@ export function writeExtension(folder: string): void {
     writeAtomically(join(folder, to), Deno.readFileSync(join(import.meta.dirname!, name)));
   json("package.json", manifest);
   json("schemas/arazzo.json", DOCUMENT.schema());
+  json("schemas/spectest.json", suiteFile.schema());
   json("schemas/patterns.json", Object.fromEntries(KIND_NAMES.map((kind) => [kind, patternsOf(kind)])));
   for (const kind of KIND_NAMES) json(`schemas/${kind}.json`, fileSchema(kind));
   copy("extension.cjs", "extension.js");

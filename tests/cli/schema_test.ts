@@ -48,6 +48,17 @@ Deno.test("every file of the examples fits its schema, and a misspelt key does n
   assert.ok(!ajv.validate(schemas.plan, { execution: { steps: [{ node: "a", dependOn: [] }] } }));
 });
 
+Deno.test("the other languages' files fit their schemas, and a misspelt key does not", async () => {
+  const files = { "spectest suite": "spectest/tests/spectest.yaml", "arazzo document": "arazzo/cart.arazzo.yaml" };
+  const listed = (await aat("schema")).stdout.split("\n\n")[0];
+  for (const [name, path] of Object.entries(files)) {
+    const [{ json }, text] = [await aat(`schema ${name}`), Deno.readTextFileSync(`${ROOT}/examples/${path}`)];
+    fits(json, load(text), path);
+    assert.ok(!ajv.validate(json, load(text.replace("steps:", "stesp:"))));
+    assert.ok(listed.includes(name));
+  }
+});
+
 Deno.test("init and generate point each file at a schema that it fits", async () => {
   using folder = new Folder();
   await Promise.all([

@@ -8,6 +8,8 @@ Deno.test("the extension starts aat dap on the open file, and gives schemas only
   using folder = new Folder({ "project/aat-project.yaml": "" });
   writeExtension(folder.at("built"));
   const manifest = JSON.parse(folder.read("built/package.json"));
+  const { url } = manifest.contributes.yamlValidation.find(({ fileMatch }) => fileMatch.includes("spectest.yaml"));
+  assert.ok(JSON.stringify(JSON.parse(folder.read(`built/${url}`))).includes('"scenarios"'));
   const [providers, factories, yaml] = [{}, {}, []];
   const document = { fileName: "flow.yaml", getText: () => "# A flow\narazzo: 1.0.1\n" };
   await createRequire(import.meta.url)(folder.at(`built/${manifest.main}`)).activate({

@@ -60,7 +60,8 @@ export function oneOf<const T extends string>(words: readonly T[], noun?: string
   const label = words.filter(Boolean).join(", ").replace(/, (?!.*, )/, " or ");
   return {
     label,
-    schema: () => ({ enum: [...words] }),
+    // A word that is all digits may be written without quotes.
+    schema: () => ({ enum: [...words, ...words.filter((word) => /^\d+$/.test(word)).map(Number)] }),
     decode(node, problems, key) {
       if (node.kind !== "scalar") return mismatch(node, problems, key, label);
       if (!words.includes(node.text as T)) {
