@@ -108,6 +108,17 @@ export function headerValue(headers: Readonly<HeaderMap> | undefined, name: stri
   return key === undefined ? undefined : headers![key];
 }
 
+/** A message's body as a contract check reads it. The JSON is parsed only if the check asks for it. */
+export function payloadOf({ headers, body }: Request | Response): { contentType?: string; text: string; json?: Json } {
+  return {
+    contentType: headerValue(headers, "Content-Type"),
+    text: body?.text ?? "",
+    get json() {
+      return body?.json;
+    },
+  };
+}
+
 /** Sets a header, replacing it in any other spelling; `undefined` removes it. */
 export function setHeader(headers: HeaderMap, name: string, value: string | undefined): void {
   const key = headerKey(headers, name);

@@ -127,6 +127,57 @@ Deno.test("cycles, inherited keys and 3.1 keywords", async () => {
   assert.deepEqual((await checkValue(plain, ["soon", 1])).map((one) => one.path), ["/0", "/1"]);
 });
 
+Deno.test("unevaluated members are those that no schema which applies has looked at", async () => {
+  const check = (T, text) => faults({ T }, text, { openapi: "3.1.0" });
+  const card = { if: { required: ["card"], properties: { card: true, cvc: true } }, unevaluatedProperties: false };
+  assert.deepEqual(await check(card, '{"card":1,"cvc":2}'), []);
+  assert.deepEqual(await check(card, '{"cvc":2}'), ["additional properties 'cvc' not allowed"]);
+  const words = { contains: { type: "string" }, unevaluatedItems: { maximum: 5 } };
+  assert.deepEqual(await check(words, '[1,"a",9]'), ["/2: 9 is above maximum 5"]);
+  const pair = { anyOf: [{ prefixItems: [true] }, { prefixItems: [true, { type: "null" }] }], unevaluatedItems: false };
+  assert.deepEqual(await check(pair, "[1,null]"), []);
+  assert.deepEqual(await check(pair, "[1,2]"), ["a list of 2 has an item at index 1 that no schema describes"]);
+});
+
+Deno.test("alternatives that each recurse are judged once for a value", async () => {
+  const link = (name) => ({ required: [name], properties: { [name]: true, next: ref("T") } });
+  const schemas = { T: { oneOf: [link("a"), link("b")], unevaluatedProperties: false } };
+  const chain = (end) => `${'{"a":1,"next":'.repeat(60)}${end}${"}".repeat(60)}`;
+  assert.deepEqual(await faults(schemas, chain('{"b":1}'), { openapi: "3.1.0" }), []);
+  assert.notDeepEqual(await faults(schemas, chain('{"b":1,"c":1}'), { openapi: "3.1.0" }), []);
+});
+
+Deno.test("a $dynamicRef takes the outermost anchor on the way to it", async () => {
+  const slot = (schema) => ({ $defs: { item: { $dynamicAnchor: "item", ...schema } } });
+  const schemas = {
+    Page: { $id: "page", ...slot({}), properties: { items: { items: { $dynamicRef: "#item" } } } },
+    Names: { $id: "names", $ref: "page", ...slot({ type: "string" }) },
+    Counts: { $id: "counts", $ref: "page", ...slot({ type: "integer" }) },
+    T: { properties: { names: ref("Names"), counts: ref("Counts"), any: ref("Page") } },
+  };
+  const page = '{"items":["a",1]}';
+  assert.deepEqual(await faults(schemas, `{"names":${page},"counts":${page},"any":${page}}`, { openapi: "3.1.0" }), [
+    "/names/items/1: 1 is not of type string",
+    '/counts/items/0: "a" is not of type integer',
+  ]);
+});
+
+Deno.test("a body that cannot be judged is skipped with the reason, and never valid", async () => {
+  const check = (schema, text) => {
+    const responses = { 200: { content: { "application/json": { schema } } } };
+    const [op] = spec({ openapi: "3.1.0", paths: { "/": { get: { responses } } } }).operations;
+    return checkResponse(op, 200, { text });
+  };
+  const possessive = { properties: { a: { pattern: "a++" }, b: { type: "string" } } };
+  const unread = await check(possessive, '{"a":"x"}');
+  assert.deepEqual([unread.valid, unread.skipped], [false, true]);
+  assert.match(unread.skipReason, /pattern a\+\+ cannot be read/);
+  assert.equal((await check(possessive, "{}")).valid, true);
+  assert.equal((await check(possessive, '{"a":"x","b":1}')).errors[0].path, "/b");
+  const twins = { $dynamicRef: "#x", $defs: { a: { $dynamicAnchor: "x" }, b: { $dynamicAnchor: "x" } } };
+  assert.match((await check(twins, "1")).skipReason, /could mean any of 2 schemas/);
+});
+
 Deno.test("a response is matched by code, class, default and media range", async () => {
   const json = (type) => ({ content: { "application/json": { schema: { type } } } });
   const op = operation({

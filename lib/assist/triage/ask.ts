@@ -41,7 +41,7 @@ export function questionOn(found: Case, metadata: RunMetadata): Question {
   const redactor = new Redactor(new Secrets(), true);
   const steps = [found.step, found.before, ...found.earlier.flatMap(({ step, before }) => [step, before])];
   for (const one of steps) {
-    redactor.learn([one?.inputs, one?.outputs, one?.request?.body?.json, one?.response?.body?.json]);
+    redactor.learn([one?.inputs, one?.outputs, one?.request?.body?.shallowJson, one?.response?.body?.shallowJson]);
   }
   const facts = factsOf(redactor.record({ ...found, step: withoutQuotedSecrets(found.step) }));
   const cut = (text: string | undefined, share: number = 1) => text && shorten(text, limit("MODEL_TEXT") / share);

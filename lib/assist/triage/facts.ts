@@ -65,7 +65,9 @@ function expectedStatus({ step, before }: Case): number | undefined {
 
 function responseChanges(before: Exchange | undefined, { response }: Exchange): FormChange[] {
   const isComparable = before?.response && statusClass(before.response.status) === statusClass(response?.status);
-  return isComparable && response?.body?.isJson ? formChanges(before.response!.body?.json, response.body.json) : [];
+  return isComparable && response?.body?.isJson
+    ? formChanges(before.response!.body?.shallowJson, response.body.shallowJson)
+    : [];
 }
 
 export function factsOf(found: Case): Facts {
@@ -79,7 +81,7 @@ export function factsOf(found: Case): Facts {
     checks: step.validation?.results.filter(({ passed }) => !passed) ?? [],
     violations: violationsOf(step).filter(({ side }) => side !== "request" || !step.expectFailure),
     tries: [...reruns.flatMap((rerun) => [...rerun.attempts ?? [], rerun]), ...step.attempts ?? []].map(resultOf),
-    requestChanges: before && request ? formChanges(before.request?.body?.json, request.body?.json) : [],
+    requestChanges: before && request ? formChanges(before.request?.body?.shallowJson, request.body?.shallowJson) : [],
     responseChanges: responseChanges(before, step),
     upstream: earlier.map((one) => ({ stepId: one.step.stepId, changes: responseChanges(one.before, one.step) }))
       .findLast(({ changes }) => changes.some(({ kind }) => kind !== "added")),

@@ -36,7 +36,7 @@ function usesCreated({ step, earlier }: Facts): boolean {
   const named = [...URL.parse(step.request?.url ?? "")?.pathname.split("/") ?? [], ...Object.values(step.inputs ?? {})];
   const segments = named.filter((part) => typeof part === "string" && /\d/.test(part));
   return earlier.some(({ step: { request, response, passed } }) => {
-    const made = passed && request?.method === "POST" ? response?.body?.json : undefined;
+    const made = passed && request?.method === "POST" ? response?.body?.shallowJson : undefined;
     return isObject(made) &&
       Object.entries(made).some(([key, value]) => /id$|number$|name$/i.test(key) && segments.includes(String(value)));
   });
@@ -68,7 +68,7 @@ function isRespelled({ checks }: Facts): boolean {
 
 /** Whether a value that breaks the contract was in the last passing run too. Ids count as alike if only digits differ. */
 function wasSentBefore(facts: Facts): boolean {
-  const [then, now] = [facts.before, facts.step].map((step) => step?.response?.body?.json);
+  const [then, now] = [facts.before, facts.step].map((step) => step?.response?.body?.shallowJson);
   const outline = (value: Json | undefined) => typeof value === "string" ? value.replace(/\d/g, "0") : value;
   return then !== undefined && now !== undefined && ofResponse(facts).some(({ path }) => {
     const [old, fresh] = [then, now].map((body) => outline(valueAt(body, parsePointer(path))));

@@ -5,7 +5,7 @@ import { nestFields, typedBy } from "./form.ts";
 import { bodyKind, essence, matchMedia, preferredMedia } from "./media.ts";
 import type { SpecNode } from "./node.ts";
 import type { Media, Operation } from "./operation.ts";
-import type { Direction } from "./translate.ts";
+import type { Direction } from "./translator.ts";
 import type { Violation } from "./violation.ts";
 
 /** The result for one body, in the archive's shape. A skipped body never counts as a violation. */
@@ -26,9 +26,19 @@ export interface Payload {
   json?: Json;
 }
 
-/** Every way in which `value` breaks `schema`. Throws a `Problem` at a broken `$ref`. */
-export async function checkValue(schema: SpecNode, value: Json, direction: Direction = "plain"): Promise<Violation[]> {
-  return (await import("./validator.ts")).validate(schema, value, direction).violations;
+/**
+ * Every way in which `value` breaks `schema`. The reason for each rule that could not be judged goes to `unchecked`.
+ * Throws a `Problem` at a broken `$ref`.
+ */
+export async function checkValue(
+  schema: SpecNode,
+  value: Json,
+  direction: Direction = "plain",
+  unchecked: string[] = [],
+): Promise<Violation[]> {
+  const found = (await import("./validator.ts")).validate(schema, value, direction);
+  unchecked.push(...found.unchecked);
+  return found.violations;
 }
 
 function skipped(skipReason: string): BodyCheck {
@@ -37,6 +47,12 @@ function skipped(skipReason: string): BodyCheck {
 
 function invalid(rule: string, message: string): BodyCheck {
   return { valid: false, errors: [{ path: "/", rule, message }] };
+}
+
+/** What breaks no rule is valid only if every rule could be judged. */
+export function verdictOf(errors: Violation[], unchecked: string[]): BodyCheck {
+  if (unchecked.length === 0) return { valid: errors.length === 0, errors };
+  return { ...errors.length > 0 ? { valid: false, errors } : skipped(unchecked[0]), compilationWarnings: unchecked };
 }
 
 async function checkBody(content: Media[], body: Payload, direction: Direction): Promise<BodyCheck | undefined> {
@@ -49,18 +65,14 @@ async function checkBody(content: Media[], body: Payload, direction: Direction):
   if (!media.schema.exists) return undefined;
   const kind = actual === "*/*" && tryParseJson(body.text) !== undefined ? "json" : bodyKind(actual);
   if (kind !== "json" && kind !== "form") return skipped(`a body of type ${actual} is not validated`);
-  const { validate } = await import("./validator.ts");
   try {
     const value = kind === "form"
       ? typedBy(media.schema, nestFields(new URLSearchParams(body.text)))
       : body.json ?? tryParseJson(body.text);
     if (value === undefined) return invalid("content", "the body is not valid JSON");
-    const { violations, warnings } = validate(media.schema, value, direction);
-    return {
-      valid: violations.length === 0,
-      errors: violations.map((one) => ({ ...one, path: one.path || "/" })),
-      ...warnings.length > 0 && { compilationWarnings: warnings },
-    };
+    const unchecked: string[] = [];
+    const violations = await checkValue(media.schema, value, direction, unchecked);
+    return verdictOf(violations.map((one) => ({ ...one, path: one.path || "/" })), unchecked);
   } catch (thrown) {
     if (thrown instanceof RangeError) return skipped("the body is nested too deeply to validate");
     if (!(thrown instanceof Problem)) throw thrown;

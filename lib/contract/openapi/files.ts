@@ -5,6 +5,8 @@ import type { Json } from "../../core/json.ts";
 import { dirname, displayPath, resolve } from "../../core/path.ts";
 import { nodeAt, parseYaml, toJson, type YamlNode } from "../../core/yaml/mod.ts";
 import { pointerKeys } from "../../query/pointer.ts";
+import { type Anchors, NO_ANCHORS } from "./dynamic.ts";
+import { idOf, type Names, namesIn } from "./names.ts";
 import { type Dialect, type SpecFile, SpecNode } from "./node.ts";
 
 /** Gives the text at a URL that the user has allowed, or `undefined`. Without one, no remote `$ref` resolves. */
@@ -33,7 +35,7 @@ function decoded(text: string): string {
 class File implements SpecFile {
   readonly root: SpecNode;
   #tree?: YamlNode;
-  #names?: Map<string, SpecNode>;
+  #names?: Names;
 
   constructor(
     readonly source: Source,
@@ -70,21 +72,21 @@ class File implements SpecFile {
     throw from.refusal("dangling-ref", `$ref "${ref}" points at nothing in ${displayPath(root.file.source.path)}`);
   }
 
+  dynamicAnchors(node: SpecNode): Anchors {
+    const { dynamic } = this.#index;
+    return (dynamic.size > 0 && dynamic.get(idOf(node))) || NO_ANCHORS;
+  }
+
   /** The schema with this absolute `$id`, or `$id#anchor`. */
   #named(name: string): SpecNode | undefined {
-    if (!this.#names) {
-      this.#names = new Map();
-      const mayName = this.dialect === "3.1" &&
-        (!this.source.text || /\$(id|anchor|dynamicAnchor)/.test(this.source.text));
-      const pending = mayName ? [this.root] : [];
-      for (let node = pending.pop(); node; node = pending.pop()) {
-        const anchor = node.text("$anchor") ?? node.text("$dynamicAnchor");
-        if (node.text("$id")) this.#names.set(idOf(node), node);
-        if (anchor) this.#names.set(`${idOf(node)}#${anchor}`, node);
-        for (const child of [...node.items(), ...node.entries().map(([, child]) => child)]) pending.push(child);
-      }
-    }
-    return this.#names.get(name);
+    return this.#index.named.get(name);
+  }
+
+  get #index(): Names {
+    const { text } = this.source;
+    return this.#names ??= namesIn(
+      this.dialect === "3.1" && (!text || /\$(id|anchor|dynamicAnchor)/.test(text)) ? [this.root] : [],
+    );
   }
 
   #open(location: string, from: SpecNode): File {
@@ -102,13 +104,6 @@ class File implements SpecFile {
     const advice = "save that file beside the description and refer to it by a relative path";
     throw from.refusal("remote-ref", `$ref "${from.text("$ref")}" is remote, and aat does not fetch it`, advice);
   }
-}
-
-/** The absolute `$id` in force at a node. The one at the top only stands for "this file". */
-function idOf(node: SpecNode | undefined): string {
-  if (!node) return "file:///-/";
-  const [outer, id] = [idOf(node.parent), node.text("$id")];
-  return (id && URL.parse(id, outer)?.href.split("#")[0]) || outer;
 }
 
 /** The top of a file whose value is already parsed. */

@@ -12,6 +12,8 @@ export interface SpecFile {
   readonly dialect: Dialect;
   /** Where `ref`, written at `from`, leads. Throws a `Problem` when that is nowhere. */
   resolve(ref: string, from: SpecNode): SpecNode;
+  /** The schemas with a `$dynamicAnchor`, by name, in the resource that holds `node`: its nearest `$id`, or the file. */
+  dynamicAnchors(node: SpecNode): ReadonlyMap<string, readonly SpecNode[]>;
   spanAt(keys: readonly (string | number)[]): Span | undefined;
 }
 
@@ -89,9 +91,14 @@ export class SpecNode {
   }
 
   /** What this node's own `$ref` names, if it has one. */
-  referent(): SpecNode | undefined {
-    const ref = this.raw("$ref") ?? this.raw("$dynamicRef");
+  refTarget(key = "$ref"): SpecNode | undefined {
+    const ref = this.raw(key);
     return typeof ref === "string" ? this.file.resolve(ref, this) : undefined;
+  }
+
+  /** Like {@link refTarget}, and with no value in hand a `$dynamicRef` leads where a `$ref` would. */
+  referent(): SpecNode | undefined {
+    return this.refTarget() ?? this.refTarget("$dynamicRef");
   }
 
   /** The end of the chain of `$ref`s that starts here. */

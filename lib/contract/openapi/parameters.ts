@@ -33,10 +33,11 @@ function valueOf(parameter: Parameter, sent: Json): Json {
   return typedBy(parameter.schema, isJoined ? sent.split(SEPARATORS.get(parameter.style) ?? ",") : sent);
 }
 
-/** Each violation's path is `/<location>/<name>`, such as `/query/limit`. */
+/** Each violation's path is `/<location>/<name>`, such as `/query/limit`. `unchecked` is as for `checkValue`. */
 export async function checkParameters(
   operation: Operation,
   request: { url: string; headers: Iterable<readonly [string, string]> },
+  unchecked: string[] = [],
 ): Promise<Violation[]> {
   const url = new URL(request.url, "http://localhost");
   const headers = new Map([...request.headers].map(([name, value]) => [name.toLowerCase(), value]));
@@ -59,7 +60,9 @@ export async function checkParameters(
     if (sent === undefined && parameter.required) {
       found.push({ path: place, rule: "required", message: `missing required ${parameter.in} parameter '${name}'` });
     }
-    const violations = sent === undefined ? [] : await checkValue(parameter.schema, valueOf(parameter, sent));
+    const violations = sent === undefined
+      ? []
+      : await checkValue(parameter.schema, valueOf(parameter, sent), "plain", unchecked);
     found.push(...violations.map((violation) => ({ ...violation, path: place + violation.path })));
   }
   return found;

@@ -5,12 +5,13 @@ import { isNumber, isObject, type Json, type JsonNumber, own } from "../../core/
 import type { Discriminator } from "./discriminator.ts";
 import { formatPointer } from "../../query/pointer.ts";
 import type { SpecNode } from "./node.ts";
+import { compilePattern } from "./pattern.ts";
 import { factsOf } from "./schema.ts";
 import { listed, shown, type Violation } from "./violation.ts";
 
 export type Rule = (value: Json) => Violation[];
 /** Checks a value against another schema. */
-export type Descend = (schema: SpecNode, value: Json) => Violation[];
+type Descend = (schema: SpecNode, value: Json) => Violation[];
 
 function broken(rule: string, message: string, path = ""): Violation[] {
   return [{ path, rule, message }];
@@ -66,11 +67,14 @@ export function memberRule(rule: "enum" | "const", members: readonly Json[]): Ru
   return (value) => members.some((member) => jsonEquals(member, value)) ? [] : broken(rule, `${shown(value)} ${words}`);
 }
 
-export function patternRule(written: string, pattern: RegExp): Rule {
-  return (value) =>
-    typeof value !== "string" || boundedTest(pattern, value)
-      ? []
-      : broken("pattern", `${shown(value)} does not match the pattern ${written}`);
+export function patternRule(written: string, unchecked: (reason: string) => void): Rule {
+  const pattern = compilePattern(written);
+  return (value) => {
+    if (typeof value !== "string") return [];
+    if (!pattern) unchecked(`the pattern ${written} cannot be read, so it was not checked`);
+    if (!pattern || boundedTest(pattern, value)) return [];
+    return broken("pattern", `${shown(value)} does not match the pattern ${written}`);
+  };
 }
 
 /** A `readOnly` property in a request, or a `writeOnly` one in a response. The value is not shown: it may be a password. */

@@ -4,20 +4,12 @@
  */
 import { isObject, toDouble } from "../../core/json.ts";
 import { discriminatorOf } from "./discriminator.ts";
+import { dynamicTarget } from "./dynamic.ts";
 import type { SpecNode } from "./node.ts";
-import { compilePattern } from "./pattern.ts";
 import * as rules from "./rules.ts";
 import { factsOf, flagsNullable } from "./schema.ts";
-
-/** Which way a value travels, which decides `readOnly` and `writeOnly`. */
-export type Direction = "request" | "response" | "plain";
-
-export interface Translator {
-  direction: Direction;
-  descend: rules.Descend;
-  knowsFormat(name: string): boolean;
-  warn(message: string): void;
-}
+import { entering, type Translator } from "./translator.ts";
+import { unevaluatedRules } from "./unevaluated.ts";
 
 /** What the schemas that describe one and the same value share. */
 interface Scope {
@@ -25,8 +17,6 @@ interface Scope {
   stack: unknown[];
   /** Properties that do not travel this way, and so cannot be required. */
   absent: string[];
-  /** Under `unevaluatedProperties`, ajv must see each branch itself. */
-  inline: boolean;
 }
 
 /** The keyword whose value is one of our own rules. */
@@ -36,34 +26,30 @@ type Translated = boolean | Record<string, unknown>;
 
 const TYPES = new Set(["string", "number", "integer", "boolean", "array", "object", "null"]);
 const COUNTS = ["Length", "Items", "Properties", "Contains"].flatMap((what) => [`min${what}`, `max${what}`]);
-const CHILDREN = [
-  "additionalProperties",
-  "unevaluatedProperties",
-  "unevaluatedItems",
-  "contains",
-  "propertyNames",
-  "not",
-];
+const CHILDREN = ["additionalProperties", "contains", "propertyNames", "not"];
 const ONE_WAY = { request: "readOnly", response: "writeOnly", plain: undefined } as const;
 
-export function translate(schema: SpecNode, by: Translator, outer?: Scope): Translated {
+export function translate(schema: SpecNode, around: Translator, outer?: Scope): Translated {
   if (!isObject(schema.value)) return schema.value !== false;
   if (outer?.stack.includes(schema.value)) return true;
+  const by = entering(schema, around);
   const oneWay = ONE_WAY[by.direction];
-  const referent = schema.referent();
+  const referent = schema.refTarget();
   // Before 3.1 a `$ref` hides its siblings; and a bare one leaves everything to its target.
   const isBare = referent && (schema.file.dialect !== "3.1" || Object.keys(schema.value).length === 1);
   const properties = oneWay && !outer && !isBare ? [...factsOf(schema).properties] : [];
   const scope: Scope = {
     stack: [...outer?.stack ?? [], schema.value],
     absent: outer?.absent ?? properties.filter(([, property]) => factsOf(property)[oneWay!]).map(([name]) => name),
-    inline: outer?.inline || schema.get("unevaluatedProperties").exists || schema.get("unevaluatedItems").exists,
   };
   const result = isBare ? {} : { ...assertions(schema, by, scope), ...applicators(schema, by, scope) };
-  const own = isBare ? [] : [...valueRules(schema, by), ...branchRules(schema, by, scope)];
+  const own = isBare
+    ? []
+    : [...valueRules(schema, by), ...branchRules(schema, by, scope), ...unevaluatedRules(schema, by)];
   const inner = isBare ? [] : schema.get("allOf").items();
   if (referent && (outer || !isBare)) inner.unshift(referent);
   else if (referent) own.push((value) => by.descend(referent, value));
+  if (schema.text("$dynamicRef")) own.push((value) => by.descend(dynamicTarget(schema, by.anchors())!, value));
   if (oneWay && !outer && scope.absent.length > 0) own.push(rules.oneWayRule(oneWay, scope.absent));
   if (inner.length > 0) result.allOf = inner.map((part) => translate(part, by, scope));
   if (own.length > 0) result[OWN_RULE] = ((value) => own.flatMap((rule) => rule(value))) satisfies rules.Rule;
@@ -106,7 +92,6 @@ function applicators(schema: SpecNode, by: Translator, scope: Scope): Record<str
   const isTuple = Array.isArray(schema.raw("items"));
   add("prefixItems", (node) => node.items().map(child), isTuple ? "items" : "prefixItems");
   add("items", child, isTuple ? "additionalItems" : "items");
-  if (scope.inline) { for (const key of ["oneOf", "anyOf"]) add(key, (node) => node.items().map(inPlace)); }
   return result;
 }
 
@@ -115,14 +100,11 @@ function valueRules(schema: SpecNode, by: Translator): rules.Rule[] {
   const [members, constant, written] = [schema.raw("enum"), schema.raw("const"), schema.text("pattern")];
   if (Array.isArray(members)) found.push(rules.memberRule("enum", members));
   if (constant !== undefined) found.push(rules.memberRule("const", [constant]));
-  const pattern = written === undefined ? undefined : compilePattern(written);
-  if (pattern) found.push(rules.patternRule(written!, pattern));
-  else if (written !== undefined) by.warn(`the pattern ${written} cannot be read, so it was not checked`);
+  if (written !== undefined) found.push(rules.patternRule(written, by.unchecked));
   return found;
 }
 
 function branchRules(schema: SpecNode, by: Translator, scope: Scope): rules.Rule[] {
-  if (scope.inline) return [];
   const unions = (["oneOf", "anyOf"] as const).filter((key) => schema.get(key).items().length > 0)
     .map((key) => rules.unionRule(key, schema.get(key).items(), by.descend));
   const discriminator = discriminatorOf(schema);

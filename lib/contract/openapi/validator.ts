@@ -3,12 +3,14 @@ import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.
 import type { SchemaValidateFunction } from "ajv";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import { messageOf } from "../../core/diagnostic.ts";
-import { ExactNumber, isObject, type Json, type JsonObject, own, toDouble } from "../../core/json.ts";
-import { pointerKeys } from "../../query/pointer.ts";
+import { ExactNumber, isObject, type Json, type JsonObject, toDouble } from "../../core/json.ts";
+import { pointerKeys, valueAt } from "../../query/pointer.ts";
+import { type Anchors, nested, NO_ANCHORS } from "./dynamic.ts";
 import type { SpecNode } from "./node.ts";
 import { compilePattern } from "./pattern.ts";
 import type { Rule } from "./rules.ts";
-import { type Direction, OWN_RULE, translate } from "./translate.ts";
+import { OWN_RULE, translate } from "./translate.ts";
+import type { Direction } from "./translator.ts";
 import { type Violation, worded } from "./violation.ts";
 
 /** Number formats are checked on exact digits elsewhere, and ajv's `url` refuses loopback hosts. */
@@ -65,7 +67,6 @@ const ajv = new Ajv2020({
 
 interface Compiled {
   validate: ValidateFunction;
-  warnings: string[];
   /** Values now being checked. Meeting one again means that the schema includes itself. */
   active: Set<Json>;
 }
@@ -75,69 +76,90 @@ const compiled = { request: new WeakMap(), response: new WeakMap(), plain: new W
   WeakMap<object, Compiled>
 >;
 
-/** Checks are synchronous, so one set serves whichever is running. */
-const warnings = new Set<string>();
+/** The state of one call of {@link validate}. */
+class Check {
+  /** Why a part of the value could not be judged. */
+  readonly unchecked = new Set<string>();
+  /** The last verdict on each list or object, without which alternatives that nest would take exponential time. */
+  readonly verdicts = new Map<Compiled, Map<Json, { anchors: Anchors; violations: Violation[] }>>();
+  anchors = NO_ANCHORS;
+  value?: Json;
+}
+
+/** Checks are synchronous, so compiled rules find theirs here. */
+let running: Check | undefined;
 
 function compile(schema: SpecNode, direction: Direction): Compiled {
-  const warnings: string[] = [];
   const translated = translate(schema, {
     direction,
-    descend: (other, value) => descend(other, value, direction),
+    descend: (other, value, passed) => descend(other, value, direction, passed),
+    anchors: () => running!.anchors,
     knowsFormat: (name) => Object.hasOwn(FORMATS, name),
-    warn: (message) => warnings.push(message),
+    unchecked: (reason) => running!.unchecked.add(reason),
   });
   try {
-    return { validate: ajv.compile(translated), warnings, active: new Set() };
+    return { validate: ajv.compile(translated), active: new Set() };
   } catch (cause) {
     throw schema.refusal("bad-schema", `the schema could not be compiled: ${messageOf(cause)}`);
   }
 }
 
-function valueAt(value: Json, pointer: string): Json | undefined {
-  const step = (at: Json | undefined, key: string) =>
-    Array.isArray(at) ? at[Number(key)] : isObject(at) ? own(at, key) : at;
-  return pointerKeys(pointer).reduce(step, value);
-}
-
 function violationOf({ keyword, instancePath: path, params, message }: ErrorObject, value: Json): Violation {
   if (keyword === OWN_RULE) return { ...params as Violation, path: path + params.path };
-  return { path, rule: keyword, message: worded(keyword, valueAt(value, path), params, message) };
+  return { path, rule: keyword, message: worded(keyword, valueAt(value, pointerKeys(path)), params, message) };
 }
 
-/** `if` only announces the errors beside it, and what failed inside a branch is not itself a violation. */
+/** `if` only announces the errors beside it, and what failed for one item or name is not itself a violation. */
 function isTelling({ keyword, schemaPath }: ErrorObject): boolean {
-  return keyword !== "if" && !/(?<!\/properties)\/(oneOf\/\d+|anyOf\/\d+|contains|propertyNames)\/./.test(schemaPath);
+  return keyword !== "if" && !/(?<!\/properties)\/(contains|propertyNames)\/./.test(schemaPath);
 }
 
-function descend(schema: SpecNode, value: Json, direction: Direction): Violation[] {
+function judge({ validate }: Compiled, value: Json): Violation[] {
+  const data = value instanceof ExactNumber ? toDouble(value) : copies.get(value as object) ?? value;
+  return validate.call({ value }, data) ? [] : validate.errors!.filter(isTelling).map((one) => violationOf(one, value));
+}
+
+function descend(schema: SpecNode, value: Json, direction: Direction, passed = NO_ANCHORS): Violation[] {
   if (!isObject(schema.value) && schema.value !== false) return [];
   const key = schema.value || compiled;
   let entry = compiled[direction].get(key);
   if (!entry) compiled[direction].set(key, entry = compile(schema, direction));
   if (entry.active.has(value)) return [];
-  for (const warning of entry.warnings) warnings.add(warning);
+  const check = running!;
+  const { anchors: outerAnchors, value: outerValue } = check;
+  const anchors = nested(outerAnchors, passed);
+  const known = check.verdicts.get(entry)?.get(value);
+  if (known?.anchors === anchors) return known.violations;
   entry.active.add(value);
+  check.anchors = anchors;
+  check.value = value;
   try {
-    const data = value instanceof ExactNumber ? toDouble(value) : copies.get(value as object) ?? value;
-    if (entry.validate.call({ value }, data)) return [];
-    return entry.validate.errors!.filter(isTelling).map((error) => violationOf(error, value));
+    const violations = judge(entry, value);
+    // A verdict on the value that is being checked already may rest on a cycle that was cut short.
+    if (typeof value === "object" && value !== outerValue) {
+      check.verdicts.set(entry, (check.verdicts.get(entry) ?? new Map()).set(value, { anchors, violations }));
+    }
+    return violations;
   } finally {
     entry.active.delete(value);
+    check.anchors = outerAnchors;
+    check.value = outerValue;
   }
 }
 
-/** Each violation once. Throws when the schema cannot be compiled. */
+/** Each violation once, and why any part went unchecked. Throws when the schema cannot be compiled. */
 export function validate(
   schema: SpecNode,
   value: Json,
   direction: Direction,
-): { violations: Violation[]; warnings: string[] } {
-  warnings.clear();
+): { violations: Violation[]; unchecked: string[] } {
+  const { unchecked } = running = new Check();
   lower(value);
   const found = descend(schema, value, direction);
+  running = undefined;
   // A value of the wrong type breaks its enum too, which says nothing new.
   const mistyped = new Set(found.filter(({ rule }) => rule === "type").map(({ path }) => path));
   const telling = found.filter(({ path, rule }) => rule === "type" || !mistyped.has(path));
   const unique = new Map(telling.map((violation) => [`${violation.path} ${violation.message}`, violation]));
-  return { violations: [...unique.values()], warnings: [...warnings] };
+  return { violations: [...unique.values()], unchecked: [...unchecked] };
 }

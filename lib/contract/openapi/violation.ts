@@ -28,20 +28,19 @@ export function listed(values: readonly unknown[]): string {
 type Wording = (value: string, params: Record<string, unknown>) => string;
 
 const unexpected = (name: unknown) => `additional properties '${name}' not allowed`;
-const tooMany: Wording = (value, { limit }) => `${value} has more than ${limit} items`;
 
 const WORDINGS: Record<string, Wording> = {
   type: (value, { type }) => `${value} is not of type ${[type].flat().join(" or ")}`,
   required: (_, { missingProperty }) => `missing required property '${missingProperty}'`,
   additionalProperties: (_, { additionalProperty }) => unexpected(additionalProperty),
-  unevaluatedProperties: (_, { unevaluatedProperty }) => unexpected(unevaluatedProperty),
+  unevaluatedProperties: (_, { key }) => unexpected(key),
   format: (value, { format }) => `${value} is not in the format ${format}`,
   minLength: (value, { limit }) => `${value} is shorter than minLength ${limit}`,
   maxLength: (value, { limit }) => `${value} is longer than maxLength ${limit}`,
   minItems: (value, { limit }) => `${value} has fewer items than minItems ${limit}`,
   maxItems: (value, { limit }) => `${value} has more items than maxItems ${limit}`,
-  items: tooMany,
-  unevaluatedItems: tooMany,
+  items: (value, { limit }) => `${value} has more than ${limit} items`,
+  unevaluatedItems: (value, { key }) => `${value} has an item at index ${key} that no schema describes`,
   uniqueItems: (value, { i, j }) => `${value} breaks uniqueItems: items ${j} and ${i} are equal`,
   minProperties: (value, { limit }) => `${value} has fewer properties than minProperties ${limit}`,
   maxProperties: (value, { limit }) => `${value} has more properties than maxProperties ${limit}`,
@@ -49,7 +48,7 @@ const WORDINGS: Record<string, Wording> = {
   "false schema": (value) => `${value} is not allowed here`,
 };
 
-/** Words a rule that ajv checked. `fallback` is ajv's own wording, such as "must match …". */
+/** Words a broken rule. `fallback` is ajv's own wording, such as "must match …". */
 export function worded(rule: string, value: Json | undefined, params: Record<string, unknown>, fallback = ""): string {
   return WORDINGS[rule]?.(shown(value), params) ?? `${shown(value)} ${fallback} (${rule})`;
 }

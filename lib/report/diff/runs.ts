@@ -37,7 +37,7 @@ function timing(before: number, after: number): Change[] {
 }
 
 function typesOf(body: Body | undefined): Map<string, string> {
-  if (!body?.isJson) return new Map([["@this", !body ? "no body" : body.isText ? "text" : "binary"]]);
+  if (body?.shallowJson === undefined) return new Map([["@this", !body ? "no body" : body.isText ? "text" : "binary"]]);
   const sorted = (type: string): string => type.split("|").sort().join("|");
   const types = new Map(shapeOf(body.json!).map(({ path, type }) => [path, sorted(type)]));
   return types.has("@this") ? types : new Map([["@this", "object"], ...types]);

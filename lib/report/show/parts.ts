@@ -35,7 +35,7 @@ export function iterationOf(step: StepRecord, number: number): StepRecord {
 
 /** JSON as a value, a form as its decoded fields, and anything else as text. */
 function bodyOf({ body, headers }: Partial<Request | Response> = {}): Json | undefined {
-  if (!body || body.isJson) return body?.json;
+  if (!body || body.isJson) return body?.toJSON();
   if (!/x-www-form-urlencoded/i.test(headerValue(headers, "Content-Type") ?? "")) return body.toJSON();
   const fields = Map.groupBy(new URLSearchParams(body.text), ([name]) => name);
   return Object.fromEntries(

@@ -188,6 +188,19 @@ Deno.test("--oas-validate fails a response that breaks its schema", async () => 
   assert.match(error, /response \/id: "\/a" is not of type integer/);
 });
 
+Deno.test("a pattern that cannot be read is reported, for an input and for a parameter", async () => {
+  const schema = { pattern: "a++" };
+  const paths = { "/a": { get: { operationId: "a", parameters: [{ name: "q", in: "query", schema }] } } };
+  const steps = [step("a", { parameters: [{ name: "q", in: "query", value: "$inputs.q" }] })];
+  const { ran, records } = await execute({ main: { inputs: { properties: { q: schema } }, steps } }, {
+    paths,
+    inputs: { q: "x" },
+    options: { oasValidate: true },
+  });
+  assert.match([...ran.execution.warnings].join(), /pattern a\+\+ cannot be read/);
+  assert.match(records[0].oasValidation.request.skipReason, /pattern a\+\+ cannot be read/);
+});
+
 Deno.test("a rate spaces requests, and loopback has none unless it is asked for", async () => {
   const main = [step("a"), step("b"), step("c")];
   assert.deepEqual([(await execute({ main })).waited, (await execute({ main }, { options: { rate: 4 } })).waited], [

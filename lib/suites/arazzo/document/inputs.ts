@@ -41,12 +41,13 @@ export function inputsOf(workflow: Workflow): Input[] {
   });
 }
 
-/** `given` with defaults filled in, and each way in which the result breaks the schema. */
+/** `given` with defaults filled in, each way in which the result breaks the schema, and what went unchecked. */
 export async function settleInputs(workflow: Workflow, given: JsonObject) {
   const [inputs, declared] = [dictionary(given), inputsOf(workflow)];
   for (const { name, default: fallback } of declared) {
     if (own(inputs, name) === undefined && fallback !== undefined) inputs[name] = fallback;
   }
-  const violations = await checkValue(schemaOf(workflow), { ...inputs });
-  return { inputs, declared, faults: violations.map(describeViolation) };
+  const unchecked: string[] = [];
+  const violations = await checkValue(schemaOf(workflow), { ...inputs }, "plain", unchecked);
+  return { inputs, declared, faults: violations.map(describeViolation), unchecked };
 }

@@ -1,16 +1,10 @@
 /** `--oas-validate`: measures an exchange against its operation. */
-import { checkRequest, checkResponse } from "../../../contract/openapi/check.ts";
+import { checkRequest, checkResponse, verdictOf } from "../../../contract/openapi/check.ts";
 import { checkParameters } from "../../../contract/openapi/parameters.ts";
 import { describeViolation } from "../../../contract/openapi/violation.ts";
 import { type StepRecord, violationsOf } from "../../../run/record.ts";
-import { headerValue, type Request, type Response } from "../../../transport/message.ts";
+import { payloadOf } from "../../../transport/message.ts";
 import type { Attempt, Failure } from "./context.ts";
-
-const payloadOf = ({ headers, body }: Request | Response) => ({
-  contentType: headerValue(headers, "Content-Type"),
-  text: body?.text ?? "",
-  json: body?.json,
-});
 
 export async function checkContract(
   { step, request, response }: Attempt,
@@ -19,8 +13,11 @@ export async function checkContract(
   const { operation } = step.operation!.endpoint!;
   const { status } = response!;
   const body = await checkRequest(operation, payloadOf(request!));
-  const parameters = await checkParameters(operation, { url: request!.url, headers: Object.entries(request!.headers) });
-  const sent = parameters.length > 0 ? { valid: false, errors: [...parameters, ...body?.errors ?? []] } : body;
+  const unchecked: string[] = [];
+  const headers = Object.entries(request!.headers);
+  const parameters = await checkParameters(operation, { url: request!.url, headers }, unchecked);
+  const isSound = parameters.length === 0 && unchecked.length === 0;
+  const sent = isSound ? body : verdictOf([...parameters, ...body?.errors ?? []], unchecked);
   record.oasValidation = {
     operationId: operation.id ?? operation.route,
     // A step that passes on a refusal means to send what the contract forbids.

@@ -27,7 +27,13 @@ export function redactorOf({ execution, inputs, attempts }: WorkflowRun): Redact
   const redactor = new Redactor(execution.run.secrets, true);
   redactor.learn(inputs);
   for (const { request, response, outputs } of attempts) {
-    redactor.learn([request?.headers, request?.body?.json, response?.headers, response?.body?.json, outputs]);
+    redactor.learn([
+      request?.headers,
+      request?.body?.shallowJson,
+      response?.headers,
+      response?.body?.shallowJson,
+      outputs,
+    ]);
   }
   return redactor;
 }

@@ -1,25 +1,15 @@
 /** What a run needs of the API's descriptions: checks against OpenAPI, and a way to call gRPC methods. */
-import type { Operation, Payload } from "../../../contract/openapi/mod.ts";
+import type { Operation } from "../../../contract/openapi/mod.ts";
 import type { RpcMethod } from "../../../contract/protobuf/mod.ts";
 import { type Diagnostic, Problem, throwErrors } from "../../../core/diagnostic.ts";
 import { parseDuration } from "../../../core/duration.ts";
 import type { ContractVerdict } from "../../../run/record.ts";
-import { headerValue, type Request, type Response, type Send } from "../../../transport/message.ts";
+import { payloadOf, type Request, type Response, type Send } from "../../../transport/message.ts";
 import type { OasMode } from "../format/environment.ts";
 import type { Template } from "../format/template.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
 import { Descriptions } from "./descriptions.ts";
-
-function payloadOf({ headers, body }: Request | Response): Payload {
-  return {
-    contentType: headerValue(headers, "Content-Type"),
-    text: body?.text ?? "",
-    get json() {
-      return body?.json;
-    },
-  };
-}
 
 /** One per command, shared by all its runs. */
 export class Contracts {
