@@ -124,6 +124,12 @@ Deno.test("whatever the quick YAML reader accepts, the full parser reads the sam
     "{a: b, 'c': [1]}",
     "~",
     "a ? b",
+    '"a\\"\\n\\\\\\/"',
+    '"\\x41"',
+    "'it''s'",
+    "|\n  a",
+    "|-\n      a: #\n\n       b ",
+    "|\n    a\n    ",
   );
   const odd = soup("a", ":", " ", "#", "-", "[", "]", "{", "}", ",", "'", '"', "?", "<<", "|", "&", "\\", "\n");
   const scalar = fc.oneof({ arbitrary: word, weight: 9 }, { arbitrary: odd, weight: 1 });
