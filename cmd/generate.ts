@@ -1,6 +1,6 @@
 /** `aat generate`: a graph and templates, or a whole project, from an OpenAPI description or gRPC descriptors. */
 import { problem } from "../lib/core/diagnostic.ts";
-import { kindOf, writeNewFiles } from "../lib/core/files.ts";
+import { isLink, kindOf, writeNewFiles } from "../lib/core/files.ts";
 import { dirname, displayPath, isInside, join, relative, resolve } from "../lib/core/path.ts";
 import { counted, shellQuote } from "../lib/core/text.ts";
 import { toYaml } from "../lib/core/yaml/mod.ts";
@@ -92,11 +92,7 @@ async function read(flags: Options, folder: string): Promise<Origin> {
 function refuseEscapes(folder: string, paths: readonly string[]): void {
   for (const path of paths) {
     for (let at = resolve(path); at !== resolve(folder) && isInside(folder, at); at = dirname(at)) {
-      let isLink = false;
-      try {
-        isLink = Deno.lstatSync(at).isSymlink;
-      } catch { /* nothing is there yet */ }
-      if (isLink) {
+      if (isLink(at)) {
         throw problem(
           "file-exists",
           `${displayPath(at)} is a link, which generate does not write through; nothing was written`,

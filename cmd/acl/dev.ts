@@ -1,4 +1,5 @@
-import { error, throwErrors, warning } from "../../lib/core/diagnostic.ts";
+import { untilAborted } from "../../lib/core/clock.ts";
+import { error, messageOf, throwErrors, warning } from "../../lib/core/diagnostic.ts";
 import { kindOf } from "../../lib/core/files.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
 import { AgentSession } from "../../lib/suites/acl/agent/session.ts";
@@ -30,7 +31,13 @@ function openSession({ id, root, server, browser }: Profile, signal: AbortSignal
     session = `${browser.session.slice(0, 40)}-${count}`;
   }
   return AgentSession.start({
-    ...{ root, url: server.url, session, goal: `Review ${id}`, success: [], allowOrigins: [], allowDomains: [] },
+    root,
+    url: server.url,
+    session,
+    goal: `Review ${id}`,
+    success: [],
+    allowOrigins: [],
+    allowDomains: [],
     browser: {
       executable: browser.executable,
       headed: browser.headed && HAS_DISPLAY,
@@ -49,13 +56,13 @@ export default defineCommand({
     await preflight(profile);
     const [signal, { url }] = [interrupt(), profile.server];
     const stop = Promise.withResolvers<keyof typeof EXIT_CODES>();
-    signal.addEventListener("abort", () => stop.resolve("interrupt"));
-    let server;
+    untilAborted(signal).then(() => stop.resolve("interrupt"));
+    let server, session;
     try {
       server = await startServer(profile.server, signal, (bytes) => stderr.write(bytes));
       server?.child.status.then(() => stop.resolve("server_exit"));
-      const session = await openSession(profile, signal);
-      const served = serveSession(session).then(() => stop.resolve("session_finished"));
+      session = await openSession(profile, signal);
+      const served = serveSession(session).then(() => stop.resolve("session_finished"), stop.reject);
       const { session: name, artifacts_dir } = session.state;
       const about = { project: profile.id, url, server: server ? "started" : "existing", session: name };
       const tell = (event: string, more: object, text: string): void =>
@@ -73,6 +80,7 @@ export default defineCommand({
       tell("stopped", { reason, cleanup: "complete" }, `Stopped: ${reason.replace("_", " ")}`);
       return EXIT_CODES[reason];
     } catch (thrown) {
+      await session?.abort(`dev failed: ${messageOf(thrown)}`);
       await stopServer(server, profile.server);
       if (signal.aborted) return EXIT_CODES.interrupt;
       throw thrown;

@@ -1,9 +1,9 @@
 import { resolve } from "../../lib/core/path.ts";
-import { stdout } from "../../lib/report/terminal/screen.ts";
 import { aclOffer } from "../../lib/serve/mcp/acl.ts";
 import { McpServer, serveStdio } from "../../lib/serve/mcp/mod.ts";
 import { Sessions } from "../../lib/suites/acl/agent/sessions.ts";
 import { defineCommand } from "../frame/command.ts";
+import { standardChannel } from "../serve/channel.ts";
 import { BROWSER_FLAGS, browserOptions, timeoutFlags } from "./options.ts";
 
 export default defineCommand({
@@ -17,7 +17,7 @@ export default defineCommand({
       commandTimeoutMs: flags["command-timeout-ms"],
       idleTimeoutMs: flags["idle-timeout-ms"],
     });
-    const channel = { input: Deno.stdin.readable, write: (text: string) => stdout.write(text), signal: interrupt() };
+    const channel = standardChannel(interrupt());
     await serveStdio(new McpServer(aclOffer(sessions)), channel).finally(() => sessions.abortAll("the client left"));
     return 0;
   },

@@ -1,3 +1,4 @@
+import { untilAborted } from "../../lib/core/clock.ts";
 import { columns, stdout } from "../../lib/report/terminal/screen.ts";
 import { startSandbox } from "../../lib/sandbox/mod.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
@@ -39,7 +40,7 @@ export default defineCommand({
         `The sandbox is listening${flags.bugs ? ", with its planted faults" : ""}. Press Ctrl-C to stop it.`,
         ...columns(rows, "  "),
       );}
-    if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+    await untilAborted(signal);
     return 0;
   },
 });

@@ -1,4 +1,5 @@
 /** What the MCP commands share: their flags, and serving on standard input and output or over HTTP. */
+import { untilAborted } from "../../lib/core/clock.ts";
 import { stderr } from "../../lib/report/terminal/screen.ts";
 import { McpServer, type Offer, serveStdio } from "../../lib/serve/mcp/mod.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
@@ -34,7 +35,7 @@ export async function serveMcp(
   const path = flags["http-base-path"].replace(/^\/?/, "/");
   const listener = listenHttp(server, { host: flags.host, port: flags.port, path, token: tokenOf() });
   stderr.line(stderr.paint(`${offer.name} is serving MCP at ${listener.url}`));
-  await new Promise((resolve) => signal.addEventListener("abort", resolve));
+  await untilAborted(signal);
   await listener.close();
   return 0;
 }

@@ -1,6 +1,8 @@
 /** What the `aat web` commands share: their flags, and serving until Ctrl-C. */
+import { untilAborted } from "../../lib/core/clock.ts";
 import { Problem } from "../../lib/core/diagnostic.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
+import { urlHost } from "../../lib/serve/listen.ts";
 import type { Site } from "../../lib/serve/web/routes.ts";
 import { folderMark, serveWeb, type WebServer } from "../../lib/serve/web/server.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
@@ -50,7 +52,7 @@ export async function serveSite(
 ): Promise<number> {
   const options = { ...site, host: flags.host, port: flags.port, token: Deno.env.get("AAT_WEB_TOKEN") || undefined };
   let server: WebServer | undefined;
-  const origin = `http://${flags.host.includes(":") ? `[${flags.host}]` : flags.host}:${flags.port}`;
+  const origin = `http://${urlHost(flags.host)}:${flags.port}`;
   try {
     server = serveWeb(options);
   } catch (thrown) {
@@ -60,7 +62,7 @@ export async function serveSite(
   const address = server?.address(page.path) ?? origin + page.path;
   stdout.line(`aat web: ${stdout.paint(address, "cyan")}${server ? stdout.paint("  (Ctrl-C stops it)", "dim") : ""}`);
   if (page.open) openBrowser(address);
-  if (server && !signal.aborted) await new Promise((stop) => signal.addEventListener("abort", stop));
+  if (server) await untilAborted(signal);
   await server?.[Symbol.asyncDispose]();
   return 0;
 }

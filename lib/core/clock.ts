@@ -39,6 +39,12 @@ export function instantClock(time: number = Date.now()): Clock {
   };
 }
 
+/** Resolves once the signal has aborted, which may be so already. */
+export function untilAborted(signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return Promise.resolve();
+  return new Promise((resolve) => signal.addEventListener("abort", () => resolve(), { once: true }));
+}
+
 /** `YYYY-MM-DD` in the local time zone. */
 export function localDate(time: Date): string {
   return localTimestamp(time).slice(0, 10);

@@ -155,3 +155,12 @@ export function writeNewFiles(
   }
   for (const [name, text] of Object.entries(files)) writeAtomically(join(folder, name), text);
 }
+
+/** Whether the path is itself a symbolic link, wherever that leads. */
+export function isLink(path: string): boolean {
+  try {
+    return Deno.lstatSync(path).isSymlink;
+  } catch {
+    return false;
+  }
+}

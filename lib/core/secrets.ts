@@ -1,5 +1,5 @@
 /** The credentials that a run knows of, and how to hide them in text, however they were encoded. */
-import { utf8 } from "./text.ts";
+import { percentDecode, utf8 } from "./text.ts";
 
 export const REDACTED = "[REDACTED]";
 
@@ -17,6 +17,12 @@ export function isSensitiveHeader(name: string): boolean {
 /** Whether a field, parameter or variable is named like one that holds a credential. */
 export function isSensitiveName(name: string): boolean {
   return SENSITIVE_NAME.test(name.replace(/[-_]/g, ""));
+}
+
+/** The password in a URL's `user:password@`, decoded. */
+export function passwordIn(url: string): string | undefined {
+  const written = url.includes("@") ? /^\w+:\/\/[^/@:]*:([^/]+)@/.exec(url)?.[1] : undefined;
+  return written && percentDecode(written);
 }
 
 const JSON_ESCAPES: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f" };
@@ -95,8 +101,7 @@ export class Secrets {
 
   /** Registers the password in a URL's `user:password@`, if it has one. */
   addUrl(url: string): void {
-    const password = url.includes("@") ? /^\w+:\/\/[^/@:]*:([^/]+)@/.exec(url)?.[1] : undefined;
-    if (password) this.add(new URLSearchParams(`p=${password.replaceAll("+", "%2B")}`).get("p")!);
+    this.add(passwordIn(url));
   }
 
   hide(text: string): string {

@@ -1,4 +1,5 @@
 /** "Did you mean" for names that users type. */
+import { listedUpTo } from "./text.ts";
 
 function distance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
@@ -31,6 +32,5 @@ export function suggestion(name: string, candidates: Iterable<string>, label?: s
   const near = nearest(name, names);
   if (near !== undefined) return ` (did you mean "${near}"?)`;
   if (!label) return "";
-  const more = names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : "";
-  return ` (${label}: ${names.sort().slice(0, MOST_LISTED).join(", ") || "none"}${more})`;
+  return ` (${label}: ${listedUpTo(names.sort(), MOST_LISTED) || "none"})`;
 }

@@ -7,10 +7,41 @@ export function utf8(text: string): Uint8Array<ArrayBuffer> {
   return ENCODER.encode(text);
 }
 
+/** One character for each byte, so that text operations can work on any bytes. */
+export function toByteString(bytes: Uint8Array): string {
+  let text = "";
+  for (let at = 0; at < bytes.length; at += 8192) {
+    text += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + 8192));
+  }
+  return text;
+}
+
+export function fromByteString(text: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+/** Whether the text is a well-formed `http:` or `https:` URL. */
+export function isWebUrl(text: string): boolean {
+  return /^https?:$/.test(URL.parse(text)?.protocol ?? "");
+}
+
 /** Percent-encodes all but letters, digits and `-._~`, so that the text is one path segment or query value. */
 export function percentEncode(text: string): string {
   return encodeURIComponent(text.toWellFormed())
     .replace(/[!'()*]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+/** Decodes each run of `%XX` that is UTF-8, and leaves any other `%` as it is. */
+export function percentDecode(text: string): string {
+  return text.replace(/(?:%[\da-f]{2})+/gi, (escapes) => {
+    try {
+      return decodeURIComponent(escapes);
+    } catch {
+      return escapes;
+    }
+  });
 }
 
 /** Like {@link percentEncode}, with `+` for a space. */
@@ -31,6 +62,21 @@ export function shorten(text: string, length: number): string {
 /** A value for a message: JSON, so that its type shows. It is not cut, since redaction must see a secret whole. */
 export function showValue(value: Json | undefined): string {
   return value === undefined ? "nothing" : JSON.stringify(value);
+}
+
+/** A string as it is, and any other value as JSON. */
+export function asText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** The first `most` of `items`, as in `a, b and 3 more`. */
+export function listedUpTo(items: readonly string[], most: number): string {
+  return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+}
+
+/** The items between the commas, trimmed, and without the empty ones. */
+export function commaItems(text: string = ""): string[] {
+  return text.split(",").map((item) => item.trim()).filter(Boolean);
 }
 
 /** `1 step`, `2 steps`. */

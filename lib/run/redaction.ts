@@ -1,6 +1,7 @@
 /** Hides credentials in whatever leaves a run. It sits before the listeners, so no output can forget it. */
 import { ExactNumber, isObject } from "../core/json.ts";
 import { isSensitiveHeader, isSensitiveName, REDACTED, type Secrets } from "../core/secrets.ts";
+import { fromByteString, toByteString } from "../core/text.ts";
 import { Body } from "../transport/body.ts";
 
 const HEADER_KEYS = new Set(["headers", "trailers"]);
@@ -57,10 +58,9 @@ export class Redactor {
       const hidden = isWalked ? this.secrets.hide(body.text) : this.text(body.text);
       return hidden === body.text ? body : new Body(hidden);
     }
-    let bytes = "";
-    for (let at = 0; at < body.size; at += 8192) bytes += String.fromCharCode(...body.bytes.subarray(at, at + 8192));
+    const bytes = toByteString(body.bytes);
     const hidden = this.secrets.hide(bytes);
-    return hidden === bytes ? body : new Body(Uint8Array.from(hidden, (character) => character.charCodeAt(0)));
+    return hidden === bytes ? body : new Body(fromByteString(hidden));
   }
 
   /** Registers the values that the second policy hides, so that they stay hidden when passed on under another name. */

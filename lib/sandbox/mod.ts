@@ -1,5 +1,6 @@
 /** The sandbox: a small shop to try `aat` on, with no network and no set-up. `examples/shop` is its project. */
 import { messageOf, problem } from "../core/diagnostic.ts";
+import { urlHost } from "../serve/listen.ts";
 import { type Listener, listenHttp } from "./http.ts";
 import { type Settings, Shop } from "./shop.ts";
 
@@ -31,21 +32,20 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     throw problem("bad-latency", `the sandbox's latency must be from 0 to 1000, not ${latency}`, { kind: "usage" });
   }
   const shop = new Shop({ latency, seed: seed || Date.now(), auth, bugs, log });
-  const urlHost = host.includes(":") ? `[${host}]` : host;
   const listeners: Listener[] = [];
   const close = async (): Promise<void> => void await Promise.all(listeners.splice(0).map((each) => each.close()));
 
   async function open(service: string, port: number, listen: () => Promise<Listener>): Promise<string> {
     try {
       listeners.push(await listen());
-      return `${urlHost}:${listeners.at(-1)!.port}`;
+      return `${urlHost(host)}:${listeners.at(-1)!.port}`;
     } catch (cause) {
       await close();
       const taken = (cause as { code?: string }).code === "EADDRINUSE";
       const reason = taken ? "the port is in use" : messageOf(cause);
       throw problem(
         "cannot-listen",
-        `the sandbox's ${service} service cannot listen on ${urlHost}:${port}: ${reason}`,
+        `the sandbox's ${service} service cannot listen on ${urlHost(host)}:${port}: ${reason}`,
         {
           advice: taken ? "stop what is using it, perhaps another sandbox, or choose another port" : undefined,
           kind: "runtime",
@@ -58,7 +58,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const shopAt = await open("shop", shopPort, () => listenHttp(shop, "shop", host, shopPort));
   const paymentsAt = await open("payments", paymentsPort, () => listenHttp(shop, "payments", host, paymentsPort));
   const grpcAt = grpcPort !== false &&
-    await open("gRPC", grpcPort, async () => (await import("./grpc.ts")).listenGrpc(shop, urlHost, grpcPort));
+    await open("gRPC", grpcPort, async () => (await import("./grpc.ts")).listenGrpc(shop, urlHost(host), grpcPort));
   return {
     shopUrl: `http://${shopAt}`,
     paymentsUrl: `http://${paymentsAt}`,

@@ -1,5 +1,5 @@
 /** Refuses, before anything is sent, what HTTP or `fetch` cannot carry as written. */
-import { utf8 } from "../core/text.ts";
+import { fromByteString, toByteString, utf8 } from "../core/text.ts";
 import { transportProblem } from "./failure.ts";
 import type { HeaderMap, Request } from "./message.ts";
 
@@ -38,12 +38,12 @@ export function checkSendable({ method, url, headers, body }: Request): void {
 
 /** `fetch` takes a header as one character per byte. Text beyond ASCII goes out as UTF-8. */
 export function toWire(value: string): string {
-  return /[^\t -~]/.test(value) ? Array.from(utf8(value), (byte) => String.fromCharCode(byte)).join("") : value;
+  return /[^\t -~]/.test(value) ? toByteString(utf8(value)) : value;
 }
 
 /** The reverse of {@link toWire}. Bytes that are not UTF-8 are read as Latin-1. */
 export function fromWire(value: string): string {
   if (!/[^\t -~]/.test(value)) return value;
-  const text = new TextDecoder().decode(Uint8Array.from(value, (character) => character.charCodeAt(0)));
+  const text = new TextDecoder().decode(fromByteString(value));
   return text.includes("\ufffd") ? value : text;
 }

@@ -1,4 +1,5 @@
 /** The background process of one session. `start` gives it the options, and gets the first reply. */
+import { untilAborted } from "../../../lib/core/clock.ts";
 import type { StartOptions } from "../../../lib/suites/acl/agent/session.ts";
 import { Sessions } from "../../../lib/suites/acl/agent/sessions.ts";
 import { answerOf, readMessage, writeMessage } from "../../../lib/suites/acl/agent/wire.ts";
@@ -12,7 +13,7 @@ export default defineCommand({
     if (!options?.browser) throw usageProblem("this command is for aat's own use", "use aat acl agent start");
     const [signal, sessions] = [interrupt(), new Sessions(options)];
     const answer = await answerOf(sessions.start(options, signal));
-    signal.addEventListener("abort", () => sessions.abortAll("its process was told to end"));
+    untilAborted(signal).then(() => sessions.abortAll("its process was told to end"));
     await writeMessage(Deno.stdout.writable, answer).catch(() => sessions.abortAll("start was interrupted"));
     await sessions.ended();
     return 0;

@@ -1,6 +1,7 @@
 /** Which model to ask. There is no default: nothing leaves the machine unless a user has named an endpoint. */
 import { type Problem, problem } from "../../core/diagnostic.ts";
 import { spanOf } from "../../core/shape/mod.ts";
+import { isWebUrl } from "../../core/text.ts";
 import { revealSecret } from "../../suites/graph/project/credentials.ts";
 import type { Environment } from "../../suites/graph/project/environments.ts";
 
@@ -32,7 +33,7 @@ export function modelSettings(llm?: Environment["llm"]): ModelSettings | undefin
   const [endpoint, model] = [variable("AAT_LLM_ENDPOINT") ?? file?.endpoint, variable("AAT_LLM_MODEL") ?? file?.model];
   if (!endpoint && !model && !variable("AAT_LLM_API_KEY")) return undefined;
   if (!endpoint) throw refusal("the model has no endpoint, and there is no default");
-  if (!/^https?:$/.test(URL.parse(endpoint)?.protocol ?? "")) {
+  if (!isWebUrl(endpoint)) {
     throw refusal("the model's endpoint must be an http(s) URL");
   }
   if (!model) throw refusal("the model's endpoint is set, but not its name");

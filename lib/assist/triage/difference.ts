@@ -1,5 +1,6 @@
 /** How the form of a JSON body differs from an earlier one. Values are left out: ids and times always differ. */
 import { isObject, type Json, own, typeOf } from "../../core/json.ts";
+import { listedUpTo } from "../../core/text.ts";
 
 export interface FormChange {
   /** Such as `items.#.sku`; empty for the body itself. */
@@ -32,7 +33,7 @@ const WORDS = { removed: "is gone", added: "is new", retyped: "went from", nulle
 const MOST_LISTED = 6;
 
 export function describeChanges(changes: readonly FormChange[]): string {
-  const listed = changes.slice(0, MOST_LISTED)
+  const listed = changes
     .map(({ path, kind, types }) => [path || "the body", WORDS[kind], types].filter(Boolean).join(" "));
-  return listed.join(", ") + (changes.length > MOST_LISTED ? ` and ${changes.length - MOST_LISTED} more` : "");
+  return listedUpTo(listed, MOST_LISTED);
 }

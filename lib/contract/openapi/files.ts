@@ -3,6 +3,7 @@ import { collecting, type Diagnostic, Problem, type Source, type Span } from "..
 import { readSource } from "../../core/files.ts";
 import type { Json } from "../../core/json.ts";
 import { dirname, displayPath, resolve } from "../../core/path.ts";
+import { percentDecode } from "../../core/text.ts";
 import { nodeAt, parseYaml, toJson, type YamlNode } from "../../core/yaml/mod.ts";
 import { pointerKeys } from "../../query/pointer.ts";
 import { type Anchors, NO_ANCHORS } from "./dynamic.ts";
@@ -22,14 +23,6 @@ export function parseDocument(source: Source): Json {
     } catch { /* YAML in flow style, or a syntax error that needs a position */ }
   }
   return toJson(parseYaml(source));
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 class File implements SpecFile {
@@ -55,7 +48,7 @@ class File implements SpecFile {
 
   resolve(ref: string, from: SpecNode): SpecNode {
     const [location, written = ""] = ref.split(/#(.*)/s);
-    const fragment = decoded(written);
+    const fragment = percentDecode(written);
     const isAnchor = fragment !== "" && !fragment.startsWith("/");
     const within = (base?: SpecNode) =>
       isAnchor
@@ -94,7 +87,7 @@ class File implements SpecFile {
     const isRemote = URL_SCHEME.test(location) || URL_SCHEME.test(here) || /^[\\/]{2}/.test(location);
     const path = isRemote
       ? URL.parse(location, URL_SCHEME.test(here) ? here : undefined)?.href ?? location
-      : resolve(dirname(here), decoded(location));
+      : resolve(dirname(here), percentDecode(location));
     const open = this.siblings.get(path);
     if (open) return open;
     const failures: Diagnostic[] = [];

@@ -1,5 +1,6 @@
 /** Checks a request's path, query, header and cookie values. */
 import { type Json, own, tryParseJson } from "../../core/json.ts";
+import { percentDecode } from "../../core/text.ts";
 import { checkValue } from "./check.ts";
 import { nestFields, typedBy } from "./form.ts";
 import { formatPointer } from "../../query/pointer.ts";
@@ -22,8 +23,9 @@ export function matchPath(template: string, pathname: string): Map<string, strin
   const literals = template.split(/[?#]/)[0].replace(/\/$/, "").split(/\{[^{}]+\}/);
   const pattern = literals.map((text) => text.replace(/[^\w/]/g, "\\$&")).join("([^/]*)");
   const match = new RegExp(`${pattern}/?$`).exec(pathname);
-  const decode = (text = "") => new URLSearchParams(`=${text.replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("")!;
-  return match ? new Map(pathNames(template).map((name, index) => [name, decode(match[index + 1])])) : undefined;
+  return match
+    ? new Map(pathNames(template).map((name, index) => [name, percentDecode(match[index + 1] ?? "")]))
+    : undefined;
 }
 
 function valueOf(parameter: Parameter, sent: Json): Json {

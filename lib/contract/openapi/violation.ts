@@ -1,5 +1,6 @@
 /** How a broken rule is worded: the value, then what is wrong with it. */
 import { isObject, type Json } from "../../core/json.ts";
+import { listedUpTo } from "../../core/text.ts";
 
 export interface Violation {
   /** A JSON Pointer into the value; empty for the value itself. */
@@ -21,8 +22,7 @@ export function shown(value: Json | undefined): string {
 }
 
 export function listed(values: readonly unknown[]): string {
-  const more = values.length > MOST_LISTED ? ` and ${values.length - MOST_LISTED} more` : "";
-  return values.slice(0, MOST_LISTED).map((value) => JSON.stringify(value)).join(", ") + more;
+  return listedUpTo(values.map((value) => JSON.stringify(value)), MOST_LISTED);
 }
 
 type Wording = (value: string, params: Record<string, unknown>) => string;

@@ -1,7 +1,7 @@
 /** Keeps the paths that a client names inside some folders, through links too. */
 import { AsyncLocalStorage } from "node:async_hooks";
 import { problem, type Span } from "../../core/diagnostic.ts";
-import { guardReads } from "../../core/files.ts";
+import { guardReads, isLink, kindOf } from "../../core/files.ts";
 import { basename, dirname, displayPath, isInside, join, resolve } from "../../core/path.ts";
 
 /** Where a path leads, whether or not its last parts exist. A link to nothing leads nowhere. */
@@ -9,13 +9,8 @@ function destination(path: string): string | undefined {
   try {
     return join(Deno.realPathSync(path));
   } catch {
-    try {
-      Deno.lstatSync(path);
-      return undefined;
-    } catch {
-      const parent = dirname(path) === path ? undefined : destination(dirname(path));
-      return parent && join(parent, basename(path));
-    }
+    const parent = isLink(path) || kindOf(path) || dirname(path) === path ? undefined : destination(dirname(path));
+    return parent && join(parent, basename(path));
   }
 }
 

@@ -3,6 +3,7 @@ import { messageOf, problem } from "../../core/diagnostic.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { utf8 } from "../../core/text.ts";
 import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
+import { listen, urlHost } from "../listen.ts";
 import { CODES, PROTOCOL_VERSIONS } from "./methods.ts";
 import { failure, type McpServer } from "./server.ts";
 
@@ -103,15 +104,7 @@ export function listenHttp(
     return answer(server, request);
   };
   const onError = (thrown: unknown): Response => refusal(400, messageOf(thrown));
-  const address = host.includes(":") ? `[${host}]` : host;
-  try {
-    const listener = Deno.serve({ hostname: host, port, onListen() {}, onError }, handle);
-    const close = async (): Promise<void> => void await Promise.all([server.stop(), listener.shutdown()]);
-    return { url: `http://${address}:${listener.addr.port}${path}`, close };
-  } catch (cause) {
-    const reason = cause instanceof Deno.errors.AddrInUse
-      ? "the port is in use; choose another with --port"
-      : messageOf(cause);
-    throw problem("cannot-listen", `cannot listen on ${address}:${port}: ${reason}`, { kind: "runtime", cause });
-  }
+  const listener = listen({ host, port }, handle, { onError });
+  const close = async (): Promise<void> => void await Promise.all([server.stop(), listener.shutdown()]);
+  return { url: `http://${urlHost(host)}:${listener.addr.port}${path}`, close };
 }

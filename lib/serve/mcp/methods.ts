@@ -2,7 +2,7 @@
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { suggestion } from "../../core/suggest.ts";
-import { shorten } from "../../core/text.ts";
+import { percentDecode, shorten } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
 import { explain } from "../explain.ts";
 import { type Call, type Offer, readArguments, type Resource, type Tool, type ToolResult } from "./offer.ts";
@@ -93,7 +93,7 @@ function readResource(offer: Offer, { uri }: JsonObject): Promise<object> {
   for (const [pattern, resource] of Object.entries(offer.resources ?? {})) {
     const start = pattern.split("{")[0];
     if (start === pattern ? uri !== pattern : !uri.startsWith(start)) continue;
-    const variable = new URLSearchParams(`=${uri.slice(start.length).replace(/[+&]/g, encodeURIComponent)}`).get("")!;
+    const variable = percentDecode(uri.slice(start.length));
     return within(offer, async (context, fit) => ({
       contents: [{ uri, mimeType: mimeTypeOf(resource), text: fit(await resource.read(variable, context)) }],
     }), refusing(CODES.gone));

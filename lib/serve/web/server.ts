@@ -4,6 +4,7 @@ import { Random } from "../../core/random.ts";
 import { VERSION } from "../../core/version.ts";
 import { shell } from "../../report/pages/shell.ts";
 import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
+import { listen, urlHost } from "../listen.ts";
 import { ROUTES, type Site } from "./routes.ts";
 import { notFound } from "./shelf.ts";
 
@@ -88,7 +89,7 @@ function failure(thrown: unknown): Response {
 }
 
 export function serveWeb(options: WebOptions): WebServer {
-  const { host, port, token = isLoopback(host) ? undefined : secretText() } = options;
+  const { host, token = isLoopback(host) ? undefined : secretText() } = options;
   if (token !== undefined && !/^[\w.~-]{8,}$/.test(token)) {
     throw problem("bad-token", "the token must be 8 or more letters, digits, dots or dashes", { kind: "usage" });
   }
@@ -105,23 +106,14 @@ export function serveWeb(options: WebOptions): WebServer {
     for (const [name, value] of Object.entries(fixed)) response.headers.set(name, value);
     return response;
   }
-  try {
-    const stop = new AbortController();
-    const server = Deno.serve({ hostname: host, port, signal: stop.signal, onListen() {} }, handle);
-    const name = /^(?:0\.0\.0\.0|::)$/.test(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
-    return {
-      address: (path) => `http://${name}:${server.addr.port}${path}${token ? `?token=${token}` : ""}`,
-      [Symbol.asyncDispose]: () => (stop.abort(), server.finished),
-    };
-  } catch (cause) {
-    const isTaken = cause instanceof Deno.errors.AddrInUse;
-    throw problem(
-      isTaken ? "port-taken" : "cannot-listen",
-      `cannot listen on ${host}:${port}: ${isTaken ? "the port is in use" : messageOf(cause)}`,
-      {
-        kind: "runtime",
-        advice: isTaken ? "choose another with --port, or any free one with --port 0" : undefined,
-      },
-    );
-  }
+  const stop = new AbortController();
+  const server = listen(options, handle, { signal: stop.signal });
+  const name = /^(?:0\.0\.0\.0|::)$/.test(host) ? "localhost" : urlHost(host);
+  return {
+    address: (path) => `http://${name}:${server.addr.port}${path}${token ? `?token=${token}` : ""}`,
+    [Symbol.asyncDispose]() {
+      stop.abort();
+      return server.finished;
+    },
+  };
 }

@@ -1,6 +1,6 @@
 /** The archive folder as the server sees it. Only plain names are looked up in it, and no link leads out of it. */
 import { messageOf, type Problem, problem } from "../../core/diagnostic.ts";
-import { containedFile, kindOf, listFolder } from "../../core/files.ts";
+import { containedFile, isLink, kindOf, listFolder } from "../../core/files.ts";
 import { basename, isPlainName, join } from "../../core/path.ts";
 import type { Listed } from "../../report/pages/views/batch.ts";
 import { batchSubject, type Subject } from "../../report/subject.ts";
@@ -57,8 +57,7 @@ export class Shelf {
   find(kind: Found["kind"], ref: string): string {
     const records = isPlainName(ref) ? this.#records() : [];
     const own = records.find((one) => one.kind === kind && basename(one.path) === ref)?.path;
-    const nested = () =>
-      records.map(({ path }) => join(path, ref)).find((path) => archiveIn(path) && !Deno.lstatSync(path).isSymlink);
+    const nested = () => records.map(({ path }) => join(path, ref)).find((path) => archiveIn(path) && !isLink(path));
     const path = own ?? (kind === "run" ? nested() : undefined);
     if (!path) throw notFound(`${kind} "${ref}"`);
     return this.#unlinked(path);

@@ -2,7 +2,7 @@
 import { type Problem, problem } from "../../core/diagnostic.ts";
 import { type Json, mapStrings, own } from "../../core/json.ts";
 import { spanOf } from "../../core/shape/mod.ts";
-import { percentEncode } from "../../core/text.ts";
+import { asText, percentEncode } from "../../core/text.ts";
 import { Body } from "../../transport/body.ts";
 import { headerKey, type Request } from "../../transport/message.ts";
 import type { StepFile } from "./format.ts";
@@ -16,7 +16,7 @@ const PLACEHOLDER = /\{\{([\w-]+)\}\}/g;
 function fill(text: string, lookup: Lookup, write: (value: string, at: number) => string = (value) => value): string {
   return text.replace(PLACEHOLDER, (whole, name, at) => {
     const value = lookup(name);
-    return value === undefined ? whole : write(typeof value === "string" ? value : JSON.stringify(value), at);
+    return value === undefined ? whole : write(asText(value), at);
   });
 }
 

@@ -3,6 +3,7 @@ import { systemClock } from "../../core/clock.ts";
 import { Problem, problem } from "../../core/diagnostic.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { Secrets } from "../../core/secrets.ts";
+import { isWebUrl } from "../../core/text.ts";
 import { sendHttp } from "../../transport/http.ts";
 
 /** Base URLs with no closing slash. */
@@ -27,7 +28,7 @@ export function targetsFrom(given: readonly string[]): Targets {
     const [, alias = DEFAULT, written] = /^(?:([\w.-]+)=)?(.*)$/s.exec(text.trim())!;
     const url = written.includes("://") ? written : `http://${written}`;
     if (alias in targets) throw refusal(`the ${alias} target is given twice`);
-    if (!/^https?:$/.test(URL.parse(url)?.protocol ?? "") || /[?#]/.test(url)) {
+    if (!isWebUrl(url) || /[?#]/.test(url)) {
       throw refusal(`the ${alias} target must be an http(s) URL with no query`);
     }
     targets[alias] = url.replace(/\/+$/, "");

@@ -4,8 +4,7 @@ import { kindOf } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { findExecutable, Owned, privateFolder } from "../owned.ts";
 import { type Patience, poll, within } from "../patience.ts";
-import { bytesOf } from "./output.ts";
-import { utf8 } from "../../core/text.ts";
+import { fromByteString, toByteString, utf8 } from "../../core/text.ts";
 
 export function tuiProblem(code: string, message: string): Problem {
   return problem(`test.driver.tui.${code}`, message, { kind: "runtime" });
@@ -93,12 +92,15 @@ export class Tmux {
   async #read(stream: ReadableStream<Uint8Array>): Promise<void> {
     let [rest, block]: [string, { guard: string; lines: string[] }?] = [""];
     for await (const chunk of stream) {
-      for (let at = 0; at < chunk.length; at += 8192) rest += String.fromCharCode(...chunk.subarray(at, at + 8192));
+      rest += toByteString(chunk);
       const lines = rest.split("\n");
       rest = lines.pop()!;
       for (const line of lines) {
         if (block && (line === `%end ${block.guard}` || line === `%error ${block.guard}`)) {
-          const [text, answer] = [new TextDecoder().decode(bytesOf(block.lines.join("\n"))), this.#pending.shift()];
+          const [text, answer] = [
+            new TextDecoder().decode(fromByteString(block.lines.join("\n"))),
+            this.#pending.shift(),
+          ];
           if (line.startsWith("%end")) answer?.resolve(text);
           else answer?.reject(tuiProblem("command_failed", `tmux says: ${text}`));
           block = undefined;

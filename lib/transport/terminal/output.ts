@@ -1,4 +1,5 @@
 /** The raw output of a program: its newest bytes, and the modes in it that tmux does not report. */
+import { fromByteString } from "../../core/text.ts";
 
 const PASTE_MODE = /\[\?(?:\d+;)*2004(?:;\d+)*([hl])/g;
 /** Enough for a sequence that was cut in two. */
@@ -25,13 +26,6 @@ export class Output {
   }
 
   get retained(): Uint8Array<ArrayBuffer> {
-    return bytesOf(this.#kept.slice(-this.most));
+    return fromByteString(this.#kept.slice(-this.most));
   }
-}
-
-/** The bytes of a text that has one character for each. */
-export function bytesOf(text: string): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return bytes;
 }

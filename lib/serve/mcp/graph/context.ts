@@ -95,8 +95,3 @@ export function fenced(text: string, language: string = "text"): string {
 export function jsonBlock(value: unknown): string {
   return fenced(JSON.stringify(value, null, 2), "json");
 }
-
-/** The items of a list written between commas. */
-export function commaItems(text: string = ""): string[] {
-  return text.split(",").map((item) => item.trim()).filter(Boolean);
-}

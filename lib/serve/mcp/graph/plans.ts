@@ -4,7 +4,7 @@ import { kindOf, readSource, writeAtomically, YAML_NAME } from "../../../core/fi
 import { displayPath, isPlainName, join } from "../../../core/path.ts";
 import { REDACTED } from "../../../core/secrets.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import { counted } from "../../../core/text.ts";
+import { commaItems, counted } from "../../../core/text.ts";
 import { drawDiagnostics, drawNotice } from "../../../report/terminal/draw.ts";
 import { runReporter } from "../../../report/terminal/run.ts";
 import { PLAIN } from "../../../report/terminal/screen.ts";
@@ -22,7 +22,7 @@ import { screenInto } from "../../screen.ts";
 import { inside } from "../confine.ts";
 import { param } from "../offer.ts";
 import { progressOf } from "../progress.ts";
-import { commaItems, type Context, fenced, tool } from "./context.ts";
+import { type Context, fenced, tool } from "./context.ts";
 
 export const PLAN = param.text("A plan's name in the plans folder, such as checkout or negative/bad-card.");
 export const SEED = param.optional(param.integer("Repeats the random picks of an earlier run.", 0));

@@ -3,7 +3,7 @@ import { problem } from "../../../core/diagnostic.ts";
 import { Random } from "../../../core/random.ts";
 import { dictionary } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import { counted } from "../../../core/text.ts";
+import { commaItems, counted } from "../../../core/text.ts";
 import { toYaml } from "../../../core/yaml/write.ts";
 import { curlCommand } from "../../../run/curl.ts";
 import { Redactor } from "../../../run/redaction.ts";
@@ -17,7 +17,7 @@ import { describeChanges, toPinned } from "../../../suites/graph/fuzz/case.ts";
 import { casesOf, fuzzTargets, knownIn, requireMatches } from "../../../suites/graph/fuzz/targets.ts";
 import { inputOf, namesOf } from "../../../suites/graph/project/graph.ts";
 import { param } from "../offer.ts";
-import { commaItems, type Context, fenced, tool } from "./context.ts";
+import { type Context, fenced, tool } from "./context.ts";
 import { draftPlan, PLAN, savedPlan, SEED } from "./plans.ts";
 import { RUN, storedRun } from "./runs.ts";
 

@@ -1,7 +1,7 @@
 /** Tools that find, describe and compose the graph's workflows. */
 import { problem } from "../../../core/diagnostic.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import { counted, showValue } from "../../../core/text.ts";
+import { commaItems, counted, showValue } from "../../../core/text.ts";
 import { idOf } from "../../../suites/graph/compose/plan.ts";
 import { readWorkflow } from "../../../suites/graph/compose/workflow.ts";
 import { planYaml } from "../../../suites/graph/compose/write.ts";
@@ -14,7 +14,7 @@ import { SOURCE_KEYS, type ValueSource } from "../../../suites/graph/format/valu
 import { namesOf, workflowNamed } from "../../../suites/graph/project/graph.ts";
 import { composeWorkflow, isBase, unfedInputs } from "../../../suites/graph/validate/workflows.ts";
 import { param } from "../offer.ts";
-import { commaItems, type Context, fenced, tool } from "./context.ts";
+import { type Context, fenced, tool } from "./context.ts";
 import { nodePage, nodeTable } from "./nodes.ts";
 
 const WORKFLOW = param.text("The name of a workflow.");

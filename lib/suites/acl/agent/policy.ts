@@ -1,10 +1,10 @@
 /** Where an agent's browser may go. */
 import { problem } from "../../../core/diagnostic.ts";
+import { isWebUrl } from "../../../core/text.ts";
 import type { Action } from "../suite/action.ts";
 
 export function webUrl(text: string): URL {
-  const url = URL.parse(text);
-  if (url && /^https?:$/.test(url.protocol)) return url;
+  if (isWebUrl(text)) return new URL(text);
   throw problem("test.session.url_invalid", `${JSON.stringify(text)} is not an http or https URL`);
 }
 

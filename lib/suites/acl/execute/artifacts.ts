@@ -1,6 +1,6 @@
 /** A folder of evidence, which no path from a suite or an agent can lead out of. */
 import { problem } from "../../../core/diagnostic.ts";
-import { writeAtomically } from "../../../core/files.ts";
+import { isLink, writeAtomically } from "../../../core/files.ts";
 import { join } from "../../../core/path.ts";
 import type { Redactor } from "../../../run/redaction.ts";
 
@@ -9,14 +9,6 @@ export interface Artifact {
   name: string;
   path: string;
   media_type: string;
-}
-
-function isLink(path: string): boolean {
-  try {
-    return Deno.lstatSync(path).isSymlink;
-  } catch {
-    return false;
-  }
 }
 
 export class Artifacts {

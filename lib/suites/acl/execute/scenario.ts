@@ -4,12 +4,13 @@ import { messageOf, problem } from "../../../core/diagnostic.ts";
 import { type JsonObject, own } from "../../../core/json.ts";
 import { join } from "../../../core/path.ts";
 import { isSensitiveName } from "../../../core/secrets.ts";
+import { asText } from "../../../core/text.ts";
 import type { Verdict } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { Run, RunReport } from "../../../run/run.ts";
 import type { BrowserOptions } from "../../../transport/browser/browser.ts";
 import type { TerminalOptions } from "../../../transport/terminal/terminal.ts";
-import { filled, type Lookup, valueText } from "../suite/placeholders.ts";
+import { filled, type Lookup } from "../suite/placeholders.ts";
 import type { Scenario, Suite } from "../suite/read.ts";
 import { Artifacts } from "./artifacts.ts";
 import {
@@ -73,8 +74,8 @@ function lookupIn(run: Run, values?: Record<string, JsonObject | undefined>): Lo
       const why = step === "env" ? "is not set in the environment" : `did not come from the step "${step}"`;
       throw problem("test.run.value_missing", `${name} ${why}`);
     }
-    if (isSensitiveName(name)) run.secrets.add(valueText(value));
-    return valueText(value);
+    if (isSensitiveName(name)) run.secrets.add(asText(value));
+    return asText(value);
   };
 }
 

@@ -3,6 +3,7 @@ import { type Diagnostic, problem, warning } from "../../../core/diagnostic.ts";
 import { kindOf, readSource } from "../../../core/files.ts";
 import { dirname, displayPath, resolve } from "../../../core/path.ts";
 import { suggestion } from "../../../core/suggest.ts";
+import { isWebUrl } from "../../../core/text.ts";
 import { labelled } from "../suite/read.ts";
 import { Attributes, specProblem } from "../syntax/attributes.ts";
 import { parseAcl } from "../syntax/parse.ts";
@@ -21,7 +22,7 @@ const BLOCKS = ["dev_server", "browser", "testkit", "verification"];
 
 function readServer(from: Attributes, root: string): Profile["server"] {
   const url = from.text("url");
-  if (!/^https?:$/.test(URL.parse(url)?.protocol ?? "")) from.refuse("type", "url", "url must be an http or https URL");
+  if (!isWebUrl(url)) from.refuse("type", "url", "url must be an http or https URL");
   return {
     executable: from.text("executable"),
     args: from.texts("args"),

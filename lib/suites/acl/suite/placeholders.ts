@@ -1,6 +1,6 @@
 /** `{{env.NAME}}`, and in a scenario with a setup plan `{{step.output}}`. Any other braces are plain text. */
 import { type Diagnostic, problem } from "../../../core/diagnostic.ts";
-import { type Json, own } from "../../../core/json.ts";
+import { own } from "../../../core/json.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { percentEncode } from "../../../core/text.ts";
 import { specProblem } from "../syntax/attributes.ts";
@@ -40,10 +40,6 @@ export function filled(action: Action, lookup: Lookup): Action {
     return Object.fromEntries(Object.entries(node).map(([key, child]) => [key, visit(child, positionOf(key))]));
   };
   return visit(action, "") as Action;
-}
-
-export function valueText(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 /** The placeholders that name no output of the setup plan. `outputs` has the names for each of its steps. */

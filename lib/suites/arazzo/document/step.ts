@@ -1,6 +1,7 @@
 /** Compiles one step: what it calls, what it sends, and what it depends on. */
 import { collecting, type Span } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
+import { percentDecode } from "../../../core/text.ts";
 import { formatPointer, parsePointer } from "../../../query/pointer.ts";
 import { compileCriterion } from "../expression/criterion.ts";
 import { readExpression } from "../expression/syntax.ts";
@@ -21,14 +22,6 @@ function modernPath(written: WrittenStep, firstSource: string): string {
   }`;
 }
 
-export function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
 function byPath(written: WrittenStep, parts: Parts): OperationReference {
   const span = spanOf(written, "operationPath");
   const match = OPERATION_PATH.exec(written.operationPath!);
@@ -43,7 +36,7 @@ function byPath(written: WrittenStep, parts: Parts): OperationReference {
     );
     return { span };
   }
-  const keys = collecting(parts.problems, () => parsePointer(percentDecoded(match[2])), span);
+  const keys = collecting(parts.problems, () => parsePointer(percentDecode(match[2])), span);
   if (keys && (keys.length !== 3 || keys[0] !== "paths")) {
     parts.error("unsupported-operation-path", "the pointer must name an operation: #/paths/PATH/METHOD", span);
   }

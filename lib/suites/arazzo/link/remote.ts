@@ -3,6 +3,7 @@ import { problem, type Source } from "../../../core/diagnostic.ts";
 import { decodeSource } from "../../../core/files.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
 import { Secrets } from "../../../core/secrets.ts";
+import { isWebUrl } from "../../../core/text.ts";
 import { send } from "../../../transport/send.ts";
 
 /** Also fetches what the document's `$ref`s name, since those are followed later without waiting. */
@@ -18,7 +19,7 @@ export async function fetchWithReferences(url: string, fetched: Map<string, Sour
   for (const [, reference] of source.text.matchAll(/\$ref["']?\s*:\s*["']?([^#"'\s,}]+)/g)) {
     const target = URL.parse(reference, url);
     // One that cannot be fetched matters only if a step needs it, and is reported then.
-    if (/^https?:$/.test(target?.protocol ?? "")) await fetchWithReferences(target!.href, fetched).catch(() => {});
+    if (target && isWebUrl(target.href)) await fetchWithReferences(target.href, fetched).catch(() => {});
   }
   return source;
 }

@@ -6,11 +6,11 @@ import { readSource } from "../../../core/files.ts";
 import type { Json } from "../../../core/json.ts";
 import { dirname, resolve } from "../../../core/path.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
+import { percentDecode } from "../../../core/text.ts";
 import { valueAt } from "../../../query/pointer.ts";
 import type { Description } from "../document/model.ts";
 import { readDescription } from "../document/read.ts";
 import type { WrittenSource } from "../document/shapes.ts";
-import { percentDecoded } from "../document/step.ts";
 
 export interface SourceOptions {
   /** Paths of documents that stand in for the sources whose URL is their `$self`. */
@@ -39,7 +39,7 @@ function located(reference: string, base: string): string {
     return url;
   }
   const path = reference.replace(/#.*/, "").replace(/^file:\/\/(?:\/(?=[A-Za-z]:))?/, "");
-  return resolve(dirname(base), percentDecoded(path));
+  return resolve(dirname(base), percentDecode(path));
 }
 
 /** Loads each document once. */

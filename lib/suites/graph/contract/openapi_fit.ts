@@ -3,6 +3,7 @@ import { factsOf, type Operation, preferredMedia, propertyIn, type SpecNode } fr
 import type { Span } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
+import { percentDecode } from "../../../core/text.ts";
 import type { Template } from "../format/template.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { Findings } from "../validate/findings.ts";
@@ -27,7 +28,7 @@ function samePath(written: string, declared: string): boolean {
   const [ours, theirs] = [written, declared.split(/[?#]/)[0]].map((path) => path.split("/").filter(Boolean).reverse());
   return ours.every((segment, index) =>
     index >= theirs.length || /\{/.test(segment + theirs[index]) ||
-    decodeURIComponent(segment.replace(/%(?![0-7][\da-f])/gi, "%25")) === theirs[index] ||
+    percentDecode(segment) === theirs[index] ||
     segment === encodeURI(theirs[index])
   );
 }

@@ -4,6 +4,7 @@ import fengari from "fengari";
 import lobject from "fengari/src/lobject.js";
 import lstring from "fengari/src/lstring.js";
 import lvm from "fengari/src/lvm.js";
+import { fromByteString, toByteString } from "../../../core/text.ts";
 import { touch } from "./meter.ts";
 
 export const { lua, lauxlib, lualib } = fengari;
@@ -45,7 +46,7 @@ lvm.tointeger = (operand: Value): number | false => {
 const readNumber = lobject.luaO_str2num;
 lobject.luaO_str2num = (bytes: Uint8Array, result: { setfltvalue(value: number): void }): number => {
   const length = readNumber(bytes, result);
-  const hexadecimal = length > 0 && /^\s*([+-]?)(0x[\da-f]+)\s*$/i.exec(toBinary(bytes));
+  const hexadecimal = length > 0 && /^\s*([+-]?)(0x[\da-f]+)\s*$/i.exec(toByteString(bytes));
   if (hexadecimal) result.setfltvalue(Number(hexadecimal[2]) * (hexadecimal[1] === "-" ? -1 : 1));
   return length;
 };
@@ -84,19 +85,8 @@ export function decode(bytes: Uint8Array): string {
   return decoder.decode(bytes);
 }
 
-/** A Lua string with one character per byte, for work that counts bytes. */
-export function toBinary(bytes: Uint8Array): string {
-  let text = "";
-  for (let at = 0; at < bytes.length; at += 8192) {
-    text += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + 8192));
-  }
-  return text;
-}
-
-export function pushBinary(L: State, text: string): void {
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  lua.lua_pushstring(L, bytes);
+export function pushByteString(L: State, text: string): void {
+  lua.lua_pushstring(L, fromByteString(text));
 }
 
 /** Raises a Lua error at the line that called the running native function. */

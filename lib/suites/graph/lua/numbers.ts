@@ -1,6 +1,7 @@
 /** `tonumber`, and the functions of `math` that fengari lacks or limits to 32 bits. */
 import { Random } from "../../../core/random.ts";
-import { lauxlib, lua, type Native, raise, type State, toBinary } from "./fengari.ts";
+import { toByteString } from "../../../core/text.ts";
+import { lauxlib, lua, type Native, raise, type State } from "./fengari.ts";
 
 function numeric(compute: (...operands: number[]) => number | number[]): Native {
   return (L) => {
@@ -61,7 +62,7 @@ export function tonumber(L: State, original: Native): number {
     return original(L);
   }
   lauxlib.luaL_argcheck(L, base >= 2 && base <= 36, 2, "base out of range");
-  const text = toBinary(lauxlib.luaL_checkstring(L, 1)).trim();
+  const text = toByteString(lauxlib.luaL_checkstring(L, 1)).trim();
   const digits = text.replace(base === 16 ? /^[+-]?(0x)?/i : /^[+-]?/, "");
   if (digits && [...digits].every((digit) => parseInt(digit, 36) < base)) lua.lua_pushnumber(L, parseInt(text, base));
   else lua.lua_pushnil(L);

@@ -1,10 +1,11 @@
 /** The functions of `string` that Lua 5.1 and fengari disagree on. Matching itself is fengari's, through `find`. */
-import { encode, lauxlib, lua, type Native, pushBinary, raise, type State, toBinary, typeName } from "./fengari.ts";
+import { toByteString } from "../../../core/text.ts";
+import { encode, lauxlib, lua, type Native, pushByteString, raise, type State, typeName } from "./fengari.ts";
 import { reserve } from "./meter.ts";
 import { type Conversion, formatFloat, formatInteger, padded } from "./printf.ts";
 
 function binaryAt(L: State, index: number): string {
-  return toBinary(lauxlib.luaL_checkstring(L, index));
+  return toByteString(lauxlib.luaL_checkstring(L, index));
 }
 
 const QUOTED: Record<string, string> = { '"': '\\"', "\\": "\\\\", "\n": "\\\n", "\r": "\\r", "\0": "\\000" };
@@ -15,7 +16,7 @@ const CONVERSIONS: Record<string, (L: State, index: number, conversion: Conversi
   c: (L, index, conversion) => padded(String.fromCharCode(lauxlib.luaL_checkinteger(L, index) & 255), conversion),
   q: (L, index) => `"${binaryAt(L, index).replace(/["\\\n\r\0]/g, (character) => QUOTED[character])}"`,
   s(L, index, conversion) {
-    const text = toBinary(lauxlib.luaL_tolstring(L, index));
+    const text = toByteString(lauxlib.luaL_tolstring(L, index));
     lua.lua_pop(L, 1);
     return padded(text.slice(0, conversion.precision), conversion);
   },
@@ -31,7 +32,7 @@ function format(L: State): number {
     const places = precision === undefined ? undefined : Number(precision);
     return CONVERSIONS[letters](L, index, { flags, width: Number(width), precision: places, letter });
   };
-  pushBinary(L, binaryAt(L, 1).replace(/%([-+ #0]*)(\d{0,2})(?:\.(\d{0,2}))?(.?)/gs, convert));
+  pushByteString(L, binaryAt(L, 1).replace(/%([-+ #0]*)(\d{0,2})(?:\.(\d{0,2}))?(.?)/gs, convert));
   return 1;
 }
 
@@ -105,7 +106,7 @@ function gsub(L: State, find: Native): number {
     [copied, from] = [end, Math.max(end, start + 1)];
   }
   reserve(result.length);
-  pushBinary(L, result + subject.slice(copied));
+  pushByteString(L, result + subject.slice(copied));
   lua.lua_pushnumber(L, count);
   return 2;
 }
@@ -114,7 +115,7 @@ function gmatch(L: State, find: Native): number {
   lauxlib.luaL_checkstring(L, 1);
   const pattern = binaryAt(L, 2).replace(/^\^/, "%^");
   lua.lua_settop(L, 1);
-  pushBinary(L, pattern);
+  pushByteString(L, pattern);
   let from = 0;
   lua.lua_pushcclosure(L, (L: State) => {
     const found = search(L, find, lua.lua_upvalueindex(1), lua.lua_upvalueindex(2), from);
