@@ -16,6 +16,18 @@ export const AAT = [
   join(ROOT, "main.ts"),
 ];
 
+/** Keeps the settings of the machine and its user from a command. */
+export const ISOLATED_ENV = {
+  AAT_PROJECT: "",
+  AAT_ENV_NAME: "",
+  AAT_LLM_ENDPOINT: "",
+  AAT_LLM_MODEL: "",
+  AAT_LLM_API_KEY: "",
+  AAT_LLM_PROVIDER: "",
+  XDG_CONFIG_HOME: join(ROOT, "tests"),
+  NO_PROXY: "127.0.0.1,localhost",
+};
+
 export interface Result {
   code: number;
   stdout: string;
@@ -38,17 +50,7 @@ export function spawnAat(
   { cwd, env, stdin = "null" }: CommandOptions = {},
 ): Deno.ChildProcess {
   const words = typeof args === "string" ? args.split(" ").filter(Boolean) : args;
-  const isolated = {
-    AAT_PROJECT: "",
-    AAT_ENV_NAME: "",
-    AAT_LLM_ENDPOINT: "",
-    AAT_LLM_MODEL: "",
-    AAT_LLM_API_KEY: "",
-    AAT_LLM_PROVIDER: "",
-    XDG_CONFIG_HOME: join(ROOT, "tests"),
-    NO_PROXY: "127.0.0.1,localhost",
-  };
-  const options = { cwd, env: { ...isolated, ...env }, stdin, stdout: "piped", stderr: "piped" } as const;
+  const options = { cwd, env: { ...ISOLATED_ENV, ...env }, stdin, stdout: "piped", stderr: "piped" } as const;
   return new Deno.Command(AAT[0], { ...options, args: [...AAT.slice(1), ...words] }).spawn();
 }
 

@@ -1,0 +1,83 @@
+// What each page takes its reader to have, beyond the sandbox: an API, a web site, a model, an earlier run.
+import { join } from "../../../lib/core/path.ts";
+import { standIn } from "../../assist/stand_in.ts";
+import { serveLab } from "../../contract/grpc_server.ts";
+import { itemStore } from "../../suites/graph/project.ts";
+import { ROOT, serve } from "../../support/mod.ts";
+import { site } from "../acl/support.ts";
+import { startEtcd } from "../servers/etcd.ts";
+import { startGitea } from "../servers/gitea.ts";
+
+/** The API of the starter project. `change` spoils what it answers from then on. */
+function itemApi({ terminal, stack }) {
+  const [store, api] = [itemStore(), { change: (text) => text }];
+  const server = stack.use(serve(async (request) => {
+    const answer = store(request);
+    const response = answer instanceof Response ? answer : Response.json(answer);
+    return response.body ? new Response(api.change(await response.text()), response) : response;
+  }));
+  terminal.servers[8080] = server.url;
+  return api;
+}
+
+function model({ terminal, stack }) {
+  const choice = { workflow: "Purchase", choices: { payment: "Gift Card" }, addons: ["Coupon"], layers: [] };
+  const server = stack.use(standIn(choice, { values: { sku: "SKU-1006", quantity: 3 } }));
+  Object.assign(terminal.env, server.env);
+}
+
+const CART = `<h1>Cart</h1><label>Coupon <input></label><p data-testid=total>Total $42.00</p>
+<button class=pay-now onclick="this.after('Thank you')">Pay now</button>`;
+
+/** Each is called before its page is followed. It may give, for each text block, a way to get that output. */
+export const SETTINGS = {
+  "README.md"(reader) {
+    const api = itemApi(reader);
+    return [() => (api.change = (text) => text.toLowerCase(), reader.terminal.type("cd ..; aat run plan smoke", 1))];
+  },
+  "docs/triage.md"(reader) {
+    const api = itemApi(reader);
+    return [async () => {
+      await reader.terminal.type("aat run plan smoke");
+      api.change = (text) => text.replace('"id"', '"itemId"');
+      return reader.terminal.type("aat run plan smoke --triage", 2);
+    }];
+  },
+  "docs/openapi.md"({ terminal, desk }) {
+    const steps = [{ node: "createCart" }, { node: "addItem", values: { quantity: 0 } }];
+    desk.write({ "zero.yaml": { execution: { steps } } });
+    return [() => terminal.type("aat run plan ../../zero.yaml --manifest ..", 1)];
+  },
+  async "docs/grpc.md"({ terminal, stack }) {
+    terminal.servers[50051] = stack.use(await serveLab()).target;
+  },
+  "docs/limits.md"({ desk }) {
+    desk.write({ "shop/plans/export-everything.yaml": { execution: { steps: [{ node: "listOrders" }] } } });
+  },
+  "docs/library.md"({ terminal }) {
+    terminal.fillings = { "../aat": ROOT };
+  },
+  "docs/prompt.md": model,
+  async "docs/web.md"(reader) {
+    model(reader);
+    await reader.terminal.type("aat prompt socks --trace --yes");
+  },
+  "docs/acl.md"({ terminal, desk, stack }) {
+    const pages = { "/": CART, "/cart": CART, "/orders/ord_0001": "Order ord_0001" };
+    terminal.servers[3000] = stack.use(site(pages)).url;
+    const program = join(desk.project, "my-cli");
+    Deno.writeTextFileSync(program, '#!/bin/sh\necho "Your name?"; read name; echo "Hello, $name"; read rest\n');
+    Deno.chmodSync(program, 0o755);
+    stack.defer(() => terminal.type("aat acl agent abort --session buy || true"));
+    const mistyped = `sed 's/role("button", "Pay now")/css(".paynow")/' shop.acl >wrong.acl`;
+    return [() => terminal.type(`${mistyped}; aat acl run wrong.acl --command-timeout-ms 2000`, 1)];
+  },
+  async "examples/etcd/README.md"({ terminal, stack }) {
+    terminal.servers[2379] = stack.use(await startEtcd()).url;
+  },
+  async "examples/gitea/README.md"({ terminal, stack }) {
+    const { url, user, password } = stack.use(await startGitea());
+    terminal.servers[3000] = url;
+    terminal.fillings = { "=you": `=${user}`, "=...": `=${password}` };
+  },
+};
