@@ -97,7 +97,7 @@ function startsOf(source: Source): number[] {
   let starts = lineStarts.get(source);
   if (!starts) {
     starts = [0];
-    for (const match of source.text.matchAll(/\r\n?|\n/g)) starts.push(match.index + match[0].length);
+    for (const ending = /\r\n?|\n/g; ending.test(source.text);) starts.push(ending.lastIndex);
     lineStarts.set(source, starts);
   }
   return starts;
@@ -105,8 +105,8 @@ function startsOf(source: Source): number[] {
 
 export function positionOf(span: Span): Position {
   const starts = startsOf(span.source);
-  let [low, high] = [0, starts.length - 1];
-  while (low < high) {
+  let low = 0;
+  for (let high = starts.length - 1; low < high;) {
     const middle = (low + high + 1) >> 1;
     if (starts[middle] <= span.start) low = middle;
     else high = middle - 1;

@@ -13,6 +13,7 @@ function isDeeper(value: unknown, levels: number): boolean {
 /** Parses JSON text without losing digits. Throws a `Problem` past the NESTING limit, and `SyntaxError` on other text. */
 export function parseJson(text: string): Json {
   const plain = JSON.parse(text);
+  if (typeof plain === "string") return plain;
   // Whatever walks the value later would run out of stack.
   if (text.length > limit("NESTING") && isDeeper(plain, limit("NESTING"))) throw overLimit("NESTING", "the JSON");
   return parseExactly(text, plain);

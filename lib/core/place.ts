@@ -29,7 +29,8 @@ const shownPaths = new WeakMap<object, string>();
 export function shortPlaceOf(span: Span): Place {
   let file = shownPaths.get(span.source);
   if (file === undefined) shownPaths.set(span.source, file = displayPath(span.source.path));
-  return { ...positionOf(span), file };
+  const { line, column } = positionOf(span);
+  return { file, line, column };
 }
 
 /** The position with its excerpt. `hide` removes known secrets before a long line is cut. */

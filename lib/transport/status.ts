@@ -30,10 +30,11 @@ export function httpCodeOf(status: GrpcStatus): number {
   return HTTP_CODES[status];
 }
 
+const BY_LETTERS = new Map(GRPC_STATUSES.map((name) => [name.replaceAll("_", ""), name])).set("CANCELED", "CANCELLED");
+
 /** Reads a name in any common spelling: `NOT_FOUND`, `NotFound`, `not-found`. */
 export function grpcStatusNamed(text: string): GrpcStatus | undefined {
-  const letters = text.replace(/[-_ ]/g, "").toUpperCase().replace(/^CANCELED$/, "CANCELLED");
-  return GRPC_STATUSES.find((name) => name.replaceAll("_", "") === letters);
+  return BY_LETTERS.get(text.replace(/[-_ ]/g, "").toUpperCase());
 }
 
 /** A code (`404`), a class (`"4xx"`) or a gRPC name. */

@@ -125,6 +125,7 @@ export function gjson(text: string, path: string): Json | undefined {
 /** Turns `$`, `$.a` and `a[3]` into GJSON. Escaped brackets and quoted strings stay as they are. */
 export function fromDollarPath(path: string): string {
   if (path === "$") return "@this";
+  if (path[0] !== "$" && !path.includes("[")) return path;
   return path.replace(/^\$(?:\.|(?=\[\d+\]))/, "").replace(
     /\\.|"(?:[^"\\]|\\.)*"|(^|[.|(])?\[(\d+)\]/gs,
     (whole, before?: string, index?: string, at?: number) => index ? (before ?? (at ? "." : "")) + index : whole,

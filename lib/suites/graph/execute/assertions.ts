@@ -65,8 +65,9 @@ export function readings(source: string, data: JsonObject, scope?: Scope): strin
 const ASSERTIONS: Record<AssertionType, (assertion: Assertion, subject: Subject) => Result> = {
   status({ expect }, { status, response }) {
     const name = status === response.status ? response.grpcCode : undefined;
-    const isMisplaced = !response.grpcCode && grpcStatusNamed(String(expect)) !== undefined;
-    const [passed, actual] = [!isMisplaced && statusMatches(expect!, status, name), name ?? status];
+    const isMisplaced = !response.grpcCode && typeof expect === "string" && grpcStatusNamed(expect) !== undefined;
+    const passed = !isMisplaced && statusMatches(expect!, status, name);
+    const actual = name ?? status;
     const why = isMisplaced ? ": a gRPC status name cannot match an HTTP response" : "";
     return passed
       ? { passed, message: `status is ${actual}` }
