@@ -5,6 +5,7 @@
 import { type Json, parseJson, tryParseJson } from "../../core/json.ts";
 import { uniqueText } from "../../core/random.ts";
 import { gjsonRaw } from "../../query/gjson/mod.ts";
+import { skipValue } from "../../query/gjson/scan.ts";
 import { Body } from "../../transport/body.ts";
 import type { Request, Response } from "../../transport/message.ts";
 import type { Exchange, StepOpening, StepRecord } from "../record.ts";
@@ -106,14 +107,31 @@ function reviveExchange(exchange: Exchange & { attempts?: Exchange[] }): void {
 
 const LONG_LINE = 1 << 20;
 
+/** The line with each JSON body written as text, which no depth of nesting can make unreadable. */
+function withTextBodies(line: string): string {
+  const opening = /"body":(?=[[{])/g;
+  let [text, copied] = ["", 0];
+  while (opening.test(line)) {
+    const [start, end] = [opening.lastIndex, skipValue(line, opening.lastIndex)];
+    if (!line.startsWith(',"bodyBytes":', end)) continue;
+    text += `${line.slice(copied, start)}${JSON.stringify(line.slice(start, end))},"bodyEncoding":"text"`;
+    copied = opening.lastIndex = end;
+  }
+  return text + line.slice(copied);
+}
+
+function parseWhole(line: string): unknown {
+  return tryParseJson(line) ?? parseJson(withTextBodies(line));
+}
+
 /** A long line's response body is lifted out as text, since building it only to write it again is most of the work. */
 function parseLine(line: string): unknown {
   const raw = line.length > LONG_LINE ? gjsonRaw(line, "response.body") : undefined;
-  if (raw === undefined || raw.length < LONG_LINE || raw[0] === '"') return parseJson(line);
+  if (raw === undefined || raw.length < LONG_LINE || raw[0] === '"') return parseWhole(line);
   const at = line.indexOf('"body":', line.indexOf(',"response":{')) + '"body":'.length;
   const rest = line.startsWith(raw, at) && tryParseJson(`${line.slice(0, at)}null${line.slice(at + raw.length)}`);
   const { response } = (rest || {}) as { response?: StoredMessage };
-  if (response?.body !== null) return parseJson(line);
+  if (response?.body !== null) return parseWhole(line);
   response.body = new Body(raw, response.bodyBytes);
   delete response.bodyBytes;
   return rest;
