@@ -2,7 +2,13 @@ import { kindOf } from "../../lib/core/files.ts";
 import { resolve } from "../../lib/core/path.ts";
 import { suggestion } from "../../lib/core/suggest.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
-import { type ScenarioResult, STATUS_CODES, unstarted, worstStatus } from "../../lib/suites/acl/execute/results.ts";
+import {
+  CANCELLED,
+  type ScenarioResult,
+  STATUS_CODES,
+  unstarted,
+  worstStatus,
+} from "../../lib/suites/acl/execute/results.ts";
 import { runScenario, type ScenarioOptions } from "../../lib/suites/acl/execute/scenario.ts";
 import type { Scenario } from "../../lib/suites/acl/suite/read.ts";
 import { defineCommand, flag, type Flags, usageProblem } from "../frame/command.ts";
@@ -102,7 +108,11 @@ export default defineCommand({
       parallel: flags["max-parallel-scenarios"],
       archives: resolve(flags.output ?? archives),
     });
-    const ran = report.batch.runs.map(({ planName }) => results.get(planName)!);
+    const ran = report.batch.runs.map(({ planName, outcome, error = "" }): ScenarioResult => {
+      const result = results.get(planName)!;
+      const didThrow = outcome === "error" && result.error === CANCELLED && result.steps.length === 0;
+      return didThrow ? { ...result, status: "failed", error: { code: "test.run.internal", message: error } } : result;
+    });
     const [status, archive_path] = [worstStatus(ran), report.directory];
     const code = STATUS_CODES[status];
     const exit = await running.finish(report, { passed: code, stopped: code, failed: code, error: code, aborted: 130 });

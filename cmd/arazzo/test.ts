@@ -12,8 +12,16 @@ import type { Workflow } from "../../lib/suites/arazzo/document/model.ts";
 import { loadDescription } from "../../lib/suites/arazzo/document/read.ts";
 import type { TransportWarning } from "../../lib/suites/arazzo/execute/context.ts";
 import { runWorkflow } from "../../lib/suites/arazzo/execute/run.ts";
-import { junitText, stepResult, type Suite, tapText, type TestCase } from "../../lib/suites/arazzo/record/tests.ts";
-import { testCase, testResults } from "../../lib/suites/arazzo/record/tests.ts";
+import {
+  junitText,
+  stepResult,
+  type Suite,
+  tapText,
+  type TestCase,
+  testCase,
+  testResults,
+  unrunCase,
+} from "../../lib/suites/arazzo/record/tests.ts";
 import { unlessEmpty } from "../../lib/suites/arazzo/record/trace.ts";
 import { flag, usageProblem } from "../frame/command.ts";
 import { BATCH_FLAGS, Running, RUNNING_FLAGS } from "../frame/running.ts";
@@ -33,6 +41,10 @@ function filesAt(paths: string[]): string[] {
   );
   if (files.length === 0) throw problem("no-specs", `found no Arazzo document under ${paths.join(", ")}`);
   return [...new Set(files)];
+}
+
+function testName(workflow: Workflow, file: string): string {
+  return `${file}::${workflow.id}`;
 }
 
 function patternOf(filter: string): RegExp {
@@ -73,7 +85,7 @@ export default arazzoCommand("test", {
     const [results, warnings] = [new Map<Workflow, TestCase>(), [] as TransportWarning[]];
 
     const jobFor = (workflow: Workflow, file: string): Job => ({
-      planName: `${file}::${workflow.id}`,
+      planName: testName(workflow, file),
       async run(archives) {
         const steps: TestCase["steps"] = [];
         const listener: Listener = (event) => void (event.type === "step-end" && steps.push(stepResult(event.step)));
@@ -109,8 +121,12 @@ export default arazzoCommand("test", {
     const batch = { description: { source: args.join(" ") }, archives: flags.output };
     const report = await running.batch(jobs, { ...batch, parallel: flags.jobs, failFast: flags["fail-fast"] });
 
-    const suites = found.map(({ workflows, ...suite }): Suite => {
-      const tests = workflows.flatMap((workflow) => results.get(workflow) ?? []);
+    const rows = new Map(report.batch.runs.map((row) => [row.planName, row]));
+    const suites = found.filter(({ error, file }) => !error || rows.has(file)).map(({ workflows, ...suite }): Suite => {
+      const tests = workflows.flatMap((workflow) => {
+        const row = rows.get(testName(workflow, suite.file));
+        return results.get(workflow) ?? (row && row.outcome !== "skipped" ? unrunCase(workflow.id, row.error) : []);
+      });
       return { ...suite, tests, durationMs: tests.reduce((sum, test) => sum + test.durationMs, 0) };
     });
     const transportWarnings = unlessEmpty(merged(warnings, results.size));

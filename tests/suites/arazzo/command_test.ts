@@ -218,3 +218,30 @@ Deno.test("a proxy named in .env carries the run's requests", async () => {
   const { code } = await new Deno.Command(command, { args, cwd: folder.path, clearEnv: true, env }).output();
   assert.deepEqual([code, proxy.calls.length, server.calls], [0, 1, []]);
 });
+
+Deno.test("test: a workflow that could not start is in the report, and a broken document in one shard's", async () => {
+  await using server = serve();
+  const workflows = { good: [step("a")], bad: { inputs: { $ref: "#/nowhere" }, steps: [step("a")] } };
+  using folder = project(server.url, workflows, { files: { "torn.arazzo.yaml": "arazzo: [" } });
+  const whole = await folder.aat("arazzo test flow.arazzo.yaml -i n=1");
+  assert.equal(whole.code, 1);
+  assert.match(whole.stdout, /^1\.\.2\nok 1 .*::good\nnot ok 2 .*::bad\n.*points at nothing/ms);
+  const shards = await Promise.all([1, 2].map((n) => folder.aat(`arazzo test . --filter good --shard ${n}/2`)));
+  assert.deepEqual(shards.map(({ code, stdout }) => [code, /not ok/.test(stdout)]), [[0, false], [1, true]]);
+});
+
+Deno.test("JSON that is too deep to parse is text to a trace, a diff, a view and triage", async () => {
+  const deep = "[".repeat(5000) + "]".repeat(5000);
+  await using server = serve((_, count) =>
+    reply(count === 1 ? 200 : 500, deep, { "content-type": "application/json" })
+  );
+  using folder = project(server.url, { main: [step("a")] });
+  const run = "arazzo run flow.arazzo.yaml main --output runs --oas-validate --trace trace.json";
+  const [first, second] = [await folder.aat(run), await folder.aat(run)];
+  assert.deepEqual([first.code, second.code, second.output.includes("AAT_LIMIT")], [0, 1, false], first.output);
+  const [a, b] = [...Deno.readDirSync(folder.at("runs"))].map(({ name }) => name);
+  for (const line of [`run diff ${a} ${b}`, "run show latest --step a --response", "triage latest"]) {
+    const { code, output } = await folder.aat(`${line} --output runs`);
+    assert.equal(code, 0, `${line}: ${output.slice(0, 300)}`);
+  }
+});

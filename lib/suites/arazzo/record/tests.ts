@@ -36,6 +36,11 @@ export function testCase(workflowId: string, result: RunResult, steps: TestCase[
   return { workflowId, status, durationMs, error, errorCode, steps };
 }
 
+/** Stands for a test that an error or an interrupt kept from running. */
+export function unrunCase(workflowId: string, error: string | undefined): TestCase {
+  return { workflowId, status: "error", durationMs: 0, error, steps: [] };
+}
+
 const count = (tests: TestCase[], status: Status) => tests.filter((test) => test.status === status).length;
 
 export function testResults(suites: Suite[], durationMs: number) {
@@ -54,7 +59,7 @@ export function testResults(suites: Suite[], durationMs: number) {
 
 /** A document that did not load counts as one test, so that no report of it is green. */
 function casesOf({ tests, error }: Suite): TestCase[] {
-  return error ? [{ workflowId: "(parse)", status: "error", durationMs: 0, error, steps: [] }] : tests;
+  return error ? [unrunCase("(parse)", error)] : tests;
 }
 
 export function tapText(suites: Suite[]): string {
