@@ -1,10 +1,10 @@
 /** The ACL agent loop as MCP tools, under A3S Test's names. */
-import { problem } from "../../core/diagnostic.ts";
-import { isInside, resolve } from "../../core/path.ts";
+import { resolve } from "../../core/path.ts";
 import type { Reply } from "../../suites/acl/agent/reply.ts";
 import type { Sessions } from "../../suites/acl/agent/sessions.ts";
 import { ACTION } from "../../suites/acl/suite/action.ts";
 import { actionFromJson } from "../../suites/acl/suite/write.ts";
+import { inside } from "./confine.ts";
 import { type Content, jsonResult, type Offer, param, type Tool, toolFor, type ToolResult } from "./offer.ts";
 
 const tool = toolFor<Sessions>();
@@ -75,9 +75,7 @@ const TOOLS: Record<string, Tool<Sessions>> = {
     },
     call({ session, ...verdict }, sessions) {
       const { root } = sessions.shared;
-      if (verdict.save && !isInside(root, resolve(root, verdict.save))) {
-        throw problem("bad-argument", "save must be a path inside the workspace");
-      }
+      if (verdict.save) inside([root], resolve(root, verdict.save));
       return sessions.ask(session, { kind: "finish", ...verdict }).then(resultOf);
     },
   }),

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { OUTPUTS } from "../../../cmd/schema/outputs.ts";
 import { deadUrl, reply, resultOf, spawnAat } from "../../support/mod.ts";
 import { fits } from "../../support/schema.ts";
-import { Bench, site, until } from "./support.ts";
+import { Bench, site, suite, until } from "./support.ts";
 
 const FORM = `<h1>Sign in</h1><label>Name <input></label><input type=password placeholder=Key>
   <button onclick="document.body.append('Hello ' + document.querySelector('input').value)">Go</button>`;
@@ -59,6 +59,28 @@ Deno.test("observe, act by ref, finish, and run what was saved", async () => {
   assert.equal((await bench.aat("acl agent list --json")).json.sessions[0].status, "passed");
   assert.match(bench.read("saved.acl"), /label\("Name"\).*role\("button", "Go"\)/s);
   await bench.passes(bench.read("saved.acl"), ["--strict"], { env: { AAT_PASSWORD: "open sesame" } });
+});
+
+Deno.test("a password in a URL is hidden in a session, in what it saves, and in a run", async () => {
+  await using server = site({ "/": FORM });
+  using bench = new Bench();
+  await using agent = agentIn(bench);
+  const signedIn = (password) => server.url.replace("//", `//ada:${password}@`);
+  const replies = [
+    await agent("start", signedIn("open%20sesame"), ...START),
+    await agent("act", "--action-json", JSON.stringify({ type: "navigate", url: signedIn("more-sesame") })),
+    await agent("finish", "--status=passed", "--summary=Seen", "--save=saved.acl"),
+  ];
+  assert.deepEqual(replies[2].json.saved.variables, ["AAT_PASSWORD", "AAT_PASSWORD_2"]);
+  const env = { AAT_PASSWORD: "open sesame", AAT_PASSWORD_2: "more-sesame" };
+  await bench.passes(bench.read("saved.acl"), [], { env });
+  const run = await bench.passes(suite({ literal: `navigate { url = "${signedIn("last-sesame")}" }` }));
+  const stored = ["saved.acl", ".a3s-test/agent-sessions/s/events.jsonl"].map((name) => bench.read(name));
+  const archive = await bench.aat("run show latest --json");
+  assert.doesNotMatch(
+    [...replies.map(({ output }) => output), JSON.stringify(run), archive.output, ...stored].join(),
+    /sesame/,
+  );
 });
 
 Deno.test("the browser reaches only the session's origins", async () => {

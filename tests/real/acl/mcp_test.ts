@@ -37,6 +37,8 @@ Deno.test("a client starts, observes, acts and finishes, and what it leaves open
       "image/png",
     );
     assert.equal((await call("finish", { status: "passed", summary: "ok", save: "../out.acl" })).isError, true);
+    Deno.symlinkSync(bench.temporary, bench.at("link"));
+    assert.equal((await call("finish", { status: "passed", summary: "ok", save: "link/out.acl" })).isError, true);
     assert.equal((await call("finish", { status: "passed", summary: "ok" })).structuredContent.status, "passed");
     await call("session_start", { ...start, session: "b" });
   } finally {

@@ -1,7 +1,7 @@
 /** Where an agent's browser may go. */
 import { problem } from "../../../core/diagnostic.ts";
 import { isWebUrl } from "../../../core/text.ts";
-import type { Action } from "../suite/action.ts";
+import { type Action, urlOf } from "../suite/action.ts";
 
 export function webUrl(text: string): URL {
   if (isWebUrl(text)) return new URL(text);
@@ -32,7 +32,7 @@ export class OriginPolicy {
 
   /** Refuses an action that would open a page elsewhere. */
   checkAction(action: Action): void {
-    const { url } = ("operation" in action ? action.operation : action) as { url?: string };
+    const url = urlOf(action);
     if (url !== undefined) this.#check(webUrl(url), "test.session.navigation_origin_denied");
   }
 

@@ -9,7 +9,7 @@ import { Artifacts } from "../execute/artifacts.ts";
 import { CANCELLED, type Failure, failureOf } from "../execute/results.ts";
 import { Mismatch, type Output, output } from "../execute/surface.ts";
 import { WebSurface } from "../execute/web/surface.ts";
-import { type Action, mapTargets, type Target, targetsOf } from "../suite/action.ts";
+import { type Action, mapTargets, type Target, targetsOf, urlOf } from "../suite/action.ts";
 import { compactTarget } from "../suite/write.ts";
 import { OriginPolicy } from "./policy.ts";
 import { inactive, type Reply, replyOf, type Request } from "./reply.ts";
@@ -64,33 +64,25 @@ export class AgentSession {
       surface = await WebSurface.open(browser, artifacts, { signal, timeoutMs: options.commandTimeoutMs });
       const action = { type: "navigate", url } as const;
       const opened = await surface.perform(action, signal);
-      const started = new AgentSession(
-        options,
-        {
-          ...{
-            schema_version: SCHEMA_VERSION,
-            session,
-            surface: "web",
-            status: "active",
-            url: redactor.text(url),
-            goal,
-          },
-          ...{
-            success_criteria: options.success,
-            allowed_origins: policy.origins,
-            browser_allowed_domains: policy.domains,
-          },
-          ...{
-            event_count: 0,
-            latest_observation: null,
-            artifacts_dir: artifacts.folder,
-            events_path: join(folder, "events.jsonl"),
-          },
-          ...{ started_at_ms: Date.now(), finished_at_ms: null, summary: null },
-        },
-        policy,
-        surface,
-      );
+      const state: SessionState = {
+        schema_version: SCHEMA_VERSION,
+        session,
+        surface: "web",
+        status: "active",
+        url: redactor.text(url),
+        goal,
+        success_criteria: options.success,
+        allowed_origins: policy.origins,
+        browser_allowed_domains: policy.domains,
+        event_count: 0,
+        latest_observation: null,
+        artifacts_dir: artifacts.folder,
+        events_path: join(folder, "events.jsonl"),
+        started_at_ms: Date.now(),
+        finished_at_ms: null,
+        summary: null,
+      };
+      const started = new AgentSession(options, state, policy, surface);
       started.#record({ kind: "start", action, output: opened });
       return started;
     } catch (thrown) {
@@ -130,6 +122,7 @@ export class AgentSession {
   async #act({ action, observation, command = "act" }: Request & { kind: "act" }, signal: AbortSignal): Promise<Reply> {
     const { surface, state } = this;
     if (action.type === "snapshot") throw problem("test.session.action_denied", "a snapshot is taken with observe");
+    surface.artifacts.redactor.secrets.addUrl(urlOf(action) ?? "");
     this.policy.checkAction(action);
     const isFrame = action.type === "frame" && action.target.type === "selector";
     const aimed: Action = isFrame

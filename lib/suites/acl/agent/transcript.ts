@@ -2,8 +2,8 @@
 import { problem } from "../../../core/diagnostic.ts";
 import { kindOf, writeAtomically } from "../../../core/files.ts";
 import { displayPath } from "../../../core/path.ts";
-import type { Secrets } from "../../../core/secrets.ts";
-import type { Action } from "../suite/action.ts";
+import { passwordIn, REDACTED, type Secrets } from "../../../core/secrets.ts";
+import { type Action, urlOf } from "../suite/action.ts";
 import { stepBlock } from "../suite/write.ts";
 import { blockText } from "../syntax/write.ts";
 
@@ -22,11 +22,21 @@ export function saveSuite(
   secrets: Secrets,
 ): string[] {
   const variables = new Map<string, string>();
+  const placeholder = (secret: string): string => {
+    const variable = variables.get(secret) ?? `AAT_PASSWORD${variables.size > 0 ? `_${variables.size + 1}` : ""}`;
+    variables.set(secret, variable);
+    return `{{env.${variable}}}`;
+  };
   const withoutSecret = (action: Action): Action => {
-    if (!("value" in action) || secrets.hide(action.value) === action.value) return action;
-    const variable = variables.get(action.value) ?? `AAT_PASSWORD${variables.size > 0 ? `_${variables.size + 1}` : ""}`;
-    variables.set(action.value, variable);
-    return { ...action, value: `{{env.${variable}}}` };
+    if ("value" in action && secrets.hide(action.value) !== action.value) {
+      return { ...action, value: placeholder(action.value) };
+    }
+    const written = urlOf(action);
+    if (written === undefined) return action;
+    const url = secrets.hide(written).replace(`:${REDACTED}@`, () => `:${placeholder(passwordIn(written) ?? "")}@`);
+    return ("operation" in action
+      ? { ...action, operation: { ...action.operation, url } }
+      : { ...action, url }) as Action;
   };
   const steps = actions.map((action, at) => {
     const block = stepBlock("", withoutSecret(action));

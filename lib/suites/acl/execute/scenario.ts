@@ -10,6 +10,7 @@ import type { StepRecord } from "../../../run/record.ts";
 import type { Run, RunReport } from "../../../run/run.ts";
 import type { BrowserOptions } from "../../../transport/browser/browser.ts";
 import type { TerminalOptions } from "../../../transport/terminal/terminal.ts";
+import { urlOf } from "../suite/action.ts";
 import { filled, type Lookup } from "../suite/placeholders.ts";
 import type { Scenario, Suite } from "../suite/read.ts";
 import { Artifacts } from "./artifacts.ts";
@@ -118,7 +119,7 @@ export async function runScenario(
     const timer = setTimeout(() => deadline.abort(late), Math.min(scenario.timeout_ms, LONGEST_TIMER_MS));
     try {
       // A value that is missing shows before anything starts, and one that is secret is known before any output.
-      for (const { action } of scenario.steps) filled(action, lookup);
+      for (const { action } of scenario.steps) run.secrets.addUrl(urlOf(filled(action, lookup)) ?? "");
       return await play(AbortSignal.any([interrupt, deadline.signal]), lookup);
     } catch (thrown) {
       result.error = failureOf(thrown);

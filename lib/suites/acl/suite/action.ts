@@ -167,6 +167,11 @@ export type Condition = Infer<typeof condition>;
 /** The member of a union that has this `type`. */
 export type Of<U, T> = Extract<U, { type: T }>;
 
+/** The address that an action opens, if it opens one. */
+export function urlOf(action: Action): string | undefined {
+  return (("operation" in action ? action.operation : action) as { url?: string }).url;
+}
+
 /** A copy of an action with each of its targets replaced. */
 export function mapTargets(action: Action, change: (target: Target) => Target): Action {
   const visit = (node: unknown): unknown => {
