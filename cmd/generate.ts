@@ -7,6 +7,7 @@ import { toYaml } from "../lib/core/yaml/mod.ts";
 import { stderr, stdout } from "../lib/report/terminal/screen.ts";
 import type { Scaffold } from "../lib/suites/graph/generate/draft.ts";
 import { graphText, manifestText, planTexts, templateTexts } from "../lib/suites/graph/generate/files.ts";
+import { writeGitignore } from "../lib/suites/graph/generate/ignore.ts";
 import { DEFAULT_TIMEOUT_MS } from "../lib/transport/message.ts";
 import { pointedAtSchemas, SCHEMA_FOLDER, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "./frame/command.ts";
@@ -182,7 +183,10 @@ export default defineCommand({
     if (project !== undefined) refuseEscapes(project, [join(project, SCHEMA_FOLDER)]);
     const texts = Object.fromEntries(files);
     writeNewFiles("", project === undefined ? texts : pointedAtSchemas(texts, project), flags.force);
-    if (project !== undefined) writeSchemas(project);
+    if (project !== undefined) {
+      writeSchemas(project);
+      writeGitignore(project);
+    }
     if (layout.graph === undefined) stdout.write(graph);
     stderr.line(...scaffold.warnings.map((text) => `${stderr.paint("warning:", "yellow")} ${stderr.paint(text)}`));
     const screen = layout.graph === undefined ? stderr : stdout;

@@ -5,12 +5,13 @@ import smoke from "../examples/starter/plans/smoke.yaml" with { type: "text" };
 import createItem from "../examples/starter/templates/createItem.yaml" with { type: "text" };
 import deleteItem from "../examples/starter/templates/deleteItem.yaml" with { type: "text" };
 import getItem from "../examples/starter/templates/getItem.yaml" with { type: "text" };
-import { kindOf, writeAtomically, writeNewFiles } from "../lib/core/files.ts";
+import { writeNewFiles } from "../lib/core/files.ts";
 import { basename, join, resolve } from "../lib/core/path.ts";
 import { shellQuote } from "../lib/core/text.ts";
 import { toYaml } from "../lib/core/yaml/write.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { pointedAtSchemas, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
+import { writeGitignore } from "../lib/suites/graph/generate/ignore.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 
 export default defineCommand({
@@ -28,9 +29,7 @@ export default defineCommand({
     };
     writeNewFiles(folder, pointedAtSchemas(files), flags.force);
     writeSchemas(folder);
-    if (!kindOf(join(folder, ".gitignore"))) {
-      writeAtomically(join(folder, ".gitignore"), "_output/\ntraces/\n.aat-overrides.yaml\n");
-    }
+    writeGitignore(folder);
     stdout.line(
       ...Object.keys(files).map((name) => stdout.paint(`  wrote ${join(folder, name)}`)),
       "",

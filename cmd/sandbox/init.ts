@@ -2,6 +2,7 @@ import { writeNewFiles } from "../../lib/core/files.ts";
 import { shellQuote } from "../../lib/core/text.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { SHOP_PROJECT } from "../../lib/sandbox/project.ts";
+import { writeGitignore } from "../../lib/suites/graph/generate/ignore.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 
 export default defineCommand({
@@ -12,6 +13,7 @@ export default defineCommand({
   },
   run({ args: [folder], flags }) {
     writeNewFiles(folder, SHOP_PROJECT, flags.force);
+    writeGitignore(folder);
     stdout.line(
       stdout.paint(`Wrote the shop's project to ${folder}. Next:`),
       stdout.paint(`  cd ${shellQuote(folder)}`),

@@ -1,7 +1,7 @@
 // What a new user meets first: help, mistakes, demo, init, the sandbox and generated docs.
 import assert from "node:assert/strict";
 import { itemStore, Project } from "../suites/graph/project.ts";
-import { aat, Folder, resultOf, serve, spawnAat } from "../support/mod.ts";
+import { aat, Folder, resultOf, ROOT, serve, spawnAat } from "../support/mod.ts";
 
 Deno.test("help exits 0, and a mistake on the command line exits 2 with the nearest name", async () => {
   const cases = [
@@ -42,6 +42,14 @@ Deno.test("init writes a project that validates and runs, and overwrites nothing
   assert.equal(store.items.size, 0);
   const again = await folder.write({ "graph.yaml": "mine" }).aat("init");
   assert.deepEqual([again.code, folder.read("graph.yaml")], [2, "mine"]);
+});
+
+Deno.test("each way to start a project keeps its archives out of git, and leaves a .gitignore that is there", async () => {
+  using folder = new Folder({ "d/.gitignore": "mine" });
+  const generate = ["generate", "--oas", `${ROOT}/examples/shop/openapi.yaml`, "--project"];
+  await Promise.all(["init a", "sandbox init b", [...generate, "c"], "init d --force"].map((args) => folder.aat(args)));
+  for (const name of "abc") assert.match(folder.read(`${name}/.gitignore`), /^_output\/$/m);
+  assert.equal(folder.read("d/.gitignore"), "mine");
 });
 
 Deno.test("sandbox serve answers the project that sandbox init writes", async () => {
