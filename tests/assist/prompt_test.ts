@@ -15,8 +15,8 @@ const PICK = {
   layers: [],
 };
 
-function draft(server) {
-  const workspace = new Workspace({ manifest: `${SHOP}/aat-project.yaml`, autoOverlay: false });
+function draft(server, project = SHOP) {
+  const workspace = new Workspace({ manifest: `${project}/aat-project.yaml`, autoOverlay: false });
   const model = new Model({ endpoint: server.url, model: "m", provider: "anthropic" });
   return draftRecipe(workspace, "buy three, as aat-shop-secret", { model });
 }
@@ -31,6 +31,15 @@ Deno.test("slips are mended, errors go back to the model, and no credential goes
   assert.match(server.requests[1].json.messages[2].content, /"Purchse" is not on offer \(did you mean "Purchase"/);
   assert.match(server.requests[3].json.messages[2].content, /"quantiti" is not one of those listed/);
   assert.doesNotMatch(server.requests.map(({ body }) => body) + yaml, /aat-shop-secret|pay-demo-key/);
+});
+
+Deno.test("an input that draws on one group of a pool is shown only that group's values", async () => {
+  using shop = new Folder().copy(SHOP);
+  shop.write({ "graph.yaml": shop.read("graph.yaml").replaceAll("poolRef: skus", "poolRef: skus.apparel") });
+  await using server = standIn(PICK, {});
+  await draft(server, shop.path);
+  const asked = server.requests[1].json.messages[0].content;
+  assert.deepEqual([/SKU-1006/.test(asked), /SKU-1001/.test(asked)], [true, false], asked);
 });
 
 Deno.test("a draft that stays wrong, reads the environment, or finds no workflow is refused", async () => {

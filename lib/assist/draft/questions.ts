@@ -3,6 +3,7 @@ import { isSensitiveName } from "../../core/secrets.ts";
 import { isMarker } from "../../suites/graph/compose/autowire.ts";
 import type { Plan } from "../../suites/graph/compose/plan.ts";
 import type { Workflow } from "../../suites/graph/format/graph.ts";
+import { poolFor } from "../../suites/graph/project/files.ts";
 import type { Project } from "../../suites/graph/project/project.ts";
 import { isBase, unfedInputs } from "../../suites/graph/validate/workflows.ts";
 
@@ -77,8 +78,7 @@ export function openingsOf(project: Project, plan: Plan): Openings {
       if (source?.from && source.select) openings.selections[key] = { ...source.select, fields: fieldsOf(source.from) };
       const isWired = source?.from || source?.fromInput || source?.fromResolved || source?.fromSelection;
       if (!needed && (isWired || isSensitiveName(name) || (!source && !configurable))) continue;
-      const pool = domain?.valuePools?.[source?.poolRef?.split(".")[0] ?? domain.types?.[type]?.pool ?? ""];
-      const examples = source?.pool ?? (pool && [...pool.values ?? [], ...Object.values(pool.groups ?? {}).flat()]);
+      const examples = poolFor(domain, type, source);
       const shown = isSensitiveName(name) ? {} : {
         now: source && !isMarker(source) ? source.value : undefined,
         examples: examples?.slice(0, MOST_EXAMPLES),

@@ -1,6 +1,6 @@
 /** Tools that join the graph, the OpenAPI file and a project's own notes into documentation. */
-import { list, nodeNotes, page, titled } from "../../../suites/graph/describe/docs.ts";
-import { inlineText } from "../../../suites/graph/describe/markdown.ts";
+import { nodeNotes } from "../../../suites/graph/describe/docs.ts";
+import { inlineText, list, page, titled } from "../../../suites/graph/describe/markdown.ts";
 import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
 import { counted } from "../../../core/text.ts";
 import { confined } from "../confine.ts";

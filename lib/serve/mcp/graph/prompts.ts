@@ -1,5 +1,5 @@
 /** Prompts: a task for the client's model, with the facts that it needs. */
-import { page } from "../../../suites/graph/describe/docs.ts";
+import { page } from "../../../suites/graph/describe/markdown.ts";
 import { primer } from "../../../suites/graph/describe/primer.ts";
 import { workflowNamed } from "../../../suites/graph/project/graph.ts";
 import { param, type Prompt } from "../offer.ts";

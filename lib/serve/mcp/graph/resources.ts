@@ -2,8 +2,8 @@
 import { problem } from "../../../core/diagnostic.ts";
 import { kindOf, readSource } from "../../../core/files.ts";
 import { join } from "../../../core/path.ts";
-import { page, singlePage, titled } from "../../../suites/graph/describe/docs.ts";
-import { inlineText } from "../../../suites/graph/describe/markdown.ts";
+import { singlePage } from "../../../suites/graph/describe/docs.ts";
+import { inlineText, page, titled } from "../../../suites/graph/describe/markdown.ts";
 import { primer } from "../../../suites/graph/describe/primer.ts";
 import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
 import { namesOf } from "../../../suites/graph/project/graph.ts";

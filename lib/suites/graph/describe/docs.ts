@@ -1,12 +1,12 @@
-/** A graph as Markdown documentation, in one page or a page per node. Blocks are joined by blank lines. */
+/** A graph as Markdown documentation, in one page or a page per node. */
 import { kindOf, readSource } from "../../../core/files.ts";
 import { isInside, join } from "../../../core/path.ts";
 import type { Domain } from "../format/data.ts";
 import type { Input } from "../format/node.ts";
 import { enumMembers, valueText } from "../language/values.ts";
-import { poolValues } from "../project/files.ts";
+import { poolFor } from "../project/files.ts";
 import type { Graph, GraphNode } from "../project/graph.ts";
-import { fileName, inlineText, mermaidLabel, table } from "./markdown.ts";
+import { fileName, inlineText, list, mermaidLabel, page, table, titled } from "./markdown.ts";
 import { dataLinks, inDependencyOrder, type Link, sortedNodes, tokenLinks } from "./relations.ts";
 
 const MOST_EXAMPLES = 5;
@@ -16,14 +16,6 @@ export interface DocsOptions {
   domain?: Domain;
   /** A folder of `<node>.md` files, whose Markdown is included as it is. */
   nodeDocs?: string;
-}
-
-export function titled(heading: string, blocks: string[]): string[] {
-  return blocks.length > 0 ? [heading, ...blocks] : [];
-}
-
-export function list(items: string[]): string[] {
-  return items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
 }
 
 function diagram(graph: Graph): string {
@@ -40,9 +32,7 @@ function diagram(graph: Graph): string {
 }
 
 export function examplesOf({ type, default: source }: Input, domain: Domain | undefined): string {
-  const reference = source?.poolRef ?? domain?.types?.[type]?.pool;
-  const pooled = reference ? poolValues(domain, reference) : undefined;
-  const values = source?.pool ?? (Array.isArray(pooled) ? pooled : enumMembers(type)) ?? [];
+  const values = poolFor(domain, type, source) ?? enumMembers(type) ?? [];
   return values.slice(0, MOST_EXAMPLES).map(valueText).join(", ");
 }
 
@@ -97,10 +87,6 @@ export function nodeBlocks(
     ...titled("**Provides data to**", related("from", "to")),
     ...titled("**Receives data from**", related("to", "from")),
   ];
-}
-
-export function page(blocks: readonly string[]): string {
-  return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
 function overview(graph: Graph, options: DocsOptions, nodes: string[]): string {

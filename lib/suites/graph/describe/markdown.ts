@@ -1,4 +1,4 @@
-/** Writes Markdown and Mermaid in which a project's own text stays text. */
+/** Writes Markdown and Mermaid in which a project's own text stays text. A page is a list of blocks. */
 
 /** Text for one line of Markdown: a heading, a list item or a table cell. */
 export function inlineText(text: string): string {
@@ -6,6 +6,18 @@ export function inlineText(text: string): string {
     /\s*\n\s*/g,
     " ",
   );
+}
+
+export function titled(heading: string, blocks: string[]): string[] {
+  return blocks.length > 0 ? [heading, ...blocks] : [];
+}
+
+export function list(items: string[]): string[] {
+  return items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
+}
+
+export function page(blocks: readonly string[]): string {
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
 export function table(heading: readonly string[], rows: readonly (readonly (string | undefined)[])[]): string[] {

@@ -57,7 +57,7 @@ async function runSteps(flow: Flow, stopAfter: string | undefined, fuzzer: Fuzze
   return failed?.verdict ?? { outcome: "passed" };
 }
 
-function registerSecrets({ run, plan, target }: Flow): void {
+export function registerSecrets({ run, plan, target }: Flow): void {
   target.registerSecrets(run.secrets);
   registerAuth(run.secrets, plan.loaded.auth);
   registerNamed(run.secrets, plan.loaded.headers);

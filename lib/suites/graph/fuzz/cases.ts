@@ -25,7 +25,7 @@ function single(name: string, at: Field["at"], strategy: string, mode: FuzzMode,
 function fieldCases(field: Field, now: string): FuzzCase[] {
   const { name, at, missing, nulled } = field;
   return [
-    ...valuesFor(field, now).map(([kind, mode, value]) => single(name, at, kind, mode, value)),
+    ...valuesFor(field, now).map(([strategy, mode, value]) => single(name, at, strategy, mode, value)),
     ...missing ? [single(name, at, "missing", missing, undefined)] : [],
     ...nulled ? [single(name, at, "null", nulled, null)] : [],
   ];

@@ -1,12 +1,14 @@
-/** The values that each kind of field is tried with. A kind's name is part of a case's id, so it never changes. */
+/** The values that each kind of field is tried with. A strategy's name is part of a case's id, so it never changes. */
 import { addNumbers, compareNumbers } from "../../../core/decimal.ts";
 import { type Json, type JsonNumber, numberFromText } from "../../../core/json.ts";
 import type { FuzzMode } from "../format/fuzz.ts";
 import type { Field, FieldKind } from "./case.ts";
 
 /** A value that is `undefined` does not apply to the field, and makes no case. */
-export type Entry = [kind: string, mode: FuzzMode, value: Json | undefined];
+type Sample = [strategy: string, mode: FuzzMode, value: Json | undefined];
 
+/** How far past a bound a decimal goes. */
+export const DECIMAL_STEP = "0.01";
 const LONGEST = 65_536;
 
 const EDGE_TEXTS = {
@@ -25,8 +27,8 @@ const EDGE_TEXTS = {
 
 const CHECKED_FORMATS = ["email", "uuid", "uri", "url", "hostname", "ipv4", "ipv6", "time", "duration"];
 
-function numbers({ kind, min, max }: Field): Entry[] {
-  const step = kind === "integer" ? "1" : "0.01";
+function numbers({ kind, min, max }: Field): Sample[] {
+  const step = kind === "integer" ? "1" : DECIMAL_STEP;
   const moved = (bound: JsonNumber | undefined, by: string) =>
     bound === undefined ? undefined : numberFromText(addNumbers(bound, by));
   const isBounded = min !== undefined || max !== undefined;
@@ -47,7 +49,7 @@ function numbers({ kind, min, max }: Field): Entry[] {
 }
 
 /** The first, middle and last of the known good values. */
-function pooled({ pool = [], matches }: Field): Entry[] {
+function pooled({ pool = [], matches }: Field): Sample[] {
   const picks = pool.length > 0 ? [...new Set([0, pool.length >> 1, pool.length - 1])].map((index) => pool[index]) : [];
   return picks.map((
     value,
@@ -70,7 +72,7 @@ function ofLength({ matches, format }: Field, length: number | undefined, mustFi
   return fits ?? (mustFit ? undefined : "a".repeat(length));
 }
 
-function strings(field: Field): Entry[] {
+function strings(field: Field): Sample[] {
   const { minLength, maxLength, matches, format = "" } = field;
   return [
     ["at-min-length", "positive", ofLength(field, minLength, true)],
@@ -79,18 +81,18 @@ function strings(field: Field): Entry[] {
     ["above-max-length", "negative", ofLength(field, maxLength === undefined ? undefined : maxLength + 1, false)],
     ["pattern-mismatch", "negative", matches && ["aat fuzz!", "!@#$%", "0", "a", ""].find((text) => !matches(text))],
     ["bad-format", "negative", CHECKED_FORMATS.includes(format) ? `not a ${format}` : undefined],
-    ...Object.entries(EDGE_TEXTS).map(([kind, text]): Entry => [kind, "edge", text]),
+    ...Object.entries(EDGE_TEXTS).map(([strategy, text]): Sample => [strategy, "edge", text]),
   ];
 }
 
-function members({ members = [] }: Field): Entry[] {
+function members({ members = [] }: Field): Sample[] {
   const [first] = members;
   const recased = typeof first === "string"
     ? [first.toUpperCase(), first.toLowerCase()].find((text) => !members.includes(text))
     : undefined;
   const stranger = typeof first === "number" ? Math.max(...members.map(Number)) + 1 : "aat-not-in-enum";
   return [
-    ...members.map((member): Entry => [`enum-${String(member).replace(/[\s,]/g, "_")}`, "positive", member]),
+    ...members.map((member): Sample => [`enum-${String(member).replace(/[\s,]/g, "_")}`, "positive", member]),
     ["not-in-enum", "negative", stranger],
     ["enum-wrong-case", "negative", recased],
     ["empty", "negative", members.includes("") ? undefined : ""],
@@ -98,7 +100,7 @@ function members({ members = [] }: Field): Entry[] {
 }
 
 /** `now` is an RFC 3339 time. */
-const BY_KIND: Record<FieldKind, (field: Field, now: string) => Entry[]> = {
+const BY_KIND: Record<FieldKind, (field: Field, now: string) => Sample[]> = {
   integer: numbers,
   decimal: numbers,
   string: (field) => [...pooled(field), ...strings(field)],
@@ -122,7 +124,7 @@ const BY_KIND: Record<FieldKind, (field: Field, now: string) => Entry[]> = {
 };
 
 /** The values for a field, less those that its place in the request cannot carry. */
-export function valuesFor(field: Field, now: string): Entry[] {
+export function valuesFor(field: Field, now: string): Sample[] {
   return BY_KIND[field.kind](field, now).filter(([, , value]) => {
     if (value === undefined || (field.dropsEmpty && value === "")) return false;
     return !field.inHeader || typeof value !== "string" || !/\p{Cc}|^\s|\s$/u.test(value);

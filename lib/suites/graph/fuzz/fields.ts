@@ -1,6 +1,6 @@
 /** Describes a step's request for the case generator, from the graph, the domain file, the template and the spec. */
 import { boundedTest } from "../../../core/deadline.ts";
-import { isObject, type Json } from "../../../core/json.ts";
+import { isObject } from "../../../core/json.ts";
 import { matchPath, type Operation } from "../../../contract/openapi/mod.ts";
 import type { Request } from "../../../transport/message.ts";
 import type { BoundSource, PlannedStep } from "../compose/plan.ts";
@@ -13,7 +13,7 @@ import { isEmpty } from "../format/value.ts";
 import { solePlaceholder, usesIn } from "../language/pattern.ts";
 import { compileRe2 } from "../language/re2.ts";
 import { coerce, elementType, enumMembers } from "../language/values.ts";
-import { poolValues } from "../project/files.ts";
+import { poolFor } from "../project/files.ts";
 import { fillablesOf } from "../validate/templates.ts";
 import type { Field, FieldKind } from "./case.ts";
 import type { Subject } from "./cases.ts";
@@ -40,8 +40,7 @@ function declaredFacts(
 ): Facts {
   const [custom, members] = [domain?.types?.[type], enumMembers(type)];
   const { min, max, minLength, maxLength, pattern = custom?.validation } = constraints;
-  const reference = source?.poolRef ?? custom?.pool;
-  const pool = source?.pool ?? (reference ? poolValues(domain, reference) as Json[] : undefined);
+  const pool = poolFor(domain, type, source);
   const regex = pattern === undefined ? undefined : compileRe2(pattern);
   return {
     kind: members

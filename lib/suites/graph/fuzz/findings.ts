@@ -7,21 +7,25 @@ import { FAILING_FINDINGS, type FindingName } from "../format/fuzz.ts";
 import type { Settings } from "../workspace.ts";
 import { type Change, changeName, describeChanges } from "./case.ts";
 import { shrink } from "./shrink.ts";
-import type { Result, Trial } from "./trial.ts";
+import type { CaseResult, Trial } from "./trial.ts";
 
-function sizeOf({ fuzzCase: { changes } }: Result): number {
+function sizeOf({ fuzzCase: { changes } }: CaseResult): number {
   return changes.length * 1e9 + JSON.stringify(changes.map(({ value }) => value)).length;
 }
 
 /** The groups in the order that they were first met, each with its smallest case first. */
-export function groupResults(results: readonly Result[]): Result[][] {
+export function groupResults(results: readonly CaseResult[]): CaseResult[][] {
   return [...Map.groupBy(results, ({ signature }) => signature).values()].map((group) =>
     group.toSorted((a, b) => sizeOf(a) - sizeOf(b))
   );
 }
 
 /** The simplest result with the same signature, and a few words on the search if there was one. */
-export async function simplest(trial: Trial, lead: Result, budget: number): Promise<{ result: Result; note?: string }> {
+export async function simplest(
+  trial: Trial,
+  lead: CaseResult,
+  budget: number,
+): Promise<{ result: CaseResult; note?: string }> {
   const { fuzzCase, record: { fuzz }, signature } = lead;
   // Whether an acceptance or a refusal is wrong depends on the very value, so only a pair can be narrowed there.
   const isAnyValueWrong = FAILING_FINDINGS.includes(fuzz.finding as FindingName);
@@ -55,7 +59,7 @@ export async function simplest(trial: Trial, lead: Result, budget: number): Prom
 function repeatCommand(
   { flow: { plan, project, run }, target: { step, block } }: Trial,
   settings: Settings,
-  { fuzzCase }: Result,
+  { fuzzCase }: CaseResult,
 ): string {
   const { env, envConfig, overlay, vars = {}, overrides = [], layers = [], manifest, oasValidate } = settings;
   const paths = {
@@ -89,8 +93,8 @@ function repeatCommand(
 export function findingFrom(
   trial: Trial,
   settings: Settings,
-  group: readonly Result[],
-  result: Result,
+  group: readonly CaseResult[],
+  result: CaseResult,
   shrunk?: string,
 ): Finding {
   const [{ fuzzCase, record, got }, [lead]] = [result, group];

@@ -15,7 +15,7 @@ import { breachesOf } from "./judge.ts";
 import { savePlan } from "./save.ts";
 import { Setup, stepsToCopy } from "./setup.ts";
 import { casesOf, type FuzzSettings, type FuzzTarget, fuzzTargets, knownIn, requireMatches } from "./targets.ts";
-import { type Result, Trial } from "./trial.ts";
+import { type CaseResult, Trial } from "./trial.ts";
 
 class PlanFuzzer implements Fuzzer {
   #findings: Finding[] = [];
@@ -87,7 +87,7 @@ class PlanFuzzer implements Fuzzer {
     const unlessInterrupted = (thrown: unknown): undefined => {
       if (!run.signal.aborted) throw thrown;
     };
-    const results: Result[] = [];
+    const results: CaseResult[] = [];
     for (const [index, fuzzCase] of cases.entries()) {
       run.progress(`fuzzing ${step.id}: case ${index + 1} of ${cases.length}`);
       const result = await trial.send(fuzzCase).catch(unlessInterrupted);

@@ -41,10 +41,10 @@ export function isAccepted({ status, bodyError }: Answer): boolean {
   return status !== undefined && status < 400 && !bodyError;
 }
 
-/** `violations` are the breaches of the response that the plan's own step did not have. */
+/** `breaches` are those of the response that the plan's own step did not have. */
 export function findingOf(
   record: StepRecord,
-  violations: readonly Breach[],
+  breaches: readonly Breach[],
   answer: Answer,
   mode: FuzzMode,
   { accept = [] }: FuzzBlock,
@@ -55,11 +55,11 @@ export function findingOf(
   }
   if (status >= 500) return "server-error";
   if (status === 429) return "throttled";
-  if (violations.some(({ isStatus }) => !isStatus)) return "schema-violation";
+  if (breaches.some(({ isStatus }) => !isStatus)) return "schema-violation";
   if (accept.some((pattern) => statusMatches(pattern, status, response.grpcCode))) return undefined;
   if (mode === "negative" && isAccepted(answer)) return "accepted-invalid";
   if (mode === "positive" && !isAccepted(answer)) return "rejected-valid";
-  return violations.length > 0 ? "undocumented-status" : undefined;
+  return breaches.length > 0 ? "undocumented-status" : undefined;
 }
 
 function keysOf(value: Json | undefined, depth: number): string {
@@ -70,13 +70,13 @@ function keysOf(value: Json | undefined, depth: number): string {
 /** Equal for cases that show one fault: the finding, the status and the shape of the response. */
 export function signatureOf(
   record: StepRecord,
-  violations: readonly Breach[],
+  breaches: readonly Breach[],
   { response, status, problem }: Answer,
 ): string {
   const { finding } = record.fuzz!;
   // What an accepted request gives back follows its input, so there the shape would split one fault into many.
   const shape = finding === "schema-violation"
-    ? [...new Set(violations.map(({ key }) => key))].sort().join()
+    ? [...new Set(breaches.map(({ key }) => key))].sort().join()
     : !response || status! < 400
     ? ""
     : response.body?.isJson

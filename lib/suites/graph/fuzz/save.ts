@@ -5,13 +5,13 @@ import { idOf } from "../compose/plan.ts";
 import { planYaml } from "../compose/write.ts";
 import { FAILING_FINDINGS, type FindingName, type FuzzBlock, type FuzzMode } from "../format/fuzz.ts";
 import { describeChanges, toPinned } from "./case.ts";
-import type { Result, Trial } from "./trial.ts";
+import type { CaseResult, Trial } from "./trial.ts";
 
 /** Gives the path that it wrote. */
 export function savePlan(
   folder: string,
   { flow: { plan, run }, target: { step, block } }: Trial,
-  { fuzzCase, record, got }: Result,
+  { fuzzCase, record, got }: CaseResult,
 ): string {
   const { name, layers, loaded } = plan;
   const finding = record.fuzz.finding as FindingName;

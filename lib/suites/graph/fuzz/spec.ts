@@ -1,9 +1,9 @@
 /** What an OpenAPI operation adds to fuzzing: bounds for the inputs, and the properties that the template never sends. */
-import { addNumbers } from "../../../core/decimal.ts";
-import { type JsonNumber, numberFromText } from "../../../core/json.ts";
 import { factsOf, type Operation, preferredMedia, type SpecNode } from "../../../contract/openapi/mod.ts";
 import { matches } from "../../../contract/openapi/pattern.ts";
+import { inclusiveBounds } from "../contract/bounds.ts";
 import type { Field, FieldKind, Spot } from "./case.ts";
+import { DECIMAL_STEP } from "./catalogue.ts";
 import { joinPath, splitPath } from "./survey.ts";
 
 const KINDS: Record<string, FieldKind | undefined> = {
@@ -37,16 +37,11 @@ export function schemaAt(
 export function factsFrom(schema: SpecNode): Omit<Field, "name" | "at"> {
   const facts = factsOf(schema);
   const { type = "", format, minLength, maxLength, pattern } = facts;
-  const inward = (bound: JsonNumber | undefined, isOpen: boolean, sign: string) =>
-    bound !== undefined && isOpen
-      ? numberFromText(addNumbers(bound, sign + (type === "integer" ? "1" : "0.01")))
-      : bound;
   const members = type === "boolean" ? undefined : facts.enum?.filter((member) => member !== null);
   const sample = facts.example ?? facts.default;
   return {
     kind: members?.length ? "enum" : KINDS[type] ?? KINDS[format ?? ""] ?? "string",
-    min: inward(facts.minimum, facts.exclusiveMinimum, "+"),
-    max: inward(facts.maximum, facts.exclusiveMaximum, "-"),
+    ...inclusiveBounds(facts, DECIMAL_STEP),
     ...{ minLength, maxLength, format, members },
     matches: pattern === undefined ? undefined : (text) => matches(pattern, text),
     pool: typeof sample === "string" && sample !== "" ? [sample] : undefined,

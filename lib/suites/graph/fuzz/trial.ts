@@ -21,7 +21,7 @@ import type { FuzzTarget } from "./targets.ts";
 import { changedInputs, variedRequest } from "./vary.ts";
 
 /** What is kept of a case that found something. */
-export interface Result {
+export interface CaseResult {
   fuzzCase: FuzzCase;
   record: Pick<StepRecord, "stepId" | "request"> & { fuzz: FuzzCaseRecord };
   signature: string;
@@ -39,7 +39,7 @@ export class Trial {
   ) {}
 
   /** `shrinks` is the id of the case that this one simplifies. Throws only when the run is interrupted. */
-  async send(fuzzCase: FuzzCase, shrinks?: string): Promise<Result | undefined> {
+  async send(fuzzCase: FuzzCase, shrinks?: string): Promise<CaseResult | undefined> {
     const { flow, setup, target: { step: planned, block } } = this;
     const { id, mode, strategy, changes } = fuzzCase;
     flow.run.signal.throwIfAborted();

@@ -1,9 +1,10 @@
 /** A schema in a graph's terms: its type, constraints and default. */
 import { suits } from "../../../contract/openapi/example.ts";
 import { factsOf, type SchemaFacts, type SpecNode } from "../../../contract/openapi/mod.ts";
-import { addNumbers, compareNumbers } from "../../../core/decimal.ts";
+import { compareNumbers } from "../../../core/decimal.ts";
 import { collecting } from "../../../core/diagnostic.ts";
-import { type Json, type JsonNumber, type JsonObject, numberFromText } from "../../../core/json.ts";
+import type { Json, JsonObject } from "../../../core/json.ts";
+import { inclusiveBounds } from "../contract/bounds.ts";
 import { compileRe2 } from "../language/re2.ts";
 import { firstParagraph, type InputDraft, literal } from "./draft.ts";
 
@@ -34,12 +35,7 @@ export function isText(schema: SpecNode): boolean {
 }
 
 function constraintsOf(facts: SchemaFacts): JsonObject | undefined {
-  const inclusive = (bound: JsonNumber | undefined, isOpen: boolean, step: number) =>
-    bound !== undefined && isOpen && facts.type === "integer" ? numberFromText(addNumbers(bound, step)) : bound;
-  const [min, max] = [
-    inclusive(facts.minimum, facts.exclusiveMinimum, 1),
-    inclusive(facts.maximum, facts.exclusiveMaximum, -1),
-  ];
+  const { min, max } = inclusiveBounds(facts);
   const { minLength = 0, maxLength, pattern } = facts;
   const entries = Object.entries({
     ...(min === undefined || max === undefined || compareNumbers(min, max) <= 0) && { min, max },

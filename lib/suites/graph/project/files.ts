@@ -1,12 +1,13 @@
 /** Reads a project's templates, domain file, layers and visualizers. Each reader adds what is wrong to `problems`. */
 import { collecting, type Diagnostic, error, type Span } from "../../../core/diagnostic.ts";
 import { kindOf, listFiles, readSource, YAML_NAME } from "../../../core/files.ts";
+import type { Json } from "../../../core/json.ts";
 import { displayPath, isInside, join } from "../../../core/path.ts";
 import { decode, type Shape, spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { type Domain, domainFile, type Layer, layerFile, type Visualizer, visualizersFile } from "../format/data.ts";
 import { type Template, templateFile } from "../format/template.ts";
-import { splitReference } from "../format/value.ts";
+import { splitReference, type ValueSource } from "../format/value.ts";
 
 /** Decodes each YAML file directly in a folder, and indexes it by one of its keys. */
 function readNamed<K extends string, T extends Record<K, string>>(
@@ -63,6 +64,13 @@ export function poolValues(domain: Domain | undefined, reference: string): strin
   const groups = Object.keys(pool.groups ?? {});
   return pool.groups?.[group] ??
     `the value pool "${name}" has no group "${group}"${suggestion(group, groups, "groups")}`;
+}
+
+/** The known good values of an input: the pool of its source, or else that of its type. */
+export function poolFor(domain: Domain | undefined, type: string, source: ValueSource | undefined): Json[] | undefined {
+  const reference = source?.poolRef ?? domain?.types?.[type]?.pool;
+  const values = source?.pool ?? (reference && poolValues(domain, reference));
+  return Array.isArray(values) ? values : undefined;
 }
 
 /** Each one's `file` is absolute. */

@@ -20,7 +20,7 @@ export interface Item {
   detail?: string;
 }
 
-export interface RecoveryOptions {
+export interface CleanerOptions {
   dryRun?: boolean;
   /** Also send what may already have taken effect. */
   force?: boolean;
@@ -32,7 +32,7 @@ export class RecoveryCleaner extends Cleaner {
   readonly items: Item[] = [];
 
   /** `doubts` are the plan's own steps that got no answer. */
-  constructor(readonly keeper: Keeper, readonly doubts: readonly Sending[], readonly options: RecoveryOptions) {
+  constructor(readonly keeper: Keeper, readonly doubts: readonly Sending[], readonly options: CleanerOptions) {
     super(keeper.flow);
   }
 

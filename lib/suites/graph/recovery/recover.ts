@@ -10,19 +10,19 @@ import type { Outcome } from "../../../run/outcome.ts";
 import type { Run } from "../../../run/run.ts";
 import type { Plan } from "../compose/plan.ts";
 import { Flow } from "../execute/flow.ts";
-import { registerAuth, registerNamed } from "../project/credentials.ts";
+import { registerSecrets } from "../execute/plan.ts";
 import { isRead, methodOf } from "../project/methods.ts";
 import { relocate } from "../project/relocate.ts";
 import { nodesOf } from "../validate/plan.ts";
 import { type Settings, Workspace } from "../workspace.ts";
-import { type Item, RecoveryCleaner, type RecoveryOptions } from "./cleaner.ts";
+import { type CleanerOptions, type Item, RecoveryCleaner } from "./cleaner.ts";
 import { cleanupKey, type Entry, type Header, type Sending, standingOf } from "./entries.ts";
 import { Keeper, routesOf } from "./keeper.ts";
 import { restore } from "./withheld.ts";
 
-export interface Options extends RecoveryOptions, Pick<Settings, "manifest" | "vars" | "overrides"> {}
+export interface RecoveryOptions extends CleanerOptions, Pick<Settings, "manifest" | "vars" | "overrides"> {}
 
-function workspaceFor(header: Header, options: Options): { workspace: Workspace; file: string } {
+function workspaceFor(header: Header, options: RecoveryOptions): { workspace: Workspace; file: string } {
   const isThere = options.manifest === undefined && kindOf(header.settings.manifest ?? "");
   const { settings, file } = isThere ? header : relocate(header.settings, header.file, options.manifest);
   const vars = Object.entries(settings.vars ?? {}).map(([name, value]) => [name, own(options.vars, name) ?? value]);
@@ -104,16 +104,14 @@ function lookInto({ n, id, node: name, inputs, detour }: Sending, cleaner: Recov
 export async function recover(
   journal: Journal<Entry>,
   run: Run,
-  options: Options,
+  options: RecoveryOptions,
 ): Promise<{ plan: string; items: Item[] }> {
   const { header, entries } = journal.read<Header>();
   const { workspace, file } = workspaceFor(header, options);
   const [{ project, target, contracts }, plan] = [workspace, planOf(header, file, workspace)];
   const flow = new Flow(run, project, target, plan, contracts);
   const keeper = flow.journal = new Keeper(flow, () => journal);
-  target.registerSecrets(run.secrets);
-  registerAuth(run.secrets, plan.loaded.auth);
-  registerNamed(run.secrets, plan.loaded.headers);
+  registerSecrets(flow);
   for (const [node, now] of Object.entries(routesOf(keeper))) {
     const then = own(header.routes, node) ?? now;
     if (then === now || then?.includes(REDACTED) || options.force) continue;
