@@ -1,16 +1,12 @@
 /** `aat coverage`: which operations and documented statuses a run or a batch reached. */
-import { loadSpec, type Spec } from "../lib/contract/openapi/mod.ts";
-import { problem } from "../lib/core/diagnostic.ts";
-import { basename, dirname, join } from "../lib/core/path.ts";
-import { kindOf, listFolder } from "../lib/core/files.ts";
+import { loadSpec } from "../lib/contract/openapi/mod.ts";
+import { dirname } from "../lib/core/path.ts";
 import { counted } from "../lib/core/text.ts";
 import { coverageOf } from "../lib/report/coverage/measure.ts";
 import { coverageLines } from "../lib/report/coverage/text.ts";
 import { stderr, stdout } from "../lib/report/terminal/screen.ts";
-import { findRecord } from "../lib/run/archive/find.ts";
-import { archiveIn, openRun } from "../lib/run/archive/read.ts";
-import { BATCH_FILE } from "../lib/run/archive/write.ts";
-import type { StepRecord } from "../lib/run/record.ts";
+import { findRecord, foldersIn, foundAt } from "../lib/run/archive/find.ts";
+import { archiveIn, openRun, stepsOf } from "../lib/run/archive/read.ts";
 import { Descriptions } from "../lib/suites/graph/contract/descriptions.ts";
 import { loadProject } from "../lib/suites/graph/project/project.ts";
 import { defineCommand, type Flag, flag } from "./frame/command.ts";
@@ -26,32 +22,12 @@ const least: Flag<number | undefined> = {
   },
 };
 
-export async function contractOf(manifest: string | undefined): Promise<{ specs: Spec[]; rpcs: string[] }> {
-  const descriptions = new Descriptions(loadProject({ manifest }));
-  const { specs, protos } = descriptions.files;
-  if (specs.length + protos.length === 0) {
-    throw problem("no-spec", "the project names no OpenAPI file and no descriptors", {
-      advice: "name one with --oas FILE",
-    });
-  }
-  const methods = await Promise.all(protos.map((file) => descriptions.methods(file)));
-  return {
-    specs: await Promise.all(specs.map((file) => descriptions.spec(file))),
-    rpcs: methods.flatMap((all) => [...all.keys()]),
-  };
-}
-
 /** The folders of the runs that a reference names. `latest` is the whole batch when the last run was part of one. */
 function runsOf(reference: string, archives: () => string): string[] {
   const { kind, path } = findRecord(reference, archives);
-  const isInBatch = reference === "latest" &&
-    (kindOf(join(path, "..", BATCH_FILE)) || basename(dirname(path)).startsWith("batch-"));
-  const batch = kind === "batch" ? path : isInBatch ? dirname(path) : undefined;
-  return batch ? listFolder(batch).map(({ name }) => join(batch, name)).filter(archiveIn) : [path];
-}
-
-function* stepsOf(runs: readonly string[]): Generator<StepRecord> {
-  for (const run of runs) for (const step of openRun(run).steps) yield step.load();
+  const parent = reference === "latest" ? foundAt(dirname(path)) : undefined;
+  const batch = kind === "batch" ? path : parent?.kind === "batch" ? parent.path : undefined;
+  return batch ? foldersIn(batch).filter(archiveIn) : [path];
 }
 
 export default defineCommand({
@@ -72,16 +48,18 @@ export default defineCommand({
     const runs = [
       ...new Set((args.length > 0 ? args : ["latest"]).flatMap((one) => runsOf(one, () => archivesOf(flags)))),
     ];
-    const { specs, rpcs } = flags.oas.length > 0
-      ? { specs: flags.oas.map(loadSpec), rpcs: [] }
-      : await contractOf(flags.manifest);
-    const coverage = coverageOf(stepsOf(runs), specs.flatMap((spec) => spec.operations), rpcs);
+    const { operations, rpcs } = flags.oas.length > 0
+      ? { operations: flags.oas.flatMap((file) => loadSpec(file).operations), rpcs: [] }
+      : await new Descriptions(loadProject({ manifest: flags.manifest })).everyCall("name one with --oas FILE");
+    const coverage = coverageOf(stepsOf(runs.values().map((run) => openRun(run))), operations, rpcs);
     if (flags.json) stdout.json(coverage);
-    else {stdout.line(
+    else {
+      stdout.line(
         stdout.paint(`Coverage of ${counted(runs.length, "run")}`, "dim"),
         "",
         ...coverageLines(coverage, stdout),
-      );}
+      );
+    }
     const { covered, total, percent } = coverage.summary.operations;
     if (flags.min === undefined || (total > 0 ? covered * 100 / total : 0) >= flags.min) return 0;
     stderr.line(`${stderr.paint("FAILED", "red")}: ${percent}% of operations ran, below --min ${flags.min}`);

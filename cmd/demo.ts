@@ -6,7 +6,7 @@ import { startSandbox } from "../lib/sandbox/mod.ts";
 import { SHOP_PROJECT } from "../lib/sandbox/project.ts";
 import { Workspace } from "../lib/suites/graph/workspace.ts";
 import { defineCommand } from "./frame/command.ts";
-import { showWarnings } from "./frame/project.ts";
+import { showWarnings } from "./frame/dispatch.ts";
 import { Running, RUNNING_FLAGS } from "./frame/running.ts";
 
 function whatNext(archive: string): string[] {

@@ -27,7 +27,10 @@ export default defineCommand({
     if (split && output === "-") throw usageProblem("--split writes several files, so --output cannot be -");
     const { graph, domain, manifest } = loadProject(flags);
     const options = { title, domain, nodeDocs: flags["node-docs"] ?? manifest?.docs ?? "docs/nodes" };
-    if (output === "-") return stdout.write(singlePage(graph, options)), 0;
+    if (output === "-") {
+      stdout.write(singlePage(graph, options));
+      return 0;
+    }
     if (split) writeNewFiles(output, splitPages(graph, options), true);
     else writeAtomically(output, singlePage(graph, options));
     stdout.line(stdout.paint(`Generated documentation: ${displayPath(output)}`));

@@ -1,5 +1,5 @@
 /** `aat generate`: a graph and templates, or a whole project, from an OpenAPI description or gRPC descriptors. */
-import { problem } from "../lib/core/diagnostic.ts";
+import { problem, warning } from "../lib/core/diagnostic.ts";
 import { isLink, kindOf, writeNewFiles } from "../lib/core/files.ts";
 import { dirname, displayPath, isInside, join, relative, resolve } from "../lib/core/path.ts";
 import { counted, shellQuote } from "../lib/core/text.ts";
@@ -11,6 +11,7 @@ import { writeGitignore } from "../lib/suites/graph/generate/ignore.ts";
 import { DEFAULT_TIMEOUT_MS } from "../lib/transport/message.ts";
 import { pointedAtSchemas, SCHEMA_FOLDER, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "./frame/command.ts";
+import { showWarnings } from "./frame/dispatch.ts";
 
 const FLAGS = {
   "oas": flag.text("FILE", "read a Swagger 2.0 or OpenAPI 3 description"),
@@ -188,7 +189,7 @@ export default defineCommand({
       writeGitignore(project);
     }
     if (layout.graph === undefined) stdout.write(graph);
-    stderr.line(...scaffold.warnings.map((text) => `${stderr.paint("warning:", "yellow")} ${stderr.paint(text)}`));
+    showWarnings(scaffold.warnings.map((text) => warning("not-generated", text)));
     const screen = layout.graph === undefined ? stderr : stdout;
     screen.line(...summaryOf(scaffold, layout).map((line) => screen.paint(line)));
     return 0;

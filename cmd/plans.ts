@@ -10,7 +10,10 @@ export default defineCommand({
   flags: { ...MANIFEST_FLAG, json: flag.boolean("print the list as JSON") },
   run({ flags }) {
     const plans = listPlans(requireManifest(flags.manifest).plans ?? []).map(outlineOf);
-    if (flags.json) return stdout.json(plans), 0;
+    if (flags.json) {
+      stdout.json(plans);
+      return 0;
+    }
     stdout.line(plans.length > 0 ? `Found ${plans.length} plan(s):` : "No plans found.");
     for (const { name, kind, steps = 0, summary = "", error } of plans) {
       const about = error

@@ -104,7 +104,10 @@ export default defineCommand({
       if (answer === "" || answer === "y" || answer === "yes") break;
       draft = answer === "a" || answer === "adjust" ? adjusted(draft, workspace) : undefined;
     }
-    if (!draft) return stdout.line("Aborted: nothing was run."), 0;
+    if (!draft) {
+      stdout.line("Aborted: nothing was run.");
+      return 0;
+    }
     const archives = archiveFolder(flags.output, () => manifest);
     const running = new Running({ flags, signal: interrupt(), screen: stdout });
     const { report } = await workspace.run(

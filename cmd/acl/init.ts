@@ -40,10 +40,12 @@ export default defineCommand({
     const { package_manager, script, url } = found;
     if (flags.json) {
       stdout.json({ protocol: "a3s.test.project-init/1", ...found, config: path, testkit: flags.testkit });
-    } else {stdout.line(
+    } else {
+      stdout.line(
         stdout.paint(`Wrote ${displayPath(path)}: ${package_manager} run ${script}, at ${url}`),
         "Next: aat acl dev",
-      );}
+      );
+    }
     return 0;
   },
 });

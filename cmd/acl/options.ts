@@ -1,5 +1,6 @@
 /** The flags for a browser and a terminal, and the options that they give. */
 import type { BrowserOptions } from "../../lib/transport/browser/browser.ts";
+import { LARGEST } from "../../lib/transport/terminal/bounds.ts";
 import type { TerminalOptions } from "../../lib/transport/terminal/terminal.ts";
 import { type Flag, flag, type FlagValues } from "../frame/command.ts";
 
@@ -33,10 +34,10 @@ export const TERMINAL_FLAGS = {
   "tui-executable": flag.text("FILE", "the program that terminal scenarios run"),
   "tui-arg": flag.list("ARG", "an argument for it"),
   "tui-working-directory": flag.text("DIR", "the folder that it runs in"),
-  "tui-columns": bounded("the terminal's width", 1, 1000, 80),
-  "tui-rows": bounded("the terminal's height", 1, 500, 24),
-  "tui-scrollback-rows": bounded("rows kept above the screen", 0, 10_000, 2000),
-  "tui-max-output-bytes": bounded("bytes kept for a recording", 1, 16 * 2 ** 20, 4 * 2 ** 20),
+  "tui-columns": bounded("the terminal's width", 1, LARGEST.columns, 80),
+  "tui-rows": bounded("the terminal's height", 1, LARGEST.rows, 24),
+  "tui-scrollback-rows": bounded("rows kept above the screen", 0, LARGEST.scrollbackRows, 2000),
+  "tui-max-output-bytes": bounded("bytes kept for a recording", 1, LARGEST.outputBytes, 4 * 2 ** 20),
 };
 
 type Cleanup = { "cleanup-timeout-ms": number };

@@ -1,24 +1,19 @@
 /** Makes AAT plans into the setups of ACL scenarios. Neither language knows of the other. */
 import { collecting, type Diagnostic, throwErrors } from "../../lib/core/diagnostic.ts";
 import { kindOf } from "../../lib/core/files.ts";
-import { dirname, join, resolve } from "../../lib/core/path.ts";
+import { dirname, resolve } from "../../lib/core/path.ts";
 import type { Setup } from "../../lib/suites/acl/execute/scenario.ts";
 import { unknownOutputs } from "../../lib/suites/acl/suite/placeholders.ts";
 import type { Suite } from "../../lib/suites/acl/suite/read.ts";
 import type { Plan } from "../../lib/suites/graph/compose/plan.ts";
 import { Flow } from "../../lib/suites/graph/execute/flow.ts";
 import { executeWithin } from "../../lib/suites/graph/execute/plan.ts";
-import { archiveFolder } from "../../lib/suites/graph/project/manifest.ts";
+import { archiveFolder, manifestAbove } from "../../lib/suites/graph/project/manifest.ts";
 import { nodesOf } from "../../lib/suites/graph/validate/plan.ts";
 import { Workspace } from "../../lib/suites/graph/workspace.ts";
 import type { FlagValues } from "../frame/command.ts";
-import { showWarnings } from "../frame/project.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 import type { Loaded, SUITE_FLAGS } from "./suite.ts";
-
-function manifestNear(folder: string): string | undefined {
-  const path = join(folder, "aat-project.yaml");
-  return kindOf(path) ? path : dirname(folder) === folder ? undefined : manifestNear(dirname(folder));
-}
 
 function setupOf({ project, target, contracts, settings }: Workspace, plan: Plan): Setup {
   const names = (node: string): string[] => project.graph.nodes[node].outputs.map(({ name }) => name);
@@ -36,7 +31,7 @@ function setupOf({ project, target, contracts, settings }: Workspace, plan: Plan
 export async function loadSetups(suite: Suite, flags: FlagValues<typeof SUITE_FLAGS>): Promise<Omit<Loaded, "suite">> {
   const [folder, problems, setups] = [dirname(suite.file), [] as Diagnostic[], new Map<string, Setup>()];
   const vars = flags.var.length > 0 ? Object.fromEntries(flags.var) : undefined;
-  const settings = { manifest: flags.manifest ?? manifestNear(folder), env: flags.env, vars };
+  const settings = { manifest: flags.manifest ?? manifestAbove(suite.file), env: flags.env, vars };
   const scenarios = suite.scenarios.filter(({ setup }) => setup);
   const workspace = collecting(
     problems,

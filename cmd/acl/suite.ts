@@ -1,11 +1,10 @@
 /** Loads a suite and the setup plans that it names, for `check` and `run`. */
 import type { Diagnostic } from "../../lib/core/diagnostic.ts";
 import { readSource } from "../../lib/core/files.ts";
-import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
-import { stderr } from "../../lib/report/terminal/screen.ts";
 import type { Setup } from "../../lib/suites/acl/execute/scenario.ts";
 import { readSuite, type Suite } from "../../lib/suites/acl/suite/read.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 
 export const SUITE_ARGUMENT = { name: "suite", doc: "an .acl file" };
 
@@ -30,7 +29,7 @@ export function warned<T>(work: (warnings: Diagnostic[]) => T): T {
   try {
     return work(warnings);
   } finally {
-    stderr.line(...drawDiagnostics(warnings, stderr));
+    showWarnings(warnings);
   }
 }
 

@@ -1,7 +1,8 @@
 /** Loads `.env` as defaults for the environment. Its names and values are never printed. */
-import { collecting, type Diagnostic } from "../../lib/core/diagnostic.ts";
+import { collecting, type Diagnostic, warning } from "../../lib/core/diagnostic.ts";
 import { readSource } from "../../lib/core/files.ts";
 import { stderr } from "../../lib/report/terminal/screen.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 
 function unquoted(value: string): string {
   return /^(["'])(.*)\1(?:\s+#.*)?$/.exec(value)?.[2] ?? value;
@@ -24,11 +25,9 @@ export function loadDotenv(path: string): void {
   });
   const unset = [...values].filter(([name]) => !Deno.env.has(name));
   for (const [name, value] of unset) Deno.env.set(name, value);
-  const counts = `${unset.length} set, ${
-    values.size - unset.length
-  } kept from the environment, ${ignored.length} ignored`;
+  const kept = values.size - unset.length;
   stderr.line(
-    stderr.paint(`${path}: ${counts}`, "dim"),
-    ...ignored.map((text) => `${stderr.paint("warning:", "yellow")} ${text}`),
+    stderr.paint(`${path}: ${unset.length} set, ${kept} kept from the environment, ${ignored.length} ignored`, "dim"),
   );
+  showWarnings(ignored.map((text) => warning("dotenv-ignored", text)));
 }

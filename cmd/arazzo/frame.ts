@@ -4,7 +4,7 @@ import { kindOf } from "../../lib/core/files.ts";
 import { diagnosticsText } from "../../lib/core/place.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import type { Outcome } from "../../lib/run/outcome.ts";
-import { stageOf } from "../../lib/suites/arazzo/validate.ts";
+import { stageOf } from "../../lib/suites/arazzo/issues.ts";
 import { type Command, flag, type Flags } from "../frame/command.ts";
 import { showProblem } from "../frame/dispatch.ts";
 

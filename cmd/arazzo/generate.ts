@@ -1,12 +1,13 @@
 /** `aat arazzo generate`. */
 import { loadSpec } from "../../lib/contract/openapi/mod.ts";
-import { problem } from "../../lib/core/diagnostic.ts";
+import { problem, warning } from "../../lib/core/diagnostic.ts";
 import { writeAtomically, YAML_NAME } from "../../lib/core/files.ts";
 import { dirname, relative, resolve } from "../../lib/core/path.ts";
 import { counted } from "../../lib/core/text.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
 import { generateDocument } from "../../lib/suites/arazzo/generate.ts";
 import { flag, usageProblem } from "../frame/command.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 import { arazzoCommand } from "./frame.ts";
 
 export default arazzoCommand("generate", {
@@ -28,11 +29,7 @@ export default arazzoCommand("generate", {
     const { yaml, workflows, gaps } = generateDocument(loadSpec(spec), path.startsWith("..") ? path : `./${path}`);
     if (output === undefined) stdout.write(yaml);
     else writeAtomically(output, yaml);
-    stderr.line(
-      ...gaps.map(({ subject, reason }) =>
-        `${stderr.paint("warning:", "yellow")} ${stderr.paint(`${subject}: ${reason}`)}`
-      ),
-    );
+    showWarnings(gaps.map(({ subject, reason }) => warning("not-generated", `${subject}: ${reason}`)));
     if (output !== undefined) stderr.line(stderr.paint(`Generated ${counted(workflows, "workflow")} in ${output}`));
     return 0;
   },

@@ -1,15 +1,14 @@
 /** The flags that `run` and `test` share, and the options that they stand for. */
-import { problem } from "../../lib/core/diagnostic.ts";
+import { warning } from "../../lib/core/diagnostic.ts";
 import { parseDuration } from "../../lib/core/duration.ts";
-import { type Json, type JsonObject, tryParseJson } from "../../lib/core/json.ts";
 import { resolve } from "../../lib/core/path.ts";
-import { dictionary } from "../../lib/core/shape/mod.ts";
 import { suggestion } from "../../lib/core/suggest.ts";
-import { stderr } from "../../lib/report/terminal/screen.ts";
-import type { Description, Workflow } from "../../lib/suites/arazzo/document/model.ts";
+import type { Description } from "../../lib/suites/arazzo/document/model.ts";
 import type { ExecutionOptions, TransportWarning } from "../../lib/suites/arazzo/execute/context.ts";
 import { isRemote, Sources } from "../../lib/suites/arazzo/link/sources.ts";
 import { type Flag, flag, type FlagValues, usageProblem } from "../frame/command.ts";
+import { showWarnings } from "../frame/dispatch.ts";
+import { headersFrom } from "./inputs.ts";
 
 /** In milliseconds. A bare number is seconds. */
 export function durationFlag(doc: string): Flag<number | undefined> {
@@ -83,49 +82,6 @@ export async function checkServers({ server }: Values, descriptions: Description
   if (stray) throw usageProblem(`--server names no source: "${stray}"${suggestion(stray, names, "sources")}`);
 }
 
-/** The text is not repeated in the error, since it may be a credential. */
-function split(text: string, at: number, form: string): [string, string] {
-  if (at <= 0) throw problem("input-format", `invalid input format: write ${form}`);
-  return [text.slice(0, at), text.slice(at + 1)];
-}
-
-/** Whichever of `:` and `=` comes first ends the name, since a name can hold neither. */
-export function headersFrom(texts: readonly string[]): Record<string, string> {
-  return Object.fromEntries(
-    texts.map((text) => split(text, text.search(/[:=]/), "--header 'NAME: VALUE'").map((part) => part.trim())),
-  );
-}
-
-/** `true`, `false`, `null` and numbers are read as such, unless they are in single quotes or the input is a string. */
-function inputValue(written: string, isString: boolean): Json {
-  if (/^'.*'$/s.test(written)) return written.slice(1, -1);
-  const name = /^\$(?:\{(\w+)\}|(\w+))$/.exec(written)?.slice(1).join("");
-  const text = (name && Deno.env.get(name)) ?? written;
-  const value = isString || !/^(?:true|false|null|-?\d\S*)$/.test(text) ? undefined : tryParseJson(text);
-  return value === undefined ? text : value;
-}
-
-export async function inputsFrom(
-  flags: Pick<Values, "input" | "input-json">,
-  workflow?: Workflow,
-): Promise<JsonObject> {
-  const inputs: JsonObject = dictionary();
-  const declared = flags.input.length > 0 && workflow?.written.inputs !== undefined
-    ? (await import("../../lib/suites/arazzo/document/inputs.ts")).inputsOf(workflow)
-    : [];
-  for (const [key, text] of flags.input.map((each) => split(each, each.indexOf("="), "--input KEY=VALUE"))) {
-    inputs[key] = inputValue(text, declared.some(({ name, type }) => name === key && type === "string"));
-  }
-  for (
-    const [key, text] of flags["input-json"].map((each) => split(each, each.indexOf("="), "--input-json KEY=JSON"))
-  ) {
-    const value = tryParseJson(text);
-    if (value === undefined) throw problem("input-format", `invalid input format: --input-json ${key} is not JSON`);
-    inputs[key] = value;
-  }
-  return inputs;
-}
-
 export function executionFrom(flags: Values): ExecutionOptions {
   return {
     headers: headersFrom(flags.header),
@@ -148,5 +104,5 @@ export function executionFrom(flags: Values): ExecutionOptions {
 
 export function showTransportWarnings(warnings: Iterable<TransportWarning>, flags: Values): void {
   if (flags["no-transport-warnings"] || Deno.env.get("ARAZZO_NO_TRANSPORT_WARNINGS") === "1") return;
-  for (const { message } of warnings) stderr.line(`${stderr.paint("warning:", "yellow")} ${stderr.paint(message)}`);
+  showWarnings([...warnings].map(({ kind, message }) => warning(kind, message)));
 }

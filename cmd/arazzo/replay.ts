@@ -12,7 +12,8 @@ import type { Trace } from "../../lib/suites/arazzo/record/trace.ts";
 import { flag } from "../frame/command.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { arazzoCommand, EXIT_CODES } from "./frame.ts";
-import { durationFlag, EXECUTION_FLAGS, headersFrom, SOURCE_FLAGS, sourcesFrom } from "./options.ts";
+import { headersFrom } from "./inputs.ts";
+import { durationFlag, EXECUTION_FLAGS, SOURCE_FLAGS, sourcesFrom } from "./options.ts";
 
 function loadTrace(path: string): Trace {
   try {

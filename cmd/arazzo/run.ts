@@ -10,16 +10,11 @@ import type { Listener } from "../../lib/run/events.ts";
 import { loadDescription } from "../../lib/suites/arazzo/document/read.ts";
 import { runWorkflow, type WorkflowRun } from "../../lib/suites/arazzo/execute/run.ts";
 import { flag, usageProblem } from "../frame/command.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { arazzoCommand, EXIT_CODES, SPEC_ARGUMENT, WORKFLOW_ARGUMENT } from "./frame.ts";
-import {
-  checkServers,
-  EXECUTION_FLAGS,
-  executionFrom,
-  inputsFrom,
-  showTransportWarnings,
-  sourcesFrom,
-} from "./options.ts";
+import { inputsFrom } from "./inputs.ts";
+import { checkServers, EXECUTION_FLAGS, executionFrom, showTransportWarnings, sourcesFrom } from "./options.ts";
 
 const results = () => import("../../lib/suites/arazzo/record/result.ts");
 
@@ -72,7 +67,7 @@ export default arazzoCommand("run", {
     const [sources, description] = [sourcesFrom(flags), await loadDescription(spec)];
     await checkServers(flags, [description], sources);
     const inputs = await inputsFrom(flags, description.workflows.get(workflowId));
-    if (!json) stderr.line(...drawDiagnostics(description.problems, stderr));
+    if (!json) showWarnings(description.problems);
 
     const drawn = verbose || !(json || dryRun);
     const running = new Running({ flags, signal: interrupt(), screen: drawn ? stderr : undefined });

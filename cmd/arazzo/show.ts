@@ -25,7 +25,10 @@ export default arazzoCommand("show", {
       );
     }
     const shown = showWorkflow(holders[0].description.workflows.get(id)!, holders[0].file);
-    if (flags.json) return stdout.json(shown), 0;
+    if (flags.json) {
+      stdout.json(shown);
+      return 0;
+    }
     const inputs = Object.entries(shown.inputs).map((
       [name, it],
     ) => [name, it.type, it.required ? "yes" : "no", it.description]);

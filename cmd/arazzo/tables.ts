@@ -1,6 +1,8 @@
 /** Draws the listings that several commands share. */
-import { columns, stderr, stdout } from "../../lib/report/terminal/screen.ts";
+import { warning } from "../../lib/core/diagnostic.ts";
+import { columns, stdout } from "../../lib/report/terminal/screen.ts";
 import type { listSteps, listWorkflows, loadFolder } from "../../lib/suites/arazzo/describe.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 
 /** The first row is the heading. Only the first line of a cell is shown. */
 export function table(rows: (string | undefined)[][], indent = ""): string[] {
@@ -25,7 +27,5 @@ export function stepTable(steps: ReturnType<typeof listSteps>): string[] {
 }
 
 export function showSkipped(skipped: Awaited<ReturnType<typeof loadFolder>>["skipped"]): void {
-  for (const { file, cause } of skipped) {
-    stderr.line(`${stderr.paint("warning:", "yellow")} ${stderr.paint(`skipped ${file}: ${cause.message}`)}`);
-  }
+  showWarnings(skipped.map(({ file, cause }) => warning("skipped-document", `skipped ${file}: ${cause.message}`)));
 }

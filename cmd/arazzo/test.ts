@@ -3,7 +3,6 @@ import { messageOf, Problem, problem } from "../../lib/core/diagnostic.ts";
 import { kindOf } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
 import { diagnosticsText } from "../../lib/core/place.ts";
-import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
 import type { Job } from "../../lib/run/batch/schedule.ts";
 import type { Listener } from "../../lib/run/events.ts";
@@ -24,16 +23,11 @@ import {
 } from "../../lib/suites/arazzo/record/tests.ts";
 import { unlessEmpty } from "../../lib/suites/arazzo/record/trace.ts";
 import { flag, usageProblem } from "../frame/command.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 import { BATCH_FLAGS, Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { arazzoCommand, EXIT_CODES } from "./frame.ts";
-import {
-  checkServers,
-  EXECUTION_FLAGS,
-  executionFrom,
-  inputsFrom,
-  showTransportWarnings,
-  sourcesFrom,
-} from "./options.ts";
+import { inputsFrom } from "./inputs.ts";
+import { checkServers, EXECUTION_FLAGS, executionFrom, showTransportWarnings, sourcesFrom } from "./options.ts";
 
 function filesAt(paths: string[]): string[] {
   const files = paths.flatMap((path) =>
@@ -107,7 +101,7 @@ export default arazzoCommand("test", {
       try {
         const description = await loadDescription(file);
         const workflows = [...description.workflows.values()].filter(({ id }) => pattern.test(id));
-        stderr.line(...drawDiagnostics(description.problems, stderr));
+        showWarnings(description.problems);
         if (workflows.length > 0) found.push({ file, name: description.document.info.title, workflows });
         jobs.push(...workflows.map((workflow) => jobFor(workflow, file)));
       } catch (thrown) {

@@ -1,7 +1,7 @@
 /** Finds the command that a command line names, runs it, and turns whatever it throws into a message. */
-import { error, messageOf, Problem } from "../../lib/core/diagnostic.ts";
+import { type Diagnostic, error, messageOf, Problem } from "../../lib/core/diagnostic.ts";
 import { VERSION } from "../../lib/core/version.ts";
-import { drawProblem } from "../../lib/report/terminal/draw.ts";
+import { drawDiagnostics, drawProblem } from "../../lib/report/terminal/draw.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
 import { type Command, type Entry, usageProblem } from "./command.ts";
 import { locate, type Located, parse, unknownCommand } from "./parse.ts";
@@ -35,6 +35,10 @@ export function asProblem(thrown: unknown): Problem {
   const stack = Deno.env.get("AAT_DEBUG") && thrown instanceof Error ? thrown.stack : undefined;
   const advice = stack ?? "this is a bug in aat; set AAT_DEBUG=1 for a stack trace to put in a report";
   return new Problem([error("internal", `internal error: ${messageOf(thrown)}`, undefined, advice)], "runtime");
+}
+
+export function showWarnings(warnings: readonly Diagnostic[]): void {
+  stderr.line(...drawDiagnostics(warnings, stderr));
 }
 
 export function showProblem(thrown: unknown): void {

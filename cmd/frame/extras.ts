@@ -2,6 +2,7 @@
 import { collecting, Problem } from "../../lib/core/diagnostic.ts";
 import { readSource } from "../../lib/core/files.ts";
 import type { Extras } from "../../lib/report/pages/views/batch.ts";
+import type { Descriptions } from "../../lib/suites/graph/contract/descriptions.ts";
 import { readVisualizers } from "../../lib/suites/graph/project/files.ts";
 import { findManifest } from "../../lib/suites/graph/project/manifest.ts";
 
@@ -9,19 +10,21 @@ export function extrasOf(explicit: string | undefined): Extras {
   const manifest = collecting([], () => findManifest(explicit));
   if (!manifest) return { visualizers: [] };
   const listed = manifest.visualizers ? readVisualizers(manifest.visualizers, []) : [];
-  let contract: ReturnType<typeof import("../coverage.ts").contractOf> | undefined;
+  let descriptions: Descriptions | undefined;
   return {
     visualizers: listed.flatMap(({ id, name = id, file, match }) =>
       collecting([], () => ({ id, name, match, html: readSource(file).text })) ?? []
     ),
     async coverage(steps) {
-      const [{ contractOf }, { coverageOf }] = await Promise.all([
-        import("../coverage.ts"),
+      const [{ Descriptions }, { loadProject }, { coverageOf }] = await Promise.all([
+        import("../../lib/suites/graph/contract/descriptions.ts"),
+        import("../../lib/suites/graph/project/project.ts"),
         import("../../lib/report/coverage/measure.ts"),
       ]);
       try {
-        const { specs, rpcs } = await (contract ??= contractOf(manifest.path));
-        return coverageOf(steps, specs.flatMap(({ operations }) => operations), rpcs);
+        descriptions ??= new Descriptions(loadProject({ manifest: manifest.path }));
+        const { operations, rpcs } = await descriptions.everyCall();
+        return coverageOf(steps, operations, rpcs);
       } catch (thrown) {
         if (!(thrown instanceof Problem)) throw thrown;
       }

@@ -1,8 +1,7 @@
 /** The flags that name an AAT project, its environment and its archives, and what they open. */
-import type { Diagnostic, Problem } from "../../lib/core/diagnostic.ts";
+import type { Problem } from "../../lib/core/diagnostic.ts";
 import { diagnosticsText, noticeOf } from "../../lib/core/place.ts";
-import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
-import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
+import { stdout } from "../../lib/report/terminal/screen.ts";
 import { archiveFolder, findManifest } from "../../lib/suites/graph/project/manifest.ts";
 import { flag, type FlagValues } from "./command.ts";
 
@@ -25,10 +24,6 @@ export const OUTPUT_FLAGS = {
 
 export function archivesOf(flags: FlagValues<typeof ARCHIVE_FLAGS>): string {
   return archiveFolder(flags.output, () => findManifest(flags.manifest));
-}
-
-export function showWarnings(warnings: readonly Diagnostic[]): void {
-  stderr.line(...drawDiagnostics(warnings, stderr));
 }
 
 /** An `onProblem` that under `--json` also prints a document, so that a reader of standard output always gets one. */

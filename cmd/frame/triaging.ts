@@ -14,7 +14,7 @@ import type { RunReport } from "../../lib/run/run.ts";
 import { findManifest } from "../../lib/suites/graph/project/manifest.ts";
 import { openTarget } from "../../lib/suites/graph/project/target.ts";
 import type { Settings } from "../../lib/suites/graph/workspace.ts";
-import { showWarnings } from "./project.ts";
+import { showWarnings } from "./dispatch.ts";
 
 export interface Failure extends Triage {
   runId: string;

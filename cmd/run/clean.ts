@@ -6,8 +6,8 @@ import { sortByAge } from "../../lib/run/archive/age.ts";
 import { findJournals } from "../../lib/run/journal.ts";
 import { JOURNALS } from "../../lib/run/run.ts";
 import { defineCommand, flag } from "../frame/command.ts";
-import { showProblem } from "../frame/dispatch.ts";
-import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS, showWarnings } from "../frame/project.ts";
+import { showProblem, showWarnings } from "../frame/dispatch.ts";
+import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS } from "../frame/project.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -42,9 +42,11 @@ export default defineCommand({
     const failures = old.length - deleted.length;
     const errors = failures + unreadable.length;
     if (flags.json) stdout.json({ dry_run: isDry, deleted, saved, errors });
-    else {stdout.line(
+    else {
+      stdout.line(
         `aat: ${verb} ${deleted.length} run(s), skipped ${saved.length} saved${errors > 0 ? `, ${errors} errors` : ""}`,
-      );}
+      );
+    }
     return failures > 0 ? 2 : 0;
   },
 });

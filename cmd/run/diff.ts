@@ -55,9 +55,11 @@ export default defineCommand({
     const total = changes.length > 0 ? counted(changes.length, "change") : "No change";
     const scope = flags.values ? "" : " in outcomes, statuses, shapes or timing; --values also compares values";
     if (flags.json) stdout.json({ version: 1, before: a.id, after: b.id, tests });
-    else {stdout.line(
+    else {
+      stdout.line(
         [stdout.paint(`${a.id} → ${b.id}`, "dim"), ...tests.flatMap(testLines), "", total + scope].join("\n"),
-      );}
+      );
+    }
     return flags["exit-code"] && changes.some(({ kind }) => kind !== "timing") ? 1 : 0;
   },
 });

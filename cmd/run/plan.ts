@@ -5,7 +5,8 @@ import { writeJsonFile } from "../../lib/run/archive/write.ts";
 import { dumpState, type StateDump } from "../../lib/suites/graph/execute/state.ts";
 import { archiveFolder } from "../../lib/suites/graph/project/manifest.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
-import { jsonProblem, OUTPUT_FLAGS, showWarnings } from "../frame/project.ts";
+import { showWarnings } from "../frame/dispatch.ts";
+import { jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { openWorkspace, WORKSPACE_FLAGS } from "./workspace.ts";
 

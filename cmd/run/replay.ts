@@ -75,7 +75,9 @@ export default defineCommand({
 
     const batch = kind === "batch" ? readBatch(path) : undefined;
     const jobs = batch?.runs.filter(({ runId }) => runId).map((row) => ({
-      ...{ planName: row.planName, layers: row.layers, permutation: row.permutation },
+      planName: row.planName,
+      layers: row.layers,
+      permutation: row.permutation,
       run: () => replay(join(path, row.runId!), rowLabel(row)),
     }));
     if (jobs?.length === 0) throw usageProblem(`${reference} holds no run to replay`);

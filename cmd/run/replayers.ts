@@ -6,7 +6,7 @@ import type { StoredRun } from "../../lib/run/archive/read.ts";
 import type { Language } from "../../lib/run/outcome.ts";
 import type { Run, RunReport } from "../../lib/run/run.ts";
 import type { Settings } from "../../lib/suites/graph/workspace.ts";
-import { showWarnings } from "../frame/project.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 
 /** What the command line says of where today's files are. */
 export interface Today {

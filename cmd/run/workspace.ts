@@ -3,7 +3,8 @@ import { stderr } from "../../lib/report/terminal/screen.ts";
 import { OAS_MODES } from "../../lib/suites/graph/format/environment.ts";
 import { type Settings, Workspace } from "../../lib/suites/graph/workspace.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
-import { ARCHIVE_FLAGS, showWarnings, VAR_FLAG } from "../frame/project.ts";
+import { showWarnings } from "../frame/dispatch.ts";
+import { ARCHIVE_FLAGS, VAR_FLAG } from "../frame/project.ts";
 import { FUZZ_FLAGS, fuzzSettings } from "./fuzz.ts";
 
 export const WORKSPACE_FLAGS = {

@@ -36,10 +36,12 @@ export default defineCommand({
     const { shopUrl, paymentsUrl, grpcUrl } = sandbox;
     const rows = [["shop", shopUrl], ["payments", paymentsUrl], ["gRPC payments", grpcUrl!]];
     if (flags.json) stdout.json({ shop_url: shopUrl, payments_url: paymentsUrl, grpc_url: grpcUrl }, true);
-    else {stdout.line(
+    else {
+      stdout.line(
         `The sandbox is listening${flags.bugs ? ", with its planted faults" : ""}. Press Ctrl-C to stop it.`,
         ...columns(rows, "  "),
-      );}
+      );
+    }
     await untilAborted(signal);
     return 0;
   },

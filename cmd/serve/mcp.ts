@@ -3,7 +3,8 @@ import { projectOffer } from "../../lib/serve/mcp/graph/personas.ts";
 import { requireManifest } from "../../lib/suites/graph/project/manifest.ts";
 import { Workspace } from "../../lib/suites/graph/workspace.ts";
 import { defineCommand, flag } from "../frame/command.ts";
-import { MANIFEST_FLAG, showWarnings, VAR_FLAG } from "../frame/project.ts";
+import { showWarnings } from "../frame/dispatch.ts";
+import { MANIFEST_FLAG, VAR_FLAG } from "../frame/project.ts";
 import { serveMcp, SERVING_FLAGS, tokenOf } from "./serving.ts";
 
 export default defineCommand({

@@ -12,9 +12,9 @@ import { reportOf } from "../../lib/suites/spectest/report.ts";
 import { runScenario } from "../../lib/suites/spectest/scenario.ts";
 import { awaitReady, DEFAULT, type Targets, targetsFrom } from "../../lib/suites/spectest/targets.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";
-import { showProblem } from "../frame/dispatch.ts";
+import { showProblem, showWarnings } from "../frame/dispatch.ts";
 import type { WantedReport } from "../frame/evidence.ts";
-import { jsonProblem, OUTPUT_FLAGS, showWarnings } from "../frame/project.ts";
+import { jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
 import { removeStale, reportProblem } from "../frame/reports.ts";
 import { BATCH_FLAGS, Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { archivesIn, REPORT_DIR_FLAG } from "./folder.ts";
@@ -96,7 +96,8 @@ export default defineCommand({
   flags: FLAGS,
   onProblem(problem, flags) {
     jsonProblem((error) => ({ error }))(problem, flags);
-    return showProblem(problem), 1;
+    showProblem(problem);
+    return 1;
   },
 
   async run({ flags, interrupt }) {

@@ -15,6 +15,9 @@ export function unsupported(name: keyof typeof INSTEAD): Problem {
 }
 
 export function refusal(name: keyof typeof INSTEAD): Command {
-  const refuse = (): number => (showProblem(unsupported(name)), 1);
+  const refuse = (): number => {
+    showProblem(unsupported(name));
+    return 1;
+  };
   return defineCommand({ flags: {}, run: refuse, onProblem: refuse });
 }

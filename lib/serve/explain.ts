@@ -4,7 +4,7 @@ import { drawDiagnostics } from "../report/terminal/draw.ts";
 import { PLAIN } from "../report/terminal/screen.ts";
 
 /** What went wrong, with the user's own lines where it has a place. */
-export function explain(thrown: unknown): string {
+export function explainError(thrown: unknown): string {
   if (!(thrown instanceof Problem)) return `internal error: ${messageOf(thrown)}`;
   const [{ span, advice, message }, ...others] = thrown.diagnostics;
   return span || advice || others.length > 0 ? drawDiagnostics(thrown.diagnostics, PLAIN).join("\n").trim() : message;

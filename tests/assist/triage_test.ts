@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { OUTPUTS } from "../../cmd/schema/outputs.ts";
-import { triageRun } from "../../lib/assist/triage/mod.ts";
+import { Triager } from "../../lib/assist/triage/mod.ts";
 import { openRun } from "../../lib/run/archive/read.ts";
 import { archivedRun } from "../../lib/run/archived.ts";
 import { Workspace } from "../../lib/suites/graph/workspace.ts";
@@ -40,7 +40,7 @@ Deno.test("the rules compare with the last passing run, and the verdict reaches 
   const path = /Archive: (.*)/.exec(stdout)[1];
   assert.equal(JSON.parse(folder.read(path)).steps[0].triage.by, "rules");
 
-  const [alone] = await triageRun(openRun(folder.at(path)));
+  const [alone] = await new Triager().judge(openRun(folder.at(path)));
   assert.equal(alone.triage.classification, "undetermined");
   assert.ok(alone.triage.evidence.includes("no earlier passing run to compare with"));
 
@@ -63,7 +63,8 @@ Deno.test("an edited expectation is not blamed on the API", async () => {
       workspace.planFrom("one", { path: "p", text }),
       () => archivedRun(archives, {}),
     );
-    return (await triageRun(openRun(report.directory), { archives })).map(({ triage }) => triage.rootCause).join();
+    return (await new Triager({ archives }).judge(openRun(report.directory))).map(({ triage }) => triage.rootCause)
+      .join();
   };
   assert.equal(await run(200, "a"), "");
   for (const edit of [[201, "a"], [200, "b"]]) assert.match(await run(...edit), /the test's expectation has changed/);

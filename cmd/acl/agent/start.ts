@@ -30,8 +30,13 @@ export default defineCommand({
   async run({ args: [url], flags }) {
     needed(flags.success[0], "success");
     const options: StartOptions = {
-      ...{ root: resolve("."), url, session: needed(flags.session, "session"), goal: needed(flags.goal, "goal") },
-      ...{ success: flags.success, allowOrigins: flags["allow-origin"], allowDomains: flags["allow-domain"] },
+      root: resolve("."),
+      url,
+      session: needed(flags.session, "session"),
+      goal: needed(flags.goal, "goal"),
+      success: flags.success,
+      allowOrigins: flags["allow-origin"],
+      allowDomains: flags["allow-domain"],
       browser: browserOptions(flags),
       commandTimeoutMs: flags["command-timeout-ms"],
       idleTimeoutMs: flags["idle-timeout-ms"],

@@ -5,6 +5,8 @@ import { newId } from "../../run/run.ts";
 import type { Question } from "../model/providers.ts";
 import type { ModelSettings } from "../model/settings.ts";
 
+export const TRACE_FILE = "plan-trace.json";
+
 export interface TracedCall {
   purpose: string;
   durationMs: number;
@@ -38,7 +40,7 @@ export function newTrace({ model, provider }: ModelSettings): PlanTrace {
 
 /** Gives the file's path. */
 export function writeTrace(traces: string, trace: PlanTrace): string {
-  const path = join(traces, trace.traceId, "plan-trace.json");
+  const path = join(traces, trace.traceId, TRACE_FILE);
   writeJsonFile(path, trace);
   return path;
 }

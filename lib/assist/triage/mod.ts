@@ -69,8 +69,3 @@ export class Triager {
     warn?.(warning("triage-by-rules", `${reason}; the rules decide instead`));
   }
 }
-
-/** One run's failures with their verdicts. */
-export function triageRun(run: StoredRun, options: TriageOptions = {}): Promise<JudgedStep[]> {
-  return new Triager(options).judge(run);
-}

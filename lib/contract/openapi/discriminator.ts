@@ -1,15 +1,10 @@
 /** Which schema each value of a `discriminator` property stands for. */
 import type { SpecNode } from "./node.ts";
-import { factsOf, partsOf } from "./schema.ts";
+import { factsOf, namedSchemas, partsOf } from "./schema.ts";
 
 export interface Discriminator {
   property: string;
   choices: Map<string, SpecNode>;
-}
-
-function namedSchemas(schema: SpecNode): SpecNode {
-  const root = schema.file.resolve("#", schema);
-  return root.file.dialect === "2.0" ? root.get("definitions") : root.get("components").get("schemas");
 }
 
 /** The named schemas that extend this one through `allOf`. */

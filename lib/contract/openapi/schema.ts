@@ -146,3 +146,17 @@ export function propertyIn(schema: SpecNode, name: string, seen = new Set<unknow
   const found = properties.get(name);
   return [...found ? [found] : [], ...variants.flatMap((variant) => propertyIn(variant, name, seen))];
 }
+
+/** The name of every property, looking into each `oneOf` and `anyOf` branch as well. */
+export function propertyNames(schema: SpecNode, seen = new Set<unknown>()): string[] {
+  if (seen.has(schema.value)) return [];
+  seen.add(schema.value);
+  const { properties, variants } = factsOf(schema);
+  return [...properties.keys(), ...variants.flatMap((variant) => propertyNames(variant, seen))];
+}
+
+/** Where the file that holds `schema` keeps its named schemas: `components.schemas`, or Swagger's `definitions`. */
+export function namedSchemas(schema: SpecNode): SpecNode {
+  const root = schema.file.resolve("#", schema);
+  return root.file.dialect === "2.0" ? root.get("definitions") : root.get("components").get("schemas");
+}

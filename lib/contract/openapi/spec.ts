@@ -7,6 +7,7 @@ import { parseDocument, type RemoteSources, rootOf } from "./files.ts";
 import type { Dialect, SpecNode } from "./node.ts";
 import { Operation } from "./operation.ts";
 import { brokenRefs } from "./refs.ts";
+import { namedSchemas } from "./schema.ts";
 import { type SecurityScheme, securitySchemesAt, type Server, serversAt } from "./servers.ts";
 
 const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
@@ -37,10 +38,9 @@ export class Spec {
     return securitySchemesAt(this.root);
   }
 
-  /** The named schemas: `components.schemas`, or Swagger's `definitions`. */
+  /** The named schemas. */
   get schemas(): Map<string, SpecNode> {
-    const all = this.dialect === "2.0" ? this.root.get("definitions") : this.root.get("components").get("schemas");
-    return new Map(all.entries());
+    return new Map(namedSchemas(this.root).entries());
   }
 
   /** In the order written. Webhooks and callbacks are left out, since the API calls those. */

@@ -3,6 +3,5 @@ export { decodeMessage } from "./decode.ts";
 export { decodeDescriptorSet, loadMethods, methodsOf, type RpcMethod, type RpcMethods } from "./descriptors.ts";
 export { statusDetails } from "./details.ts";
 export { encodeMessage } from "./encode.ts";
-export type { Field, Type } from "./library.ts";
 export { fieldNamed, fieldSlot, is64Bit, jsonName, mayBeAbsent, messageSlot, type Slot } from "./slot.ts";
 export { parseProto } from "./source.ts";

@@ -11,7 +11,7 @@ export interface Entity {
 }
 
 /** A path with its parameters' names dropped, such as `/pets/{}`. */
-export function outline(path: string): string {
+export function pathShape(path: string): string {
   return path.replace(/\{[^{}]*\}/g, "{}").replace(/\/$/, "");
 }
 

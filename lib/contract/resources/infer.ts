@@ -1,6 +1,6 @@
 /** Finds the resources of an API: which operation creates each, what identifies it, and which read, change and delete it. */
 import { type Operation, pathNames } from "../openapi/mod.ts";
-import { literals, nounOf, outline, returnedBy } from "./entity.ts";
+import { literals, nounOf, pathShape, returnedBy } from "./entity.ts";
 import { inferOrigin, type Link, linksOf, type Origin } from "./origin.ts";
 import { camelCase, claim, folded, singular, wordsOf } from "./words.ts";
 
@@ -38,13 +38,13 @@ interface Item {
 
 /** The paths that end in a parameter and can be read or deleted. */
 function itemsOf(operations: readonly Operation[]): Item[] {
-  return [...Map.groupBy(operations, (operation) => outline(operation.path)).values()]
+  return [...Map.groupBy(operations, (operation) => pathShape(operation.path)).values()]
     .map((group) => ({ path: group[0].path, at: (method: string) => group.find((one) => one.method === method) }))
     .filter((item) => /\}[^/]*\/?$/.test(item.path) && (item.at("GET") || item.at("DELETE")));
 }
 
 function sharedSegments(a: string, b: string): number {
-  const [x, y] = [a, b].map((path) => outline(path).split("/"));
+  const [x, y] = [a, b].map((path) => pathShape(path).split("/"));
   const index = x.findIndex((segment, at) => segment !== y[at]);
   return index < 0 ? x.length : index;
 }
@@ -65,11 +65,11 @@ type Finder = (item: Item, posts: readonly Operation[], links: Map<Operation, Li
 
 /** Ways to find an item's create, the surest first. Each is tried on every item before the next. */
 const FINDERS: Finder[] = [
-  (item, posts) => posts.find((post) => outline(post.path) === outline(item.path).replace(/\/[^/]*$/, "")),
+  (item, posts) => posts.find((post) => pathShape(post.path) === pathShape(item.path).replace(/\/[^/]*$/, "")),
   (item, posts, links) =>
     posts.find((post) =>
-      !outline(post.path).startsWith(outline(item.path)) &&
-      links.get(post)!.some(({ target }) => outline(target.path) === outline(item.path))
+      !pathShape(post.path).startsWith(pathShape(item.path)) &&
+      links.get(post)!.some(({ target }) => pathShape(target.path) === pathShape(item.path))
     ),
   (item) =>
     [item.at("POST"), item.at("PUT")].find((one) =>
@@ -85,13 +85,13 @@ function trailingNames(path: string): string[] {
 
 function originsOf(item: Item, create: Operation, links: Link[]): [string, Origin | undefined][] {
   const user = (item.at("GET") ?? item.at("DELETE"))!;
-  const isInPlace = outline(create.path) === outline(item.path);
-  const fresh = outline(item.path).startsWith(`${outline(create.path)}/`)
+  const isInPlace = pathShape(create.path) === pathShape(item.path);
+  const fresh = pathShape(item.path).startsWith(`${pathShape(create.path)}/`)
     ? pathNames(user.path).slice(pathNames(create.path).length)
     : trailingNames(user.path).slice(isInPlace ? -1 : 0);
   return fresh.map((name) => {
     if (isInPlace) return [name, { from: "request", in: "path", name: pathNames(create.path).at(-1)! }];
-    const linked = links.filter(({ target }) => outline(target.path) === outline(item.path));
+    const linked = links.filter(({ target }) => pathShape(target.path) === pathShape(item.path));
     return [name, linked.map((link) => link.parameters.get(name)).find(Boolean) ?? inferOrigin(create, user, name)];
   });
 }
@@ -136,8 +136,8 @@ export function inferResources(operations: readonly Operation[]): { resources: R
     const name = claim(names, nameOf(item.path, all.map(({ path }) => path)));
     const alike = reads.filter((read) => trailingNames(read.path).join() === trailingNames(item.path).join());
     const read = item.at("GET") ?? sameEntity(create, alike);
-    const paths = [...new Set([item.path, read?.path ?? item.path].map(outline))];
-    const homes = [item, ...items.filter((other) => other !== item && paths.includes(outline(other.path)))];
+    const paths = [...new Set([item.path, read?.path ?? item.path].map(pathShape))];
+    const homes = [item, ...items.filter((other) => other !== item && paths.includes(pathShape(other.path)))];
     const best = (...methods: string[]) =>
       methods.flatMap((method) => homes.flatMap((home) => home.at(method) ?? []))
         .filter((one) => one.body || one.method === "DELETE").sort((a, b) =>
@@ -158,7 +158,7 @@ export function inferResources(operations: readonly Operation[]): { resources: R
     return resource;
   });
   const placed = new Set(resources.flatMap((resource) => resource.paths));
-  const gaps = items.filter((item) => !placed.has(outline(item.path)) && (item.at("DELETE") || reasons.has(item)))
+  const gaps = items.filter((item) => !placed.has(pathShape(item.path)) && (item.at("DELETE") || reasons.has(item)))
     .map((item) => ({ subject: item.path, reason: reasons.get(item) ?? "no operation was found that creates it" }));
   return { resources, gaps };
 }

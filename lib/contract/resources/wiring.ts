@@ -1,6 +1,6 @@
 /** Which resource's key each parameter of an operation takes. */
 import { type Operation, pathNames } from "../openapi/mod.ts";
-import { nounOf, outline } from "./entity.ts";
+import { nounOf, pathShape } from "./entity.ts";
 import type { Key, Resource } from "./infer.ts";
 import { folded, wordsOf } from "./words.ts";
 
@@ -17,7 +17,7 @@ export function keyNamed(name: string, resources: readonly Resource[]): Key | un
 export function pathKeys(operation: Operation, resources: readonly Resource[]): Map<string, Key> {
   const names = pathNames(operation.path);
   const wired = new Map<string, Key>();
-  const path = `${outline(operation.path)}/`;
+  const path = `${pathShape(operation.path)}/`;
   for (const { keys, paths } of resources) {
     const prefix = paths.find((one) => path.startsWith(`${one}/`));
     const end = prefix === undefined ? 0 : prefix.split("{}").length - 1;

@@ -69,11 +69,16 @@ export function skipReason({ duplicateOf, skipReason: own }: Test): string {
   return duplicateOf ? `duplicate of ${duplicateOf}` : own ?? "not started after a failure";
 }
 
+/** How a step or a check came out, in a column four characters wide. */
+export function resultWord({ skipped, passed }: { skipped?: unknown; passed: boolean }): "skip" | "pass" | "FAIL" {
+  return skipped ? "skip" : passed ? "pass" : "FAIL";
+}
+
 /** A line for each step, from the heads alone. */
 export function stepLog({ run }: Test): string[] {
   return (run?.steps ?? []).map((step) =>
     [
-      step.skipped ? "skip" : step.passed ? "pass" : "FAIL",
+      resultWord(step),
       (step.phase === "cleanup" ? "cleanup: " : "") + stepLabel(step),
       step.grpcCode ?? step.status,
       formatDuration(step.durationMs),

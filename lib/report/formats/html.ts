@@ -2,9 +2,9 @@
 import { containedFile } from "../../core/files.ts";
 import { dirname } from "../../core/path.ts";
 import { percentEncode } from "../../core/text.ts";
-import type { StoredRun } from "../../run/archive/read.ts";
+import { stepsOf, type StoredRun } from "../../run/archive/read.ts";
 import { shell } from "../pages/shell.ts";
-import { batchView, type Extras, latencyOf, stepsOf } from "../pages/views/batch.ts";
+import { batchView, type Extras, latencyOf } from "../pages/views/batch.ts";
 import { runView } from "../pages/views/run.ts";
 import { BODY_CHARACTERS, stepView } from "../pages/views/step.ts";
 import type { Subject } from "../subject.ts";

@@ -1,14 +1,15 @@
 /** A stored run as a list of steps. It reads only each step's head, so it is quick on any archive. */
 import { formatDuration } from "../../core/duration.ts";
-import { kindOf, listFolder } from "../../core/files.ts";
+import { kindOf } from "../../core/files.ts";
 import { basename, dirname, displayPath, join } from "../../core/path.ts";
 import { counted, shorten } from "../../core/text.ts";
-import type { StoredRun, StoredStep } from "../../run/archive/read.ts";
-import { ARCHIVE_FILE, SUMMARY_FILE } from "../../run/archive/write.ts";
+import { attemptsIn, type StoredRun, type StoredStep } from "../../run/archive/read.ts";
+import { ARCHIVE_FILE, attemptFile, SUMMARY_FILE } from "../../run/archive/write.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import { skipsJson, snakeKeys } from "../json.ts";
 import { OUTCOME_STYLES, skipText } from "../terminal/ending.ts";
 import { columns, type Painter } from "../terminal/screen.ts";
+import { paintedResult } from "./step.ts";
 
 /** The totals that only the summary has. They are left out if it is missing or damaged. */
 function summaryBeside({ path }: StoredRun): Partial<RunSummary> {
@@ -22,10 +23,9 @@ function summaryBeside({ path }: StoredRun): Partial<RunSummary> {
 }
 
 function otherAttempts({ path }: StoredRun): string[] {
-  const names = kindOf(path) ? listFolder(dirname(path)).map(({ name }) => name) : [];
-  return names.filter((name) => /^attempt-\d+\.json$/.test(name) && name !== basename(path)).map((name) =>
-    join(dirname(path), name)
-  );
+  const folder = dirname(path);
+  const names = kindOf(path) ? attemptsIn(folder).map(attemptFile) : [];
+  return names.filter((name) => name !== basename(path)).map((name) => join(folder, name));
 }
 
 export function oasLine(
@@ -103,11 +103,7 @@ export function runLines(run: StoredRun, painter: Painter): string[] {
       ...[`${first + index}`, step.stepId, step.node, `${step.grpcCode ?? step.status ?? "-"}`].map((cell) =>
         painter.paint(cell)
       ),
-      step.skipped
-        ? painter.paint("skip", "dim")
-        : step.passed
-        ? painter.paint("pass", "green")
-        : painter.paint("FAIL", "red"),
+      paintedResult(step, painter),
       formatDuration(step.durationMs),
       painter.paint(step.cleanupFor ? `(for ${step.cleanupFor})` : step.outputNames?.join(", ") ?? ""),
     ]);

@@ -4,6 +4,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { placeLabel } from "../../core/place.ts";
 import { counted, shorten, showValue } from "../../core/text.ts";
 import type { Attempt, Iteration, Resolution, StepRecord } from "../../run/record.ts";
+import { resultWord } from "../formats/explain.ts";
 import { snakeKeys } from "../json.ts";
 import { indented } from "../terminal/draw.ts";
 import { columns, type Painter } from "../terminal/screen.ts";
@@ -75,7 +76,7 @@ export function stepLines(step: StepRecord, painter: Painter): string[] {
     ["cleanup for", step.cleanupFor],
     ["written at", step.source && placeLabel(step.source)],
   ].flatMap(([name, value]) => (value ? [painter.paint(`${name}: ${value}`)] : []));
-  const result = step.passed ? painter.paint("pass", "green") : painter.paint("FAIL", "red");
+  const result = paintedResult(step, painter);
   const details = stepDetails({ ...step, displayOutputs: undefined }, painter);
   return [
     [painter.paint(stepLabel(step), "bold"), result, formatDuration(step.durationMs), ...stepNotes(step, painter)].join(
@@ -87,12 +88,16 @@ export function stepLines(step: StepRecord, painter: Painter): string[] {
     ...section("outputs", values(step.outputs)),
     ...section(
       "assertions",
-      step.validation?.results.map((
-        one,
-      ) => [one.skipped ? "skip" : one.passed ? "pass" : "FAIL", one.type, shorten(one.message, 300)]),
+      step.validation?.results.map((one) => [resultWord(one), one.type, shorten(one.message, 300)]),
     ),
     ...section("redirects", response?.redirects?.map(({ status, to }) => [`${status}`, to])),
     ...section("earlier tries", tries(step.attempts)),
     ...section(`requests (stopped: ${step.repeatStop})`, tries(step.iterations)),
   ];
+}
+
+const RESULT_STYLES = { skip: "dim", pass: "green", FAIL: "red" } as const;
+
+export function paintedResult(step: Pick<StepRecord, "skipped" | "passed">, painter: Painter): string {
+  return painter.paint(resultWord(step), RESULT_STYLES[resultWord(step)]);
 }

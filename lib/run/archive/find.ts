@@ -14,7 +14,7 @@ export interface Found {
 }
 
 /** The folders in `directory`, as absolute paths. */
-function foldersIn(directory: string): string[] {
+export function foldersIn(directory: string): string[] {
   return listFolder(directory).filter((entry) => entry.isDirectory && entry.name[0] !== ".").map((entry) =>
     resolve(directory, entry.name)
   );
@@ -53,7 +53,8 @@ function runInBatch(folder: string, plan: string): string {
   throw problem("unknown-run", message);
 }
 
-function foundAt(path: string): Found | undefined {
+/** The run or the batch at a path, if there is one. A batch that has not ended is known by its name. */
+export function foundAt(path: string): Found | undefined {
   const kind = kindOf(path);
   if (kind === "file") {
     return basename(path) === BATCH_FILE ? { kind: "batch", path: dirname(path) } : { kind: "run", path };

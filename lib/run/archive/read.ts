@@ -1,6 +1,6 @@
 /** Reads archives: ours line by line, finished or not, and any other layout (AAT's own, say) whole. */
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
-import { fileProblem, kindOf } from "../../core/files.ts";
+import { fileProblem, kindOf, listFolder } from "../../core/files.ts";
 import { isObject, parseJson } from "../../core/json.ts";
 import { basename, dirname, displayPath, join } from "../../core/path.ts";
 import { type Archive, ARCHIVE_VERSION, type RunEnding, type RunMetadata } from "../outcome.ts";
@@ -81,7 +81,7 @@ function readByLines(path: string, lines: Line[]): StoredRun {
 }
 
 /** An archive that is already in memory, in any layout. `path` is what messages call it. */
-export function runFromText(path: string, text: string): StoredRun {
+function runFromText(path: string, text: string): StoredRun {
   return readingStored(path, () => {
     const parsed = parseJson(text.replace(/^\ufeff/, ""));
     if (!isObject(parsed) || !isObject(parsed.metadata) || !isObject(parsed.result)) {
@@ -135,4 +135,14 @@ export function summarize(run: StoredRun): RunSummary {
   const tally = new Tally();
   for (const step of run.steps) tally.add(step.load());
   return tally.summarize(run.metadata, run.result);
+}
+
+/** Every step of these runs, loaded one at a time. */
+export function* stepsOf(runs: Iterable<StoredRun | undefined>): Generator<StepRecord> {
+  for (const run of runs) for (const step of run?.steps ?? []) yield step.load();
+}
+
+/** The numbers of the attempts that `--retries` left in a run's folder, beside the last one's archive. */
+export function attemptsIn(directory: string): number[] {
+  return listFolder(directory).flatMap(({ name }) => /^attempt-(\d+)\.json$/.exec(name)?.[1] ?? []).map(Number);
 }

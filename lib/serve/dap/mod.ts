@@ -1,7 +1,7 @@
 /** A debug adapter for plans and Arazzo workflows. */
 import { problem } from "../../core/diagnostic.ts";
 import { isObject, type JsonObject, own, tryParseJson } from "../../core/json.ts";
-import { explain } from "../explain.ts";
+import { explainError } from "../explain.ts";
 import { type Channel, frame, messagesOf } from "../framing.ts";
 import { REQUESTS } from "./requests.ts";
 import { Session } from "./session.ts";
@@ -23,7 +23,7 @@ export async function serveDebugger(channel: Channel): Promise<void> {
       write({ ...head, success: true, body: await handler(given, session, (act) => after.push(act)) });
     } catch (thrown) {
       // The text is a variable, since braces in a format would be read as placeholders.
-      const [message, showUser] = [explain(thrown), command === "launch"];
+      const [message, showUser] = [explainError(thrown), command === "launch"];
       write({
         ...head,
         success: false,

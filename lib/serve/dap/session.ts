@@ -4,7 +4,7 @@ import { drawNotice } from "../../report/terminal/draw.ts";
 import { runReporter } from "../../report/terminal/run.ts";
 import type { RunEvent } from "../../run/events.ts";
 import { EXIT_CODES } from "../../run/outcome.ts";
-import { explain } from "../explain.ts";
+import { explainError } from "../explain.ts";
 import type { Runnable } from "../runnable.ts";
 import { screenInto } from "../screen.ts";
 import { Breakpoints } from "./breakpoints.ts";
@@ -74,7 +74,7 @@ export class Session {
       if (report.faults.length > 0) throw report.faults[0];
       exitCode = EXIT_CODES[report.result.outcome];
     } catch (thrown) {
-      this.emit("output", { category: "stderr", output: `${explain(thrown)}\n` });
+      this.emit("output", { category: "stderr", output: `${explainError(thrown)}\n` });
     }
     await stepper.free();
     this.emit("exited", { exitCode });

@@ -4,7 +4,7 @@ import { limit, overLimit } from "../../core/limits.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { percentDecode, shorten } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import { explain } from "../explain.ts";
+import { explainError } from "../explain.ts";
 import { type Call, type Offer, readArguments, type Resource, type Tool, type ToolResult } from "./offer.ts";
 
 /** Newest first. */
@@ -46,7 +46,7 @@ async function within<T>(
 ): Promise<T> {
   const context = offer.context();
   const fit = (text: string): string => bounded(offer.hide?.(text, context) ?? text);
-  return await work(context, fit).catch((thrown) => failed(fit(explain(thrown))));
+  return await work(context, fit).catch((thrown) => failed(fit(explainError(thrown))));
 }
 
 function refusing(code: number): (text: string) => never {

@@ -1,4 +1,4 @@
 /** A Model Context Protocol server. It knows the protocol only: what it serves is an {@link Offer}. */
 export * from "./offer.ts";
-export { type LogEntry, McpServer } from "./server.ts";
+export { McpServer } from "./server.ts";
 export { serveStdio } from "./stdio.ts";

@@ -1,7 +1,7 @@
 /** JSON-RPC for an MCP server, whatever carries it: requests run side by side, and each can be cancelled. */
 import { messageOf } from "../../core/diagnostic.ts";
 import { isNumber, isObject, type Json, type JsonObject, own, parseJson } from "../../core/json.ts";
-import { explain } from "../explain.ts";
+import { explainError } from "../explain.ts";
 import { CODES, METHODS, RpcError } from "./methods.ts";
 import type { Offer } from "./offer.ts";
 
@@ -89,7 +89,7 @@ export class McpServer {
       [answer, failed] = [{ jsonrpc: "2.0", id, result }, "isError" in result && result.isError === true];
     } catch (thrown) {
       const isOurs = thrown instanceof RpcError;
-      answer = failure(id, isOurs ? thrown.code : CODES.internal, isOurs ? thrown.message : explain(thrown));
+      answer = failure(id, isOurs ? thrown.code : CODES.internal, isOurs ? thrown.message : explainError(thrown));
     }
     const [time, outcome] = [
       new Date(started).toISOString(),

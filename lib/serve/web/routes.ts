@@ -1,17 +1,17 @@
 /** The API under `/api`. A route gives a `Response`, or a value to send as JSON. */
 import { problem } from "../../core/diagnostic.ts";
-import { containedFile, kindOf, listFolder } from "../../core/files.ts";
+import { containedFile, kindOf } from "../../core/files.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { basename, dirname, join } from "../../core/path.ts";
 import { percentEncode } from "../../core/text.ts";
 import { VISUALIZER_POLICY } from "../../report/pages/shell.ts";
-import { batchView, type Extras, latencyOf, stepsOf } from "../../report/pages/views/batch.ts";
+import { batchView, type Extras, latencyOf } from "../../report/pages/views/batch.ts";
 import { type RunView, runView } from "../../report/pages/views/run.ts";
 import { selectedView, stepView } from "../../report/pages/views/step.ts";
 import { exportRecord, EXTENSIONS, importRecord } from "../../run/archive/bundle.ts";
 import { findRecord } from "../../run/archive/find.ts";
 import { isSaved, nameFromFile, renameFolder, savedName } from "../../run/archive/names.ts";
-import { isBeingWritten, openRun, type StoredRun } from "../../run/archive/read.ts";
+import { attemptsIn, isBeingWritten, openRun, stepsOf, type StoredRun } from "../../run/archive/read.ts";
 import { attemptFile } from "../../run/archive/write.ts";
 import { notFound, type Shelf, stampOf } from "./shelf.ts";
 import { listTraces, readTrace } from "./traces.ts";
@@ -104,9 +104,7 @@ export const ROUTES: Record<string, (asked: Asked) => unknown> = {
   },
   [`GET ${RUN}`]: (asked) => {
     const [folder, held] = [folderOf(asked), opened(asked)];
-    const attempts = listFolder(folder).flatMap(({ name }) => /^attempt-(\d+)\.json$/.exec(name)?.[1] ?? []).map(
-      Number,
-    );
+    const attempts = attemptsIn(folder);
     const batch = dirname(folder) === asked.site.shelf.folder ? undefined : basename(dirname(folder));
     const live = held.run.unfinished && (isBeingWritten(folder) || !kindOf(held.run.path));
     return { ...held.view ??= runView(held.run), ref: asked.id, saved: isSaved(asked.id), live, batch, attempts };

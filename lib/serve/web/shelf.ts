@@ -4,26 +4,20 @@ import { containedFile, isLink, kindOf, listFolder } from "../../core/files.ts";
 import { basename, isPlainName, join } from "../../core/path.ts";
 import type { Listed } from "../../report/pages/views/batch.ts";
 import { batchSubject, type Subject } from "../../report/subject.ts";
-import { cautions } from "../../report/terminal/ending.ts";
-import type { Found } from "../../run/archive/find.ts";
+import { foldersIn, type Found, foundAt } from "../../run/archive/find.ts";
 import { isSaved } from "../../run/archive/names.ts";
 import { archiveIn, isBeingWritten, openRun, summarize } from "../../run/archive/read.ts";
 import { BATCH_FILE, SUMMARY_FILE } from "../../run/archive/write.ts";
 import { type Batch, readBatch, totalsOf } from "../../run/batch/record.ts";
 import { rowOf } from "../../run/batch/schedule.ts";
 import type { RunSummary } from "../../run/summary.ts";
+import { batchListing, runListing, type ShelvedBatch } from "./listing.ts";
 
 /** A batch with no `batch.json` counts as running this long after its last run, since it may be between two. */
 const BETWEEN_RUNS_MS = 3000;
 
 export function notFound(what: string): Problem {
   return problem("not-found", `no ${what} here`);
-}
-
-function foldersIn(folder: string): string[] {
-  return listFolder(folder).filter(({ isDirectory, name }) => isDirectory && name[0] !== ".").map(({ name }) =>
-    join(folder, name)
-  );
 }
 
 /** Changes whenever a file directly in the folder does. */
@@ -45,12 +39,8 @@ export class Shelf {
   constructor(readonly folder: string, readonly only?: string) {}
 
   #records(): Found[] {
-    return foldersIn(this.folder).filter((path) => !this.only || basename(path) === this.only).flatMap(
-      (path): Found[] => {
-        if (archiveIn(path)) return [{ kind: "run", path }];
-        return kindOf(join(path, BATCH_FILE)) || basename(path).startsWith("batch-") ? [{ kind: "batch", path }] : [];
-      },
-    );
+    return foldersIn(this.folder).filter((path) => !this.only || basename(path) === this.only)
+      .flatMap((path) => foundAt(path) ?? []);
   }
 
   /** The folder of a run, which may be inside a batch, or of a batch. */
@@ -81,7 +71,7 @@ export class Shelf {
   }
 
   /** A batch that has not finished is made up from the runs that it has so far. */
-  batch(path: string): { batch: Batch; unfinished?: boolean; live?: boolean } {
+  batch(path: string): ShelvedBatch {
     if (kindOf(join(this.#unlinked(path), BATCH_FILE))) return { batch: readBatch(path) };
     const folders = foldersIn(path).filter(archiveIn);
     const summaries = folders.map((folder) => this.#summary(folder));
@@ -109,52 +99,8 @@ export class Shelf {
 
   #describe({ kind: type, path }: Found): Listed {
     const about = { type, ref: basename(path), saved: isSaved(basename(path)) };
-    const state = (
-      outcome: string,
-      unfinished?: boolean,
-      live?: boolean,
-    ) => (live ? "running" : unfinished ? "unfinished" : outcome);
     try {
-      if (type === "batch") {
-        const { batch: { metadata: { source, timestamp, shard }, result }, unfinished, live } = this.batch(path);
-        const counts = {
-          passed: result.passedRuns,
-          total: result.totalRuns - (result.skippedRuns ?? 0),
-          durationMs: result.totalDurationMs,
-        };
-        const badges = shard ? [`shard ${shard.index}/${shard.count}`] : [];
-        return {
-          ...about,
-          title: source === "all" ? "All plans" : source,
-          outcome: state(result.outcome, unfinished, live),
-          timestamp,
-          ...counts,
-          badges,
-          live,
-        };
-      }
-      const [summary, live] = [this.#summary(path), isBeingWritten(path)];
-      const { planName, timestamp, durationMs, passedCount: passed, stepCount: total, language, layers = [], fuzz } =
-        summary;
-      const badges = [
-        ...language === "aat" ? [] : [language],
-        ...layers,
-        ...fuzz ? ["fuzz"] : [],
-        ...cautions(summary),
-      ];
-      const outcome = state(summary.outcome, archiveIn(path)!.endsWith(".partial"), live);
-      return {
-        ...about,
-        title: planName || about.ref,
-        outcome,
-        timestamp,
-        durationMs,
-        passed,
-        total,
-        error: live ? undefined : summary.error,
-        badges,
-        live,
-      };
+      return { ...about, ...type === "batch" ? batchListing(this.batch(path)) : runListing(path, this.#summary(path)) };
     } catch (thrown) {
       const timestamp = new Date(kindOf(path) ? Deno.statSync(path).mtime ?? 0 : 0).toISOString();
       return { ...about, title: about.ref, outcome: "damaged", error: messageOf(thrown), timestamp, badges: [] };

@@ -1,4 +1,5 @@
 /** The traces that `aat prompt` leaves: a `trace-…` folder each, holding `plan-trace.json`. */
+import { TRACE_FILE } from "../../assist/draft/trace.ts";
 import { messageOf } from "../../core/diagnostic.ts";
 import { containedFile, listFolder } from "../../core/files.ts";
 import { isObject, type JsonObject, parseJson } from "../../core/json.ts";
@@ -7,7 +8,7 @@ import { readingStored } from "../../run/archive/read.ts";
 import { notFound } from "./shelf.ts";
 
 function fileOf(folder: string, id: string): string | undefined {
-  return id.startsWith("trace-") && isPlainName(id) ? containedFile(folder, `${id}/plan-trace.json`) : undefined;
+  return id.startsWith("trace-") && isPlainName(id) ? containedFile(folder, `${id}/${TRACE_FILE}`) : undefined;
 }
 
 export function readTrace(folder: string | undefined, id: string): JsonObject {

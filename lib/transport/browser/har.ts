@@ -2,6 +2,7 @@
 import { limit } from "../../core/limits.ts";
 import { isSensitiveHeader, REDACTED } from "../../core/secrets.ts";
 import { VERSION } from "../../core/version.ts";
+import { headerValue } from "../message.ts";
 import type { Connection } from "./connection.ts";
 
 type Headers = Record<string, string>;
@@ -34,10 +35,6 @@ function pairs(headers: Headers = {}): object[] {
   return Object.entries(headers).map(([name, value]) => ({ name, value: isSensitiveHeader(name) ? REDACTED : value }));
 }
 
-function header(headers: Headers | undefined, wanted: string): string {
-  return Object.entries(headers ?? {}).find(([name]) => name.toLowerCase() === wanted)?.[1] ?? "";
-}
-
 function entryOf({ request, response, wallTime, timestamp, size = 0, errorText, ...times }: Exchange): object {
   const { url, method, headers, postData: text } = request;
   const { answeredAt = times.endedAt ?? timestamp, endedAt = answeredAt } = times;
@@ -46,7 +43,7 @@ function entryOf({ request, response, wallTime, timestamp, size = 0, errorText, 
   );
   const common = { httpVersion: response?.protocol?.toUpperCase() ?? "", cookies: [], headersSize: -1, bodySize: -1 };
   const queryString = [...URL.parse(url)?.searchParams ?? []].map(([name, value]) => ({ name, value }));
-  const postData = text === undefined ? undefined : { mimeType: header(headers, "content-type"), text };
+  const postData = text === undefined ? undefined : { mimeType: headerValue(headers, "content-type") ?? "", text };
   return {
     startedDateTime: new Date(wallTime * 1000).toISOString(),
     time: wait + receive,
@@ -57,7 +54,7 @@ function entryOf({ request, response, wallTime, timestamp, size = 0, errorText, 
       ...common,
       headers: pairs(response?.headers),
       content: { size, mimeType: response?.mimeType ?? "" },
-      redirectURL: header(response?.headers, "location"),
+      redirectURL: headerValue(response?.headers, "location") ?? "",
       _error: errorText,
     },
     cache: {},

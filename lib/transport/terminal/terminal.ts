@@ -4,11 +4,10 @@ import { join, resolve } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { findExecutable, killTree } from "../owned.ts";
 import type { Patience } from "../patience.ts";
+import { LARGEST } from "./bounds.ts";
 import { Tmux, tuiProblem } from "./control.ts";
 import { KEY_NAMES, keyBytes } from "./keys.ts";
 import { Output } from "./output.ts";
-
-export const MOST = { columns: 1000, rows: 500, scrollbackRows: 10_000, outputBytes: 16 * 1024 * 1024 };
 
 export interface TerminalOptions {
   executable: string;
@@ -112,8 +111,8 @@ export class Terminal {
   }
 
   async resize(columns: number, rows: number): Promise<void> {
-    if (columns > MOST.columns || rows > MOST.rows) {
-      throw tuiProblem("input_invalid", `a terminal has at most ${MOST.columns} columns and ${MOST.rows} rows`);
+    if (columns > LARGEST.columns || rows > LARGEST.rows) {
+      throw tuiProblem("input_invalid", `a terminal has at most ${LARGEST.columns} columns and ${LARGEST.rows} rows`);
     }
     await this.tmux.command("resize-window", "-x", `${columns}`, "-y", `${rows}`);
   }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { triageRun } from "../../../lib/assist/triage/mod.ts";
+import { Triager } from "../../../lib/assist/triage/mod.ts";
 import { instantClock } from "../../../lib/core/clock.ts";
 import { openRun } from "../../../lib/run/archive/read.ts";
 import { archivedRun } from "../../../lib/run/archived.ts";
@@ -35,7 +35,7 @@ async function classesOf([, name, plan, where, what]) {
   if (typeof where === "string") project.write({ "openapi.yaml": project.read("openapi.yaml").replace(where, what) });
   const report = await run(what === "dead" ? deadUrl() : undefined);
   assert.notEqual(report.result.outcome, "passed", name);
-  const judge = async (options) => (await triageRun(openRun(report.directory), options))[0].triage;
+  const judge = async (options) => (await new Triager(options).judge(openRun(report.directory)))[0].triage;
   return [await judge({ archives }), await judge({})];
 }
 

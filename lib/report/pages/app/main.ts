@@ -1,11 +1,12 @@
 /** The entry point: picks the page for the address, draws it, and keeps a live one fresh. */
 import { batchPage } from "./batch.ts";
 import { all, el, fill, h } from "./dom.ts";
-import { homePage, tracePage, tracesPage } from "./home.ts";
+import { homePage } from "./home.ts";
 import { showKeys, toggleTheme } from "./keys.ts";
 import { button, type Page } from "./parts.ts";
 import { forgetRun, runPage } from "./run.ts";
 import { abilities, ask, go, here, isReport, link } from "./source.ts";
+import { tracePage, tracesPage } from "./traces.ts";
 
 const REFRESH_MS = 1000;
 

@@ -31,7 +31,7 @@ function looks(state: string): [string, string] {
 export const toneOf = (state: string): string => looks(state)[0];
 export const mark = (state: string): HTMLElement =>
   el(`span.mark.${toneOf(state)}`, { role: "img", "aria-label": state }, looks(state)[1]);
-export const pill = (state: string): HTMLElement => h(`span.pill.${toneOf(state)}`, `${looks(state)[1]} ${state}`);
+const pill = (state: string): HTMLElement => h(`span.pill.${toneOf(state)}`, `${looks(state)[1]} ${state}`);
 export const badge = (text: Child, tone = "quiet"): HTMLElement => h(`span.badge.${tone}`, text);
 export const took = (ms: number | undefined): string => (ms === undefined ? "" : formatDuration(ms));
 export const empty = (...text: Child[]): HTMLElement => h("p.empty", text);

@@ -1,5 +1,4 @@
 /** A batch as its page shows it, and what a project adds to the pages. */
-import type { StoredRun } from "../../../run/archive/read.ts";
 import type { Batch } from "../../../run/batch/record.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { Coverage } from "../../coverage/measure.ts";
@@ -31,10 +30,6 @@ export interface Extras {
   visualizers: readonly Visualizer[];
   /** Gives nothing where the project has no contract. */
   coverage?(steps: Iterable<StepRecord>): Promise<Coverage | undefined>;
-}
-
-export function* stepsOf(runs: Iterable<StoredRun | undefined>): Generator<StepRecord> {
-  for (const run of runs) for (const step of run?.steps ?? []) yield step.load();
 }
 
 export function latencyOf(steps: Iterable<StepRecord>): LatencyRow[] {

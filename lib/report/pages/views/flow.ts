@@ -1,5 +1,6 @@
 /** How values passed from step to step: as the run recorded it, or else by seeing an output turn up in a request. */
 import { isNumber } from "../../../core/json.ts";
+import { REDACTED } from "../../../core/secrets.ts";
 import type { StepRecord } from "../../../run/record.ts";
 
 export interface Edge {
@@ -17,7 +18,7 @@ const LONGEST_SEARCHED = 65_536;
 
 function textOf(value: unknown): string | undefined {
   const text = typeof value === "string" || isNumber(value) ? String(value) : "";
-  return text.length >= SHORTEST && text.length <= LONGEST && !text.includes("[REDACTED]") ? text : undefined;
+  return text.length >= SHORTEST && text.length <= LONGEST && !text.includes(REDACTED) ? text : undefined;
 }
 
 /** What a step sent that may have come from another, each with the input's name where there is one. */

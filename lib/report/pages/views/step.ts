@@ -38,7 +38,7 @@ export interface StepView extends Shown<StepRecord> {
 export const BODY_CHARACTERS = 131_072;
 const LONGEST_CURL_BODY = 1 << 20;
 
-export function bodyView(body: Body, most: number = BODY_CHARACTERS): BodyView {
+function bodyView(body: Body, most: number = BODY_CHARACTERS): BodyView {
   if (!body.isText) return { size: body.size, kind: "binary", text: "" };
   const cut = body.text.length > most || undefined;
   return {

@@ -57,7 +57,10 @@ export const ASSIST_TOOLS = {
       const failures = (await failuresIn(context, run_id)).map((
         { test: { planName, runId, outcome, error }, steps },
       ) => ({
-        ...{ plan: planName, run: runId, outcome, error },
+        plan: planName,
+        run: runId,
+        outcome,
+        error,
         steps: steps.map(({ stepId, triage }) => ({ stepId, ...triage })),
       }));
       return jsonResult({ failures });

@@ -74,7 +74,8 @@ export function chainTo(graph: Graph, goal: GraphNode): GraphNode[] {
     }
     chain.push(node);
   };
-  return visit(goal), chain;
+  visit(goal);
+  return chain;
 }
 
 export function chainPage(context: Context, goal: string): string {

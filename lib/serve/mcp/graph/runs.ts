@@ -14,13 +14,12 @@ import { stepLines } from "../../../report/show/step.ts";
 import { storedSubject, type Subject } from "../../../report/subject.ts";
 import { columns, PLAIN } from "../../../report/terminal/screen.ts";
 import { allRunFolders, findRecord, type Found } from "../../../run/archive/find.ts";
-import { archiveIn, openRun, type StoredRun } from "../../../run/archive/read.ts";
+import { archiveIn, openRun, stepsOf, type StoredRun } from "../../../run/archive/read.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import { inlineText, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
 import { inside } from "../confine.ts";
 import { param } from "../offer.ts";
 import { type Context, fenced, jsonBlock, NODE, tool } from "./context.ts";
-import { specsOf } from "./openapi.ts";
 
 export const RUN = param.text("latest, a run id, or BATCH/RUN.");
 export const RECORD = param.text("latest, a run id, a batch id, or BATCH/RUN.");
@@ -165,20 +164,11 @@ export const RUN_TOOLS = {
     description: "Show which operations and documented statuses runs have reached, and which no run has.",
     parameters: { run_id: param.optional(param.text("A run or a batch. Default: every archived run.")) },
     async call({ run_id }, context) {
-      const [{ descriptions }, specs] = [context, await specsOf(context)];
-      const methods = await Promise.all(descriptions.files.protos.map((file) => descriptions.methods(file)));
-      if (specs.length + methods.length === 0) {
-        throw problem("no-spec", "the project names no OpenAPI file and no descriptors");
-      }
+      const { operations, rpcs } = await context.descriptions.everyCall();
       const runs = run_id === undefined
         ? recentRuns(context).map(({ run }) => run).toArray()
         : subjectOf(context, run_id).tests.flatMap(({ run }) => run ?? []);
-      const steps = runs.values().flatMap((run) => run.steps).map((step) => step.load());
-      const coverage = coverageOf(
-        steps,
-        specs.flatMap((spec) => spec.operations),
-        methods.flatMap((all) => [...all.keys()]),
-      );
+      const coverage = coverageOf(stepsOf(runs), operations, rpcs);
       return page([`# Coverage of ${counted(runs.length, "run")}`, fenced(coverageLines(coverage, PLAIN).join("\n"))]);
     },
   }),

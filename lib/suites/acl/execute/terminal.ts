@@ -1,6 +1,5 @@
 /** The terminal surface. */
 import { boundedTest } from "../../../core/deadline.ts";
-import { messageOf } from "../../../core/diagnostic.ts";
 import { utf8 } from "../../../core/text.ts";
 import { Body } from "../../../transport/body.ts";
 import { type Patience, poll } from "../../../transport/patience.ts";
@@ -8,31 +7,11 @@ import { tuiProblem } from "../../../transport/terminal/control.ts";
 import { Terminal, type TerminalOptions } from "../../../transport/terminal/terminal.ts";
 import type { Action, Condition, Expectation, Of } from "../suite/action.ts";
 import type { Artifact, Artifacts } from "./artifacts.ts";
+import { regexOf } from "./regex.ts";
 import { Mismatch, type Output, output, type Surface } from "./surface.ts";
 
 const LONGEST_PATTERN = 4096;
 const LINES_SHOWN = 5;
-const POSIX_CLASSES: Record<string, string> = {
-  ...{ alpha: "A-Za-z", digit: "0-9", alnum: "A-Za-z0-9", upper: "A-Z", lower: "a-z", xdigit: "0-9A-Fa-f" },
-  ...{ space: "\\s", blank: " \\t", word: "\\w", punct: "!-\\/:-@\\[-`\\{-~" },
-};
-
-/** Reads Rust's syntax where it differs: leading flags, `(?P<name>`, `\A`, `\z`, `\x{…}`, POSIX classes and escapes. */
-export function regexOf(pattern: string): RegExp {
-  const [lead = "", flags = ""] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
-  const source = pattern.slice(lead.length).replace(/\\x\{|\\[pP][A-Z]|\\.|\(\?P<|\[:(\w+):\]/gs, (found, name) => {
-    if (name) return POSIX_CLASSES[name] ?? found;
-    if (/^\\[pP]./.test(found)) return `${found.slice(0, 2)}{${found[2]}}`;
-    if (/^\\[ -/:-@[-`{-~]$/.test(found)) return `\\x${found.charCodeAt(1).toString(16)}`;
-    return { "\\A": "(?<![^])", "\\z": "(?![^])", "\\x{": "\\u{", "(?P<": "(?<" }[found] ?? found;
-  });
-  try {
-    // Only without the Unicode flag may a lone bracket or brace stand for itself.
-    return new RegExp(source, /\\[pPu]\{|[\ud800-\udfff]/.test(source) ? `${flags}u` : flags);
-  } catch (thrown) {
-    throw tuiProblem("regex_invalid", messageOf(thrown));
-  }
-}
 
 async function waitFor({ type, value }: Condition, terminal: Terminal): Promise<Output> {
   if (type !== "text" && type !== "regex") {
@@ -41,11 +20,9 @@ async function waitFor({ type, value }: Condition, terminal: Terminal): Promise<
   if (utf8(value).length > LONGEST_PATTERN) {
     throw tuiProblem("input_invalid", `a pattern has at most ${LONGEST_PATTERN} bytes`);
   }
-  const [regex, { patience }, what] = [
-    type === "regex" && regexOf(value),
-    terminal.tmux,
-    `the ${type} ${JSON.stringify(value)}`,
-  ];
+  const regex = type === "regex" && regexOf(value);
+  const what = `the ${type} ${JSON.stringify(value)}`;
+  const { patience } = terminal.tmux;
   const screen = await poll(patience, async () => {
     const screen = await terminal.screen();
     const { viewport: { text }, process: { running, exit_code } } = screen;

@@ -1,11 +1,8 @@
 /** Every action, declared in its JSON form: the types, strict decoding for `agent act`, and the schema. */
-import { error } from "../../../core/diagnostic.ts";
-import { own } from "../../../core/json.ts";
-import { boolean, integer, listOf, oneOf, optional, record, required } from "../../../core/shape/mod.ts";
-import { type Infer, mismatch, type Shape } from "../../../core/shape/shape.ts";
-import { suggestion } from "../../../core/suggest.ts";
-import { entryOf } from "../../../core/yaml/node.ts";
+import { boolean, integer, listOf, oneOf } from "../../../core/shape/mod.ts";
+import type { Infer } from "../../../core/shape/shape.ts";
 import { MODIFIERS } from "../../../transport/browser/keys.ts";
+import { object, tagged, text } from "./tagged.ts";
 
 export const PROTOCOL_REVISION = 15;
 
@@ -31,44 +28,6 @@ export const RELATIONS = [
 ] as const;
 export const LOAD_STATES = ["networkidle", "domcontentloaded"] as const;
 
-/** A key that ends in `?` is optional. */
-type Members = Record<string, Shape<unknown>>;
-type Filled<M extends Members> =
-  & { [K in keyof M as K extends `${string}?` ? never : K]: Infer<M[K]> }
-  & { [K in keyof M as K extends `${infer Name}?` ? Name : never]?: Infer<M[K]> };
-type Tagged<V extends Record<string, Members>> = { [K in keyof V]: { type: K } & Filled<V[K]> }[keyof V];
-
-function object<M extends Members>(name: string, members: M): Shape<Filled<M>> {
-  const fields = Object.entries(members)
-    .map(([key, shape]) => [key.replace("?", ""), (key.endsWith("?") ? optional : required)(shape, shape.label)]);
-  return record(name, Object.fromEntries(fields)) as Shape<unknown> as Shape<Filled<M>>;
-}
-
-/** Objects told apart by their `type`. */
-function tagged<V extends Record<string, Members>>(name: string, variants: V): Shape<Tagged<V>> {
-  const shapes = Object.fromEntries(
-    Object.entries(variants).map(([type, members]) => [type, object(type, { type: oneOf([type]), ...members })]),
-  );
-  return {
-    label: name,
-    schema: () => ({ oneOf: Object.values(shapes).map((shape) => shape.schema()) }),
-    decode(node, problems, key) {
-      const type = entryOf(node, "type")?.value;
-      if (type?.kind !== "scalar") return mismatch(node, problems, key, 'an object with a "type"');
-      const shape = own(shapes, type.text);
-      const hint = shape ? "" : suggestion(type.text, Object.keys(shapes), "valid");
-      if (!shape) problems.push(error("unknown-value", `unknown ${name} "${type.text}"${hint}`, type));
-      return shape?.decode(node, problems, key) as Tagged<V>;
-    },
-  };
-}
-
-const text: Shape<string> = {
-  label: "a string",
-  schema: () => ({ type: "string" }),
-  decode: (node, problems, key) =>
-    node.kind === "scalar" && !node.plain ? node.text : mismatch(node, problems, key, "a string"),
-};
 const texts = listOf(text);
 const [value, path] = [text, text];
 
@@ -186,6 +145,9 @@ export function mapTargets(action: Action, change: (target: Target) => Target): 
 
 export function targetsOf(action: Action): Target[] {
   const found: Target[] = [];
-  mapTargets(action, (one) => (found.push(one), one));
+  mapTargets(action, (one) => {
+    found.push(one);
+    return one;
+  });
   return found;
 }

@@ -3,7 +3,7 @@ import { collecting, type Diagnostic, type Source, type Span, throwErrors } from
 import { own } from "../../../core/json.ts";
 import { Attributes, specProblem } from "../syntax/attributes.ts";
 import { type Block, parseAcl } from "../syntax/parse.ts";
-import { readInstruction, subjectOf, type SuiteStep } from "./step.ts";
+import { readInstruction, subjectSpan, type SuiteStep } from "./step.ts";
 
 export interface Scenario {
   id: string;
@@ -73,7 +73,7 @@ function readScenario(from: Attributes, problems: Diagnostic[]): Scenario {
   });
   const steps = readChildren(from, "step", problems, (step) => {
     const { labels: [id], name, source, start, end } = step.block;
-    return { id, name, span: { source, start, end }, subject: subjectOf(step.block), ...readInstruction(step) };
+    return { id, name, span: { source, start, end }, subject: subjectSpan(step.block), ...readInstruction(step) };
   });
   return { ...head!, steps };
 }

@@ -142,7 +142,7 @@ const BY_FORM: Record<string, string[]> = {
 /** The JSON type of each block. */
 const TYPES = Object.fromEntries(Object.keys(READERS).map((type) => [type === "assert" ? "expect" : type, type]));
 
-export function subjectOf({ name, attributes }: Block): Span | undefined {
+export function subjectSpan({ name, attributes }: Block): Span | undefined {
   const keys = [
     ...name === "expect" || name === "wait" ? [...EXPECT_CONDITIONS, "load", "regex"] : [],
     "target",

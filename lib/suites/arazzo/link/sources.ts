@@ -18,8 +18,6 @@ export interface SourceOptions {
   allowRemote?: boolean;
   /** Base URLs, by the name of a source or by the origin that they replace. */
   servers?: Readonly<Record<string, string>>;
-  /** Throws to refuse a path. For callers that confine what may be read. */
-  permit?(path: string): void;
 }
 
 export const isRemote = (location: string) => /^https?:\/\//i.test(location);
@@ -69,7 +67,6 @@ export class Sources {
       // A document that was copied with its sources still has the `$self` of where it came from.
       const location = located(written.url, source.path);
       if (!isRemote(location) && !(isRemote(identity) && this.options.allowRemote)) {
-        this.options.permit?.(location);
         return readSource(location);
       }
       if (this.options.allowRemote) {

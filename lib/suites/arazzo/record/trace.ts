@@ -15,7 +15,7 @@ import type { WorkflowRun } from "../execute/run.ts";
 import type { SourceOptions } from "../link/sources.ts";
 
 export const TOOL = { name: "arazzo", version: VERSION };
-export const DEFAULT_TRACE_BODY_BYTES = 2048;
+const DEFAULT_TRACE_BODY_BYTES = 2048;
 
 /** Empty lists and maps are left out of these formats. */
 export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {

@@ -67,6 +67,17 @@ export class Descriptions {
     );
   }
 
+  /** Every operation and gRPC method that the project's files describe. Throws a `Problem` if it names no such file. */
+  async everyCall(advice?: string): Promise<{ operations: Operation[]; rpcs: string[] }> {
+    const { specs, protos } = this.files;
+    if (specs.length + protos.length === 0) {
+      throw problem("no-spec", "the project names no OpenAPI file and no descriptors", { advice });
+    }
+    const methods = await Promise.all(protos.map((file) => this.methods(file)));
+    const loaded = await Promise.all(specs.map((file) => this.spec(file)));
+    return { operations: loaded.flatMap((spec) => spec.operations), rpcs: methods.flatMap((all) => [...all.keys()]) };
+  }
+
   /** `undefined` for a node with no operation or no OpenAPI file. An operation with no id is named by its route. */
   async operation(node: GraphNode): Promise<Operation | undefined> {
     const [id, file] = [node.oas?.operationId, this.specFile(node)];

@@ -1,5 +1,12 @@
 /** Checks a node and its template against their OpenAPI operation. A mismatch is a warning: specs are often wrong too. */
-import { factsOf, type Operation, preferredMedia, propertyIn, type SpecNode } from "../../../contract/openapi/mod.ts";
+import {
+  factsOf,
+  type Operation,
+  preferredMedia,
+  propertyIn,
+  propertyNames,
+  type SpecNode,
+} from "../../../contract/openapi/mod.ts";
 import type { Span } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
@@ -9,13 +16,6 @@ import type { GraphNode } from "../project/graph.ts";
 import type { Findings } from "../validate/findings.ts";
 import { EACH, faultAlong, keysOf } from "./extraction.ts";
 import { type Sent, sentBy } from "./sent.ts";
-
-function propertyNames(schema: SpecNode, seen = new Set<unknown>()): string[] {
-  if (seen.has(schema.value)) return [];
-  seen.add(schema.value);
-  const { properties, variants } = factsOf(schema);
-  return [...properties.keys(), ...variants.flatMap((variant) => propertyNames(variant, seen))];
-}
 
 /** Whether a schema leaves its properties to the sender: it names none, or says that there may be others. */
 function isOpen(schema: SpecNode): boolean {

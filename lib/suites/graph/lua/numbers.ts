@@ -45,7 +45,10 @@ export function mathFunctions(random: () => number): Record<string, Native> {
     random(L) {
       const count = lua.lua_gettop(L);
       if (count > 2) raise(L, "wrong number of arguments");
-      if (count === 0) return lua.lua_pushnumber(L, random()), 1;
+      if (count === 0) {
+        lua.lua_pushnumber(L, random());
+        return 1;
+      }
       const [low, high] = [count === 2 ? lauxlib.luaL_checkinteger(L, 1) : 1, lauxlib.luaL_checkinteger(L, count)];
       lauxlib.luaL_argcheck(L, low <= high, count, "interval is empty");
       lua.lua_pushnumber(L, low + Math.floor(random() * (high - low + 1)));

@@ -19,7 +19,7 @@ async function isMet({ type, value }: Condition, tab: Tab): Promise<boolean> {
 }
 
 /** Such as `the text "Saved"`. */
-export function conditionText({ type, value }: Condition): string {
+function conditionText({ type, value }: Condition): string {
   if (type === "visible") return `${targetText(value)} to be visible`;
   return type === "load" ? value : `the ${type === "url" ? "URL" : type} ${JSON.stringify(value)}`;
 }
