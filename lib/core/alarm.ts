@@ -9,8 +9,8 @@ const pending = new Map<() => void, number>();
 let timer: { signal: AbortSignal; due: number } | undefined;
 
 function watch(due: number): void {
+  timer?.signal.removeEventListener("abort", ring);
   if (!timer || timer.signal.aborted || due < timer.due) {
-    timer?.signal.removeEventListener("abort", ring);
     const wait = Math.min(Math.max(Math.ceil(due - performance.now()), 0), LONGEST_TIMER_MS);
     timer = { signal: AbortSignal.timeout(wait), due };
   }
@@ -19,21 +19,21 @@ function watch(due: number): void {
 
 function ring(): void {
   const now = performance.now();
-  for (const [alarm, due] of pending) {
-    if (due > now) watch(due);
-    else if (pending.delete(alarm)) alarm();
+  try {
+    for (const [alarm, due] of pending) if (due <= now && pending.delete(alarm)) alarm();
+  } finally {
+    if (pending.size > 0) watch(pending.values().reduce((a, b) => Math.min(a, b)));
   }
 }
 
 /** Calls `alarm` after `ms`, unless it is cleared first. */
 export function setAlarm(alarm: () => void, ms: number): void {
   const due = performance.now() + ms;
+  if (pending.size === 0 || due < timer!.due) watch(due);
   pending.set(alarm, due);
-  watch(due);
 }
 
 export function clearAlarm(alarm: () => void): void {
-  pending.delete(alarm);
   // A timeout signal keeps the process alive only while something listens to it.
-  if (pending.size === 0) timer?.signal.removeEventListener("abort", ring);
+  if (pending.delete(alarm) && pending.size === 0) timer!.signal.removeEventListener("abort", ring);
 }

@@ -10,9 +10,11 @@ function isDeeper(value: unknown, levels: number): boolean {
     (Array.isArray(value) ? value : Object.values(value)).some((item) => isDeeper(item, levels - 1));
 }
 
-/** Parses JSON text without losing digits. Throws a `Problem` past the NESTING limit, and `SyntaxError` on other text. */
-export function parseJson(text: string): Json {
-  const plain = JSON.parse(text);
+/**
+ * Parses JSON text without losing digits. Throws a `Problem` past the NESTING limit, and `SyntaxError` on other text.
+ * `plain` is what `JSON.parse` made of it.
+ */
+export function parseJson(text: string, plain: Json = JSON.parse(text)): Json {
   if (typeof plain === "string") return plain;
   // Whatever walks the value later would run out of stack.
   if (text.length > limit("NESTING") && isDeeper(plain, limit("NESTING"))) throw overLimit("NESTING", "the JSON");

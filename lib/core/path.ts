@@ -76,5 +76,7 @@ export function isPlainName(name: string): boolean {
 
 /** A path as users should see it: relative when it lies under the working directory. */
 export function displayPath(path: string): string {
+  const here = `${slashed(Deno.cwd())}/`;
+  if (path.startsWith(here) && !UNTIDY.test(path)) return slashed(path.slice(here.length));
   return isAbsolute(path) && isInside(".", path) ? relative(".", path) : path;
 }

@@ -86,6 +86,7 @@ export function counted(count: number, noun: string, plural: string = `${noun}s`
 
 /** Text from outside, made safe for a terminal: control characters other than tab and line feed are spelled out. */
 export function printable(text: string): string {
+  if (!/[^ -~]/.test(text)) return text;
   // deno-lint-ignore no-control-regex
   const hidden = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
   return text.replace(hidden, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);

@@ -13,7 +13,7 @@ const NAME_KEYS = new Set(
 /** Keys of our own whose content is the user's or the API's. */
 const DATA_KEYS = new Set(["inputs", "outputs", "values", "value", "rawValue", "finalValue", "expected", "actual"]);
 /** Large parts of our own that hold no headers, and so nothing to hide while no secret is known. */
-const HEADERLESS_KEYS = new Set(["execution", "resolutions", "validation"]);
+const HEADERLESS_KEYS = new Set(["execution", "resolutions", "validation", "source"]);
 
 const JSON_FIELD = /("((?:[^"\\]|\\.)*)"\s*:\s*)("(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*)/g;
 const FORM_FIELD = /(?<=^|[?&;\s])([\w.[\]%-]+)=[^&#\s"']+/g;

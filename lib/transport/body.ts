@@ -4,6 +4,8 @@ import { utf8 } from "../core/text.ts";
 import { isJsonText } from "../query/gjson/mod.ts";
 
 const STRICT = new TextDecoder("utf-8", { fatal: true });
+/** Up to this length, parsing is a quicker check than a scan that builds nothing. */
+const SMALL = 16_384;
 
 export class Body {
   #bytes?: Uint8Array<ArrayBuffer>;
@@ -11,6 +13,8 @@ export class Body {
   #isText = true;
   #isJson?: boolean;
   #json?: Json;
+  /** What `JSON.parse` made of a small body, with its numbers rounded. */
+  #plain?: Json;
   #size?: number;
 
   /** `size` is the size on the wire, for a body read back from an archive, where JSON loses its spacing. */
@@ -48,12 +52,19 @@ export class Body {
   }
 
   get isJson(): boolean {
-    return this.#isJson ??= isJsonText(this.text);
+    if (this.#isJson !== undefined) return this.#isJson;
+    if (this.text.length > SMALL || this.text[0] !== "{") return this.#isJson = isJsonText(this.text);
+    try {
+      this.#plain = JSON.parse(this.text);
+    } catch {
+      // It only starts as JSON does.
+    }
+    return this.#isJson = this.#plain !== undefined;
   }
 
   /** The parsed body, or `undefined` if it is not JSON. Callers share the value and must not change it. */
   get json(): Json | undefined {
-    if (this.#json === undefined && this.isJson) this.#json = parseJson(this.text);
+    if (this.#json === undefined && this.isJson) this.#json = parseJson(this.text, this.#plain);
     return this.#json;
   }
 

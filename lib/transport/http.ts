@@ -14,6 +14,12 @@ import { checkSendable, toWire, urlOf } from "./sendable.ts";
 
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 
+/** A Blob that hands over its bytes at once. A plain one reads them back from the runtime, a turn of the loop later. */
+function readyBlob(bytes: Uint8Array<ArrayBuffer>): Blob {
+  const stream = () => new ReadableStream({ start: (queue) => (queue.enqueue(bytes.slice()), queue.close()) });
+  return Object.assign(new Blob([bytes]), { stream });
+}
+
 /**
  * When a reused connection closes with no answer, `fetch` sends the request again unasked, which would create a
  * resource twice. It cannot do that to a Blob. An empty Blob would lose its Content-Length, so a request with no body
@@ -22,7 +28,7 @@ const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 function wireBody({ method, body }: Request): { body?: BodyInit; ownConnection?: boolean } {
   const mustNotRepeat = method === "POST" || method === "PATCH";
   if (!body?.size) return { ownConnection: mustNotRepeat };
-  return { body: mustNotRepeat ? new Blob([body.bytes]) : body.bytes };
+  return { body: mustNotRepeat ? readyBlob(body.bytes) : body.bytes };
 }
 
 function fetchOnce(request: Request, context: SendContext, signal: AbortSignal) {
@@ -77,6 +83,18 @@ function redirectTarget(location: string, from: URL, count: number, context: Sen
   throw transportProblem("too-many-redirects", message);
 }
 
+/** By interrupt signal, how to abort each request in flight. One listener for them all is cheaper than one each. */
+const inFlight = new WeakMap<AbortSignal, Set<() => void>>();
+
+function abortersFor(signal: AbortSignal): Set<() => void> {
+  if (!inFlight.has(signal)) {
+    const aborters = new Set<() => void>();
+    inFlight.set(signal, aborters);
+    signal.addEventListener("abort", () => aborters.forEach((abort) => abort()));
+  }
+  return inFlight.get(signal)!;
+}
+
 export async function sendHttp(request: Request, context: SendContext): Promise<Response> {
   checkSendable(request);
   context.signal.throwIfAborted();
@@ -84,7 +102,7 @@ export async function sendHttp(request: Request, context: SendContext): Promise<
   const controller = new AbortController();
   const abort = (): void => controller.abort();
   setAlarm(abort, timeoutMs);
-  context.signal.addEventListener("abort", abort);
+  const aborters = abortersFor(context.signal).add(abort);
   const redirects: Redirect[] = [];
   let answer: globalThis.Response | undefined;
   try {
@@ -113,6 +131,6 @@ export async function sendHttp(request: Request, context: SendContext): Promise<
     throw transportProblem("timeout", `executing HTTP request: ${waited}${detail}`, thrown);
   } finally {
     clearAlarm(abort);
-    context.signal.removeEventListener("abort", abort);
+    aborters.delete(abort);
   }
 }

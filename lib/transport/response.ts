@@ -12,14 +12,14 @@ const MOST_SPELLINGS = 500;
 /** `fetch` lower-cases names; archives spell them `Content-Type`. */
 function headersOf(answer: globalThis.Response): HeaderMap {
   const headers: HeaderMap = bareObject();
-  for (const [lower, value] of answer.headers) {
+  answer.headers.forEach((value, lower) => {
     let name = SPELLINGS.get(lower);
     if (name === undefined) {
       name = lower.replace(/(?:^|-)[a-z]/g, (start) => start.toUpperCase());
       if (SPELLINGS.size < MOST_SPELLINGS) SPELLINGS.set(lower, name);
     }
     headers[name] = name in headers ? `${headers[name]}, ${fromWire(value)}` : fromWire(value);
-  }
+  });
   return headers;
 }
 

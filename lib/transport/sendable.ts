@@ -31,7 +31,7 @@ export function checkSendable({ method, url, headers, body }: Request): void {
     refuse(`aat cannot send a ${method} request with a body: fetch forbids it`);
   }
   if (!/^https?:\/\//i.test(url)) refuse(`"${url}" is not an http or https URL`);
-  const segment = /\/((?:\.|%2e){1,2})(?=\/|$)/i.exec(url.split(/[?#]/, 1)[0])?.[1];
+  const segment = /^[^?#]*?\/((?:\.|%2e){1,2})(?=[/?#]|$)/i.exec(url)?.[1];
   if (segment) refuse(`the path segment "${segment}" cannot be sent: it would call a different path`);
   checkHeaders(headers);
 }

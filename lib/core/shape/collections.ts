@@ -9,10 +9,11 @@ export function listOf<T>(item: Shape<T>): Shape<T[]> {
     label: `list of ${item.label}`,
     parts: [item],
     schema: () => ({ type: "array", items: item.schema() }),
-    decode: (node, problems, key) =>
-      node.kind === "list"
-        ? withOrigin(node.items.map((child) => item.decode(child, problems, `an item of ${key}`)), node)
-        : mismatch(node, problems, key, "a list"),
+    decode(node, problems, key) {
+      if (node.kind !== "list") return mismatch(node, problems, key, "a list");
+      const name = `an item of ${key}`;
+      return withOrigin(node.items.map((child) => item.decode(child, problems, name)), node);
+    },
   };
 }
 

@@ -81,7 +81,8 @@ export function record<F extends Fields>(name: string, fields: F, options: Recor
       if (node.kind !== "map" && !isNull(node)) return mismatch(node, problems, parentKey, "a mapping");
       const result: Record<string, unknown> = {};
       let strays = "";
-      for (const { key, value } of node.kind === "map" ? node.entries : []) {
+      for (let at = 0; node.kind === "map" && at < node.entries.length; at++) {
+        const { key, value } = node.entries[at];
         const field = own(fields, key.text);
         if (field) {
           if (!isNull(value) || field.shape === anything) {

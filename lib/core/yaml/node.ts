@@ -45,6 +45,7 @@ export function plainValue(text: string): Json {
   const word = WORDS.get(text);
   if (word !== undefined) return word;
   if (text.charCodeAt(0) > 57) return text;
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   if (/^(?:0x[\da-fA-F]+|0o[0-7]+)$/.test(text)) return numberFromText(BigInt(text).toString());
   const match = /^(?:\+|(-))?(?=\.?\d)(0|[1-9]\d*)?(?:\.(\d*))?([eE][+-]?\d+)?$/.exec(text);
   if (!match) return text;
@@ -53,7 +54,7 @@ export function plainValue(text: string): Json {
 }
 
 export function isNull(node: YamlNode): boolean {
-  return node.kind === "scalar" && node.plain && WORDS.get(node.text) === null;
+  return node.kind === "scalar" && node.plain && node.text.length <= 4 && WORDS.get(node.text) === null;
 }
 
 export function toJson(node: YamlNode): Json {

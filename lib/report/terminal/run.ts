@@ -12,6 +12,10 @@ import { stepDetails, stepLabel, stepLine } from "./step.ts";
 
 const LABEL_WIDTH = 32;
 
+function markOf({ skipped, passed }: StepRecord, screen: Screen): string {
+  return skipped ? screen.paint("-", "dim") : passed ? screen.paint("✓", "green") : screen.paint("✗", "red");
+}
+
 /** A step's line and details, led by `counter` and on a terminal by a mark. `directory` is where its evidence is. */
 export function drawStep(step: StepRecord, screen: Screen, counter: string = "", directory?: string): string[] {
   if (directory && step.evidence) {
@@ -20,14 +24,10 @@ export function drawStep(step: StepRecord, screen: Screen, counter: string = "",
       evidence: step.evidence.map((file) => ({ ...file, path: displayPath(join(directory, file.path)) })),
     };
   }
-  const [sign, style] = step.skipped
-    ? ["-", "dim"] as const
-    : step.passed
-    ? ["✓", "green"] as const
-    : ["✗", "red"] as const;
-  const lead = (screen.isTerminal ? `${screen.paint(sign, style)} ` : "") + screen.paint(counter, "dim");
-  const depth = 2 + counter.length + (screen.isTerminal ? 2 : 0);
-  return [`  ${lead}${stepLine(step, screen, LABEL_WIDTH)}`, ...indented(stepDetails(step, screen), depth + 2)];
+  const mark = screen.isTerminal ? `${markOf(step, screen)} ` : "";
+  const line = `  ${mark}${screen.paint(counter, "dim")}${stepLine(step, screen, LABEL_WIDTH)}`;
+  const details = stepDetails(step, screen);
+  return details.length === 0 ? [line] : [line, ...indented(details, 4 + counter.length + (mark ? 2 : 0))];
 }
 
 /** Warnings and what scripts print go to standard error, however quiet the rest is. */

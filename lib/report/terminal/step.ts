@@ -66,7 +66,7 @@ export function stepLine(step: StepRecord, painter: Painter, labelWidth: number)
   const label = painter.paint(step.fuzz ? step.stepId.padEnd(labelWidth + 16) : stepLabel(step).padEnd(labelWidth));
   const status = painter.paint(statusLabel(step).padEnd(3), step.passed ? "green" : "red");
   const time = painter.paint(formatDuration(step.durationMs).padStart(5), "dim");
-  return [`${label} ${status}`, time, ...stepNotes(step, painter)].join("  ");
+  return stepNotes(step, painter).reduce((line, note) => `${line}  ${note}`, `${label} ${status}  ${time}`);
 }
 
 function failureLines(step: StepRecord, painter: Painter): string[] {

@@ -71,8 +71,13 @@ export function modernSpelling(text: string): string {
   return `an expression starts with one of ${Object.keys(ROOTS).map((root) => `$${root}`).join(", ")}`;
 }
 
+/** A few expressions, such as `$statusCode`, make up most of a document. */
+const parsed = new Map<string, Expression>();
+const MOST_KEPT = 2000;
+
 export function parseExpression(text: string): Expression {
-  const expression = readExpression(text);
+  const expression = parsed.get(text) ?? readExpression(text);
+  if (expression && parsed.size < MOST_KEPT) parsed.set(text, expression);
   if (expression) return expression;
   throw problem("invalid-expression", `"${text}" is not a runtime expression; ${modernSpelling(text)}`);
 }

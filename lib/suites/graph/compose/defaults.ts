@@ -36,9 +36,9 @@ function overEmpty(empty: BoundSource, fallback: BoundSource | undefined): Bound
 
 /** Adds the steps that a step reads to those that it depends on. */
 export function linkReferences(step: PlannedStep): void {
-  const read = referencesOf(step).map((reference) => reference.step).filter((id) => id !== step.id);
-  if (read.some((id) => !step.dependsOn.includes(id))) {
-    step.dependsOn = withOrigin([...new Set([...step.dependsOn, ...read])], originOf(step.dependsOn));
+  for (const { step: id } of referencesOf(step)) {
+    if (id === step.id || step.dependsOn.includes(id)) continue;
+    step.dependsOn = withOrigin(step.dependsOn.concat(id), originOf(step.dependsOn));
   }
 }
 
@@ -65,9 +65,9 @@ export class Binder {
 
   bind(step: PlannedStep, isVerification: boolean): void {
     const node = this.graph.nodes[step.node];
-    const values = step.values = dictionary(step.values);
+    const given = step.values;
     for (const input of node.inputs) {
-      const written = values[input.name];
+      const written = given[input.name];
       if (written && (!isEmpty(written) || input.optional)) continue;
       const fallback = layeredDefault(node, input, this.layers);
       const source = written
@@ -76,9 +76,9 @@ export class Binder {
         ? this.#boundFrom(fallback, step, input)
         : undefined;
       const byName = !source && isVerification ? this.#lastWithOutput(input.name) : undefined;
-      if (source ?? byName) values[input.name] = source ?? byName!;
+      if (source ?? byName) step.values = dictionary(step.values, { [input.name]: source ?? byName! });
     }
-    linkReferences(step);
+    if (isVerification || step.values !== given) linkReferences(step);
     if (isVerification) return;
     this.#looksAhead ||= step.dependsOn.some((id) => !this.#bound.has(id));
     this.#bound.add(step.id);

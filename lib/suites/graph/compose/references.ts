@@ -22,42 +22,50 @@ export function referenceSpan({ holder, key }: Reference): Span | undefined {
   return spanOf(holder, key);
 }
 
-export function referencesOf(step: Pick<StepFile, "values" | "selections" | "assertions" | "repeat">): Reference[] {
+function addDirect<K extends string>(
+  found: Reference[],
+  kind: Reference["kind"],
+  holder: Partial<Record<K, string>>,
+  key: K,
+  into?: string,
+): void {
+  const text = holder[key];
+  if (text === undefined) return;
+  const [step, name] = splitReference(text);
+  found.push({ step, name, kind, into, holder, key });
+}
+
+function addExpressions(found: Reference[], value: Json, holder: object, key: string): void {
+  for (const one of expressionsIn(value)) {
+    if (one.kind === "output") found.push({ step: one.step, name: one.name, kind: "expression", holder, key });
+  }
+}
+
+function addPredicate<K extends string>(found: Reference[], holder: Partial<Record<K, string>>, key: K): void {
+  if (holder[key]?.includes("{{")) addExpressions(found, literalsIn(parsePredicate(holder[key])), holder, key);
+}
+
+export function referencesOf(
+  { selections, values, assertions, repeat }: Pick<StepFile, "values" | "selections" | "assertions" | "repeat">,
+): Reference[] {
   const found: Reference[] = [];
-  const direct = (
-    text: string | undefined,
-    kind: Reference["kind"],
-    holder: object,
-    key: string,
-    into?: string,
-  ): void => {
-    const [step, name] = splitReference(text ?? "");
-    if (text !== undefined) found.push({ step, name, kind, into, holder, key });
-  };
-  const inValue = (value: Json | undefined, holder: object, key: string): void => {
-    for (const one of expressionsIn(value)) {
-      if (one.kind === "output") found.push({ step: one.step, name: one.name, kind: "expression", holder, key });
-    }
-  };
-  const inPredicate = <K extends string>(holder: Partial<Record<K, string>> | undefined, key: K): void => {
-    if (holder?.[key]?.includes("{{")) inValue(literalsIn(parsePredicate(holder[key])), holder, key);
-  };
-  for (const selection of Object.values(step.selections ?? {})) {
-    direct(selection.from, "list", selection, "from");
-    inPredicate(selection, "filter");
+  for (const name in selections) {
+    addDirect(found, "list", selections[name], "from");
+    addPredicate(found, selections[name], "filter");
   }
-  for (const [input, source] of Object.entries(step.values ?? {})) {
-    direct(source.from, source.select ? "list" : "output", source, "from", input);
-    direct(source.fromInput, "input", source, "fromInput", input);
-    inPredicate(source.select, "filter");
-    if (!source.raw) inValue(source.value, source, "value");
-    inValue(source.pool, source, "pool");
+  for (const input in values) {
+    const source = values[input];
+    addDirect(found, source.select ? "list" : "output", source, "from", input);
+    addDirect(found, "input", source, "fromInput", input);
+    if (source.select) addPredicate(found, source.select, "filter");
+    if (source.value && !source.raw) addExpressions(found, source.value, source, "value");
+    if (source.pool) addExpressions(found, source.pool, source, "pool");
   }
-  for (const assertion of step.assertions?.mechanical ?? []) {
-    inValue(assertion.value, assertion, "value");
-    inPredicate(assertion, "expr");
-  }
-  inPredicate(step.repeat, "until");
+  assertions?.mechanical?.forEach((assertion) => {
+    if (assertion.value) addExpressions(found, assertion.value, assertion, "value");
+    addPredicate(found, assertion, "expr");
+  });
+  if (repeat) addPredicate(found, repeat, "until");
   return found;
 }
 

@@ -55,7 +55,8 @@ export class Ledger {
       this.#latestOnDetour.set(detour, latest = this.#latestOnDetour.get(detour) ?? new Map());
       this.#extras.push({ creator: step, position, detour });
     }
-    for (const [output, value] of Object.entries(step.outputs)) {
+    for (const output in step.outputs) {
+      const value = step.outputs[output];
       const known = latest.get(output) ?? this.#latest.get(output);
       const isSame = known && (known.value === value || (isNumber(value) && jsonEquals(known.value, value)));
       if (!isSame) latest.set(output, { value, creator: step, position, detour });

@@ -60,12 +60,14 @@ export function buildRequest(
   values: RequestValues,
 ): BuiltRequest {
   const { project, target, plan: { loaded } } = context;
-  const [template, route] = [project.templates.get(node.adapter)!, target.route(node.name)];
+  const template = project.templates.get(node.adapter)!;
+  const route = target.route(node.name);
   const { request: written, protocol = "http" } = template;
   const renderer = new Renderer(values.inputs, values.raw);
   let headers = mergeHeaders(target.environment.headers, loaded.headers);
-  for (const [name, { pattern }] of Object.entries(written.headers ?? written.metadata ?? {})) {
-    const value = renderer.field(pattern);
+  const fields = written.headers ?? written.metadata;
+  for (const name in fields) {
+    const value = renderer.field(fields[name].pattern);
     if (value !== undefined) setHeader(headers, name, valueText(value).trim());
   }
   if (route.override?.headers || target.overlays.length > 0) {

@@ -18,7 +18,8 @@ export function rawInputs({ values }: PlannedStep): string[] {
 
 async function carryOut(flow: Flow, planned: PlannedStep, scope: StepScope): Promise<Answer> {
   const { step, step: { record } } = scope;
-  const [node, route] = [flow.project.graph.nodes[planned.node], flow.target.route(planned.node)];
+  const node = flow.project.graph.nodes[planned.node];
+  const route = flow.target.route(planned.node);
   const expectFailure = planned.expectFailure ?? route.expectFailure;
   const state = flow.remember(planned.id, node, scope.inputs);
   resolveInputs(planned, node, scope, route.values, flow.project.domain);

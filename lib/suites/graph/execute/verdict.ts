@@ -63,7 +63,7 @@ export async function judgeAnswer(
   const { response, status, outputs, bodyError } = answer as Required<Answer>;
   const assertions = planned.assertions?.mechanical ?? [];
   const isSuccess = ({ type, expect }: Assertion): boolean => type === "status" && lowestStatus(expect!)! < 400;
-  const [node, refusal] = [flow.project.graph.nodes[planned.node], refusalOf(answer)];
+  const refusal = refusalOf(answer);
   // A status assertion that names this very refusal says as plainly as expectFailure that it is wanted.
   const isWanted = assertions.some((one) =>
     one.type === "status" && !isSuccess(one) && judge(one, { response, status, scope }).passed
@@ -72,7 +72,10 @@ export async function judgeAnswer(
   if (expectFailure) checkExpectedFailure(step, expectFailure, answer);
   else if (refusal && !isWanted) step.fail(refusal);
   else record.errorClassification = answer.problem && record.errorClassification;
-  await checkContract(flow, step, node, answer, expectFailure !== undefined || isWanted);
+  if (flow.contracts.mode !== undefined) {
+    const node = flow.project.graph.nodes[planned.node];
+    await checkContract(flow, step, node, answer, expectFailure !== undefined || isWanted);
+  }
   const subject = { response, status, outputs, contract: record.oasValidation, scope };
   // After an unexpected status or unreadable outputs, checks of fields would only add noise.
   const isOffCourse = answer.problem !== undefined ||

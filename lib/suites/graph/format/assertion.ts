@@ -2,7 +2,7 @@
 import { collecting } from "../../../core/diagnostic.ts";
 import { anything, boolean, either, type Infer, listOf, oneOf } from "../../../core/shape/mod.ts";
 import { optional, record, refine, required, spanOf, text } from "../../../core/shape/mod.ts";
-import { expressionsIn } from "../language/expression.ts";
+import { expressionsIn, mayHoldExpression } from "../language/expression.ts";
 import { predicate, statusFrom, withRules } from "./checked.ts";
 
 /** The key that each type cannot do without. `execute/assertions.ts` holds what each one checks. */
@@ -38,7 +38,7 @@ export const assertion = withRules(
         problems.push({ code: "unused-key", severity: "warning", message, span: spanOf(value, stray) });
       }
     }
-    collecting(problems, () => expressionsIn(value.value), spanOf(value, "value"));
+    if (mayHoldExpression(value.value)) collecting(problems, () => expressionsIn(value.value), spanOf(value, "value"));
   },
 );
 export type Assertion = Infer<typeof assertion>;

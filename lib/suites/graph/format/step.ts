@@ -116,8 +116,8 @@ export const step = withRules(
     if (value.fuzz && (value.expectFailure || value.rawBody)) {
       complain("fuzz", "a step with expectFailure or rawBody cannot be fuzzed");
     }
-    const names = value.mutations?.map(({ name }) => name) ?? [];
-    const repeated = names.find((name, index) => names.indexOf(name) < index);
+    const names = value.mutations?.map(({ name }) => name);
+    const repeated = names?.find((name, index) => names.indexOf(name) < index);
     if (repeated !== undefined) complain("mutations", `duplicate mutation name "${repeated}"`);
   },
 );

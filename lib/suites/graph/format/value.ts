@@ -3,7 +3,7 @@ import { collecting, type Diagnostic } from "../../../core/diagnostic.ts";
 import type { Json } from "../../../core/json.ts";
 import { anything, boolean, either, type Infer, integerFrom, listOf, oneOf } from "../../../core/shape/mod.ts";
 import { optional, record, refine, required, type Shape, spanOf, text, withOrigin } from "../../../core/shape/mod.ts";
-import { expressionsIn } from "../language/expression.ts";
+import { expressionsIn, mayHoldExpression } from "../language/expression.ts";
 import { plainPredicate, predicate, withRules } from "./checked.ts";
 
 export const STRATEGY_NAMES = ["first", "last", "index", "random", "min", "max", "match"] as const;
@@ -63,7 +63,7 @@ export function isEmpty(source: ValueSource): boolean {
 
 function checkExpressions(source: ValueSource, problems: Diagnostic[]): void {
   if (source.raw) return;
-  collecting(problems, () => expressionsIn(source.value), spanOf(source, "value"));
+  if (mayHoldExpression(source.value)) collecting(problems, () => expressionsIn(source.value), spanOf(source, "value"));
   source.pool?.forEach((entry, index) => collecting(problems, () => expressionsIn(entry), spanOf(source.pool, index)));
 }
 

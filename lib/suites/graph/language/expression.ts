@@ -61,10 +61,15 @@ export function parseText(text: string): (string | Expression)[] {
   return at < text.length ? [...parts, text.slice(at)] : parts;
 }
 
+/** A quick test that spares most values a search. */
+export function mayHoldExpression(value: Json | undefined): value is Json {
+  return typeof value === "string" ? value.includes("{{") : typeof value === "object";
+}
+
 /** Every expression in a value's strings, at any depth. Throws at the first that is malformed. */
 export function expressionsIn(value: Json | undefined): Expression[] {
   const found: Expression[] = [];
-  if (value === undefined || (typeof value === "string" && !value.includes("{{"))) return found;
+  if (!mayHoldExpression(value)) return found;
   mapStrings(value, (text) => (found.push(...parseText(text).filter((part) => typeof part !== "string")), text));
   return found;
 }

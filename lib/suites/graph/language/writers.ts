@@ -37,6 +37,7 @@ export class UrlWriter extends TextWriter {
   }
 
   override value(value: Json): void {
+    if (typeof value === "string" && /^[\w.~-]+$/.test(value)) return super.literal(value);
     const key = this.inQuery && Array.isArray(value) ? /([^?&=]+)=$/.exec(this.text)?.[1] : undefined;
     const items = (Array.isArray(value) ? value : [value]).map(valueText);
     this.hasEmptySegment ||= !this.inQuery && items.join("") === "";
@@ -52,7 +53,10 @@ export class JsonWriter extends TextWriter {
   #inString = false;
 
   override literal(text: string): void {
-    for (const [token] of text.matchAll(/\\.|"/gs)) if (token === '"') this.#inString = !this.#inString;
+    for (let at = 0; at < text.length; at++) {
+      if (text[at] === "\\") at++;
+      else if (text[at] === '"') this.#inString = !this.#inString;
+    }
     this.text += text;
   }
 

@@ -33,6 +33,7 @@ export function isRoute({ baseUrl, auth, headers, pathRewrite }: Override): bool
 
 /** Appends a rendered path and query to a base URL, byte for byte. A query of the base URL's own is kept. */
 export function joinUrl(baseUrl: string, path: string, rewrite?: Override["pathRewrite"]): string {
+  if (!rewrite && path[0] === "/" && !baseUrl.endsWith("/") && !baseUrl.includes("?")) return baseUrl + path;
   const slashed = (text: string): string => (text === "" || /^[/?]/.test(text) ? text : `/${text}`);
   if (rewrite?.strip && path.startsWith(rewrite.strip)) path = path.slice(rewrite.strip.length);
   const [base, query] = baseUrl.split("?", 2);

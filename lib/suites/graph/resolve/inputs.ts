@@ -145,9 +145,13 @@ export function resolveInputs(
   scope.drawsAs = planned.copyOf ?? planned.id;
   const picks = new Picks(scope, planned.selections);
   const resolutions: Resolution[] = [];
-  if (node.inputs.length > 0) [record.inputs, record.resolutions] = [inputs, resolutions];
+  if (node.inputs.length > 0) {
+    record.inputs = inputs;
+    record.resolutions = resolutions;
+  }
   for (const input of node.inputs) {
-    const [inputName, source] = [input.name, planned.values[input.name]];
+    const inputName = input.name;
+    const source = planned.values[inputName];
     try {
       const found = resolveInput(
         source,
@@ -165,8 +169,8 @@ export function resolveInputs(
       throw problem(cause.code, message, { span: spanOf(source), cause });
     }
   }
-  for (const [inputName, rawValue] of Object.entries(overrides)) {
-    const input = inputOf(node, inputName);
+  for (const inputName in overrides) {
+    const [input, rawValue] = [inputOf(node, inputName), overrides[inputName]];
     (record.inputs ??= inputs)[inputName] = input ? coerce(rawValue, input.type) : rawValue;
     const at = input ? node.inputs.indexOf(input) : resolutions.length;
     resolutions[at] = { inputName, source: "override_value", rawValue, finalValue: inputs[inputName] };

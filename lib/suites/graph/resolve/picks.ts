@@ -15,9 +15,7 @@ export class Picks {
 
   /** Named selections are made at once, so one that cannot be made fails the step even if no input reads it. */
   constructor(readonly scope: StepScope, readonly selections: Dictionary<NamedSelection> = {}) {
-    for (const [name, selection] of Object.entries(selections)) {
-      this.#pick(name, selection.from, selection, spanOf(selection));
-    }
+    for (const name in selections) this.#pick(name, selections[name].from, selections[name], spanOf(selections[name]));
   }
 
   /** `reference` is `name` or `name.field`. */

@@ -61,7 +61,9 @@ class Checker {
 
   #checkReference(step: PlannedStep, reference: Reference): void {
     const { step: id, name, kind, into } = reference;
-    const [found, span, text] = [this.found, referenceSpan(reference), `${id}.${name}`];
+    const { found } = this;
+    const span = referenceSpan(reference);
+    const text = `${id}.${name}`;
     const complain = (message: string): void => found.error("invalid-reference", message, span);
     const producer = this.#main.get(id);
     if (name === "") return complain(`"${id}" must be written step.${kind === "input" ? "input" : "output"}`);

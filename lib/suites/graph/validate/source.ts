@@ -50,7 +50,8 @@ export function checkSource(
   const pooled = source.poolRef === undefined ? [] : poolValues(domain, source.poolRef);
   if (typeof pooled === "string") found.error("unknown-pool", pooled, spanOf(source, "poolRef"));
   if (source.select) checkSelect(source.select, found);
-  const expressions = source.raw ? [] : [...expressionsIn(source.value), ...expressionsIn(source.pool)];
+  const expressions = source.raw ? [] : expressionsIn(source.value).concat(expressionsIn(source.pool));
+  if (expressions.length === 0 && source.fromResolved === undefined) return;
   const read = [source.fromResolved, ...expressions.map((one) => (one.kind === "input" ? one.name : undefined))];
   for (const name of read) {
     if (name === undefined) continue;

@@ -18,7 +18,8 @@ function checkValues(
   allowUnfed: boolean,
   found: Findings,
 ): void {
-  for (const [name, source] of Object.entries(step.values)) {
+  for (const name in step.values) {
+    const source = step.values[name];
     const input = inputOf(node, name);
     if (!input) {
       const span = keySpanOf(step.values, name);
@@ -89,8 +90,9 @@ function checkAssertions(step: PlannedStep, node: GraphNode, found: Findings): v
       );
     }
     // A misspelt output is always absent, so this assertion would pass whatever the API did.
+    if (type !== "fieldAbsent" || raw || step.expectFailure) continue;
     const [name] = splitReference(path.replace(/^\$\./, ""));
-    if (type === "fieldAbsent" && !raw && !step.expectFailure && /^\w+$/.test(name) && !outputOf(node, name)) {
+    if (/^\w+$/.test(name) && !outputOf(node, name)) {
       const message = `fieldAbsent reads outputs, and ${node.name} has no output "${name}"${
         suggestion(name, namesOf(node.outputs))
       }`;
@@ -100,9 +102,10 @@ function checkAssertions(step: PlannedStep, node: GraphNode, found: Findings): v
 }
 
 function checkFuzz({ fuzz }: PlannedStep, node: GraphNode, found: Findings): void {
+  if (!fuzz) return;
   const named = [
-    ...fuzz?.inputs?.map((name) => ({ name, span: spanOf(fuzz, "inputs") })) ?? [],
-    ...fuzz?.pinned?.flatMap((one) =>
+    ...fuzz.inputs?.map((name) => ({ name, span: spanOf(fuzz, "inputs") })) ?? [],
+    ...fuzz.pinned?.flatMap((one) =>
       [one.input ?? [], Object.keys(one.values ?? {})].flat().map((name) => ({ name, span: spanOf(one) }))
     ) ?? [],
   ];
@@ -114,7 +117,7 @@ function checkFuzz({ fuzz }: PlannedStep, node: GraphNode, found: Findings): voi
 export function checkStep(project: Project, step: PlannedStep, allowUnfed: boolean, found: Findings): void {
   const node = project.graph.nodes[step.node];
   checkValues(project, step, node, allowUnfed, found);
-  for (const selection of Object.values(step.selections ?? {})) checkSelect(selection, found);
+  for (const name in step.selections) checkSelect(step.selections[name], found);
   checkRepeat(step, node, found);
   checkAssertions(step, node, found);
   checkFuzz(step, node, found);
