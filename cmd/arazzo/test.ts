@@ -1,4 +1,5 @@
 /** `aat arazzo test`: every workflow found is one test of a batch. */
+import { boundedTest } from "../../lib/core/deadline.ts";
 import { messageOf, Problem, problem } from "../../lib/core/diagnostic.ts";
 import { kindOf } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
@@ -100,7 +101,9 @@ export default arazzoCommand("test", {
     for (const file of filesAt(args)) {
       try {
         const description = await loadDescription(file);
-        const workflows = [...description.workflows.values()].filter(({ id }) => pattern.test(id));
+        const workflows = [...description.workflows.values()].filter(({ id }) =>
+          !flags.filter || boundedTest(pattern, id)
+        );
         showWarnings(description.problems);
         if (workflows.length > 0) found.push({ file, name: description.document.info.title, workflows });
         jobs.push(...workflows.map((workflow) => jobFor(workflow, file)));

@@ -1,5 +1,5 @@
 /** Finds the command that a command line names, runs it, and turns whatever it throws into a message. */
-import { type Diagnostic, error, messageOf, Problem } from "../../lib/core/diagnostic.ts";
+import { type Diagnostic, error, isOverflow, messageOf, Problem, unforeseen } from "../../lib/core/diagnostic.ts";
 import { VERSION } from "../../lib/core/version.ts";
 import { drawDiagnostics, drawProblem } from "../../lib/report/terminal/draw.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
@@ -32,9 +32,10 @@ function runGroup(located: Located): number | Promise<number> {
 export function asProblem(thrown: unknown): Problem {
   if (thrown instanceof Problem) return thrown;
   if (/\(os error \d+\)/.test(messageOf(thrown))) return new Problem([error("system", messageOf(thrown))], "runtime");
+  if (isOverflow(thrown) && !Deno.env.get("AAT_DEBUG")) return new Problem([error("too-deep", unforeseen(thrown))]);
   const stack = Deno.env.get("AAT_DEBUG") && thrown instanceof Error ? thrown.stack : undefined;
   const advice = stack ?? "this is a bug in aat; set AAT_DEBUG=1 for a stack trace to put in a report";
-  return new Problem([error("internal", `internal error: ${messageOf(thrown)}`, undefined, advice)], "runtime");
+  return new Problem([error("internal", unforeseen(thrown), undefined, advice)], "runtime");
 }
 
 export function showWarnings(warnings: readonly Diagnostic[]): void {

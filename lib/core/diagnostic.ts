@@ -84,6 +84,18 @@ export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
+/** Whether the stack ran out, as it does on a chain of thousands of references, which no limit foresees. */
+export function isOverflow(thrown: unknown): boolean {
+  return thrown instanceof RangeError && thrown.message.includes("call stack");
+}
+
+/** The words for something thrown that is no {@link Problem}. */
+export function unforeseen(thrown: unknown): string {
+  return isOverflow(thrown)
+    ? "the input nests, or refers from one part to the next, too deeply to follow"
+    : `internal error: ${messageOf(thrown)}`;
+}
+
 /** A place in a file, as it is stored and printed. Lines and columns count from 1. */
 export interface Position {
   file: string;

@@ -1,6 +1,6 @@
 /** Reading and writing files, with failures worded for users. */
 import { messageOf, type Problem, problem, type Source, type Span } from "./diagnostic.ts";
-import { limit, overLimit } from "./limits.ts";
+import { limit, type LimitName, overLimit } from "./limits.ts";
 import { dirname, displayPath, isInside, join, resolve } from "./path.ts";
 
 /** The refusal for a failed file operation, such as `cannot read graph.yaml: no such file or directory`. */
@@ -34,15 +34,29 @@ export function containedFile(folder: string, name: string): string | undefined 
   return isInside(Deno.realPathSync(folder), real) ? join(real) : undefined;
 }
 
-/** `span` is where the file was named. */
-export function readBytes(path: string, span?: Span): Uint8Array<ArrayBuffer> {
+/** A pipe or a device states no size, so it is counted as it is read. Gives nothing past `most` bytes. */
+function readStream(path: string, most: number): Uint8Array<ArrayBuffer> | undefined {
+  using file = Deno.openSync(path);
+  let [buffer, size] = [new ArrayBuffer(65_536), 0];
+  for (let read; (read = file.readSync(new Uint8Array(buffer, size))) !== null;) {
+    if ((size += read) > most) return undefined;
+    if (size === buffer.byteLength) buffer = buffer.transfer(Math.min(2 * size, most + 1));
+  }
+  return new Uint8Array(buffer.transfer(size));
+}
+
+/** `span` is where the file was named, and `bound` the limit on its size. */
+export function readBytes(path: string, span?: Span, bound: LimitName = "FILE_BYTES"): Uint8Array<ArrayBuffer> {
   readGuard?.(path, span);
+  const most = limit(bound);
   try {
-    if (Deno.statSync(path).size <= limit("FILE_BYTES")) return Deno.readFileSync(path);
+    const { isFile, size } = Deno.statSync(path);
+    const bytes = !isFile ? readStream(path, most) : size <= most && Deno.readFileSync(path);
+    if (bytes) return bytes;
   } catch (cause) {
     throw fileProblem("read", path, cause, span);
   }
-  throw overLimit("FILE_BYTES", displayPath(path), span);
+  throw overLimit(bound, displayPath(path), span);
 }
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });

@@ -8,12 +8,14 @@ export const LIMITS = {
   YAML_ALIAS_NODES: { value: 1_000_000, doc: "YAML nodes that aliases may add to one file" },
   NESTING: { value: 256, doc: "levels of nesting in a file, response, query, expression or XML document" },
   BODY_BYTES: { value: 256 * MB, doc: "bytes in a response body, after decompression" },
+  BUILT_CHARACTERS: { value: 64 * MB, doc: "characters in a value that placeholders build from others" },
+  TEMPLATE_ITEMS: { value: 1_000_000, doc: "elements that the list blocks of one request may write" },
   REDIRECTS: { value: 20, doc: "redirects followed for one request" },
   REPEATS: { value: 1000, doc: "requests of one repeating step" },
   REGEX_MS: { value: 2000, doc: "milliseconds for one regular expression match" },
   SCRIPT_MS: { value: 5000, doc: "milliseconds for one Lua transform" },
   SCRIPT_BYTES: { value: 512 * MB, doc: "bytes of memory that one Lua transform may add" },
-  QUERY_STEPS: { value: 50_000_000, doc: "nodes that one JSONPath or XPath query may visit" },
+  QUERY_STEPS: { value: 50_000_000, doc: "steps of one JSONPath or XPath query, or of one GJSON pattern" },
   XML_ENTITY_CHARACTERS: { value: 10 * MB, doc: "characters that entities may add to one XML document" },
   STREAM_MESSAGES: { value: 100_000, doc: "messages read from one gRPC stream" },
   WORKFLOW_STEPS: { value: 10_000, doc: "step attempts in one Arazzo workflow, gotos and retries included" },
@@ -62,4 +64,9 @@ export function limit(name: LimitName): number {
 export function overLimit(name: LimitName, what: string, span?: Span): Problem {
   const message = `${what} is over the limit of ${limit(name)} ${LIMITS[name].doc}; set AAT_LIMIT_${name} to raise it`;
   return problem("over-limit", message, { span });
+}
+
+/** Stops placeholders that feed each other, which can double a value with every line. */
+export function checkBuilt(characters: number): void {
+  if (characters > limit("BUILT_CHARACTERS")) throw overLimit("BUILT_CHARACTERS", "the value");
 }

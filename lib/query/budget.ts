@@ -1,4 +1,5 @@
 import { limit, overLimit } from "../core/limits.ts";
+import { shorten } from "../core/text.ts";
 
 /** Counts the work of one query, and throws once it passes the limit. */
 export type Spend = (steps: number) => void;
@@ -9,6 +10,6 @@ export const KEPT = 5;
 export function budget(what: string): Spend {
   let left = limit("QUERY_STEPS");
   return (steps) => {
-    if ((left -= steps) < 0) throw overLimit("QUERY_STEPS", what);
+    if ((left -= steps) < 0) throw overLimit("QUERY_STEPS", shorten(what, 100));
   };
 }

@@ -15,7 +15,7 @@ const DATA_KEYS = new Set(["inputs", "outputs", "values", "value", "rawValue", "
 /** Large parts of our own that hold no headers, and so nothing to hide while no secret is known. */
 const HEADERLESS_KEYS = new Set(["execution", "resolutions", "validation", "source"]);
 
-const JSON_FIELD = /("((?:[^"\\]|\\.)*)"\s*:\s*)("(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*)/g;
+const JSON_FIELD = /(?<!\\)("((?:[^"\\]|\\.)*)"\s*:\s*)("(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*)/g;
 const FORM_FIELD = /(?<=^|[?&;\s])([\w.[\]%-]+)=[^&#\s"']+/g;
 const XML_FIELD = /(<([\w:.-]+)(?:\s[^<>]*)?>)[^<>]+(?=<\/)/g;
 

@@ -1,7 +1,7 @@
 /** One run of one test, in any language: its time, chance, secrets, cancellation, cleanup and events. */
 import { clearAlarm, setAlarm } from "../core/alarm.ts";
 import { type Clock, localTimestamp, systemClock } from "../core/clock.ts";
-import { type Diagnostic, messageOf, Problem, type Span, warning } from "../core/diagnostic.ts";
+import { type Diagnostic, messageOf, Problem, type Span, unforeseen, warning } from "../core/diagnostic.ts";
 import type { Json } from "../core/json.ts";
 import { limit, overLimit } from "../core/limits.ts";
 import { noticeOf } from "../core/place.ts";
@@ -104,7 +104,7 @@ export class Run {
       if (this.#faults.length > 0) throw this.#faults.pop();
       verdict = await work();
     } catch (thrown) {
-      const error = `${thrown instanceof Problem ? "" : "internal error: "}${messageOf(thrown)}`;
+      const error = thrown instanceof Problem ? thrown.message : unforeseen(thrown);
       verdict = { outcome: "error", error, errorCode: thrown instanceof Problem ? thrown.code : "internal" };
     }
     if (interrupt.aborted) verdict = { ...verdict, outcome: "aborted", error: "interrupted" };

@@ -23,7 +23,12 @@ async function receive(request: IncomingMessage): Promise<Received> {
   for await (const chunk of request as AsyncIterable<Uint8Array>) {
     if ((size += chunk.length) <= most) text += decoder.decode(chunk, { stream: true });
   }
-  if (size > most) throw invalid({ field: "", description: `must be at most ${most} bytes` });
+  if (size > most) {
+    throw invalid({
+      field: "",
+      description: `must be at most ${most} bytes; set AAT_LIMIT_SANDBOX_REQUEST_BYTES to raise that`,
+    });
+  }
   const [, path, query] = /^([^?]*)(.*)$/s.exec(request.url!)!;
   const header = (name: string): string | undefined => request.headers[name.toLowerCase()]?.toString();
   return { method: request.method!, path, query: new URLSearchParams(query), header, text: text + decoder.decode() };

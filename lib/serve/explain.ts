@@ -1,11 +1,11 @@
 /** Words an error for a client that is no terminal. */
-import { messageOf, Problem } from "../core/diagnostic.ts";
+import { Problem, unforeseen } from "../core/diagnostic.ts";
 import { drawDiagnostics } from "../report/terminal/draw.ts";
 import { PLAIN } from "../report/terminal/screen.ts";
 
 /** What went wrong, with the user's own lines where it has a place. */
 export function explainError(thrown: unknown): string {
-  if (!(thrown instanceof Problem)) return `internal error: ${messageOf(thrown)}`;
+  if (!(thrown instanceof Problem)) return unforeseen(thrown);
   const [{ span, advice, message }, ...others] = thrown.diagnostics;
   return span || advice || others.length > 0 ? drawDiagnostics(thrown.diagnostics, PLAIN).join("\n").trim() : message;
 }

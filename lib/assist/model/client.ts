@@ -22,6 +22,10 @@ const RETRIES = 2;
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 30_000;
 const PASSING_FAULTS = ["connection-refused", "connection-reset", "network", "timeout"];
+const ADVICE = new Map([
+  ["timeout", "; set AAT_LIMIT_MODEL_MS to wait longer"],
+  ["response-too-large", "; set AAT_LIMIT_MODEL_REPLY_BYTES to raise it"],
+]);
 
 export class Model {
   #secrets = new Secrets();
@@ -68,7 +72,7 @@ export class Model {
         if (!mayPass || retry === RETRIES || wait > LONGEST_WAIT_MS) return response;
       } catch (thrown) {
         if (!(thrown instanceof Problem)) throw thrown;
-        const advice = thrown.code === "timeout" ? "; set AAT_LIMIT_MODEL_MS to wait longer" : "";
+        const advice = ADVICE.get(thrown.code) ?? "";
         if (retry === RETRIES || !PASSING_FAULTS.includes(thrown.code)) {
           throw this.#failure(thrown.message.replace("executing HTTP request: ", "") + advice);
         }

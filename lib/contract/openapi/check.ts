@@ -76,7 +76,8 @@ async function checkBody(content: Media[], body: Payload, direction: Direction):
   } catch (thrown) {
     if (thrown instanceof RangeError) return skipped("the body is nested too deeply to validate");
     if (!(thrown instanceof Problem)) throw thrown;
-    return skipped(thrown.message);
+    // Passing it over would let a body through by being hard to check.
+    return thrown.code === "over-limit" ? invalid("limit", thrown.message) : skipped(thrown.message);
   }
 }
 

@@ -1,13 +1,13 @@
 /** The rules that we check ourselves, because ajv would round numbers, hang on a pattern or report every branch. */
 import { boundedTest } from "../../core/deadline.ts";
 import { compareNumbers, jsonEquals, plainDigits } from "../../core/decimal.ts";
-import { isNumber, isObject, type Json, type JsonNumber, own } from "../../core/json.ts";
+import { isNumber, isObject, type Json, type JsonNumber, own, sortedJson, withDoubles } from "../../core/json.ts";
 import type { Discriminator } from "./discriminator.ts";
 import { formatPointer } from "../../query/pointer.ts";
 import type { SpecNode } from "./node.ts";
 import { compilePattern } from "./pattern.ts";
 import { factsOf } from "./schema.ts";
-import { listed, shown, type Violation } from "./violation.ts";
+import { listed, shown, type Violation, worded } from "./violation.ts";
 
 export type Rule = (value: Json) => Violation[];
 /** Checks a value against another schema. */
@@ -66,6 +66,19 @@ export function memberRule(rule: "enum" | "const", members: readonly Json[]): Ru
   const words = rule === "enum" ? `is not in the enum ${listed(members)}` : `is not the const ${listed(members)}`;
   return (value) => members.some((member) => jsonEquals(member, value)) ? [] : broken(rule, `${shown(value)} ${words}`);
 }
+
+/** Only items that are alike as doubles are compared, where ajv would compare every two. */
+export const uniqueRule: Rule = (value) => {
+  if (!Array.isArray(value)) return [];
+  const groups = Map.groupBy(value.keys(), (index) => sortedJson(withDoubles(value[index]) as Json));
+  for (const alike of groups.values()) {
+    for (const i of alike) {
+      const j = alike.find((other) => other === i || jsonEquals(value[other], value[i]));
+      if (j !== i) return broken("uniqueItems", worded("uniqueItems", value, { i, j }));
+    }
+  }
+  return [];
+};
 
 export function patternRule(written: string, unchecked: (reason: string) => void): Rule {
   const pattern = compilePattern(written);

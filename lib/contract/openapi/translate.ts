@@ -29,9 +29,16 @@ const COUNTS = ["Length", "Items", "Properties", "Contains"].flatMap((what) => [
 const CHILDREN = ["additionalProperties", "contains", "propertyNames", "not"];
 const ONE_WAY = { request: "readOnly", response: "writeOnly", plain: undefined } as const;
 
-export function translate(schema: SpecNode, around: Translator, outer?: Scope): Translated {
+/** `joined` has the schemas that `allOf` has taken in already, so that one reached in many ways is written once. */
+export function translate(
+  schema: SpecNode,
+  around: Translator,
+  outer?: Scope,
+  joined = new Set<unknown>(),
+): Translated {
   if (!isObject(schema.value)) return schema.value !== false;
-  if (outer?.stack.includes(schema.value)) return true;
+  if (outer?.stack.includes(schema.value) || joined.has(schema.value)) return true;
+  joined.add(schema.value);
   const by = entering(schema, around);
   const oneWay = ONE_WAY[by.direction];
   const referent = schema.refTarget();
@@ -51,7 +58,9 @@ export function translate(schema: SpecNode, around: Translator, outer?: Scope): 
   else if (referent) own.push((value) => by.descend(referent, value));
   if (schema.text("$dynamicRef")) own.push((value) => by.descend(dynamicTarget(schema, by.anchors())!, value));
   if (oneWay && !outer && scope.absent.length > 0) own.push(rules.oneWayRule(oneWay, scope.absent));
-  if (inner.length > 0) result.allOf = inner.map((part) => translate(part, by, scope));
+  // What a nullable schema takes in does not see null, so it cannot stand in for a later use.
+  const inside = flagsNullable(schema) ? new Set(joined) : joined;
+  if (inner.length > 0) result.allOf = inner.map((part) => translate(part, by, scope, inside));
   if (own.length > 0) result[OWN_RULE] = ((value) => own.flatMap((rule) => rule(value))) satisfies rules.Rule;
   return flagsNullable(schema) ? { if: { type: "null" }, else: result } : result;
 }
@@ -66,7 +75,6 @@ function assertions(schema: SpecNode, by: Translator, scope: Scope): Record<stri
     const count = schema.number(key);
     if (count !== undefined) result[key] = toDouble(count);
   }
-  if (schema.flag("uniqueItems")) result.uniqueItems = true;
   const required = schema.texts("required").filter((name) => !scope.absent.includes(name));
   if (required.length > 0) result.required = required;
   const dependent = schema.get("dependentRequired");
@@ -100,6 +108,7 @@ function valueRules(schema: SpecNode, by: Translator): rules.Rule[] {
   const [members, constant, written] = [schema.raw("enum"), schema.raw("const"), schema.text("pattern")];
   if (Array.isArray(members)) found.push(rules.memberRule("enum", members));
   if (constant !== undefined) found.push(rules.memberRule("const", [constant]));
+  if (schema.flag("uniqueItems")) found.push(rules.uniqueRule);
   if (written !== undefined) found.push(rules.patternRule(written, by.unchecked));
   return found;
 }

@@ -2,6 +2,7 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
 import type { SchemaValidateFunction } from "ajv";
 import { fullFormats } from "ajv-formats/dist/formats.js";
+import { boundedTest } from "../../core/deadline.ts";
 import { messageOf } from "../../core/diagnostic.ts";
 import { ExactNumber, isObject, type Json, type JsonObject, toDouble } from "../../core/json.ts";
 import { pointerKeys, valueAt } from "../../query/pointer.ts";
@@ -48,6 +49,12 @@ const applyRule: SchemaValidateFunction = function (this: { value: Json }, rule:
   return violations.length === 0;
 };
 
+/** For `patternProperties`. ajv tells patterns apart by their text. */
+function namePattern(text: string) {
+  const pattern = compilePattern(text) ?? new RegExp(text);
+  return { test: (name: string) => boundedTest(pattern, name), toString: () => String(pattern) };
+}
+
 const ajv = new Ajv2020({
   allErrors: true,
   strict: false,
@@ -61,7 +68,7 @@ const ajv = new Ajv2020({
   keywords: [{ keyword: OWN_RULE, validate: applyRule, errors: true }],
   code: {
     optimize: false,
-    regExp: Object.assign((text: string) => compilePattern(text) ?? new RegExp(text), { code: "" }),
+    regExp: Object.assign(namePattern, { code: "" }),
   },
 });
 

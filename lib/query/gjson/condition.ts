@@ -1,5 +1,6 @@
 /** The comparisons of `#(…)` queries, and the `*` and `?` patterns that keys share with them. */
 import { compareNumbers } from "../../core/decimal.ts";
+import { budget } from "../budget.ts";
 import { compareCodePoints } from "../order.ts";
 import { unquote } from "./scan.ts";
 
@@ -20,11 +21,12 @@ export function globOf(pattern: string): Glob {
 export function globMatches(glob: Glob, text: string): boolean {
   const characters = [...text];
   let [g, c, star, resume] = [0, 0, -1, 0];
+  const spend = budget("the GJSON pattern");
   while (c < characters.length) {
     if (glob[g] === ANY_RUN) [star, resume] = [g++, c];
-    else if (glob[g] === ANY_ONE || glob[g] === characters[c]) [g, c] = [g + 1, c + 1];
-    else if (star >= 0) [g, c] = [star + 1, ++resume];
-    else return false;
+    else if (glob[g] === ANY_ONE || glob[g] === characters[c]) g++, c++;
+    else if (star < 0) return false;
+    else spend(c - resume), g = star + 1, c = ++resume;
   }
   while (glob[g] === ANY_RUN) g++;
   return g === glob.length;

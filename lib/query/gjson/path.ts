@@ -31,8 +31,9 @@ function find(text: string, at: number, stops: string): number {
     if (depth === 0 && stops.includes(character)) return at;
     if (character === "\\") at++;
     else if (character === '"') at = skipString(text, at) - 1;
-    else if ("([{".includes(character)) depth++;
-    else if (")]}".includes(character) && depth > 0) depth--;
+    else if ("([{".includes(character)) {
+      if (++depth > limit("NESTING")) throw overLimit("NESTING", "the GJSON path");
+    } else if (")]}".includes(character) && depth > 0) depth--;
   }
   return text.length;
 }

@@ -1,7 +1,6 @@
 /** A run (`.aar`) or a batch (`.aab`) as one zip file. */
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
-import { fileProblem, kindOf, listFolder, makeFolder } from "../../core/files.ts";
-import { limit, overLimit } from "../../core/limits.ts";
+import { kindOf, listFolder, makeFolder, readBytes } from "../../core/files.ts";
 import { basename, dirname, displayPath, isPlainName, join } from "../../core/path.ts";
 import { uniqueText } from "../../core/random.ts";
 import { readBatch } from "../batch/record.ts";
@@ -31,12 +30,7 @@ export function exportRecord({ kind, path }: Found): Uint8Array<ArrayBuffer> {
 }
 
 export function readBundle(path: string): Uint8Array {
-  try {
-    if (Deno.statSync(path).size <= limit("IMPORT_BYTES")) return Deno.readFileSync(path);
-  } catch (cause) {
-    throw fileProblem("read", path, cause);
-  }
-  throw overLimit("IMPORT_BYTES", displayPath(path));
+  return readBytes(path, undefined, "IMPORT_BYTES");
 }
 
 function unpack(bytes: Uint8Array, folder: string): Found["kind"] {

@@ -1,6 +1,6 @@
 /** Runs many tests of any language, some at once, and keeps `batch.json`. */
 import { clearAlarm, setAlarm } from "../../core/alarm.ts";
-import { messageOf, Problem } from "../../core/diagnostic.ts";
+import { Problem, unforeseen } from "../../core/diagnostic.ts";
 import { makeFolder } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { diagnosticsText } from "../../core/place.ts";
@@ -89,7 +89,7 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
       faults.push(...report.faults);
       return { row: rowOf(job, report) };
     } catch (thrown) {
-      if (!(thrown instanceof Problem)) return { row: emptyRow(job, "error", `internal error: ${messageOf(thrown)}`) };
+      if (!(thrown instanceof Problem)) return { row: emptyRow(job, "error", unforeseen(thrown)) };
       return { row: emptyRow(job, "error", diagnosticsText(thrown.diagnostics)), problem: thrown };
     }
   }

@@ -1,6 +1,7 @@
 /** Builds a step's request. A variable stays text wherever it is put. */
 import { type Problem, problem } from "../../core/diagnostic.ts";
 import { type Json, mapStrings, own } from "../../core/json.ts";
+import { checkBuilt } from "../../core/limits.ts";
 import { spanOf } from "../../core/shape/mod.ts";
 import { asText, percentEncode } from "../../core/text.ts";
 import { Body } from "../../transport/body.ts";
@@ -22,10 +23,13 @@ function fill(text: string, lookup: Lookup, write: (value: string, at: number) =
 
 /** A string that is only a placeholder takes the variable's own type. */
 export function filled(value: Json, lookup: Lookup): Json {
+  let characters = 0;
   return mapStrings(value, (text) => {
     const sole = /^\s*\{\{([\w-]+)\}\}\s*$/.exec(text)?.[1];
     const found = sole === undefined ? fill(text, lookup) : lookup(sole);
-    return found === undefined ? text : found;
+    if (found === undefined) return text;
+    checkBuilt(characters += asText(found).length);
+    return found;
   });
 }
 

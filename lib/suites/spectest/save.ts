@@ -1,5 +1,6 @@
 /** What a `save` entry takes from a response. */
 import { isObject, type Json, own, typeOf } from "../../core/json.ts";
+import { overLimit } from "../../core/limits.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { counted } from "../../core/text.ts";
 import { headerValue, type Response } from "../../transport/message.ts";
@@ -13,7 +14,7 @@ function fromHeader({ headers }: Response, name: string): Saved {
 }
 
 function fromBody({ body, truncated }: Response, keys: string[]): Saved {
-  if (truncated) return { failure: "the body was cut at its size limit" };
+  if (truncated) return { failure: overLimit("SPECTEST_BODY_BYTES", "the body").message };
   let value = body?.json;
   if (value === undefined) return keys.length > 0 ? { failure: "the body is not JSON" } : { value: body?.text ?? "" };
   for (const [index, key] of keys.entries()) {

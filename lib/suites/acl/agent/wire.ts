@@ -1,5 +1,5 @@
 /** How a command reaches the process that holds a session's browser: a loopback port, and a key in a private file. */
-import { type Diagnostic, error, messageOf, Problem, problem } from "../../../core/diagnostic.ts";
+import { type Diagnostic, error, Problem, problem, unforeseen } from "../../../core/diagnostic.ts";
 import { kindOf } from "../../../core/files.ts";
 import { tryParseJson } from "../../../core/json.ts";
 import { limit } from "../../../core/limits.ts";
@@ -29,9 +29,7 @@ export function writeMessage(stream: WritableStream<Uint8Array>, message: object
 
 export function answerOf(reply: Promise<Reply>): Promise<Answer> {
   return reply.then((reply) => ({ reply }), (thrown) => ({
-    refused: thrown instanceof Problem
-      ? [...thrown.diagnostics]
-      : [error("internal", `internal error: ${messageOf(thrown)}`)],
+    refused: thrown instanceof Problem ? [...thrown.diagnostics] : [error("internal", unforeseen(thrown))],
   }));
 }
 

@@ -1,5 +1,5 @@
 /** The results of a run, in the form that A3S Test prints. */
-import { messageOf, Problem } from "../../../core/diagnostic.ts";
+import { Problem, unforeseen } from "../../../core/diagnostic.ts";
 import type { Scenario } from "../suite/read.ts";
 import type { Output } from "./surface.ts";
 
@@ -35,7 +35,7 @@ export const CANCELLED: Failure = { code: "test.run.cancelled", message: "interr
 export function failureOf(thrown: unknown): Failure {
   if (thrown instanceof DOMException && thrown.name === "AbortError") return CANCELLED;
   if (thrown instanceof Problem) return { code: thrown.code, message: thrown.message };
-  return { code: "test.run.internal", message: `internal error: ${messageOf(thrown)}` };
+  return { code: "test.run.internal", message: unforeseen(thrown) };
 }
 
 export function statusOf({ code }: Failure): Status {

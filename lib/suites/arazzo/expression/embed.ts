@@ -1,5 +1,6 @@
 /** Fills templates so that each value stays text in the position where it lands. */
 import type { Json } from "../../../core/json.ts";
+import { checkBuilt } from "../../../core/limits.ts";
 import { formEncode } from "../../../core/text.ts";
 import { isJsonText } from "../../../query/gjson/scan.ts";
 import { escapeXml } from "../../../query/xml/write.ts";
@@ -65,6 +66,7 @@ export function fill(template: Template, scope: Scope, position: Position = asTe
   for (const part of template) {
     if (typeof part === "string") literal += part;
     text += typeof part === "string" ? part : position(evaluate(part, scope), literal);
+    checkBuilt(text.length);
   }
   return text;
 }

@@ -3,6 +3,7 @@ import { localDate } from "../../../core/clock.ts";
 import { addNumbers, isDecimalText } from "../../../core/decimal.ts";
 import { problem } from "../../../core/diagnostic.ts";
 import { isNumber, type Json, mapStrings, numberFromText } from "../../../core/json.ts";
+import { checkBuilt } from "../../../core/limits.ts";
 import { uniqueText } from "../../../core/random.ts";
 import { showValue } from "../../../core/text.ts";
 import { DAY_SECONDS, type Expression, type Offset, parseText } from "./expression.ts";
@@ -86,7 +87,10 @@ function evaluate(expression: Expression, scope: Scope): Json {
 export function expandText(text: string, scope: Scope): Json {
   if (!text.includes("{{")) return text;
   const values = parseText(text).map((part) => (typeof part === "string" ? part : evaluate(part, scope)));
-  return values.length === 1 ? values[0] : values.map(valueText).join("");
+  if (values.length === 1) return values[0];
+  const built = values.reduce<string>((start, value) => start + valueText(value), "");
+  checkBuilt(built.length);
+  return built;
 }
 
 export function expand(value: Json, scope: Scope): Json {

@@ -1,6 +1,7 @@
 /** Fills template text with a step's inputs, in one pass, so that a value is never read as a template. */
 import { problem, type Span } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
+import { checkBuilt, limit, overLimit } from "../../../core/limits.ts";
 import { type Pattern, solePlaceholder } from "./pattern.ts";
 import { kindName } from "./values.ts";
 import { TextWriter } from "./writers.ts";
@@ -18,6 +19,7 @@ interface Element {
 /** Renders all the parts of one request, and then reports their unresolved placeholders together. */
 export class Renderer {
   #unresolved = new Set<string>();
+  #items = 0;
 
   /** `raw` names the inputs that the plan asks to have sent untouched. */
   constructor(readonly inputs: JsonObject, readonly raw: readonly string[] = []) {}
@@ -68,10 +70,12 @@ export class Renderer {
         else if (!Array.isArray(value)) {
           throw problem("not-a-list", `{{#${piece.name}}} needs a list, but ${piece.name} is a ${kindName(value)}`);
         } else {
+          if ((this.#items += value.length) > limit("TEMPLATE_ITEMS")) throw overLimit("TEMPLATE_ITEMS", "the request");
           const body = piece.body.map((part) => (typeof part === "string" ? part : "x")).join("");
           value.forEach((item, index) => {
             if (index > 0) writer.literal(writer.separator(body));
             this.#write(piece.body, writer, { value: item, index });
+            checkBuilt(writer.text.length);
           });
         }
       }

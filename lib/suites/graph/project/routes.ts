@@ -1,4 +1,5 @@
 /** Which override applies to a node, and the URL that results. */
+import { boundedTest } from "../../../core/deadline.ts";
 import { type Diagnostic, error, type Span } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import type { Override } from "../format/environment.ts";
@@ -13,11 +14,14 @@ export function matchesNode(match: string, node: string): boolean {
     if (token.length > 2 && token[0] === "[") return token.replace("!", "^");
     return token[0] === "*" ? ".*" : token === "?" ? "." : `\\u${token.charCodeAt(0).toString(16).padStart(4, "0")}`;
   });
+  let glob;
   try {
-    return new RegExp(`^${source}$`).test(node);
+    glob = new RegExp(`^${source}$`);
   } catch {
     return false;
   }
+  // A few stars cannot backtrack for long, and the watchdog would cost more than the match.
+  return source.split(".*").length > 4 ? boundedTest(glob, node) : glob.test(node);
 }
 
 /** The overrides that match, weakest first: globs before exact names, and earlier before later. */
