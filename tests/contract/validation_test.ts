@@ -139,6 +139,14 @@ Deno.test("unevaluated members are those that no schema which applies has looked
   assert.deepEqual(await check(pair, "[1,2]"), ["a list of 2 has an item at index 1 that no schema describes"]);
 });
 
+Deno.test("a description in JSON keeps the digits of its long numbers", async () => {
+  const T = '{"items":{"maximum":9223372036854775807},"contains":{"enum":[9007199254740993]}}';
+  const text = `{"openapi":"3.1.0","components":{"schemas":{"T":${T}}}}`;
+  const schema = parseSpec({ path: "/api.json", text }).schemas.get("T");
+  const found = await checkValue(schema, parseJson("[9007199254740993,9223372036854775807,9223372036854775808]"));
+  assert.deepEqual(found.map(describeViolation), ["/2: 9223372036854775808 is above maximum 9223372036854775807"]);
+});
+
 Deno.test("alternatives that each recurse are judged once for a value", async () => {
   const link = (name) => ({ required: [name], properties: { [name]: true, next: ref("T") } });
   const schemas = { T: { oneOf: [link("a"), link("b")], unevaluatedProperties: false } };

@@ -1,11 +1,11 @@
 /** Reads the files of a description, each once and only when a `$ref` leads there. */
 import { collecting, type Diagnostic, Problem, type Source, type Span } from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
-import type { Json } from "../../core/json.ts";
+import { type Json, tryParseJson } from "../../core/json.ts";
 import { dirname, displayPath, resolve } from "../../core/path.ts";
 import { percentDecode } from "../../core/text.ts";
 import { nodeAt, parseYaml, toJson, type YamlNode } from "../../core/yaml/mod.ts";
-import { pointerKeys } from "../../query/pointer.ts";
+import { pointerKeys, valueAt } from "../../query/pointer.ts";
 import { type Anchors, NO_ANCHORS } from "./dynamic.ts";
 import { idOf, type Names, namesIn } from "./names.ts";
 import { type Dialect, type SpecFile, SpecNode } from "./node.ts";
@@ -28,6 +28,7 @@ export function parseDocument(source: Source): Json {
 class File implements SpecFile {
   readonly root: SpecNode;
   #tree?: YamlNode;
+  #exact?: Json;
   #names?: Names;
 
   constructor(
@@ -39,6 +40,11 @@ class File implements SpecFile {
   ) {
     this.root = new SpecNode(this, value);
     siblings.set(source.path, this);
+  }
+
+  exactAt(keys: readonly (string | number)[]): Json | undefined {
+    if (this.#exact === undefined) this.#exact = tryParseJson(this.source.text) ?? null;
+    return valueAt(this.#exact, keys.map(String));
   }
 
   spanAt(keys: readonly (string | number)[]): Span | undefined {

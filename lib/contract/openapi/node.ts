@@ -14,6 +14,8 @@ export interface SpecFile {
   resolve(ref: string, from: SpecNode): SpecNode;
   /** The schemas with a `$dynamicAnchor`, by name, in the resource that holds `node`: its nearest `$id`, or the file. */
   dynamicAnchors(node: SpecNode): ReadonlyMap<string, readonly SpecNode[]>;
+  /** The value at `keys` with every digit that was written, at the cost of a second parse of a JSON file. */
+  exactAt(keys: readonly (string | number)[]): Json | undefined;
   spanAt(keys: readonly (string | number)[]): Span | undefined;
 }
 
@@ -81,8 +83,15 @@ export class SpecNode {
     return Array.isArray(value) ? value.filter((item) => typeof item === "string" || isNumber(item)).map(String) : [];
   }
 
-  number(key: string): JsonNumber | undefined {
+  /** Like {@link raw}, with all the digits of a number, or of a list's numbers, that a double cannot hold. */
+  exact(key: string): Json | undefined {
     const value = this.raw(key);
+    const isRounded = [value].flat().some((one) => typeof one === "number" && Math.abs(one) > Number.MAX_SAFE_INTEGER);
+    return isRounded ? this.file.exactAt([...this.keys, key]) ?? value : value;
+  }
+
+  number(key: string): JsonNumber | undefined {
+    const value = this.exact(key);
     return isNumber(value) ? value : undefined;
   }
 
