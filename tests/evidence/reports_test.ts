@@ -32,6 +32,7 @@ Deno.test("reports go by outcome, hide credentials and keep markup as text", asy
     "run-error",
     "known-issue",
   ]);
+  assert.match(project.read("sarif"), /"uri": "plans\/broken.yaml"/);
   assert.equal(JSON.parse(project.read("har")).log.entries.length, server.calls.length);
   assert.match(project.read("markdown"), /^````text$/m);
   assert.doesNotMatch(project.read("html"), /<\/script><b>/);

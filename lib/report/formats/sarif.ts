@@ -25,11 +25,17 @@ function locationOf(file: string, place: Place | undefined): object {
   return { physicalLocation: { artifactLocation: { uri: isAbsolute(file) ? `file://${path}` : path }, region } };
 }
 
+/** A test that did not load has no run to name its file, but its error leads with the place. */
+function placeOfError({ error = "" }: Test): Place | undefined {
+  const [, file, line, column] = /^ *([^\n]+?):(\d+):(\d+): /m.exec(error) ?? [];
+  return file ? { file, line: Number(line), column: Number(column) } : undefined;
+}
+
 function resultsOf(test: Test): object[] {
   const { run } = test;
   const results: object[] = [];
   const add = (ruleId: keyof typeof RULES, isError: boolean, text: string, step?: StepRecord): void => {
-    const place = step && placeOfFailure(step);
+    const place = step ? placeOfFailure(step) : run ? undefined : placeOfError(test);
     results.push({
       ruleId,
       level: isError ? "error" : "warning",
