@@ -43,7 +43,7 @@ export default defineCommand({
     min: least,
     json: OUTPUT_FLAGS.json,
   },
-  onProblem: jsonProblem((error) => ({ error })),
+  onProblem: jsonProblem(),
   async run({ args, flags }) {
     const runs = [
       ...new Set((args.length > 0 ? args : ["latest"]).flatMap((one) => runsOf(one, () => archivesOf(flags)))),

@@ -13,7 +13,7 @@ export default defineCommand({
     json: OUTPUT_FLAGS.json,
     ...ARCHIVE_FLAGS,
   },
-  onProblem: jsonProblem((error) => ({ error })),
+  onProblem: jsonProblem(),
   async run({ args: [reference], flags }) {
     const found = await openWhole(reference, () => archivesOf(flags));
     const name = folderName(found).replace(/^!/, "");

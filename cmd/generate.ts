@@ -1,13 +1,13 @@
 /** `aat generate`: a graph and templates, or a whole project, from an OpenAPI description or gRPC descriptors. */
-import { problem, warning } from "../lib/core/diagnostic.ts";
-import { isLink, kindOf, writeNewFiles } from "../lib/core/files.ts";
-import { dirname, displayPath, isInside, join, relative, resolve } from "../lib/core/path.ts";
+import { warning } from "../lib/core/diagnostic.ts";
+import { writeNewFiles } from "../lib/core/files.ts";
+import { join, relative, resolve } from "../lib/core/path.ts";
 import { counted, shellQuote } from "../lib/core/text.ts";
-import { toYaml } from "../lib/core/yaml/mod.ts";
 import { stderr, stdout } from "../lib/report/terminal/screen.ts";
 import type { Scaffold } from "../lib/suites/graph/generate/draft.ts";
-import { graphText, manifestText, planTexts, templateTexts } from "../lib/suites/graph/generate/files.ts";
+import { graphText } from "../lib/suites/graph/generate/files.ts";
 import { writeGitignore } from "../lib/suites/graph/generate/ignore.ts";
+import { filesOf, type Layout, layoutOf, type Origin, refuseEscapes } from "../lib/suites/graph/generate/layout.ts";
 import { DEFAULT_TIMEOUT_MS } from "../lib/transport/message.ts";
 import { pointedAtSchemas, SCHEMA_FOLDER, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "./frame/command.ts";
@@ -28,15 +28,6 @@ const FLAGS = {
 };
 
 type Options = FlagValues<typeof FLAGS>;
-
-interface Origin {
-  scaffold: Scaffold;
-  key: "oas" | "proto";
-  /** The file that the graph will name. */
-  path: string;
-  /** Its content, when it came from a server and has yet to be written. */
-  bytes?: Uint8Array;
-}
 
 function checkOptions(flags: Options): void {
   const sources = [flags.oas, flags.proto, flags.grpc].filter((source) => source !== undefined);
@@ -90,61 +81,6 @@ async function read(flags: Options, folder: string): Promise<Origin> {
   return { scaffold, key: "proto", path: join(folder, "api.protoset"), bytes };
 }
 
-/** A link that is already in the way would carry a write to somewhere that the user did not name. */
-function refuseEscapes(folder: string, paths: readonly string[]): void {
-  for (const path of paths) {
-    for (let at = resolve(path); at !== resolve(folder) && isInside(folder, at); at = dirname(at)) {
-      if (isLink(at)) {
-        throw problem(
-          "file-exists",
-          `${displayPath(at)} is a link, which generate does not write through; nothing was written`,
-        );
-      }
-    }
-  }
-}
-
-/** Where each kind of file goes. One that is left out is not written. */
-interface Layout {
-  folder: string;
-  graph?: string;
-  templates?: string;
-  environment?: string;
-  /** An environment file that is there already. It is the user's own, so even --force leaves it. */
-  kept?: string;
-  project?: string;
-}
-
-function layoutOf({ project, ...flags }: Options): Layout {
-  const [graph, templates, environment] = [flags["output-graph"], flags["output-templates"], flags["output-env"]];
-  if (graph === "-") return { folder: ".", templates, environment };
-  const folder = project ?? dirname(graph ?? "graph.yaml");
-  const beside = join(folder, "env.yaml");
-  const isKept = project === undefined && environment === undefined && kindOf(beside) !== undefined;
-  return {
-    folder,
-    graph: graph ?? join(folder, "graph.yaml"),
-    templates: templates ?? join(project ?? "", "templates"),
-    ...isKept ? { kept: beside } : { environment: environment ?? beside },
-    project,
-  };
-}
-
-function filesOf({ scaffold, path, bytes }: Origin, graph: string, layout: Layout): Map<string, string | Uint8Array> {
-  const files = new Map<string, string | Uint8Array>();
-  const addUnder = (folder: string, all: [string, string][]) =>
-    all.forEach(([name, text]) => files.set(join(folder, name), text));
-  if (layout.graph !== undefined) files.set(layout.graph, graph);
-  if (layout.graph !== undefined && bytes) files.set(path, bytes);
-  if (layout.templates !== undefined) addUnder(layout.templates, templateTexts(scaffold));
-  if (layout.environment !== undefined) files.set(layout.environment, toYaml(scaffold.environment));
-  if (layout.project !== undefined) {
-    addUnder(layout.project, [["aat-project.yaml", manifestText(scaffold)]]);
-    addUnder(join(layout.project, "plans"), planTexts(scaffold));
-  }
-  return files;
-}
-
 function summaryOf(
   { nodes, plans, secrets, gaps }: Scaffold,
   { templates, environment, kept, project }: Layout,
@@ -171,7 +107,12 @@ export default defineCommand({
   flags: FLAGS,
   async run({ flags }) {
     checkOptions(flags);
-    const layout = layoutOf(flags);
+    const layout = layoutOf({
+      project: flags.project,
+      graph: flags["output-graph"],
+      templates: flags["output-templates"],
+      environment: flags["output-env"],
+    });
     const origin = await read(flags, layout.folder);
     const { scaffold, key, path, bytes } = origin;
     const graph = graphText(scaffold, key, relative(layout.folder, path));

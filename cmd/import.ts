@@ -13,7 +13,7 @@ export default defineCommand({
     json: OUTPUT_FLAGS.json,
     ...ARCHIVE_FLAGS,
   },
-  onProblem: jsonProblem((error) => ({ error })),
+  onProblem: jsonProblem(),
   run({ args: [file], flags }) {
     const name = flags.name ?? nameFromFile(file);
     const { kind, path } = importRecord(readBundle(file), file, archivesOf(flags), name);

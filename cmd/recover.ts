@@ -110,7 +110,7 @@ export default defineCommand({
     "Safe to repeat. Exits 0 if nothing is left, 1 if something is or may be, and 2 if a run could not be recovered.",
   args: [{ name: "run", doc: "run ids (default: all but checkpoints)", optional: true, variadic: true }],
   flags: FLAGS,
-  onProblem: jsonProblem((error) => ({ error })),
+  onProblem: jsonProblem(),
   async run({ args, flags, interrupt }) {
     if (flags.forget && (args.length === 0 || flags["dry-run"])) {
       throw usageProblem("--forget takes run ids, and no --dry-run");

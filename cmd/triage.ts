@@ -28,7 +28,7 @@ export default defineCommand({
     ...ARCHIVE_FLAGS,
     json: OUTPUT_FLAGS.json,
   },
-  onProblem: jsonProblem((error) => ({ error })),
+  onProblem: jsonProblem(),
 
   async run({ args: [reference], flags, interrupt }) {
     const found = await openWhole(reference, () => archivesOf(flags));

@@ -6,7 +6,7 @@ import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
 import { loadDescription } from "../../lib/suites/arazzo/document/read.ts";
 import { runWorkflow } from "../../lib/suites/arazzo/execute/run.ts";
-import { readTrace, Replayer } from "../../lib/suites/arazzo/record/replay.ts";
+import { readTrace, TraceReplayer } from "../../lib/suites/arazzo/record/replay.ts";
 import { resultOf } from "../../lib/suites/arazzo/record/result.ts";
 import type { Trace } from "../../lib/suites/arazzo/record/trace.ts";
 import { flag } from "../frame/command.ts";
@@ -49,7 +49,7 @@ export default arazzoCommand("replay", {
     ];
     const running = new Running({ flags, signal: interrupt(), screen: flags.json ? undefined : stderr });
     const run = running.newRun();
-    const replayer = new Replayer(trace, workflowId, run);
+    const replayer = new TraceReplayer(trace, workflowId, run);
     const ran = await runWorkflow(run, description, workflowId, trace.inputs, {
       step,
       parallel,

@@ -27,7 +27,7 @@ export function archivesOf(flags: FlagValues<typeof ARCHIVE_FLAGS>): string {
 }
 
 /** An `onProblem` that under `--json` also prints a document, so that a reader of standard output always gets one. */
-export function jsonProblem(document: (error: string) => object) {
+export function jsonProblem(document: (error: string) => object = (error) => ({ error })) {
   return ({ diagnostics }: Problem, flags: { json?: boolean }): undefined => {
     if (flags.json) stdout.json({ ...document(diagnosticsText(diagnostics)), diagnostics: diagnostics.map(noticeOf) });
   };

@@ -41,7 +41,7 @@ export default defineCommand({
     json: OUTPUT_FLAGS.json,
     ...ARCHIVE_FLAGS,
   },
-  onProblem: jsonProblem((error) => ({ error })),
+  onProblem: jsonProblem(),
   async run({ args, flags }) {
     const openBoth = (open: typeof openRecord) => Promise.all(args.map((one) => open(one, () => archivesOf(flags))));
     let found = await openBoth(openRecord);

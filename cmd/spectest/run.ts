@@ -95,7 +95,7 @@ export default defineCommand({
   details: "Exits 0 if every scenario passed, 130 if interrupted, and 1 otherwise.",
   flags: FLAGS,
   onProblem(problem, flags) {
-    jsonProblem((error) => ({ error }))(problem, flags);
+    jsonProblem()(problem, flags);
     showProblem(problem);
     return 1;
   },

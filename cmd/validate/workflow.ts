@@ -1,7 +1,6 @@
-import { collecting, type Diagnostic } from "../../lib/core/diagnostic.ts";
+import { collecting, type Diagnostic, distinct } from "../../lib/core/diagnostic.ts";
 import { findManifest, noManifest } from "../../lib/suites/graph/project/manifest.ts";
 import { loadProject, type Project } from "../../lib/suites/graph/project/project.ts";
-import { distinct } from "../../lib/suites/graph/validate/findings.ts";
 import type { Section } from "../../lib/suites/graph/validate/section.ts";
 import { checkWorkflow, composeWorkflow, isBase, unfedInputs } from "../../lib/suites/graph/validate/workflows.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";

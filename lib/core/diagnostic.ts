@@ -133,3 +133,9 @@ export function lineSpan(source: Source, line: number): Span {
   const text = source.text.slice(start, starts[line] ?? source.text.length).replace(/[\r\n]+$/, "");
   return { source, start, end: start + text.length };
 }
+
+/** Drops repeats of one message at one place, as when many steps inherit one faulty default. */
+export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const keyOf = ({ span, message }: Diagnostic): string => `${span?.source.path}:${span?.start}:${message}`;
+  return [...new Map(diagnostics.map((found) => [keyOf(found), found])).values()];
+}

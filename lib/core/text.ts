@@ -74,6 +74,20 @@ export function listedUpTo(items: readonly string[], most: number): string {
   return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }
 
+/** Whether `text` is these pieces in order, from its start to its end, with anything between them. */
+export function fitsPieces([first, ...rest]: readonly string[], text: string): boolean {
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  if (!text.startsWith(first)) return false;
+  let at = first.length;
+  for (const piece of rest) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return text.endsWith(last) && text.length - last.length >= at;
+}
+
 /** The items between the commas, trimmed, and without the empty ones. */
 export function commaItems(text: string = ""): string[] {
   return text.split(",").map((item) => item.trim()).filter(Boolean);

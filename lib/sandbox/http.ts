@@ -1,10 +1,9 @@
 /** One HTTP port of the sandbox. It uses `node:http` because `Deno.serve` cannot hang up without answering. */
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf } from "../core/diagnostic.ts";
 import { limit } from "../core/limits.ts";
 import type { Reply } from "./operation.ts";
-import { invalid, Refusal } from "./refusal.ts";
+import { invalid, refusalOf } from "./refusal.ts";
 import type { Received } from "./request.ts";
 import { route } from "./router.ts";
 import type { Service } from "./routes.ts";
@@ -50,8 +49,7 @@ async function replyTo(shop: Shop, service: Service, request: IncomingMessage): 
     return await route(shop, service, await receive(request));
   } catch (thrown) {
     if (thrown instanceof HangUp) return undefined;
-    const refusal = thrown instanceof Refusal ? thrown : new Refusal(500, "INTERNAL", messageOf(thrown));
-    const { status, headers, code, message } = refusal;
+    const { status, headers, code, message } = refusalOf(thrown);
     return { status, headers, body: { error: { code, message } } };
   }
 }

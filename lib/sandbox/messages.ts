@@ -3,9 +3,8 @@ import { Buffer } from "node:buffer";
 import grpc from "@grpc/grpc-js";
 import protobuf from "protobufjs";
 import source from "../../examples/shop/payments.proto" with { type: "text" };
-import { messageOf } from "../core/diagnostic.ts";
 import type { Input } from "./operation.ts";
-import { invalid, Refusal } from "./refusal.ts";
+import { invalid, refusalOf } from "./refusal.ts";
 
 /** The same on the wire as google.rpc.Status and google.rpc.BadRequest. */
 const ERROR_MESSAGES = `syntax = "proto3";
@@ -44,7 +43,7 @@ const CODES: Record<number, grpc.status> = {
 
 /** The shop's own error code travels in the trailer `x-error-code`. */
 export function statusOf(thrown: unknown): grpc.StatusObject {
-  const refusal = thrown instanceof Refusal ? thrown : new Refusal(500, "INTERNAL", messageOf(thrown));
+  const refusal = refusalOf(thrown);
   const { message } = refusal;
   const code = CODES[refusal.status] ?? grpc.status.INTERNAL;
   const metadata = new grpc.Metadata();

@@ -2,6 +2,7 @@
 import { problem } from "../core/diagnostic.ts";
 import { parseJson, sortedJson } from "../core/json.ts";
 import { REDACTED } from "../core/secrets.ts";
+import { fitsPieces } from "../core/text.ts";
 import type { Body } from "./body.ts";
 import { mergeHeaders, type Request, type Response, type Send } from "./message.ts";
 
@@ -29,24 +30,14 @@ function bodyLines(body: Body | undefined): string[] {
 }
 
 /** Neither the order of headers and JSON keys nor JSON's spacing is a difference. */
-export function requestLines({ method, url, headers, body }: Request): string[] {
+function requestLines({ method, url, headers, body }: Request): string[] {
   const fields = Object.entries(headers).map(([name, value]) => `${name.toLowerCase()}: ${value}`).sort();
   return [`${method} ${url}`, ...fields, ...body?.size ? ["", ...bodyLines(body)] : []];
 }
 
 /** Whatever was hidden in the recorded line may be anything now. */
 export function fitsLine(recorded: string, now: string): boolean {
-  if (recorded === now) return true;
-  const [first, ...rest] = recorded.split(/"?\[REDACTED\]"?/);
-  const last = rest.pop();
-  if (last === undefined || !now.startsWith(first)) return false;
-  let at = first.length;
-  for (const piece of rest) {
-    const found = now.indexOf(piece, at);
-    if (found < 0) return false;
-    at = found + piece.length;
-  }
-  return now.endsWith(last) && now.length - last.length >= at;
+  return recorded === now || fitsPieces(recorded.split(/"?\[REDACTED\]"?/), now);
 }
 
 export class Replayer {

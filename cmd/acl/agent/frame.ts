@@ -1,8 +1,8 @@
 /** What the agent commands share: naming a session, asking it, and printing its reply. */
 import { displayPath } from "../../../lib/core/path.ts";
 import { stderr, stdout } from "../../../lib/report/terminal/screen.ts";
+import { sendRequest } from "../../../lib/suites/acl/agent/door.ts";
 import type { Reply, Request } from "../../../lib/suites/acl/agent/reply.ts";
-import { sendRequest } from "../../../lib/suites/acl/agent/wire.ts";
 import { flag, type FlagValues, usageProblem } from "../../frame/command.ts";
 import { JSON_FLAG } from "../options.ts";
 

@@ -1,5 +1,5 @@
 /** Finds the `$ref`s that lead nowhere. Loading never does this, because most runs use little of a description. */
-import { collecting, type Diagnostic } from "../../core/diagnostic.ts";
+import { collecting, type Diagnostic, distinct } from "../../core/diagnostic.ts";
 import type { SpecNode } from "./node.ts";
 
 /** Keys that hold sample data, where `$ref` is a key like any other. */
@@ -28,6 +28,5 @@ export function brokenRefs(starts: readonly SpecNode[]): Diagnostic[] {
       pending.push({ node: child, named: !named && NAMED.has(key) });
     }
   }
-  const place = (one: Diagnostic) => `${one.span?.source.path}:${one.span?.start}:${one.message}`;
-  return [...new Map(found.map((one) => [place(one), one])).values()];
+  return distinct(found);
 }

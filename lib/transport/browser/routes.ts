@@ -1,6 +1,6 @@
 /** Intercepts the requests of every tab and worker: to block what a policy refuses, and to answer for the server. */
 import { tryParseJson } from "../../core/json.ts";
-import { utf8 } from "../../core/text.ts";
+import { fitsPieces, utf8 } from "../../core/text.ts";
 import type { Browser, BrowserOptions } from "./browser.ts";
 
 interface Paused {
@@ -12,16 +12,7 @@ interface Paused {
 
 /** `*` and `**` stand for any text. Without one, the pattern is any part of the URL. */
 export function matchesUrl(pattern: string, url: string): boolean {
-  const parts = pattern.split(/\*+/);
-  if (parts.length === 1) return url.includes(pattern);
-  const last = parts.pop()!;
-  let at = 0;
-  for (const [index, part] of parts.entries()) {
-    const found = url.indexOf(part, at);
-    if (found < 0 || (index === 0 && found > 0)) return false;
-    at = found + part.length;
-  }
-  return url.length - last.length >= at && url.endsWith(last);
+  return pattern.includes("*") ? fitsPieces(pattern.split(/\*+/), url) : url.includes(pattern);
 }
 
 export class Routes {

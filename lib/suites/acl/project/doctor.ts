@@ -2,31 +2,16 @@
 import { messageOf } from "../../../core/diagnostic.ts";
 import { own } from "../../../core/json.ts";
 import { findBrowser, HOW_TO_GET_A_BROWSER } from "../../../transport/browser/launch.ts";
-import { directClient } from "../../../transport/direct.ts";
 import { findExecutable } from "../../../transport/owned.ts";
 import { isPackageManager, readPackage } from "./discover.ts";
 import type { Profile } from "./profile.ts";
+import { answers } from "./server.ts";
 
 export interface Finding {
   id: string;
   status: "passed" | "warning" | "failed";
   summary: string;
   fix?: string;
-}
-
-const PROBE_MS = 2000;
-
-/** Any answer counts, whatever its status. Redirects are not followed, and no proxy is asked. */
-export async function answers(url: string, signal?: AbortSignal): Promise<boolean> {
-  using client = directClient();
-  const signals = [AbortSignal.timeout(PROBE_MS), ...signal ? [signal] : []];
-  try {
-    await (await fetch(url, { client, redirect: "manual", signal: AbortSignal.any(signals) })).body?.cancel();
-    return true;
-  } catch (thrown) {
-    // A dev server's own certificate is for the browser to judge.
-    return /certificate/i.test(messageOf((thrown as Error).cause));
-  }
 }
 
 function finding(

@@ -1,9 +1,11 @@
 /** Starts a project's dev server, unless one already answers. */
-import { problem } from "../../../core/diagnostic.ts";
+import { messageOf, problem } from "../../../core/diagnostic.ts";
+import { directClient } from "../../../transport/direct.ts";
 import { findExecutable, Owned } from "../../../transport/owned.ts";
 import { poll } from "../../../transport/patience.ts";
-import { answers } from "./doctor.ts";
 import type { Profile } from "./profile.ts";
+
+const PROBE_MS = 2000;
 
 /** Half of the time for cleanup is the server's, to end by itself. */
 export function stopServer(server: Owned | undefined, { cleanupMs }: Profile["server"]): Promise<void> | undefined {
@@ -41,5 +43,18 @@ export async function startServer(
   } catch (thrown) {
     await stopServer(server, settings);
     throw thrown;
+  }
+}
+
+/** Any answer counts, whatever its status. Redirects are not followed, and no proxy is asked. */
+export async function answers(url: string, signal?: AbortSignal): Promise<boolean> {
+  using client = directClient();
+  const signals = [AbortSignal.timeout(PROBE_MS), ...signal ? [signal] : []];
+  try {
+    await (await fetch(url, { client, redirect: "manual", signal: AbortSignal.any(signals) })).body?.cancel();
+    return true;
+  } catch (thrown) {
+    // A dev server's own certificate is for the browser to judge.
+    return /certificate/i.test(messageOf((thrown as Error).cause));
   }
 }

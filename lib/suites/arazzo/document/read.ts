@@ -1,5 +1,5 @@
 /** Reads and checks one document, without opening its sources. */
-import { type Diagnostic, Problem, problem, type Source, throwErrors } from "../../../core/diagnostic.ts";
+import { type Diagnostic, distinct, Problem, problem, type Source, throwErrors } from "../../../core/diagnostic.ts";
 import { readSource } from "../../../core/files.ts";
 import { keySpanOf, spanOf } from "../../../core/shape/mod.ts";
 import { parseYaml } from "../../../core/yaml/parse.ts";
@@ -48,9 +48,8 @@ function checkComponents({ document: { components = {} } }: Description, parts: 
 
 /** In the order of their files, each once: a component that is used twice is wrong once. */
 export function tidied(problems: readonly Diagnostic[]): Diagnostic[] {
-  const distinct = new Map(problems.map((p) => [`${p.span?.source.path} ${p.span?.start} ${p.message}`, p]));
   const file = (found: Diagnostic) => found.span?.source.path ?? "";
-  return [...distinct.values()].sort((a, b) =>
+  return distinct(problems).sort((a, b) =>
     file(a) === file(b) ? (a.span?.start ?? 0) - (b.span?.start ?? 0) : file(a) < file(b) ? -1 : 1
   );
 }

@@ -2,7 +2,7 @@
 import { problem, type Source } from "../../../core/diagnostic.ts";
 import { isObject, type Json, sortedJson, tryParseJson } from "../../../core/json.ts";
 import { REDACTED } from "../../../core/secrets.ts";
-import { showValue } from "../../../core/text.ts";
+import { fitsPieces, showValue } from "../../../core/text.ts";
 import { Redactor } from "../../../run/redaction.ts";
 import type { Run } from "../../../run/run.ts";
 import { Body } from "../../../transport/body.ts";
@@ -39,10 +39,7 @@ export function readTrace({ path, text }: Source): Trace {
 /** What was hidden in the recording matches anything. */
 function matches(recorded: string | undefined, actual: string | undefined): boolean {
   if (recorded === undefined || actual === undefined) return recorded === actual;
-  const [first, ...rest] = recorded.split(REDACTED);
-  if (rest.length === 0 || !actual.startsWith(first) || !actual.endsWith(rest.at(-1)!)) return recorded === actual;
-  let at = first.length;
-  return rest.every((piece) => (at = actual.indexOf(piece, at)) >= 0 && (at += piece.length) >= 0);
+  return fitsPieces(recorded.split(REDACTED), actual);
 }
 
 function drift(recorded: TracedRequest, actual: TracedRequest): string | undefined {
@@ -78,7 +75,7 @@ function responseOf({ response, request, error }: Recorded): Response {
   };
 }
 
-export class Replayer {
+export class TraceReplayer {
   readonly total: number;
   checked = 0;
   /** By workflow and step, oldest last, so that steps may run in another order. */

@@ -1,5 +1,5 @@
 /** From a plan or recipe file to a plan that is ready to run, or to all that is wrong with it. */
-import { collecting, type Diagnostic, type Source, throwErrors } from "../../../core/diagnostic.ts";
+import { collecting, type Diagnostic, distinct, type Source, throwErrors } from "../../../core/diagnostic.ts";
 import { dictionary, spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Layer } from "../format/data.ts";
@@ -7,7 +7,7 @@ import type { PlanFile } from "../format/plan.ts";
 import type { StepFile } from "../format/step.ts";
 import { decodePlanOrRecipe } from "../project/plans.ts";
 import type { Project } from "../project/project.ts";
-import { distinct, Findings } from "../validate/findings.ts";
+import { Findings } from "../validate/findings.ts";
 import { checkPlan } from "../validate/plan.ts";
 import { Binder } from "./defaults.ts";
 import { expandMutations } from "./mutations.ts";

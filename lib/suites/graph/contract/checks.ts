@@ -1,9 +1,9 @@
 /** The sections of `aat validate` that compare a project with its descriptions. */
-import { type Diagnostic, Problem } from "../../../core/diagnostic.ts";
+import { type Diagnostic, distinct, Problem } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { counted } from "../../../core/text.ts";
 import type { Project } from "../project/project.ts";
-import { distinct, Findings } from "../validate/findings.ts";
+import { Findings } from "../validate/findings.ts";
 import { Descriptions } from "./descriptions.ts";
 
 interface Section {

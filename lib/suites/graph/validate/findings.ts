@@ -18,9 +18,3 @@ export class Findings {
     this.error(`unknown-${kind.split(" ").at(-1)}`, message + suggestion(name, known, `${kind}s`), span);
   }
 }
-
-/** Drops repeats of one message at one place, as when many steps inherit one faulty default. */
-export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const keyOf = ({ span, message }: Diagnostic): string => `${span?.source.path}:${span?.start}:${message}`;
-  return [...new Map(diagnostics.map((found) => [keyOf(found), found])).values()];
-}

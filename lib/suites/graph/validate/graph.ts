@@ -1,5 +1,5 @@
 /** Checks that the parts of a graph agree: names, defaults, cleanup pairings, tokens and workflow declarations. */
-import type { Diagnostic } from "../../../core/diagnostic.ts";
+import { type Diagnostic, distinct } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import type { Domain } from "../format/data.ts";
 import type { Workflow } from "../format/graph.ts";
@@ -8,7 +8,7 @@ import { splitReference } from "../format/value.ts";
 import { namesIn, parsePredicate } from "../language/predicate.ts";
 import { cleanupChain, type Graph, type GraphNode, inputOf, namesOf, outputOf } from "../project/graph.ts";
 import { sameName, workflowNamed } from "../project/graph.ts";
-import { distinct, Findings } from "./findings.ts";
+import { Findings } from "./findings.ts";
 import { checkSource } from "./source.ts";
 import { checkTokens } from "./tokens.ts";
 

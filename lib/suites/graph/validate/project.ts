@@ -1,5 +1,5 @@
 /** Validates a whole project, section by section, without sending anything. */
-import { collecting, type Diagnostic, error, hasErrors } from "../../../core/diagnostic.ts";
+import { collecting, type Diagnostic, distinct, error, hasErrors } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
@@ -13,7 +13,6 @@ import { type Graph, readGraph } from "../project/graph.ts";
 import { type Manifest, readManifest } from "../project/manifest.ts";
 import { Project } from "../project/project.ts";
 import { Target } from "../project/target.ts";
-import { distinct } from "./findings.ts";
 import { checkGraph } from "./graph.ts";
 import { layersSection, planSections } from "./plans.ts";
 import { type Section, section } from "./section.ts";

@@ -1,6 +1,5 @@
 /** One part of a validation report. */
-import { collecting, type Diagnostic } from "../../../core/diagnostic.ts";
-import { distinct } from "./findings.ts";
+import { collecting, type Diagnostic, distinct } from "../../../core/diagnostic.ts";
 
 export interface Section {
   name: string;
