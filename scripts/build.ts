@@ -1,7 +1,7 @@
 /** Writes `dist/`: the bundle, split so that a command loads only what it needs, and the `aat` launcher. */
 import { kindOf } from "../lib/core/files.ts";
 import { join, resolve } from "../lib/core/path.ts";
-import { bundle, ENGINE_FLAGS, output } from "./bundle.ts";
+import { bundle, ENGINE_FLAGS } from "./bundle.ts";
 
 const root = join(import.meta.dirname!, "..");
 const dist = resolve(Deno.args[0] ?? join(root, "dist"));
@@ -9,11 +9,6 @@ const dist = resolve(Deno.args[0] ?? join(root, "dist"));
 // Only an earlier build is replaced: the folder may be named on the command line.
 if (kindOf(join(dist, "aat.cmd"))) await Deno.remove(dist, { recursive: true });
 await bundle(root, dist);
-
-const commit = await output("git", ["rev-parse", "--short", "HEAD"], root).catch(() => "none");
-const build = JSON.stringify(`commit: ${commit}, built: ${new Date().toISOString().slice(0, 10)}`);
-const entry = join(dist, "main.js");
-await Deno.writeTextFile(entry, `globalThis.AAT_BUILD=${build};${await Deno.readTextFile(entry)}`);
 
 // The runtime goes beside the bundle, so the folder works on its own and when moved.
 const runtime = join(dist, Deno.build.os === "windows" ? "deno.exe" : "deno");

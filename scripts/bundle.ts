@@ -5,6 +5,7 @@
  */
 import { listFiles, writeAtomically } from "../lib/core/files.ts";
 import { dirname, join, relative } from "../lib/core/path.ts";
+import { finished, LAZY_LIBRARIES, withEagerFunctions } from "./startup.ts";
 
 /** What each of the commands that must start quickly loads. What they share is a group of its own. */
 const HOT = [
@@ -53,24 +54,15 @@ function groupHotModules(source: string): void {
     );
   }
   for (const [name, text] of texts) {
-    writeAtomically(join(source, name), text.replace(DYNAMIC_IMPORT, (whole) => whole.replace(/\.ts"$/, '.entry.ts"')));
+    const linked = text.replace(DYNAMIC_IMPORT, (whole) => whole.replace(/\.ts"$/, '.entry.ts"'));
+    const isHot = groups.some((group) => group.has(name));
+    writeAtomically(join(source, name), isHot ? withEagerFunctions(linked) : linked);
   }
 }
 
 function reexport(entry: string, text: string): string {
   const from = `from "./${entry.split("/").at(-1)}";\n`;
   return `export * ${from}${/^export default /m.test(text) ? `export { default } ${from}` : ""}`;
-}
-
-function withoutStartupCosts(code: string): string {
-  return code
-    // Deno reads every module that it can see a program importing, called or not, so the names are hidden from it.
-    .replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))")
-    // The bundler's `require` sits in a chunk that every command loads, and importing node:module doubles start-up time.
-    .replace(
-      /import\s*\{\s*createRequire as (\w+)\s*\}\s*from\s*"node:module";/,
-      'var $1=url=>id=>process.getBuiltinModule("node:module").createRequire(url)(id);',
-    );
 }
 
 /** Writes `main.js` and its chunks into `folder`. */
@@ -83,6 +75,7 @@ export async function bundle(root: string, folder: string): Promise<void> {
     for (const name of ["main.ts", "deno.json", "deno.lock", ...parts.filter((part) => !part.includes("/_output/"))]) {
       writeAtomically(join(source, name), Deno.readFileSync(join(root, name)));
     }
+    for (const [name, text] of Object.entries(LAZY_LIBRARIES)) writeAtomically(join(source, name), text);
     groupHotModules(source);
     await output(
       Deno.execPath(),
@@ -92,8 +85,12 @@ export async function bundle(root: string, folder: string): Promise<void> {
   } finally {
     await Deno.remove(source, { recursive: true });
   }
-  await Deno.rename(join(folder, "main.entry.js"), join(folder, "main.js"));
+  const commit = await output("git", ["rev-parse", "--short", "HEAD"], root).catch(() => "none");
+  const build = JSON.stringify(`commit: ${commit}, built: ${new Date().toISOString().slice(0, 10)}`);
+  const entry = join(folder, "main.entry.js");
+  writeAtomically(join(folder, "main.js"), `globalThis.AAT_BUILD=${build};${Deno.readTextFileSync(entry)}`);
+  await Deno.remove(entry);
   for (const name of listFiles(folder, /\.js$/, false)) {
-    writeAtomically(join(folder, name), withoutStartupCosts(Deno.readTextFileSync(join(folder, name))));
+    writeAtomically(join(folder, name), finished(Deno.readTextFileSync(join(folder, name))));
   }
 }

@@ -1,7 +1,8 @@
 /** Builds the tree from js-yaml's events: anchors, `<<` merges, duplicate keys and the limits. */
-import { type Event, getScalarValue, parseEvents, YAMLException } from "js-yaml";
+import type { Event, YAMLException } from "js-yaml";
 import { type Diagnostic, error, positionOf, Problem, problem, type Source, type Span } from "../diagnostic.ts";
 import { limit, overLimit } from "../limits.ts";
+import { library } from "./library.ts";
 import { isNull, type YamlEntry, type YamlMap, type YamlNode } from "./node.ts";
 import { parseSimpleYaml } from "./simple.ts";
 
@@ -67,7 +68,7 @@ class Builder {
         const span = { source, start: event.tagStart, end: event.tagEnd };
         this.problems.push(error("yaml-tag", `unknown YAML tag ${tag}`, span, 'quote a value that starts with "!"'));
       }
-      node = { kind: "scalar", source, start, end, text: getScalarValue(source.text, event), plain };
+      node = { kind: "scalar", source, start, end, text: library().getScalarValue(source.text, event), plain };
     } else if (event.type === SEQUENCE || event.type === MAPPING) {
       const start = this.#offset = event.start;
       const items = this.#children(depth);
@@ -132,9 +133,9 @@ export function parseYaml(source: Source): YamlNode {
 export function parseAnyYaml(source: Source): YamlNode {
   let events: Event[];
   try {
-    events = parseEvents(source.text, { maxDepth: limit("NESTING") });
+    events = library().parseEvents(source.text, { maxDepth: limit("NESTING") });
   } catch (thrown) {
-    throw thrown instanceof YAMLException ? syntaxProblem(source, thrown) : thrown;
+    throw thrown instanceof library().YAMLException ? syntaxProblem(source, thrown) : thrown;
   }
   const builder = new Builder(source, events);
   const [first, second] = builder.documents().filter((document) => !isNull(document));
