@@ -133,6 +133,20 @@ export function scratchFolder(): string {
   return scratch = join(Deno.realPathSync(Deno.makeTempDirSync({ prefix: "aat-" })));
 }
 
+const RENAME_TRIES = Deno.build.os === "windows" ? 20 : 1;
+
+/** Renames, over a file too. Windows refuses while a scanner or a viewer has either open, so there it tries for a second. */
+export function rename(from: string, to: string): void {
+  for (let attempt = 1;; attempt++) {
+    try {
+      return Deno.renameSync(from, to);
+    } catch (thrown) {
+      if (attempt === RENAME_TRIES || thrown instanceof Deno.errors.NotFound) throw thrown;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+    }
+  }
+}
+
 /** Writes under a temporary name and renames, so that a reader sees the old file or the whole new one. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
@@ -142,7 +156,7 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
     if (kindOf(path) && !Deno.lstatSync(path).isFile) return Deno.writeFileSync(path, bytes);
     Deno.mkdirSync(dirname(path), { recursive: true });
     Deno.writeFileSync(temporary, bytes, { mode });
-    Deno.renameSync(temporary, path);
+    rename(temporary, path);
   } catch (cause) {
     if (kindOf(temporary)) Deno.removeSync(temporary);
     throw fileProblem("write", path, cause);

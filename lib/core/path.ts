@@ -6,6 +6,11 @@ function slashed(path: string): string {
   return WINDOWS ? path.replaceAll("\\", "/") : path;
 }
 
+/** Windows ignores case. */
+function folded(text: string): string {
+  return WINDOWS ? text.toLowerCase() : text;
+}
+
 /** `/`, and on Windows `C:/` or `//server/`; empty for a relative path. */
 function rootOf(path: string): string {
   return (WINDOWS ? /^(?:[A-Za-z]:\/|\/\/[^/]+\/|\/)/ : /^\//).exec(path)?.[0] ?? "";
@@ -55,10 +60,10 @@ export function extname(path: string): string {
 /** The way from the folder `from` to `to`. On another Windows drive there is none, so it is `to` in full. */
 export function relative(from: string, to: string): string {
   const [start, end] = [resolve(from), resolve(to)];
-  if (rootOf(start).toLowerCase() !== rootOf(end).toLowerCase()) return end;
+  if (folded(rootOf(start)) !== folded(rootOf(end))) return end;
   const [a, b] = [start, end].map((path) => path.slice(rootOf(path).length).split("/").filter(Boolean));
   let shared = 0;
-  while (shared < a.length && a[shared] === b[shared]) shared++;
+  while (shared < a.length && folded(a[shared]) === folded(b[shared] ?? "")) shared++;
   return [...a.slice(shared).map(() => ".."), ...b.slice(shared)].join("/") || ".";
 }
 
@@ -68,8 +73,12 @@ export function isInside(folder: string, path: string): boolean {
   return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
 }
 
-/** Whether `name` names one entry of a folder, on any system. */
+/** What Windows refuses in a name, drops from its end, or takes for a device. */
+const UNFIT_FOR_WINDOWS = /[<>"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)/i;
+
+/** Whether `name` names one entry of a folder here, and could lead out of it on no system. */
 export function isPlainName(name: string): boolean {
+  if (WINDOWS && UNFIT_FOR_WINDOWS.test(name)) return false;
   // deno-lint-ignore no-control-regex
   return /^[^\x00-\x1f/\\:]+$/.test(name) && !/^[. ]+$/.test(name);
 }

@@ -3,7 +3,7 @@
  * on it, which the system drops when the process dies. What the entries mean is up to the language.
  */
 import { problem } from "../core/diagnostic.ts";
-import { fileProblem, listFolder, writeFully } from "../core/files.ts";
+import { fileProblem, listFolder, rename, writeFully } from "../core/files.ts";
 import { isObject, tryParseJson } from "../core/json.ts";
 import { dirname, displayPath, join } from "../core/path.ts";
 import { utf8 } from "../core/text.ts";
@@ -33,10 +33,11 @@ export class Journal<Entry> {
     for (let triesLeft = 5;; triesLeft--) {
       try {
         Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-        const file = Deno.openSync(`${path}.tmp`, { create: true, append: true, mode: 0o600 });
+        // Windows cannot lock a file that is open only to append.
+        const file = Deno.openSync(`${path}.tmp`, { create: true, read: true, append: true, mode: 0o600 });
         file.lockSync(true);
         writeFully(file, utf8(JSON.stringify({ version: VERSION, ...header })));
-        Deno.renameSync(`${path}.tmp`, path);
+        rename(`${path}.tmp`, path);
         return new Journal(path, file);
       } catch (cause) {
         // Another process removes the folder when its own last journal goes.
@@ -80,7 +81,7 @@ export class Journal<Entry> {
   /** Lets go of the lock. A journal that is `done` is removed, and the folder with the last one. */
   close(state: "done" | "owed" | "checkpoint"): void {
     try {
-      if (state === "checkpoint") Deno.renameSync(this.path, this.path.replace(/\.jsonl$/, ".checkpoint.jsonl"));
+      if (state === "checkpoint") rename(this.path, this.path.replace(/\.jsonl$/, ".checkpoint.jsonl"));
       if (state === "done") Deno.removeSync(this.path);
     } finally {
       this.file.close();

@@ -1,5 +1,5 @@
 /** Writes verdicts into a finished archive, where reports and pages find them. */
-import { fileProblem, writeAtomically, writeFully } from "../../core/files.ts";
+import { fileProblem, rename, writeAtomically, writeFully } from "../../core/files.ts";
 import { parseJson } from "../../core/json.ts";
 import { utf8 } from "../../core/text.ts";
 import { lineOf } from "../../run/archive/line.ts";
@@ -25,7 +25,7 @@ function rewrite(path: string, changed: Map<number, StepRecord>): void {
       for (const piece of [...pieces, "\n"]) writeFully(file, typeof piece === "string" ? utf8(piece) : piece);
     });
   }
-  Deno.renameSync(temporary, path);
+  rename(temporary, path);
 }
 
 /** The file keeps its time, by which `latest` is chosen. A run that is still being written is left alone. */

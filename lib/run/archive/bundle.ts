@@ -1,6 +1,6 @@
 /** A run (`.aar`) or a batch (`.aab`) as one zip file. */
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
-import { kindOf, listFolder, makeFolder, readBytes } from "../../core/files.ts";
+import { kindOf, listFolder, makeFolder, readBytes, rename } from "../../core/files.ts";
 import { basename, dirname, displayPath, isPlainName, join } from "../../core/path.ts";
 import { uniqueText } from "../../core/random.ts";
 import { readBatch } from "../batch/record.ts";
@@ -55,7 +55,7 @@ export function importRecord(bytes: Uint8Array, label: string, archives: string,
   refuseTaken(path);
   try {
     const kind = unpack(bytes, staging);
-    Deno.renameSync(staging, path);
+    rename(staging, path);
     return { kind, path };
   } catch (cause) {
     if (kindOf(staging)) Deno.removeSync(staging, { recursive: true });

@@ -1,6 +1,6 @@
 /** Saving a run or a batch under a name, which keeps it from `aat run clean`. */
 import { problem } from "../../core/diagnostic.ts";
-import { fileProblem, kindOf } from "../../core/files.ts";
+import { fileProblem, kindOf, rename } from "../../core/files.ts";
 import { basename, dirname, displayPath, isPlainName, join } from "../../core/path.ts";
 
 const LONGEST_NAME = 200;
@@ -35,7 +35,7 @@ export function renameFolder(folder: string, name: string): void {
   if (target === folder) return;
   refuseTaken(target);
   try {
-    Deno.renameSync(folder, target);
+    rename(folder, target);
   } catch (cause) {
     throw fileProblem("rename", folder, cause);
   }

@@ -11,7 +11,7 @@
  * Until the run ends the file is `archive.partial`, and cleanup steps wait in `cleanup.partial`.
  */
 import { clearAlarm, setAlarm } from "../../core/alarm.ts";
-import { fileProblem, kindOf, writeAtomically, writeFully } from "../../core/files.ts";
+import { fileProblem, kindOf, rename, writeAtomically, writeFully } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { utf8 } from "../../core/text.ts";
 import type { Listener, RunEvent } from "../events.ts";
@@ -86,7 +86,7 @@ export function archiveWriter(directory: string): Listener {
   function start(metadata: RunMetadata): void {
     Deno.mkdirSync(directory, { recursive: true });
     const [earlier, attempt] = [join(directory, ARCHIVE_FILE), metadata.attempt ?? 1];
-    if (attempt > 1 && kindOf(earlier)) Deno.renameSync(earlier, join(directory, attemptFile(attempt - 1)));
+    if (attempt > 1 && kindOf(earlier)) rename(earlier, join(directory, attemptFile(attempt - 1)));
     steps = new StepFile(join(directory, PARTIAL_FILE));
     // The lock tells a live run from a killed one. On Windows it would also shut readers out.
     if (Deno.build.os !== "windows") steps.file.lockSync(true);
@@ -102,13 +102,13 @@ export function archiveWriter(directory: string): Listener {
       writeFully(steps.file, Deno.readFileSync(cleanup.path));
     }
     writeFully(steps.file, utf8(`\n],${JSON.stringify(ending).slice(1)}\n`));
-    Deno.renameSync(steps.path, join(directory, ARCHIVE_FILE));
+    rename(steps.path, join(directory, ARCHIVE_FILE));
     steps.file.close();
     if (cleanup) Deno.removeSync(cleanup.path);
     const summaryPath = join(directory, SUMMARY_FILE);
     // The folder is the run's own, so the checks of `writeAtomically` would only slow a large batch.
     Deno.writeFileSync(`${summaryPath}.tmp`, utf8(`${JSON.stringify(summary, null, 2)}\n`));
-    Deno.renameSync(`${summaryPath}.tmp`, summaryPath);
+    rename(`${summaryPath}.tmp`, summaryPath);
   }
 
   return (event: RunEvent) => {

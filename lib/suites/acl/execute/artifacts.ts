@@ -1,7 +1,7 @@
 /** A folder of evidence, which no path from a suite or an agent can lead out of. */
 import { problem } from "../../../core/diagnostic.ts";
 import { isLink, writeAtomically } from "../../../core/files.ts";
-import { join } from "../../../core/path.ts";
+import { isPlainName, join } from "../../../core/path.ts";
 import type { Redactor } from "../../../run/redaction.ts";
 
 export interface Artifact {
@@ -17,7 +17,7 @@ export class Artifacts {
   /** Where `name` would go. Ask before the work, so that a bad path wastes none. */
   place(name: string): string {
     const parts = name.split(/[\\/]/).filter((part) => part !== ".");
-    const isPlain = parts.length > 0 && parts.every((part) => part !== "" && part !== ".." && !/[:\0]/.test(part));
+    const isPlain = parts.length > 0 && parts.every(isPlainName);
     if (isPlain && !parts.some((_, at) => isLink(join(this.folder, ...parts.slice(0, at + 1))))) {
       return join(this.folder, ...parts);
     }
