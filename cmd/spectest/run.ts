@@ -1,6 +1,6 @@
 import { type Diagnostic, messageOf, Problem, warning } from "../../lib/core/diagnostic.ts";
 import { parseDuration } from "../../lib/core/duration.ts";
-import { readBytes, readSource } from "../../lib/core/files.ts";
+import { eitherYaml, readBytes, readSource } from "../../lib/core/files.ts";
 import { basename, displayPath, resolve } from "../../lib/core/path.ts";
 import { suggestion } from "../../lib/core/suggest.ts";
 import { storedSubject } from "../../lib/report/subject.ts";
@@ -109,7 +109,7 @@ export default defineCommand({
     if (flags.sarif) own.push({ format: "sarif", path: flags.sarif });
     removeStale([...own, { path: at("report.json") }, { path: at("summary.json") }]);
     try {
-      return await runCommand({ ...flags, report: [...flags.report, ...own] }, interrupt);
+      return await runCommand({ ...flags, file: eitherYaml(flags.file), report: [...flags.report, ...own] }, interrupt);
     } catch (thrown) {
       // The problem at hand says more than a report that cannot be written.
       if (thrown instanceof Problem && thrown.kind !== "usage") await reportProblem(thrown, own).catch(() => {});

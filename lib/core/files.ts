@@ -61,7 +61,7 @@ export function readBytes(path: string, span?: Span, bound: LimitName = "FILE_BY
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Decodes text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
+/** Decodes text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, and any line ending. */
 export function decodeSource(path: string, bytes: Uint8Array): Source {
   const [a, b] = bytes;
   const wide = (a === 0xff && b === 0xfe) || (a > 0 && b === 0)
@@ -70,7 +70,8 @@ export function decodeSource(path: string, bytes: Uint8Array): Source {
     ? "utf-16be"
     : undefined;
   try {
-    return { path, text: (wide ? new TextDecoder(wide, { fatal: true }) : UTF8).decode(bytes) };
+    const text = (wide ? new TextDecoder(wide, { fatal: true }) : UTF8).decode(bytes);
+    return { path, text: text.includes("\n") ? text : text.replaceAll("\r", "\n") };
   } catch (cause) {
     // Guessing a legacy encoding would send the wrong text without a word, so the first bad byte is shown instead.
     const text = new TextDecoder(wide).decode(bytes);
@@ -115,6 +116,12 @@ export function listFiles(folder: string, name: RegExp, recursive: boolean): str
 }
 
 export const YAML_NAME = /\.ya?ml$/i;
+
+/** For a file that is found by its name: `path`, or its twin in `.yml` if only that one exists. */
+export function eitherYaml(path: string): string {
+  const twin = path.replace(/\.yaml$/, ".yml");
+  return kindOf(path) || !kindOf(twin) ? path : twin;
+}
 
 export function makeFolder(path: string): void {
   try {

@@ -130,14 +130,20 @@ export function parseYaml(source: Source): YamlNode {
   return parseSimpleYaml(source) ?? parseAnyYaml(source);
 }
 
-export function parseAnyYaml(source: Source): YamlNode {
-  let events: Event[];
+function eventsOf(source: Source, text: string = source.text): Event[] {
   try {
-    events = library().parseEvents(source.text, { maxDepth: limit("NESTING") });
+    return library().parseEvents(text, { maxDepth: limit("NESTING") });
   } catch (thrown) {
-    throw thrown instanceof library().YAMLException ? syntaxProblem(source, thrown) : thrown;
+    if (!(thrown instanceof library().YAMLException)) throw thrown;
+    // js-yaml takes a tab in or before `[…]` for indentation. Scalars are cut from the source, so they keep theirs.
+    const spaced = text.replace(/\S[^\r\n]*/g, (line) => line.replaceAll("\t", " "));
+    if (spaced !== text) return eventsOf(source, spaced);
+    throw syntaxProblem(source, thrown);
   }
-  const builder = new Builder(source, events);
+}
+
+export function parseAnyYaml(source: Source): YamlNode {
+  const builder = new Builder(source, eventsOf(source));
   const [first, second] = builder.documents().filter((document) => !isNull(document));
   if (second) {
     const start = Math.max(0, source.text.lastIndexOf("\n---", second.start) + 1);

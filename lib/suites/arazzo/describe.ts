@@ -1,6 +1,6 @@
 /** What `list`, `steps`, `show` and `catalog` say of documents, in arazzo-cli's shapes. */
 import { type Diagnostic, Problem, problem } from "../../core/diagnostic.ts";
-import { kindOf, listFiles } from "../../core/files.ts";
+import { kindOf, listFiles, readSource } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { asText } from "./expression/embed.ts";
 import { inputsOf } from "./document/inputs.ts";
@@ -72,6 +72,9 @@ export function catalogEntry(description: Description, file: string) {
   };
 }
 
+/** At the start of a line in YAML, or after any member in JSON. */
+const ARAZZO_KEY = /(?:^["']?|[{,]\s*")arazzo["']?\s*:\s*["']?\d/m;
+
 /** The Arazzo documents under a folder, relative to it: those named so, and those that have an `arazzo` key. */
 export function findDocuments(folder: string): string[] {
   if (kindOf(folder) !== "folder") throw problem("dir-read", `cannot read ${folder}: it is not a folder`);
@@ -79,7 +82,7 @@ export function findDocuments(folder: string): string[] {
     if (/(?:^|\/)node_modules\//.test(file)) return false;
     if (/(?:^|[/.])arazzo\.\w+$/i.test(file)) return true;
     try {
-      return /^(?:\{?\s*")?arazzo"?\s*:\s*["']?\d/m.test(Deno.readTextFileSync(join(folder, file)));
+      return ARAZZO_KEY.test(readSource(join(folder, file)).text);
     } catch {
       return false;
     }

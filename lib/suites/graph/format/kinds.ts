@@ -18,7 +18,7 @@ export interface FileKind {
 export const FILE_KINDS = {
   manifest: {
     doc: "Names the project's other files.",
-    files: ["aat-project.yaml", "aat-project.yml"],
+    files: ["aat-project.yaml"],
     shapes: [manifestFile],
   },
   graph: {

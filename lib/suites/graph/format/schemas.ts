@@ -20,11 +20,11 @@ export function fileSchema(kind: FileKindName): JsonObject {
   };
 }
 
-const GLOB_PARTS: Record<string, string> = { ".": "\\.", "*": "[^/]*", "**/": "(?:.*/)?" };
+const GLOB_PARTS: Record<string, string> = { ".yaml": "\\.ya?ml", ".": "\\.", "*": "[^/]*", "**/": "(?:.*/)?" };
 
 /** Where in a project such files usually are, as regular expressions. */
 export function patternsOf(kind: FileKindName): string[] {
-  return FILE_KINDS[kind].files.map((glob) => `^${glob.replace(/\*\*\/|[*.]/g, (part) => GLOB_PARTS[part])}$`);
+  return FILE_KINDS[kind].files.map((glob) => `^${glob.replace(/\*\*\/|\.yaml|[*.]/g, (part) => GLOB_PARTS[part])}$`);
 }
 
 export function kindAt(path: string): FileKindName | undefined {

@@ -1,6 +1,6 @@
 /** Reads a project's templates, domain file, layers and visualizers. Each reader adds what is wrong to `problems`. */
 import { collecting, type Diagnostic, error, type Span } from "../../../core/diagnostic.ts";
-import { kindOf, listFiles, readSource, YAML_NAME } from "../../../core/files.ts";
+import { eitherYaml, kindOf, listFiles, readSource, YAML_NAME } from "../../../core/files.ts";
 import type { Json } from "../../../core/json.ts";
 import { displayPath, isInside, join } from "../../../core/path.ts";
 import { decode, type Shape, spanOf } from "../../../core/shape/mod.ts";
@@ -75,8 +75,10 @@ export function poolFor(domain: Domain | undefined, type: string, source: ValueS
 
 /** Each one's `file` is absolute. */
 export function readVisualizers(folder: string, problems: Diagnostic[]): Visualizer[] {
-  const path = ["visualizers.yaml", "visualizers.yml"].map((name) => join(folder, name)).find((one) => kindOf(one));
-  const listed = path ? collecting(problems, () => decode(visualizersFile, readSource(path), problems)) : undefined;
+  const path = eitherYaml(join(folder, "visualizers.yaml"));
+  const listed = kindOf(path)
+    ? collecting(problems, () => decode(visualizersFile, readSource(path), problems))
+    : undefined;
   const ids = new Set<string>();
   return (listed?.visualizers ?? []).flatMap((visualizer) => {
     const file = join(folder, visualizer.file);

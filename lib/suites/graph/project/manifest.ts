@@ -1,6 +1,6 @@
 /** Finds and reads the manifest. */
 import { type Problem, problem } from "../../../core/diagnostic.ts";
-import { kindOf, readSource } from "../../../core/files.ts";
+import { eitherYaml, kindOf, readSource } from "../../../core/files.ts";
 import { dirname, join, resolve } from "../../../core/path.ts";
 import { decode } from "../../../core/shape/mod.ts";
 import { entryOf, parseYaml } from "../../../core/yaml/mod.ts";
@@ -56,9 +56,10 @@ function userConfigFolder(): string | undefined {
 
 function userDefaultProject(): string | undefined {
   const folder = userConfigFolder();
-  const path = folder && join(folder, "aat/config.yaml");
+  const path = folder && eitherYaml(join(folder, "aat/config.yaml"));
   const named = path && kindOf(path) ? entryOf(parseYaml(readSource(path)), "default_project")?.value : undefined;
-  return named?.kind === "scalar" ? named.text.replace(/^~(?=\/)/, Deno.env.get("HOME") ?? "~") : undefined;
+  const home = Deno.env.get(Deno.build.os === "windows" ? "USERPROFILE" : "HOME");
+  return named?.kind === "scalar" ? named.text.replace(/^~(?=[\\/])/, () => home ?? "~") : undefined;
 }
 
 /** The manifest's path: `explicit`, else the nearest one upward, else `AAT_PROJECT`, else the user's default. */
@@ -87,7 +88,9 @@ export function findManifest(explicit?: string): Manifest | undefined {
 }
 
 export function noManifest(): Problem {
-  return problem("no-manifest", "no aat-project.yaml found in this folder or any above it", {
+  const fallbacks = Object.entries({ AAT_PROJECT: Deno.env.get("AAT_PROJECT"), default_project: userDefaultProject() });
+  const elsewhere = fallbacks.map(([name, place]) => place ? `, nor in ${place} (${name})` : "").join("");
+  return problem("no-manifest", `no aat-project.yaml found in this folder or any above it${elsewhere}`, {
     advice: "start a project with `aat init`, name one with --manifest, or try `aat demo`",
   });
 }

@@ -116,7 +116,7 @@ export function environmentPath(manifest: Manifest | undefined, envConfig: strin
 }
 
 export function findAutoOverlay(): string | false {
-  return findUpward([".aat-overrides.yaml", "aat-overrides.yaml"]) ?? false;
+  return findUpward([".aat-overrides.yaml", "aat-overrides.yaml", ".aat-overrides.yml", "aat-overrides.yml"]) ?? false;
 }
 
 /** `nodes` are the names that overrides may match. */

@@ -1,0 +1,73 @@
+// Every kind of file that users write means the same however an editor saved it.
+import assert from "node:assert/strict";
+import { parseYaml, toJson } from "../../lib/core/yaml/mod.ts";
+import { dedent, Folder, serve } from "../support/mod.ts";
+import { everyFile } from "./every_file.ts";
+
+const HOME = "dossier privé";
+const utf16 = (text) => new Uint8Array(Uint16Array.from(text.split(""), (unit) => unit.charCodeAt(0)).buffer);
+const toYml = (text) => text.replaceAll(".yaml", ".yml");
+const same = (text) => text;
+
+/** How each changes a file's name and its content. */
+const SAVINGS = {
+  "UTF-16 with CRLF": [same, (text) => utf16(`\ufeff${text.replaceAll("\n", "\r\n")}`)],
+  "a byte order mark, CR alone, tabs where they are allowed, and .yml": [toYml, (text, name) => {
+    const tabbed = /\.ya?ml$/.test(name) ? text.replace(/(?<=^\w+): /gm, ":\t") : text.replaceAll("  ", "\t");
+    return `\ufeff${toYml(tabbed).replaceAll("\n", "\r")}`;
+  }],
+};
+
+for (const [saving, [named, saved]] of Object.entries(SAVINGS)) {
+  Deno.test(`every kind of file is found and read, in folders with spaces and accents: ${saving}`, async () => {
+    await using server = serve(() => ({ state: "prêt" }));
+    const files = Object.entries(everyFile(server.url));
+    using folder = new Folder(
+      Object.fromEntries(files.map(([name, text]) => [`${HOME}/${named(name)}`, saved(dedent(text), name)])),
+    );
+    const run = async (args, options) => {
+      const { code, output } = await folder.aat(named(args), { cwd: folder.at(HOME), ...options });
+      assert.equal(code, args === "acl doctor" ? 2 : 0, output);
+      return output;
+    };
+    const config = folder.at(`${HOME}/config`);
+    const elsewhere = {
+      cwd: folder.write({ "other/x": "" }).at("other"),
+      env: { XDG_CONFIG_HOME: config, APPDATA: config },
+    };
+    const [docs, suite, doctor] = await Promise.all([
+      run("docs generate --output -"),
+      run("acl check web/menu.acl --json"),
+      run("acl doctor"),
+      run("validate --strict", Deno.build.os === "darwin" ? {} : elsewhere),
+      run("run batch --overlay overlays/extra.yaml --report html=r.html"),
+      run("arazzo test flows -i dish=$DISH --oas-validate"),
+      run(`spectest run -t ${server.url}`),
+    ]);
+    assert.deepEqual(server.requests.flatMap(({ json }) => json?.join(" ") ?? []).sort(), [
+      "pâté",
+      "soufflé purée",
+      "éclair pâte crêpe brûlée rosé maïs",
+    ]);
+    assert.match(docs + suite + doctor + folder.read(`${HOME}/r.html`), /tôt[^]*Entrée[^]*démarrer[^]*Voilà/);
+  });
+}
+
+Deno.test("a tab may separate YAML's parts, and stays a tab inside a value", () => {
+  const text = 'a:\t[b\tc,\t"d\te"]\t# f\ng:\t|\n  h\ti\n';
+  assert.deepEqual({ ...toJson(parseYaml({ path: "tabs.yaml", text })) }, { a: ["b\tc", "d\te"], g: "h\ti\n" });
+});
+
+Deno.test("a name whose accents are encoded otherwise, a broken visualizer and a missing default project are each told", async () => {
+  await using server = serve(() => ({ state: "prêt" }));
+  using folder = new Folder(everyFile(server.url)).write({ "visualizers/visualizers.yaml": "visualisers: []" });
+  using empty = new Folder();
+  const [accents, visualizer, lost] = await Promise.all([
+    folder.aat(["run", "batch", "--env", "été".normalize("NFD")]),
+    folder.aat("run batch --report html=r.html"),
+    empty.aat("plan list", { env: { AAT_PROJECT: "moved" } }),
+  ]);
+  assert.match(accents.output, /did you mean "été"\? It looks the same, but its accents are encoded otherwise/);
+  assert.match(visualizer.stderr, /warning: .*unknown key "visualisers"/);
+  assert.match(lost.stderr, /nor in moved \(AAT_PROJECT\)/);
+});
