@@ -55,6 +55,7 @@ Deno.test("the three query functions", () => {
   const text = '{"items": [{"id": 9007199254740993, "n": 2}, {"id": 1, "n": 0}]}';
   assert.equal(String(aat.gjson(text, "items.#(n>1).id")), "9007199254740993");
   assert.deepEqual(aat.jsonPath(aat.parseJson(text), "$.items[*].n"), [2, 0]);
+  assert.deepEqual(['{"a": 1}', "[7]"].map(aat.parseJson), [{ a: 1 }, [7]]);
   assert.deepEqual([aat.xpath("<a><b>1</b><b>2</b></a>", "//b"), aat.xpath("<a><b/></a>", "count(//b)")], [
     ["1", "2"],
     1,
