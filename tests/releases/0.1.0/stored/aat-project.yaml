@@ -1,0 +1,5 @@
+graph: graph.yaml
+templates: templates
+environment: env.yaml
+defaultEnvironment: test
+plans: plans

@@ -1,0 +1,7 @@
+adapter: charge
+request:
+  method: POST
+  path: /accounts/{{accountId}}/charges
+response:
+  extract:
+    chargeId: id

@@ -1,0 +1,4 @@
+adapter: close
+request:
+  method: DELETE
+  path: /accounts/{{accountId}}

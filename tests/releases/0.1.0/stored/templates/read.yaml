@@ -1,0 +1,4 @@
+adapter: read
+request:
+  method: GET
+  path: /accounts/{{accountId}}

@@ -1,0 +1,4 @@
+adapter: refund
+request:
+  method: POST
+  path: /charges/{{chargeId}}/refund
