@@ -5,12 +5,13 @@ import { counted } from "../lib/core/text.ts";
 import { coverageOf } from "../lib/report/coverage/measure.ts";
 import { coverageLines } from "../lib/report/coverage/text.ts";
 import { stderr, stdout } from "../lib/report/terminal/screen.ts";
-import { findRecord, foldersIn, foundAt } from "../lib/run/archive/find.ts";
+import { foldersIn, foundAt } from "../lib/run/archive/find.ts";
 import { archiveIn, openRun, stepsOf } from "../lib/run/archive/read.ts";
 import { Descriptions } from "../lib/suites/graph/contract/descriptions.ts";
 import { loadProject } from "../lib/suites/graph/project/project.ts";
 import { defineCommand, type Flag, flag } from "./frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
+import { openRecord } from "./frame/records.ts";
 
 const least: Flag<number | undefined> = {
   doc: "exit 1 if a smaller share of the operations ran",
@@ -22,9 +23,9 @@ const least: Flag<number | undefined> = {
   },
 };
 
-/** The folders of the runs that a reference names. `latest` is the whole batch when the last run was part of one. */
-function runsOf(reference: string, archives: () => string): string[] {
-  const { kind, path } = findRecord(reference, archives);
+/** The folders of the runs that a reference names. A batch counts even if it has not finished. */
+async function runsOf(reference: string, archives: () => string): Promise<string[]> {
+  const { kind, path } = await openRecord(reference, archives);
   const parent = reference === "latest" ? foundAt(dirname(path)) : undefined;
   const batch = kind === "batch" ? path : parent?.kind === "batch" ? parent.path : undefined;
   return batch ? foldersIn(batch).filter(archiveIn) : [path];
@@ -33,7 +34,7 @@ function runsOf(reference: string, archives: () => string): string[] {
 export default defineCommand({
   args: [{
     name: "run",
-    doc: "runs or batches: latest (the default), an id or a path",
+    doc: "runs or batches: latest (the default), an id, a path, or an .aar or .aab file",
     optional: true,
     variadic: true,
   }],
@@ -45,9 +46,9 @@ export default defineCommand({
   },
   onProblem: jsonProblem(),
   async run({ args, flags }) {
-    const runs = [
-      ...new Set((args.length > 0 ? args : ["latest"]).flatMap((one) => runsOf(one, () => archivesOf(flags)))),
-    ];
+    const references = args.length > 0 ? args : ["latest"];
+    const found = await Promise.all(references.map((one) => runsOf(one, () => archivesOf(flags))));
+    const runs = [...new Set(found.flat())];
     const { operations, rpcs } = flags.oas.length > 0
       ? { operations: flags.oas.flatMap((file) => loadSpec(file).operations), rpcs: [] }
       : await new Descriptions(loadProject({ manifest: flags.manifest })).everyCall("name one with --oas FILE");

@@ -58,7 +58,10 @@ async function recoverOne({ path, runId, state }: JournalFile, isNamed: boolean,
   };
   let isDone = false;
   try {
-    if (flags.forget) return isDone = true, plain("forgotten");
+    if (flags.forget) {
+      isDone = true;
+      return plain("forgotten");
+    }
     const given = {
       vars: Object.fromEntries(flags.var),
       inputs: Object.fromEntries(flags.input),

@@ -6,7 +6,7 @@ import { stdout } from "../lib/report/terminal/screen.ts";
 import { BATCH_FILE } from "../lib/run/archive/write.ts";
 import { rowLabel } from "../lib/run/batch/record.ts";
 import { defineCommand, flag } from "./frame/command.ts";
-import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS, VAR_FLAG } from "./frame/project.ts";
+import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS, VAR_FLAG, varsOf } from "./frame/project.ts";
 import { isBundle, openWhole, RECORD_ARGUMENT } from "./frame/records.ts";
 import { chooseModel, drawFailure, triageSubject } from "./frame/triaging.ts";
 
@@ -38,12 +38,7 @@ export default defineCommand({
     // An archive may be a stranger's, so it only names the environment; the files and vars are the user's own.
     const { env: ran } = (metadata?.invocation ?? {}) as { env?: string };
     const { manifest, env = metadata?.language === "aat" ? ran : undefined, "env-config": envConfig } = flags;
-    const project = {
-      manifest,
-      env,
-      envConfig,
-      vars: flags.var.length > 0 ? Object.fromEntries(flags.var) : undefined,
-    };
+    const project = { manifest, env, envConfig, vars: varsOf(flags) };
     const model = flags["no-model"] || !metadata ? undefined : chooseModel(project);
     const archives = isBundle(reference) ? archivesOf(flags) : archivesAround(found.path);
     const signal = interrupt();

@@ -13,6 +13,7 @@ import { nodesOf } from "../../lib/suites/graph/validate/plan.ts";
 import { Workspace } from "../../lib/suites/graph/workspace.ts";
 import type { FlagValues } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
+import { varsOf } from "../frame/project.ts";
 import type { Loaded, SUITE_FLAGS } from "./suite.ts";
 
 function setupOf({ project, target, contracts, settings }: Workspace, plan: Plan): Setup {
@@ -30,7 +31,7 @@ function setupOf({ project, target, contracts, settings }: Workspace, plan: Plan
 /** A plan is named as `aat run plan` names it, or by its path from the suite. */
 export async function loadSetups(suite: Suite, flags: FlagValues<typeof SUITE_FLAGS>): Promise<Omit<Loaded, "suite">> {
   const [folder, problems, setups] = [dirname(suite.file), [] as Diagnostic[], new Map<string, Setup>()];
-  const vars = flags.var.length > 0 ? Object.fromEntries(flags.var) : undefined;
+  const vars = varsOf(flags);
   const settings = { manifest: flags.manifest ?? manifestAbove(suite.file), env: flags.env, vars };
   const scenarios = suite.scenarios.filter(({ setup }) => setup);
   const workspace = collecting(

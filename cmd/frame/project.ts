@@ -11,6 +11,11 @@ export const MANIFEST_FLAG = {
 
 export const VAR_FLAG = { var: flag.pairs("NAME=VALUE", "set a var of a multi-environment file") };
 
+/** With no `--var` there are no vars at all, so that a run records none. */
+export function varsOf(flags: FlagValues<typeof VAR_FLAG>): Record<string, string> | undefined {
+  return flags.var.length > 0 ? Object.fromEntries(flags.var) : undefined;
+}
+
 /** For every command that reads or writes archives. */
 export const ARCHIVE_FLAGS = {
   ...MANIFEST_FLAG,

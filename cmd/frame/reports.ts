@@ -4,7 +4,7 @@ import { kindOf, writeAtomically } from "../../lib/core/files.ts";
 import { resolve } from "../../lib/core/path.ts";
 import { diagnosticsText } from "../../lib/core/place.ts";
 import { FORMATS } from "../../lib/report/formats/table.ts";
-import { batchSubject, problemSubject, runSubject, type Subject } from "../../lib/report/subject.ts";
+import { problemSubject, reportSubject, type Subject } from "../../lib/report/subject.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import type { BatchReport } from "../../lib/run/batch/schedule.ts";
 import type { RunReport } from "../../lib/run/run.ts";
@@ -31,7 +31,7 @@ export async function writeReport(subject: Subject, { format, path }: WantedRepo
 }
 
 /** Gives what went wrong. One report's failure stops no other. */
-async function writeAll(subject: Subject, wanted: readonly WantedReport[]): Promise<unknown[]> {
+export async function writeReports(subject: Subject, wanted: readonly WantedReport[]): Promise<unknown[]> {
   const faults: unknown[] = [];
   const { manifest } = (subject.tests.find(({ run }) => run)?.run?.metadata.invocation ?? {}) as { manifest?: string };
   for (const one of wanted) await writeReport(subject, one, manifest).catch((thrown) => faults.push(thrown));
@@ -44,14 +44,11 @@ export function reportOn(
   kept: ReadonlyMap<string, string>,
   wanted: readonly WantedReport[],
 ): Promise<unknown[]> {
-  const subject = "batch" in report
-    ? batchSubject(report.batch, (runId) => kept.get(runId))
-    : runSubject(report.summary, kept.get(report.summary.runId));
-  return writeAll(subject, wanted);
+  return writeReports(reportSubject(report, kept), wanted);
 }
 
 /** Tells CI, in the reports that it will read, why no test ran. */
 export async function reportProblem(problem: Problem, wanted: readonly WantedReport[]): Promise<void> {
-  const [fault] = await writeAll(problemSubject(diagnosticsText(problem.diagnostics)), wanted);
+  const [fault] = await writeReports(problemSubject(diagnosticsText(problem.diagnostics)), wanted);
   if (fault) throw fault;
 }

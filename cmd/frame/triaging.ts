@@ -5,7 +5,7 @@ import { storeVerdicts, Triager } from "../../lib/assist/triage/mod.ts";
 import { UNDETERMINED } from "../../lib/assist/triage/rules.ts";
 import { collecting, type Diagnostic, messageOf, Problem, warning } from "../../lib/core/diagnostic.ts";
 import { isBad } from "../../lib/report/formats/explain.ts";
-import { batchSubject, runSubject, type Subject } from "../../lib/report/subject.ts";
+import { reportSubject, type Subject } from "../../lib/report/subject.ts";
 import { type Painter, type Screen, stderr } from "../../lib/report/terminal/screen.ts";
 import { rowLabel } from "../../lib/run/batch/record.ts";
 import type { BatchReport } from "../../lib/run/batch/schedule.ts";
@@ -94,9 +94,7 @@ export async function triageReport(
   archives: string | undefined,
   { screen = stderr, signal }: { screen?: Screen; signal: AbortSignal },
 ): Promise<void> {
-  const subject = "batch" in report
-    ? batchSubject(report.batch, (runId) => kept.get(runId))
-    : runSubject(report.summary, kept.get(report.summary.runId));
+  const subject = reportSubject(report, kept);
   const metadata = subject.tests.find((test) => test.run && isBad(test))?.run?.metadata;
   if (!metadata) return;
   const model = chooseModel(metadata.language === "aat" ? metadata.invocation : undefined);

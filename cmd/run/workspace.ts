@@ -4,7 +4,7 @@ import { OAS_MODES } from "../../lib/suites/graph/format/environment.ts";
 import { type Settings, Workspace } from "../../lib/suites/graph/workspace.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
-import { ARCHIVE_FLAGS, VAR_FLAG } from "../frame/project.ts";
+import { ARCHIVE_FLAGS, VAR_FLAG, varsOf } from "../frame/project.ts";
 import { FUZZ_FLAGS, fuzzSettings } from "./fuzz.ts";
 
 export const WORKSPACE_FLAGS = {
@@ -30,9 +30,14 @@ export const WORKSPACE_FLAGS = {
 export function openWorkspace(flags: FlagValues<typeof WORKSPACE_FLAGS>, more: Settings = {}): Workspace {
   const { manifest, graph, templates, domain, env, overlay } = flags;
   const settings: Settings = {
-    ...{ manifest, graph, templates, domain, env, overlay },
+    manifest,
+    graph,
+    templates,
+    domain,
+    env,
+    overlay,
     envConfig: flags["env-config"],
-    vars: flags.var.length > 0 ? Object.fromEntries(flags.var) : undefined,
+    vars: varsOf(flags),
     overrides: flags.override.length > 0 ? flags.override : undefined,
     autoOverlay: flags["no-auto-overrides"] ? false : undefined,
     layers: flags.layer,

@@ -185,8 +185,8 @@ export const RUN_OUTPUTS: Fields = {
   "run clean": object({ dry_run: flag, "deleted saved": texts, errors: count }),
   "run rebuild-summaries": object({ "rebuilt errors": count }),
   "recover": orProblem(object({ version, dry_run: flag, runs: list(recovery) })),
-  "export": object({ type: word("run", "batch"), "name path": text }),
-  "import": object({ type: word("run", "batch"), "name ref path": text }),
+  "export": orProblem(object({ type: word("run", "batch"), "name path": text })),
+  "import": orProblem(object({ type: word("run", "batch"), "name ref path": text })),
   "coverage": orProblem(object({
     version,
     summary: object({ "operations statuses": share }),

@@ -1,9 +1,8 @@
 /** What `aat triage` prints with `--json`, and `aat spectest run`, whose records hold the same verdicts. */
-import { anyOf, anything, count, type Fields, flag, list, map, object, text, word } from "../../lib/core/schema.ts";
-import { notice, texts } from "./parts.ts";
+import { anything, count, type Fields, flag, list, map, object, text, word } from "../../lib/core/schema.ts";
+import { orProblem, texts } from "./parts.ts";
 
 const verdict: Fields = { "classification rootCause suggestedFix": text, evidence: texts, by: word("rules", "model") };
-const refusal = object({ error: text, diagnostics: list(notice) });
 
 const record = object({
   "scenario_id scenario_name call method endpoint": text,
@@ -16,15 +15,14 @@ const record = object({
 });
 
 export const TRIAGE_AND_SPECTEST_OUTPUTS: Fields = {
-  "triage": anyOf(
+  "triage": orProblem(
     object({
       id: text,
       failures: list(object({ "runId test stepId": text, ...verdict })),
       unjudged: list(object({ "test error": text })),
     }),
-    refusal,
   ),
-  "spectest run": anyOf(
+  "spectest run": orProblem(
     object({
       "version suite_name target_url selection_mode batch_id": text,
       targets: map(text),
@@ -33,6 +31,5 @@ export const TRIAGE_AND_SPECTEST_OUTPUTS: Fields = {
       scenarios: list(object({ "id outcome reason?": text })),
       records: list(record),
     }),
-    refusal,
   ),
 };

@@ -4,7 +4,7 @@ import { requireManifest } from "../../lib/suites/graph/project/manifest.ts";
 import { Workspace } from "../../lib/suites/graph/workspace.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
-import { MANIFEST_FLAG, VAR_FLAG } from "../frame/project.ts";
+import { MANIFEST_FLAG, VAR_FLAG, varsOf } from "../frame/project.ts";
 import { serveMcp, SERVING_FLAGS, tokenOf } from "./serving.ts";
 
 export default defineCommand({
@@ -21,7 +21,7 @@ export default defineCommand({
     ...SERVING_FLAGS,
   },
   run({ flags, interrupt }) {
-    const vars = flags.var.length > 0 ? Object.fromEntries(flags.var) : undefined;
+    const vars = varsOf(flags);
     const settings = { manifest: requireManifest(flags.manifest).path, env: flags.env, vars };
     // A mistyped flag is told to whoever typed it, not to the assistant.
     if (flags.env || vars) new Workspace(settings);

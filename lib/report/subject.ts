@@ -4,7 +4,8 @@ import { join } from "../core/path.ts";
 import type { Found } from "../run/archive/find.ts";
 import { openRun, type StoredRun, summarize } from "../run/archive/read.ts";
 import { type Batch, type BatchRow, type BatchTotals, readBatch, totalsOf } from "../run/batch/record.ts";
-import { emptyRow, rowOf } from "../run/batch/schedule.ts";
+import { type BatchReport, emptyRow, rowOf } from "../run/batch/schedule.ts";
+import type { RunReport } from "../run/run.ts";
 import type { RunSummary } from "../run/summary.ts";
 
 export interface Test extends BatchRow {
@@ -31,7 +32,7 @@ function withRun(row: BatchRow, locate: () => string | undefined): Test {
   }
 }
 
-export function runSubject(summary: RunSummary, location: string | undefined): Subject {
+function runSubject(summary: RunSummary, location: string | undefined): Subject {
   const tests = [withRun(rowOf({ planName: summary.planName || summary.runId }, { summary }), () => location)];
   return { id: summary.runId, timestamp: summary.timestamp, tests, totals: totalsOf(tests, summary.durationMs) };
 }
@@ -40,6 +41,13 @@ export function batchSubject(batch: Batch, folderOf: (runId: string) => string |
   const tests = batch.runs.map((row) => withRun(row, () => (row.runId ? folderOf(row.runId) : undefined)));
   const { batchId: id, timestamp } = batch.metadata;
   return { id, timestamp, tests, totals: totalsOf(tests, batch.result.totalDurationMs), batch };
+}
+
+/** For what a command has just run. `kept` has each run's folder, by its id. */
+export function reportSubject(report: RunReport | BatchReport, kept: ReadonlyMap<string, string>): Subject {
+  return "batch" in report
+    ? batchSubject(report.batch, (runId) => kept.get(runId))
+    : runSubject(report.summary, kept.get(report.summary.runId));
 }
 
 /** For a command that ended before its tests could run. */

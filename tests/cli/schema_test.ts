@@ -21,6 +21,16 @@ Deno.test("every command that takes --json has a schema", async () => {
   assert.deepEqual(Object.keys(OUTPUTS).filter((name) => !names.includes(name)), files);
 });
 
+Deno.test("what a command prints with --json when it cannot start fits its schema", async () => {
+  const answering = (await everyEntry(COMMANDS)).filter(({ command }) => command?.flags.json && command.onProblem);
+  using folder = new Folder();
+  assert.ok(answering.length > 20);
+  for (const { words } of answering) {
+    const { json } = await folder.aat([...words, "--json", "--no-such-flag"]);
+    fits(OUTPUTS[words.join(" ")], json, words.join(" "));
+  }
+});
+
 Deno.test("aat schema prints valid schemas, which for outputs allow later keys", async () => {
   const [plan, output, wrong] = await Promise.all(
     ["schema plan", "schema env list", "schema plna"].map((line) => aat(line)),

@@ -44,6 +44,8 @@ Deno.test("a generated project passes, cleans up, and is covered", async (t) => 
       statuses: { total: 13, covered: 10, percent: 76.9 },
     });
     assert.deepEqual(json.operations[0].statuses, [{ status: "201", calls: 2 }, { status: "4XX", calls: 0 }]);
+    await succeeds(folder, "export latest -o batch.aab");
+    assert.deepEqual((await succeeds(folder, "coverage batch.aab --json")).json, json);
     const short = await folder.aat("coverage --min 89");
     assert.equal(short.code, 1);
     assert.match(short.stdout, /Never ran:\n {2}DELETE \/loans\/\{id\} +endLoan/);

@@ -55,6 +55,10 @@ Deno.test("three shards, merged, are the whole batch, which survives export and 
   assert.match((await project.aat("run merge parts/1 parts/3")).stderr, /shard 2\/3 is missing/);
   assert.match((await project.aat("run merge parts parts/1")).stderr, /shard 1\/3 is repeated/);
 
+  const partly = await project.aat("run merge parts --output other --report tap=env.yaml/no --report junit=junit");
+  assert.deepEqual([partly.code, /cannot write env.yaml\/no/.test(partly.stderr)], [2, true]);
+  assert.match(project.read("junit"), /tests="4" failures="1"/);
+
   await project.aat("export latest -o nightly.aab");
   assert.match((await project.aat("run show nightly.aab")).stderr, /exported batch/);
   assert.match((await project.aat("import nightly.aab")).stdout, /Imported batch "nightly"/);
