@@ -13,10 +13,8 @@ import { loadDescription } from "../../lib/suites/arazzo/document/read.ts";
 import type { TransportWarning } from "../../lib/suites/arazzo/execute/context.ts";
 import { runWorkflow } from "../../lib/suites/arazzo/execute/run.ts";
 import {
-  junitText,
   stepResult,
   type Suite,
-  tapText,
   type TestCase,
   testCase,
   testResults,
@@ -130,7 +128,10 @@ export default arazzoCommand("test", {
     showTransportWarnings(transportWarnings ?? [], flags);
     if (format === "json") {
       stdout.json({ ...testResults(suites, report.batch.result.totalDurationMs), transportWarnings });
-    } else stdout.line((format === "tap" ? tapText : junitText)(suites));
+    } else {
+      const { junitText, tapText } = await import("../../lib/suites/arazzo/record/reports.ts");
+      stdout.line((format === "tap" ? tapText : junitText)(suites));
+    }
     return await running.finish(report, EXIT_CODES);
   },
 });

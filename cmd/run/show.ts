@@ -1,7 +1,7 @@
 import { problem } from "../../lib/core/diagnostic.ts";
 import type { Json } from "../../lib/core/json.ts";
 import { utf8 } from "../../lib/core/text.ts";
-import { batchLines, batchViewJson, viewBatch } from "../../lib/report/show/batch.ts";
+import { batchLines, overviewJson, overviewOf } from "../../lib/report/show/batch.ts";
 import { findStep, iterationOf, type PartName, partOf, PARTS, requirePart } from "../../lib/report/show/parts.ts";
 import { runJson, runLines } from "../../lib/report/show/run.ts";
 import { shapeOf, shapeRows } from "../../lib/report/show/shape.ts";
@@ -105,8 +105,8 @@ export default defineCommand({
       if (part || flags.step !== undefined) {
         throw usageProblem(`"${reference}" is a batch; name one of its runs, as ${reference}/PLAN`);
       }
-      const view = viewBatch(path);
-      if (flags.json) stdout.json(batchViewJson(view), flags.compact);
+      const view = overviewOf(path);
+      if (flags.json) stdout.json(overviewJson(view), flags.compact);
       else stdout.line(batchLines(view, stdout).join("\n"));
       return 0;
     }

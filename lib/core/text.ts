@@ -64,9 +64,9 @@ export function showValue(value: Json | undefined): string {
   return value === undefined ? "nothing" : JSON.stringify(value);
 }
 
-/** A string as it is, and any other value as JSON. */
-export function asText(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+/** A string as it is, any other value as JSON, and no value as no text. */
+export function asText(value: Json | undefined): string {
+  return typeof value === "string" ? value : value === undefined ? "" : JSON.stringify(value);
 }
 
 /** The first `most` of `items`, as in `a, b and 3 more`. */

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Problem } from "../../lib/core/diagnostic.ts";
+import { compileRe2 } from "../../lib/query/re2.ts";
 import { LAYOUT } from "../../lib/suites/acl/execute/geometry.ts";
-import { regexOf } from "../../lib/suites/acl/execute/regex.ts";
 import { filled } from "../../lib/suites/acl/suite/placeholders.ts";
 import { readSuite } from "../../lib/suites/acl/suite/read.ts";
 import { actionFromJson, admitted } from "../../lib/suites/acl/suite/write.ts";
@@ -157,7 +157,7 @@ Deno.test("a placeholder's value stays text in its position", () => {
   fc.assert(
     fc.property(fc.string(), (text) => {
       const { condition } = filled({ type: "wait", condition: { type: "regex", value: "^{{a.b}}$" } }, () => text);
-      assert.deepEqual([text, `${text}x`].map((one) => regexOf(condition.value).test(one)), [true, false]);
+      assert.deepEqual([text, `${text}x`].map((one) => compileRe2(condition.value).test(one)), [true, false]);
     }),
     RUNS,
   );
@@ -169,10 +169,12 @@ Deno.test("Rust's regular expressions", () => {
     "\\A(?P<n>\\d+)\\z": "12",
     "[[:upper:]]\\-\\x{e9}": "A-é",
     "\\pL\\#": "ä#",
+    "^\\p{Greek}[[:graph:]]$": "λ~",
+    "^\\p{Script=Greek}\\p{Alphabetic}$": "λa",
     "(?m)^b$": "a\nb\nc",
   };
   for (const [pattern, text] of Object.entries(cases)) {
-    assert.deepEqual([text, "?"].map((one) => regexOf(pattern).test(one)), [true, false], pattern);
+    assert.deepEqual([text, "?"].map((one) => compileRe2(pattern).test(one)), [true, false], pattern);
   }
 });
 

@@ -12,7 +12,7 @@ import { OUTCOME_STYLES } from "../terminal/ending.ts";
 import { columns, type Painter } from "../terminal/screen.ts";
 import { oasLine } from "./run.ts";
 
-export interface BatchView {
+export interface BatchOverview {
   path: string;
   batch: Batch;
   oas?: RunSummary["oas"];
@@ -22,9 +22,9 @@ export interface BatchView {
   unreadable: string[];
 }
 
-export function viewBatch(path: string): BatchView {
-  const view: BatchView = { path, batch: readBatch(path), cleanup: [], cleanupFailures: [], unreadable: [] };
-  const countsOf = (node: string): BatchView["cleanup"][number] =>
+export function overviewOf(path: string): BatchOverview {
+  const view: BatchOverview = { path, batch: readBatch(path), cleanup: [], cleanupFailures: [], unreadable: [] };
+  const countsOf = (node: string): BatchOverview["cleanup"][number] =>
     view.cleanup.find((counts) => counts.node === node) ??
       view.cleanup[view.cleanup.push({ node, ran: 0, failed: 0, skippedReleased: 0, skippedWhen: 0 }) - 1];
   for (const { runId, oas } of view.batch.runs) {
@@ -57,8 +57,8 @@ export function viewBatch(path: string): BatchView {
   return view;
 }
 
-export function batchViewJson(
-  { path, batch: { metadata, runs, result }, oas, cleanup, cleanupFailures, unreadable }: BatchView,
+export function overviewJson(
+  { path, batch: { metadata, runs, result }, oas, cleanup, cleanupFailures, unreadable }: BatchOverview,
 ): object {
   const { totalDurationMs: durationMs, ...totals } = result;
   const listed = (items: object[]): object[] | undefined => (items.length > 0 ? items.map(snakeKeys) : undefined);
@@ -104,7 +104,7 @@ export function batchViewJson(
 }
 
 export function batchLines(
-  { path, batch, oas, cleanup, cleanupFailures, unreadable }: BatchView,
+  { path, batch, oas, cleanup, cleanupFailures, unreadable }: BatchOverview,
   painter: Painter,
 ): string[] {
   const { metadata, runs, result } = batch;

@@ -1,6 +1,6 @@
 /** Draws the end of a run: its outcome, what must not be missed, and where the evidence is. */
 import { formatDuration } from "../../core/duration.ts";
-import { counted, shorten } from "../../core/text.ts";
+import { counted, listedUpTo, shorten } from "../../core/text.ts";
 import type { CleanupSkip, Outcome, RunResult } from "../../run/outcome.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import type { Painter, Style } from "./screen.ts";
@@ -57,7 +57,7 @@ export function fuzzLines({ fuzz }: RunSummary, { findings = [] }: RunResult, pa
     const label = painter.paint(finding.padEnd(16), fails ? "red" : "yellow");
     lines.push(`  ${label} ${painter.paint(`${caseId}  ${shorten(sent, 120)} -> ${got}  (step ${target})`)}`);
     detail("shrunk", shrunk);
-    detail("also", others.slice(0, 6).join(", ") + (others.length > 6 ? ` and ${others.length - 6} more` : ""));
+    detail("also", listedUpTo(others, 6));
     detail("curl", curl);
     detail("repeat", repeat);
     if (savedPlan) lines.push(painter.paint(`Saved fuzz regression plan: ${savedPlan}`));

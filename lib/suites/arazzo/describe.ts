@@ -2,7 +2,7 @@
 import { type Diagnostic, Problem, problem } from "../../core/diagnostic.ts";
 import { kindOf, listFiles, readSource } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
-import { asText } from "./expression/embed.ts";
+import { asText } from "../../core/text.ts";
 import { inputsOf } from "./document/inputs.ts";
 import type { Description, Workflow } from "./document/model.ts";
 import { loadDescription } from "./document/read.ts";

@@ -245,3 +245,10 @@ Deno.test("JSON that is too deep to parse is text to a trace, a diff, a view and
     assert.equal(code, 0, `${line}: ${output.slice(0, 300)}`);
   }
 });
+
+Deno.test("test: no workflow's id can start a line or a directive of the TAP", async () => {
+  await using server = serve();
+  using folder = project(server.url, { "a # SKIP\u2028ok 2\nok 3": [step("a")] });
+  const { stdout } = await folder.aat("arazzo test flow.arazzo.yaml");
+  assert.equal(stdout, "TAP version 13\n1..1\nok 1 - flow.arazzo.yaml::a \\# SKIP ok 2 ok 3\n");
+});

@@ -1,10 +1,10 @@
 // Any text gives each of the plan language's parsers a value or a diagnostic.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { compileRe2 } from "../../../lib/query/re2.ts";
 import { expandText } from "../../../lib/suites/graph/language/evaluate.ts";
 import { holds } from "../../../lib/suites/graph/language/holds.ts";
 import { parsePattern } from "../../../lib/suites/graph/language/pattern.ts";
-import { compileRe2 } from "../../../lib/suites/graph/language/re2.ts";
 import { Renderer } from "../../../lib/suites/graph/language/render.ts";
 import { JsonWriter, UrlWriter } from "../../../lib/suites/graph/language/writers.ts";
 import { runs, soup, valueOrProblem } from "../../query/generators.ts";

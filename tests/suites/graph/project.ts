@@ -19,7 +19,7 @@ function named(entries = {}) {
  * extracted from the path of its own name unless it has `rule`. `headers`, `body`, `form`, `multipart` and `transform`
  * go to the template, and any other key to the node.
  */
-export function projectFiles(url, { nodes, graph, env, plans = {}, manifest, files }) {
+function projectFiles(url, { nodes, graph, env, plans = {}, manifest, files }) {
   const [graphNodes, templates] = [{}, {}];
   for (
     const [name, { call, headers, body, form, multipart, transform, inputs, outputs, ...node }] of Object.entries(nodes)

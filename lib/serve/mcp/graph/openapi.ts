@@ -7,10 +7,10 @@ import { messageOf, problem } from "../../../core/diagnostic.ts";
 import { parseJson } from "../../../core/json.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
+import { compileRe2 } from "../../../query/re2.ts";
 import { Descriptions, type Named } from "../../../suites/graph/contract/descriptions.ts";
 import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
 import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
-import { compileRe2 } from "../../../suites/graph/language/re2.ts";
 import type { Project } from "../../../suites/graph/project/project.ts";
 import { param } from "../offer.ts";
 import { type Context, fenced, jsonBlock, tool } from "./context.ts";
@@ -25,7 +25,7 @@ export function specFiles(project: Project): Named[] {
   return [...own, ...more.map((path) => ({ path }))];
 }
 
-export function specsOf({ project, descriptions }: Context): Promise<Spec[]> {
+function specsOf({ project, descriptions }: Context): Promise<Spec[]> {
   return Promise.all(specFiles(project).map((file) => descriptions.spec(file)));
 }
 

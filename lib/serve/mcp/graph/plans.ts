@@ -42,7 +42,10 @@ export function planPath({ manifest }: Context, name: string): string {
 /** A plan's own credentials are hidden from here on. */
 function guarded(context: Context, source: Source): Source {
   const file = collecting([], () => decodePlanOrRecipe(source));
-  if (file && !("kind" in file)) registerAuth(context.secrets, file.auth), registerNamed(context.secrets, file.headers);
+  if (file && !("kind" in file)) {
+    registerAuth(context.secrets, file.auth);
+    registerNamed(context.secrets, file.headers);
+  }
   return source;
 }
 

@@ -6,7 +6,7 @@ import { counted, shorten } from "../../../core/text.ts";
 import { coverageOf } from "../../../report/coverage/measure.ts";
 import { coverageLines } from "../../../report/coverage/text.ts";
 import { diffSubjects } from "../../../report/diff/runs.ts";
-import { batchLines, viewBatch } from "../../../report/show/batch.ts";
+import { batchLines, overviewOf } from "../../../report/show/batch.ts";
 import { findStep, partOf, requirePart } from "../../../report/show/parts.ts";
 import { runLines } from "../../../report/show/run.ts";
 import { shapeOf, shapeRows } from "../../../report/show/shape.ts";
@@ -119,7 +119,7 @@ export const RUN_TOOLS = {
     call({ run_id, step }, context) {
       if (step !== undefined) return page(stepBlocks(findStep(storedRun(context, run_id), step), 20_000));
       const { kind, path } = recordOf(context, run_id);
-      const lines = kind === "run" ? runLines(storedRun(context, run_id), PLAIN) : batchLines(viewBatch(path), PLAIN);
+      const lines = kind === "run" ? runLines(storedRun(context, run_id), PLAIN) : batchLines(overviewOf(path), PLAIN);
       return fenced(context.redactor.text(lines.join("\n")));
     },
   }),

@@ -1,17 +1,26 @@
 /** The terminal surface. */
 import { boundedTest } from "../../../core/deadline.ts";
+import { messageOf } from "../../../core/diagnostic.ts";
 import { utf8 } from "../../../core/text.ts";
+import { compileRe2 } from "../../../query/re2.ts";
 import { Body } from "../../../transport/body.ts";
 import { type Patience, poll } from "../../../transport/patience.ts";
 import { tuiProblem } from "../../../transport/terminal/control.ts";
 import { Terminal, type TerminalOptions } from "../../../transport/terminal/terminal.ts";
 import type { Action, Condition, Expectation, Of } from "../suite/action.ts";
 import type { Artifact, Artifacts } from "./artifacts.ts";
-import { regexOf } from "./regex.ts";
 import { Mismatch, type Output, output, type Surface } from "./surface.ts";
 
 const LONGEST_PATTERN = 4096;
 const LINES_SHOWN = 5;
+
+function regexOf(pattern: string): RegExp {
+  try {
+    return compileRe2(pattern);
+  } catch (thrown) {
+    throw tuiProblem("regex_invalid", messageOf(thrown));
+  }
+}
 
 async function waitFor({ type, value }: Condition, terminal: Terminal): Promise<Output> {
   if (type !== "text" && type !== "regex") {

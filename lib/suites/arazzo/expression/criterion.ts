@@ -3,11 +3,11 @@ import { boundedTest } from "../../../core/deadline.ts";
 import { collecting, messageOf, Problem, problem, type Span } from "../../../core/diagnostic.ts";
 import type { Json } from "../../../core/json.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
-import { showValue } from "../../../core/text.ts";
+import { asText, showValue } from "../../../core/text.ts";
 import type { WrittenCriterion } from "../document/shapes.ts";
 import type { Compiler } from "./compiler.ts";
 import { parseCondition, truth } from "./condition.ts";
-import { asText, fill, POSITIONS, withXPathQuotes } from "./embed.ts";
+import { fill, POSITIONS, withXPathQuotes } from "./embed.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Verdict {

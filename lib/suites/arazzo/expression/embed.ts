@@ -1,15 +1,11 @@
 /** Fills templates so that each value stays text in the position where it lands. */
 import type { Json } from "../../../core/json.ts";
 import { checkBuilt } from "../../../core/limits.ts";
-import { formEncode } from "../../../core/text.ts";
+import { asText, formEncode } from "../../../core/text.ts";
 import { isJsonText } from "../../../query/gjson/scan.ts";
 import { escapeXml } from "../../../query/xml/write.ts";
 import { evaluate, type Scope } from "./scope.ts";
 import type { Template } from "./syntax.ts";
-
-export function asText(value: Json | undefined): string {
-  return typeof value === "string" ? value : value === undefined ? "" : JSON.stringify(value);
-}
 
 /** Writes a value, given the literal text of the template so far. */
 export type Position = (value: Json | undefined, before: string) => string;

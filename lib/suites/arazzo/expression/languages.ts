@@ -1,11 +1,11 @@
 /** The three selector languages behind one face. Loaded only for a document that uses one. */
 import { problem } from "../../../core/diagnostic.ts";
 import { type Json, tryParseJson, typeOf } from "../../../core/json.ts";
+import { asText } from "../../../core/text.ts";
 import { compileJsonPath, keysOf } from "../../../query/jsonpath/mod.ts";
 import { parsePointer, valueAt, withValueAt } from "../../../query/pointer.ts";
 import { escapeXml, withContent } from "../../../query/xml/write.ts";
 import { asBoolean, compileXPath, parseXml, stringValue, type XmlNode } from "../../../query/xpath/mod.ts";
-import { asText } from "./embed.ts";
 
 export interface Query {
   select(context: Json): Json[];

@@ -69,7 +69,7 @@ const READERS: Record<string, (scope: Scope, names: string[]) => Json | undefine
   },
 };
 
-export function isBody({ root, names }: Expression): boolean {
+function isBody({ root, names }: Expression): boolean {
   return (root === "request" || root === "response") && names.length === 1;
 }
 

@@ -3,11 +3,12 @@ import { bodyKind, essence, matchMedia, preferredMedia } from "../../../contract
 import type { Operation } from "../../../contract/openapi/operation.ts";
 import { Problem, problem, type Span } from "../../../core/diagnostic.ts";
 import { isObject, type Json, tryParseJson } from "../../../core/json.ts";
+import { asText } from "../../../core/text.ts";
 import { isJsonText } from "../../../query/gjson/scan.ts";
 import { Body } from "../../../transport/body.ts";
 import { multipartBody } from "../../../transport/multipart.ts";
 import type { RequestBody } from "../document/model.ts";
-import { asText, POSITIONS } from "../expression/embed.ts";
+import { POSITIONS } from "../expression/embed.ts";
 import type { Scope } from "../expression/scope.ts";
 import { formText, partsOf, xmlText } from "./formats.ts";
 

@@ -2,10 +2,9 @@
 import type { SpecNode } from "../../../contract/openapi/node.ts";
 import { problem } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import { formEncode } from "../../../core/text.ts";
+import { asText, formEncode } from "../../../core/text.ts";
 import { escapeXml } from "../../../query/xml/write.ts";
 import type { Part } from "../../../transport/multipart.ts";
-import { asText } from "../expression/embed.ts";
 import { pairsOf } from "./styles.ts";
 
 const present = (fields: JsonObject) => Object.entries(fields).filter(([, value]) => value !== null);

@@ -1,7 +1,6 @@
 /** OpenAPI's `style` and `explode`: how a value is written into a path, query, header or cookie. */
 import { isObject, type Json } from "../../../core/json.ts";
-import { percentEncode } from "../../../core/text.ts";
-import { asText } from "../expression/embed.ts";
+import { asText, percentEncode } from "../../../core/text.ts";
 
 export interface Style {
   style: string;

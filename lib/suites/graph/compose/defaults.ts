@@ -11,7 +11,7 @@ import type { BoundSource, PlannedStep } from "./plan.ts";
 import { referencesOf } from "./references.ts";
 
 /** A layer changes a default field by field. A new source replaces the old ones, but not the constraint. */
-export function layeredDefault(node: GraphNode, input: Input, layers: readonly Layer[]): BoundSource | undefined {
+function layeredDefault(node: GraphNode, input: Input, layers: readonly Layer[]): BoundSource | undefined {
   let merged: BoundSource | undefined = input.default;
   for (const { name, inputs } of layers) {
     const over = own(inputs, `${node.name}.${input.name}`) ?? own(inputs, input.name);

@@ -1,10 +1,10 @@
 /** Shapes of text that has a syntax of its own, so that a mistake in it is found at its line when the file loads. */
 import { collecting, type Diagnostic, error } from "../../../core/diagnostic.ts";
 import { listOf, refine, scalar, type Shape, spanOf, text } from "../../../core/shape/mod.ts";
+import { compileRe2 } from "../../../query/re2.ts";
 import { lowestStatus, type StatusPattern } from "../../../transport/status.ts";
 import { expressionsIn } from "../language/expression.ts";
 import { literalsIn, parsePredicate } from "../language/predicate.ts";
-import { compileRe2 } from "../language/re2.ts";
 
 /** Text that `check` accepts without throwing a `Problem`. */
 export function checkedText(label: string, check: (text: string) => unknown): Shape<string> {

@@ -12,7 +12,7 @@ import { expectFailure } from "./environment.ts";
 import { fuzzBlock } from "./fuzz.ts";
 import { literalValue, namedSelection, stepValue } from "./value.ts";
 
-export const CATEGORIES = [
+const CATEGORIES = [
   "transient",
   "server",
   "client",

@@ -2,6 +2,7 @@
 import { boundedTest } from "../../../core/deadline.ts";
 import { isObject } from "../../../core/json.ts";
 import { matchPath, type Operation } from "../../../contract/openapi/mod.ts";
+import { compileRe2 } from "../../../query/re2.ts";
 import type { Request } from "../../../transport/message.ts";
 import type { BoundSource, PlannedStep } from "../compose/plan.ts";
 import { referencesOf } from "../compose/references.ts";
@@ -11,7 +12,6 @@ import type { FuzzBlock } from "../format/fuzz.ts";
 import type { Input } from "../format/node.ts";
 import { isEmpty } from "../format/value.ts";
 import { solePlaceholder, usesIn } from "../language/pattern.ts";
-import { compileRe2 } from "../language/re2.ts";
 import { coerce, elementType, enumMembers } from "../language/values.ts";
 import { poolFor } from "../project/files.ts";
 import { fillablesOf } from "../validate/templates.ts";

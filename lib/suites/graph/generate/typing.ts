@@ -4,8 +4,8 @@ import { factsOf, type SchemaFacts, type SpecNode } from "../../../contract/open
 import { compareNumbers } from "../../../core/decimal.ts";
 import { collecting } from "../../../core/diagnostic.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
+import { compileRe2 } from "../../../query/re2.ts";
 import { inclusiveBounds } from "../contract/bounds.ts";
-import { compileRe2 } from "../language/re2.ts";
 import { firstParagraph, type InputDraft, literal } from "./draft.ts";
 
 const SCALARS = new Map([["integer", "integer"], ["number", "float"], ["boolean", "boolean"]]);

@@ -69,7 +69,7 @@ export class JsonWriter extends TextWriter {
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
 
-export class XmlWriter extends TextWriter {
+class XmlWriter extends TextWriter {
   #inCdata = false;
 
   override literal(text: string): void {

@@ -1,5 +1,5 @@
-/** Project files write patterns in RE2's syntax. This respells the parts that JavaScript writes differently. */
-import { messageOf, problem } from "../../../core/diagnostic.ts";
+/** Patterns in the syntax of RE2, which Rust's engine shares. This respells what JavaScript writes differently. */
+import { messageOf, problem } from "../core/diagnostic.ts";
 
 const POSIX_CLASSES: Record<string, string> = {
   alnum: "A-Za-z0-9",
@@ -22,24 +22,33 @@ function literal(text: string): string {
   return text.replace(/[^\w\u0080-\uffff]/g, (c) => `\\x${c.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
 
+/** JavaScript knows a category such as `Lu` or `Alphabetic` by its name alone, but not a script such as `Greek`. */
+function propertyOf(name: string): string {
+  try {
+    new RegExp(`\\p{${name}}`, "u");
+    return name;
+  } catch {
+    return `Script=${name}`;
+  }
+}
+
 function respell(token: string): string {
   if (token.startsWith("[:")) return POSIX_CLASSES[token.slice(2, -2)] ?? token;
   if (token === "(?P<") return "(?<";
   const [, letter] = token;
   if (letter === "Q") return literal(token.slice(2).replace(/\\E$/, ""));
   if (letter === "x") return token.replace("x{", "u{");
-  if (/[pP]/.test(letter)) {
-    const name = token.slice(2).replace(/[{}]/g, "");
-    return `\\${letter}{${name.length > 2 && name !== "Any" ? "Script=" : ""}${name}}`;
-  }
+  if (/[pP]/.test(letter)) return `\\${letter}{${propertyOf(token.slice(2).replace(/[{}]/g, ""))}}`;
   return letter === "A" ? "(?<![^])" : letter === "z" ? "(?![^])" : /\w/.test(letter) ? token : literal(letter);
 }
 
+/** Throws a `Problem` with the code `bad-pattern`. */
 export function compileRe2(pattern: string): RegExp {
   const [prefix = "", flags = ""] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
   const source = pattern.slice(prefix.length)
-    .replace(/\\Q.*?(?:\\E|$)|\\[pP](?:\{\w+\}|\w)|\\x\{\w+\}|\\.|\[:\w+:\]|\(\?P</gs, respell);
+    .replace(/\\Q.*?(?:\\E|$)|\\[pP](?:\{[\w=]+\}|\w)|\\x\{\w+\}|\\.|\[:\w+:\]|\(\?P</gs, respell);
   try {
+    // Only without the Unicode flag may a lone bracket or brace stand for itself.
     return new RegExp(source, /\\[pPu]\{|[\ud800-\udbff]/.test(source) ? `${flags}u` : flags);
   } catch (cause) {
     throw problem("bad-pattern", `invalid pattern "${pattern}": ${messageOf(cause).replace(/^.*: /s, "")}`, { cause });
