@@ -222,3 +222,8 @@ export function violationsOf(
     (step.oasValidation?.[side]?.errors ?? []).map((violation) => ({ side, ...violation }))
   );
 }
+
+/** A step that is meant to be refused is meant to send what the contract forbids, so its request's are left out. */
+export function unmeantViolationsOf(step: StepRecord): ReturnType<typeof violationsOf> {
+  return violationsOf(step).filter(({ side }) => side !== "request" || !step.expectFailure);
+}

@@ -1,6 +1,6 @@
 /** `summary.json`: a run's counts, gathered step by step so that no record has to be kept. */
 import type { Language, Outcome, RunMetadata, RunResult } from "./outcome.ts";
-import { type StepRecord, violationsOf } from "./record.ts";
+import { type StepRecord, unmeantViolationsOf } from "./record.ts";
 
 export interface RunSummary {
   version: string;
@@ -39,8 +39,7 @@ export class Tally {
       const { request, response } = step.oasValidation;
       if (request && !request.skipped) this.#oas.validatedRequests++;
       if (response && !response.skipped) this.#oas.validatedResponses++;
-      // A step that is meant to be refused is meant to send what the contract forbids.
-      this.#oas.violations += violationsOf(step).filter(({ side }) => side !== "request" || !step.expectFailure).length;
+      this.#oas.violations += unmeantViolationsOf(step).length;
     }
     if (step.fuzz && !step.fuzz.shrinks) {
       const { finding = "ok", fails, setup } = step.fuzz;

@@ -33,6 +33,7 @@ Deno.test("reports go by outcome, hide credentials and keep markup as text", asy
     "known-issue",
   ]);
   assert.match(project.read("sarif"), /"uri": "plans\/broken.yaml"/);
+  assert.match(JSON.parse(project.read("sarif")).runs[0].results[0].message.text, /response: 200 \{\{"note":.*\}\}$/m);
   assert.equal(JSON.parse(project.read("har")).log.entries.length, server.calls.length);
   assert.match(project.read("markdown"), /^````text$/m);
   assert.doesNotMatch(project.read("html"), /<\/script><b>/);

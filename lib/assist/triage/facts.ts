@@ -2,7 +2,7 @@
 import { shorten } from "../../core/text.ts";
 import { bodyStart, statusLabel } from "../../report/terminal/step.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
-import { type Check, type Exchange, type StepRecord, violationsOf } from "../../run/record.ts";
+import { type Check, type Exchange, type StepRecord, unmeantViolationsOf } from "../../run/record.ts";
 import { describeChanges, type FormChange, formChanges } from "./difference.ts";
 
 /** A failed step among its neighbours. */
@@ -79,7 +79,7 @@ export function factsOf(found: Case): Facts {
     expected: expectedStatus(found),
     said: [response?.grpcMessage, response?.body?.text.slice(0, 4000)].filter(Boolean).join(" "),
     checks: step.validation?.results.filter(({ passed }) => !passed) ?? [],
-    violations: violationsOf(step).filter(({ side }) => side !== "request" || !step.expectFailure),
+    violations: unmeantViolationsOf(step),
     tries: [...reruns.flatMap((rerun) => [...rerun.attempts ?? [], rerun]), ...step.attempts ?? []].map(resultOf),
     requestChanges: before && request ? formChanges(before.request?.body?.shallowJson, request.body?.shallowJson) : [],
     responseChanges: responseChanges(before, step),

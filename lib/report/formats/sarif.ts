@@ -19,6 +19,11 @@ const RULES = {
   "SPECTEST-001": "A step of a SpecTest suite failed.",
 };
 
+/** In a SARIF message, brackets would make a link and braces a placeholder (sections 3.11.5 and 3.11.6). */
+function messageText(text: string): string {
+  return text.replace(/\[(?=[^\]]*\]\()|\](?=\()/g, "\\$&").replace(/[{}]/g, "$&$&");
+}
+
 function locationOf(file: string, place: Place | undefined): object {
   const path = file.split("/").map(percentEncode).join("/").replace(/^([A-Za-z])%3A/, "/$1:");
   const region = { startLine: place?.line ?? 1, startColumn: place?.column };
@@ -39,8 +44,7 @@ function resultsOf(test: Test): object[] {
     results.push({
       ruleId,
       level: isError ? "error" : "warning",
-      // In a SARIF message, brackets would make a link.
-      message: { text: `${rowLabel(test)}: ${text}`.replace(/\[(?=[^\]]*\]\()|\](?=\()/g, "\\$&") },
+      message: { text: messageText(`${rowLabel(test)}: ${text}`) },
       // GitHub refuses a result with no location.
       locations: [locationOf(place?.file ?? displayPath(run?.metadata.file ?? test.planName), place)],
       partialFingerprints: { "aatStep/v1": [rowLabel(test), step?.stepId, ruleId].join(":") },

@@ -1,7 +1,7 @@
 /** Draws one finished step: its line, and for a failure what was expected, what came and where it is written. */
 import { formatDuration } from "../../core/duration.ts";
 import { counted, shorten, showValue } from "../../core/text.ts";
-import { type StepOpening, type StepRecord, violationsOf } from "../../run/record.ts";
+import { type StepOpening, type StepRecord, unmeantViolationsOf, violationsOf } from "../../run/record.ts";
 import type { Body } from "../../transport/body.ts";
 import { drawPlace } from "./draw.ts";
 import type { Painter } from "./screen.ts";
@@ -96,7 +96,7 @@ function failureLines(step: StepRecord, painter: Painter): string[] {
 export function stepDetails(step: StepRecord, painter: Painter): string[] {
   if (step.fuzz || (isPlain(step) && !step.displayOutputs && !step.warnings && !step.whenError)) return [];
   const yellow = (text: string): string => painter.paint(shorten(text, LONGEST_MESSAGE), "yellow");
-  const violations = violationsOf(step).filter(({ side }) => side !== "request" || !step.expectFailure);
+  const violations = unmeantViolationsOf(step);
   const { knownIssue } = step;
   return [
     ...step.displayOutputs?.map(({ label, value }) =>

@@ -242,3 +242,24 @@ Deno.test("a knownIssue forgives a failure until its date, and never a dead serv
   await server[Symbol.asyncDispose]();
   await project.expect(2, "run plan wholePlan");
 });
+
+Deno.test("a key that an assertion's type does not read is a warning, and one that it needs is an error", async () => {
+  await using server = serve(answer);
+  const checking = (...assertions) => [{ node: "get", assertions }];
+  using project = new Project(server, {
+    nodes: NODES,
+    plans: {
+      stray: checking({ type: "fieldExists", path: "ok", value: true }, {
+        type: "fieldEquals",
+        path: "ok",
+        value: true,
+      }),
+      lacking: checking({ type: "fieldEquals", value: true }),
+    },
+  });
+  const { stdout } = await project.expect(1, "validate");
+  assert.deepEqual(stdout.match(/a \w+ assertion (?:does not read|needs) \w+/g), [
+    "a fieldEquals assertion needs path",
+    "a fieldExists assertion does not read value",
+  ]);
+});

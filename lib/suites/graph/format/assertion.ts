@@ -5,21 +5,23 @@ import { optional, record, refine, required, spanOf, text } from "../../../core/
 import { expressionsIn, mayHoldExpression } from "../language/expression.ts";
 import { predicate, statusFrom, withRules } from "./checked.ts";
 
-/** The key that each type cannot do without. `execute/assertions.ts` holds what each one checks. */
-const NEEDS = {
-  status: "expect",
-  fieldExists: "path",
-  fieldAbsent: "path",
-  fieldEquals: "path",
-  predicate: "expr",
-  schema: undefined,
-} as const;
+type Key = "expect" | "path" | "value" | "expr";
 
-export type AssertionType = keyof typeof NEEDS;
+/** The keys that each type reads. It cannot do without the first. `execute/assertions.ts` holds what each one checks. */
+const READS = {
+  status: ["expect"],
+  fieldExists: ["path"],
+  fieldAbsent: ["path"],
+  fieldEquals: ["path", "value"],
+  predicate: ["expr"],
+  schema: [],
+} satisfies Record<string, Key[]>;
+
+export type AssertionType = keyof typeof READS;
 
 export const assertion = withRules(
   record("assertion", {
-    type: required(oneOf(Object.keys(NEEDS) as AssertionType[], "assertion type"), "What to check."),
+    type: required(oneOf(Object.keys(READS) as AssertionType[], "assertion type"), "What to check."),
     expect: optional(statusFrom(100), "For `status`."),
     path: optional(text, "For the `field…` types: a GJSON path into the step's outputs."),
     value: optional(anything, "For `fieldEquals`. Strings in it may hold expressions."),
@@ -28,12 +30,12 @@ export const assertion = withRules(
     ref: optional(text, "Accepted, and not used."),
   }),
   (value, complain, problems) => {
-    const key = NEEDS[value.type];
+    const keys: Key[] = READS[value.type];
+    const key = keys[0];
     if (key && !value[key]) complain("type", `a ${value.type} assertion needs ${key}`);
     // Passing over a key that looks like an expectation would let a wrong response pass.
     for (const stray of ["expect", "expr", "value"] as const) {
-      const isRead = stray === key || (stray === "value" && value.type === "fieldEquals");
-      if (value[stray] !== undefined && value[stray] !== null && !isRead) {
+      if (value[stray] !== undefined && value[stray] !== null && !keys.includes(stray)) {
         const message = `a ${value.type} assertion does not read ${stray}, so that is not checked`;
         problems.push({ code: "unused-key", severity: "warning", message, span: spanOf(value, stray) });
       }
