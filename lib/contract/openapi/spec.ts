@@ -87,7 +87,7 @@ function dialectOf(document: Json, source: Source): Dialect {
   if (/^3(\.0|$)/.test(version)) return "3.0";
   if (/^3\.[12](\.|$)/.test(version)) return "3.1";
   throw top.get(top.get("openapi").exists ? "openapi" : "swagger")
-    .refusal("openapi-version", `OpenAPI version ${version} is not supported`, "aat reads 2.0, 3.0 and 3.1");
+    .refusal("openapi-version", `OpenAPI version ${version} is not supported`, "aat reads 2.0, and 3.0 to 3.2");
 }
 
 /** Parses a description's text. Other files are found relative to `source.path`. */
