@@ -44,6 +44,10 @@ export class Desk extends Folder {
     const path = join(this.project, file);
     const load = (source) => toJson(parseYaml(source));
     this.write({ [path]: isPart ? merged(load(readSource(path)), load({ path: place, text })) : text });
+    // The reader brings their own certificates.
+    for (const [, name] of text.matchAll(/(?:ca|cert|key)File: ([\w./]+)/g)) {
+      this.write({ [join(path, "..", name)]: "" });
+    }
     this.#unchecked.add(file);
   }
 

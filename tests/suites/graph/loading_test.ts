@@ -237,6 +237,31 @@ Deno.test("faults of the graph and of templates", async () => {
   for (const [text, ...patterns] of expected) for (const pattern of patterns) assert.match(text, pattern);
 });
 
+Deno.test("validate warns once of each multipart or TLS file that is missing, used or not", async () => {
+  const upload = (adapter, multipart) => ({ adapter, request: { method: "POST", path: "/", multipart } });
+  const environments = {
+    one: { apiBaseUrl: "https://127.0.0.1", tls: { caFile: "ca.pem", certFile: "me.pem", keyFile: "keys" } },
+    two: { extends: "one", grpc: { tls: { caFile: "other.pem" } } },
+  };
+  using project = new Project("", {
+    nodes: { a: { call: "POST /", inputs: { name: "string" }, multipart: { any: { file: "{{name}}.txt" } } } },
+    files: {
+      "env.yaml": { environments },
+      "me.pem": "",
+      "keys/me.key": "",
+      "templates/here.txt": "",
+      "templates/spare.yaml": upload("spare", { scans: [{ file: "here.txt" }, { file: "gone.png" }] }),
+    },
+  });
+  const [{ json }] = await Promise.all([project.expect(0, "validate --json"), project.expect(1, "validate --strict")]);
+  assert.deepEqual(json.sections.flatMap(({ diagnostics }) => diagnostics.map(({ message }) => message)), [
+    "the caFile ca.pem does not exist",
+    "the keyFile keys is a folder",
+    "the caFile other.pem does not exist",
+    "the multipart file templates/gone.png does not exist",
+  ]);
+});
+
 Deno.test("a plan loads alike with a byte order mark, CRLF or UTF-16", async () => {
   const text = steps("node: create\n      asertions: []");
   const utf16 = new Uint8Array(Uint16Array.from(`\ufeff${text}`, (character) => character.charCodeAt(0)).buffer);

@@ -14,6 +14,7 @@ import { type Manifest, readManifest } from "../project/manifest.ts";
 import { Project } from "../project/project.ts";
 import { Target } from "../project/target.ts";
 import { checkGraph } from "./graph.ts";
+import { checkTlsFiles, checkUploads } from "./named_files.ts";
 import { layersSection, planSections } from "./plans.ts";
 import { type Section, section } from "./section.ts";
 import { checkAdapter, checkPlaceholders } from "./templates.ts";
@@ -26,9 +27,15 @@ function environmentSection(manifest: Manifest, nodes: string[], vars: Record<st
       problems,
       spanOf(manifest, "environment"),
     );
+    const missing: Diagnostic[] = [];
     for (const name of names) {
-      collecting(problems, () => problems.push(...new Target(build(isMulti ? name : undefined, vars)).check(nodes)));
+      collecting(problems, () => {
+        const environment = build(isMulti ? name : undefined, vars);
+        problems.push(...new Target(environment).check(nodes));
+        missing.push(...checkTlsFiles(environment));
+      });
     }
+    problems.push(...distinct(missing));
     const chosen = manifest.defaultEnvironment;
     if (isMulti && chosen && !names.includes(chosen)) {
       const message = `defaultEnvironment "${chosen}" is not an environment${
@@ -95,6 +102,7 @@ export async function validateGraph(
   if (paths.templates !== undefined) {
     const nodes = Object.values(graph.nodes).filter((node) => hasTemplates || templates.has(node.adapter));
     problems.push(...nodes.flatMap((node) => checkAdapter(project, node)), ...await checkScripts(templates.values()));
+    problems.push(...[...templates.values()].flatMap(checkUploads));
     const placeholders = nodes.flatMap((node) =>
       templates.has(node.adapter) ? checkPlaceholders(node, templates.get(node.adapter)!) : []
     );

@@ -1,0 +1,35 @@
+/** Warns of files that a run opens only when it needs them. They may be made later, or exist on another machine. */
+import { type Diagnostic, type Span, warning } from "../../../core/diagnostic.ts";
+import { kindOf } from "../../../core/files.ts";
+import { dirname, displayPath, resolve } from "../../../core/path.ts";
+import { spanOf } from "../../../core/shape/mod.ts";
+import type { Template } from "../format/template.ts";
+import type { Environment } from "../project/environments.ts";
+
+/** `name` is relative to the file that `span` is in. */
+function checkFile(what: string, name: string | undefined, span: Span | undefined): Diagnostic[] {
+  if (!name || !span) return [];
+  const path = resolve(dirname(span.source.path), name);
+  const kind = kindOf(path);
+  if (kind === "file") return [];
+  return [
+    warning("file-not-found", `the ${what} ${displayPath(path)} ${kind ? "is a folder" : "does not exist"}`, span),
+  ];
+}
+
+/** A name with a placeholder is known only to a run. */
+export function checkUploads({ request }: Template): Diagnostic[] {
+  return Object.values(request.multipart ?? {}).flat().flatMap((part) =>
+    part.file?.pattern.every((piece) => typeof piece === "string")
+      ? checkFile("multipart file", part.file.pattern.join(""), spanOf(part, "file"))
+      : []
+  );
+}
+
+export function checkTlsFiles({ tls, grpc }: Environment): Diagnostic[] {
+  return [tls, grpc?.tls].flatMap((settings) =>
+    (["caFile", "certFile", "keyFile"] as const).flatMap((key) =>
+      checkFile(key, settings?.[key], spanOf(settings, key))
+    )
+  );
+}
