@@ -2,9 +2,10 @@
 import { problem } from "../../core/diagnostic.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { displayPath } from "../../core/path.ts";
-import { findExecutable } from "../../transport/owned.ts";
+import { findExecutable, killTree } from "../../transport/owned.ts";
 
 const LINES_SHOWN = 10;
+const KILL_MS = 5000;
 
 export class Compose {
   readonly #docker: string;
@@ -16,28 +17,32 @@ export class Compose {
   }
 
   up(interrupt: AbortSignal): Promise<void> {
-    return this.#run(["up", "-d"], [interrupt]);
+    return this.#run(["up", "-d"], interrupt);
   }
 
   /** Also removes the volumes. It is due even if `up` failed, which may have started some services. */
   down(): Promise<void> {
-    return this.#run(["down", "-v"], []);
+    return this.#run(["down", "-v"]);
   }
 
-  async #run(words: string[], stops: AbortSignal[]): Promise<void> {
+  async #run(words: string[], interrupt?: AbortSignal): Promise<void> {
     const [what, late] = [
       `docker compose -f ${displayPath(this.file)} ${words.join(" ")}`,
       AbortSignal.timeout(limit("COMPOSE_MS")),
     ];
-    const { success, code, stderr } = await new Deno.Command(this.#docker, {
+    const child = new Deno.Command(this.#docker, {
       args: ["compose", "-f", this.file, ...words],
       stdin: "null",
       stdout: "null",
       stderr: "piped",
       // In a session of its own, so that Ctrl-C does not cut the removal short.
       detached: Deno.build.os !== "windows",
-      signal: AbortSignal.any([late, ...stops]),
-    }).spawn().output();
+      signal: interrupt,
+    }).spawn();
+    // Compose is a child of docker, and would hold the pipe open if only docker were ended.
+    late.onabort = () => killTree(child.pid, KILL_MS).catch(() => {});
+    const { success, code, stderr } = await child.output();
+    late.onabort = null;
     if (success) return;
     if (late.aborted) throw overLimit("COMPOSE_MS", what);
     const said = new TextDecoder().decode(stderr).trim().split("\n").slice(-LINES_SHOWN).join("\n");
