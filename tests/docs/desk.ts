@@ -44,8 +44,8 @@ export class Desk extends Folder {
     const path = join(this.project, file);
     const load = (source) => toJson(parseYaml(source));
     this.write({ [path]: isPart ? merged(load(readSource(path)), load({ path: place, text })) : text });
-    // The reader brings their own certificates.
-    for (const [, name] of text.matchAll(/(?:ca|cert|key)File: ([\w./]+)/g)) {
+    // The reader brings their own certificates, and files to upload.
+    for (const [, name] of text.matchAll(/[Ff]ile: ([\w./-]+\.(?:pem|key|pdf|png|jpg|csv|txt))/g)) {
       this.write({ [join(path, "..", name)]: "" });
     }
     this.#unchecked.add(file);
