@@ -1,6 +1,7 @@
 // One planted credential, echoed by the server in each encoding, reaches no output of any language.
 import assert from "node:assert/strict";
 import { formEncode } from "../../lib/core/text.ts";
+import { standIn } from "../assist/stand_in.ts";
 import { api, document, step } from "../suites/arazzo/project.ts";
 import { Project } from "../suites/graph/project.ts";
 import { reply, serve } from "../support/mod.ts";
@@ -17,9 +18,15 @@ const ECHOES = {
   basic: ["", "u:", "use:"].map((user) => base64(user + SECRET)),
 };
 const TRACES = [START, END, ...["", "u:", "use:"].map((user) => base64(user + SECRET).slice(8, 20))];
+/** The second echo starts so near the edge of the screen that it wraps. */
+const ECHOING = [
+  "--tui-executable=sh",
+  "--tui-arg=-c",
+  `--tui-arg=read k; printf '%s\\n%68s%s\\ndone' "$k" '' "$k"; read k`,
+];
 const REPORTS = ["junit", "html", "har", "markdown", "tap", "sarif"];
 
-Deno.test("a planted credential is in no terminal output, JSON, event, archive, report, trace or journal", async () => {
+Deno.test("a planted credential is in no terminal output, JSON, event, archive, report, trace, journal or prompt", async () => {
   const page =
     `<label>Key <input oninput="console.log(this.value); out.textContent = this.value"></label><p id="out"></p>`;
   await using server = serve(({ path }) =>
@@ -27,6 +34,7 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
       ? reply(200, page, { "Content-Type": "text/html" })
       : reply(path === "/make" ? 201 : 500, { id: "i1", ...ECHOES }, { "X-Echo": ECHOES.percent })
   );
+  await using model = standIn({ classification: "Undetermined", root_cause: "Unknown.", suggested_fix: "Look." });
   using project = new Project(server, {
     nodes: {
       make: { call: "POST /make", outputs: { id: "string", plain: { display: "Echo" } }, cleanup: "drop" },
@@ -62,6 +70,17 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
             expect "wrong" { target = css("#out") rendered_text = "other" }
           }
         }`,
+      "terminal.acl": `
+        suite "s" {
+          scenario "paste" {
+            surface = "tui"
+            terminal_paste "key" { text = "{{env.API_TOKEN}}\\n" }
+            wait "echo" { text = "done" }
+            snapshot "screen" {}
+            terminal_recording "all" { path = "all.txt" }
+            expect "wrong" { text = "other" }
+          }
+        }`,
     },
   });
   const commands = {
@@ -82,16 +101,31 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
     ],
     spectest: ["spectest", "run", "-f", "spectest.yaml", "-t", server.url, "--report-dir", "out/spectest"],
     acl: ["acl", "run", "suite.acl", "--output", "out/acl"],
+    terminal: ["acl", "run", "terminal.acl", "--output", "out/terminal", ...ECHOING],
   };
-  const outputs = {};
+  const [outputs, options] = [{}, { env: { API_TOKEN: SECRET, ...model.env } }];
   for (const [language, words] of Object.entries(commands)) {
     const reports = REPORTS.flatMap((format) => ["--report", `${format}=out/${language}.${format}`]);
     for (const more of [[...reports, "--triage"], ["--json"], ["--events"]]) {
-      const { output } = await project.expect(1, [...words, ...more], { env: { API_TOKEN: SECRET } });
+      const { output } = await project.expect(1, [...words, ...more], options);
       outputs[`${language} ${more.at(-1)}`] = output;
     }
     assert.match(outputs[`${language} --events`], /REDACTED/, outputs[`${language} --events`]);
+    for (const view of ["", "--json"]) {
+      const archive = project.list(`out/${language}`, /^archive\.json$/)[0];
+      const step = JSON.parse(project.read(archive)).steps.at(-1).stepId;
+      outputs[`${language} show ${view}`] =
+        (await project.expect(0, `run show ${archive} --step ${step} ${view}`)).output;
+    }
   }
+  const arazzoTest = ["arazzo", "test", "flow.arazzo.yaml", "-v", "-H", `Authorization: Bearer ${SECRET}`, "--format"];
+  const others = [
+    [0, ["arazzo", "run", "flow.arazzo.yaml", "main", "-H", `Authorization: Bearer ${SECRET}`, "--dry-run"]],
+    ...["tap", "junit", "json"].map((format) => [1, [...arazzoTest, format]]),
+  ];
+  for (const [code, words] of others) outputs[words.at(-1)] = (await project.expect(code, words)).output;
+  assert.ok(model.requests.length > 0);
+  outputs.model = model.requests.map(({ body }) => body).join();
   const written = [...project.list("out"), ...project.list("out/aat/.journals"), ...project.list(".a3s-test")];
   assert.ok(written.length > 50 && written.some((name) => name.endsWith(".jsonl")), written.join("\n"));
   for (const name of written) outputs[name] = project.read(name);
