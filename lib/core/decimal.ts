@@ -45,7 +45,8 @@ export function compareNumbers(a: JsonNumber | string, b: JsonNumber | string): 
       return difference < 0n ? -1 : difference > 0n ? 1 : 0;
     }
   }
-  const [x, y] = [Number(String(a)), Number(String(b))];
+  const x = typeof a === "number" ? a : Number(String(a));
+  const y = typeof b === "number" ? b : Number(String(b));
   return x < y ? -1 : x > y ? 1 : 0;
 }
 
