@@ -58,6 +58,11 @@ Deno.test("a tab may separate YAML's parts, and stays a tab inside a value", () 
   assert.deepEqual({ ...toJson(parseYaml({ path: "tabs.yaml", text })) }, { a: ["b\tc", "d\te"], g: "h\ti\n" });
 });
 
+Deno.test("a no-break space after a key is named, though the parser fails on a later line", () => {
+  const parse = () => parseYaml({ path: "pasted.yaml", text: "a: 1\nb:\n  c:\u00a02\n  d: 3\n" });
+  assert.throws(parse, ({ diagnostics }) => /line 3 has a no-break space/.test(diagnostics[0].advice));
+});
+
 Deno.test("a name whose accents are encoded otherwise, a broken visualizer and a missing default project are each told", async () => {
   await using server = serve(() => ({ state: "prêt" }));
   using folder = new Folder(everyFile(server.url)).write({ "visualizers/visualizers.yaml": "visualisers: []" });

@@ -24,7 +24,12 @@ function syntaxProblem(source: Source, thrown: YAMLException): Problem {
   const span = { source, start, end: start + 1 };
   if (/nesting|depth/i.test(thrown.reason)) return overLimit("NESTING", "this file", span);
   const line = source.text.slice(source.text.lastIndexOf("\n", start - 1) + 1).split("\n", 1)[0];
-  const advice = SLIPS.find(([pattern]) => pattern.test(line))?.[1];
+  // Without its space, `key: value` is one text, and the parser stumbles only on the line after it.
+  const joined = /^[ -]*[\w.-]+:\u00a0/m.exec(source.text.slice(0, start));
+  const advice = SLIPS.find(([pattern]) => pattern.test(line))?.[1] ??
+    (joined
+      ? `line ${positionOf({ ...span, start: joined.index }).line} has a no-break space after its key`
+      : undefined);
   return problem("yaml-syntax", `invalid YAML: ${thrown.reason}`, { span, advice, cause: thrown });
 }
 
