@@ -8,7 +8,7 @@ import { aat, type CommandOptions, type Result } from "./command.ts";
 export type Files = Record<string, unknown>;
 
 /** Drops the first line break and the common indent of a template literal. */
-function dedent(text: string): string {
+export function dedent(text: string): string {
   if (!text.startsWith("\n")) return text;
   const indent = /^\n+( *)/.exec(text)![1];
   return text.slice(1).split("\n").map((line) => line.startsWith(indent) ? line.slice(indent.length) : line.trim())
