@@ -113,7 +113,7 @@ Deno.test("an example fits the schema that it was made for", async () => {
         type: "string",
         format,
       })),
-      fc.constantFrom("^[A-Z]{3}$", "^(?:ab|cd)-\\d+$", "^\\+?[1-9]\\d{6,14}$").map((pattern) => ({
+      fc.constantFrom("^[A-Z]{3}$", "^(?:ab|cd)-\\d+$", "^\\+?[1-9]\\d{6,14}$", "(?i)^sku-\\d{3}$").map((pattern) => ({
         type: "string",
         pattern,
       })),

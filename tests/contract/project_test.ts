@@ -95,6 +95,26 @@ Deno.test("validate compares templates with their operations", async () => {
   assert.match(unknown.output, /operationId "createShelv" not found in api.yaml \(did you mean "createShelf"/);
 });
 
+Deno.test("validate reads a key that starts with $ as a run does", async () => {
+  await using server = serve(({ method }) => method === "POST" ? reply(201, { $id: "s1", id: 7 }) : reply(204));
+  const declaring = (name) => {
+    const api = structuredClone(LIBRARY);
+    const schema = { type: "object", properties: { [name]: { type: "string" } } };
+    api.paths["/shelves"].post.responses = { 201: { content: { "application/json": { schema } } } };
+    return { "api.yaml": api };
+  };
+  using folder = shelves(server.url, declaring("$id"));
+  folder.write({
+    "templates/create.yaml": folder.read("templates/create.yaml").replace(/id: id|"id": ?"id"/, '"id": "$id"'),
+  });
+  await folder.aat("run plan one --oas-validate off");
+  assert.deepEqual(server.calls, ["POST /shelves", "DELETE /shelves/s1"]);
+  const declared = await folder.aat("validate --strict");
+  assert.equal(declared.code, 0, declared.output);
+  folder.write(declaring("id"));
+  assert.match((await folder.aat("validate")).output, /no property "\$id"/);
+});
+
 const rpc = (adapter, method, request, extract) => ({
   adapter,
   protocol: "grpc",

@@ -1,12 +1,14 @@
 /** A schema's `pattern`: reading it, and making up text that matches it. */
 import { boundedTest } from "../../core/deadline.ts";
 
+const FLAGS = /^\(\?([ims]+)\)/;
+
 /** Compiles a pattern, or gives `undefined` for one that JavaScript cannot read. A leading `(?i)` is understood. */
 export function compilePattern(pattern: string): RegExp | undefined {
-  const [, flags = "", body] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern)!;
+  const [prefix = "", flags = ""] = FLAGS.exec(pattern) ?? [];
   for (const unicode of ["u", ""]) {
     try {
-      return new RegExp(body, flags + unicode);
+      return new RegExp(pattern.slice(prefix.length), flags + unicode);
     } catch { /* escapes such as `\_` are legal only without the flag */ }
   }
 }
@@ -28,7 +30,7 @@ const LONGEST = 10_000;
  * Lookarounds and back-references are not solved, so test the result.
  */
 export function textMatching(pattern: string, repeats: number): string {
-  let at = 0;
+  let at = FLAGS.exec(pattern)?.[0].length ?? 0;
   const take = (token: RegExp) => {
     token.lastIndex = at;
     const match = token.exec(pattern);

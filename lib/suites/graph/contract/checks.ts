@@ -1,16 +1,11 @@
 /** The sections of `aat validate` that compare a project with its descriptions. */
-import { type Diagnostic, distinct, Problem } from "../../../core/diagnostic.ts";
+import { distinct, Problem } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { counted } from "../../../core/text.ts";
 import type { Project } from "../project/project.ts";
 import { Findings } from "../validate/findings.ts";
+import type { Section } from "../validate/section.ts";
 import { Descriptions } from "./descriptions.ts";
-
-interface Section {
-  name: string;
-  detail?: string;
-  diagnostics: Diagnostic[];
-}
 
 async function gathering(found: Findings, work: () => Promise<unknown>): Promise<void> {
   try {

@@ -1,4 +1,5 @@
 /** Follows an extract path through the types that a contract declares. */
+import { fromDollarPath } from "../../../query/gjson/mod.ts";
 
 /** The key that stands for any element of a list. */
 export const EACH = "#";
@@ -8,8 +9,7 @@ const COMPONENT = /(#\((?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^()"])*\)#?|(?:\\.|[^.|\
 /** The keys of a GJSON path, as far as they can be told without data: up to a wildcard, a pipe or a reshaping modifier. */
 export function keysOf(path: string): { keys: string[]; complete: boolean } {
   const keys: string[] = [];
-  const text = path.replace(/^\$\.?/, "").replace(/\[(\d+)\]/g, ".$1").replace(/^\./, "");
-  for (const [, part, separator] of text.matchAll(COMPONENT)) {
+  for (const [, part, separator] of fromDollarPath(path).matchAll(COMPONENT)) {
     if (part.startsWith("#")) keys.push(EACH);
     else if (part !== "@this" && part !== "@reverse") {
       if (/^[@[{!]|(?<!\\)[*?]/.test(part)) return { keys, complete: false };

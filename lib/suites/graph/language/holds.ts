@@ -3,7 +3,8 @@ import { compareNumbers, isDecimalText, jsonEquals } from "../../../core/decimal
 import { problem } from "../../../core/diagnostic.ts";
 import { isNumber, isObject, type Json, type JsonObject, own, typeOf } from "../../../core/json.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import { showValue, utf8 } from "../../../core/text.ts";
+import { showValue } from "../../../core/text.ts";
+import { compareCodePoints } from "../../../query/order.ts";
 import { expandText, type Scope } from "./evaluate.ts";
 import { type Comparison, parsePredicate, type Predicate } from "./predicate.ts";
 import { kindName } from "./values.ts";
@@ -17,12 +18,6 @@ export function fieldOf(data: JsonObject, name: string): Json | undefined {
   let value: Json | undefined = data;
   for (const key of name.split(".")) value = isObject(value) ? own(value, key) : undefined;
   return value;
-}
-
-function compareBytes(a: string, b: string): number {
-  const [x, y] = [utf8(a), utf8(b)];
-  const at = x.findIndex((byte, index) => byte !== y[index]);
-  return at < 0 || at >= y.length ? x.length - y.length : x[at] - y[at];
 }
 
 function compare(kind: Comparison, a: Json, b: Json): boolean {
@@ -40,7 +35,7 @@ function compare(kind: Comparison, a: Json, b: Json): boolean {
   const order = numeric(a) && numeric(b)
     ? compareNumbers(a as string, b as string)
     : typeof a === "string" && typeof b === "string"
-    ? compareBytes(a, b)
+    ? compareCodePoints(a, b)
     : mixed();
   return kind === "<" ? order < 0 : kind === ">" ? order > 0 : kind === "<=" ? order <= 0 : order >= 0;
 }
