@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { listFolder } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
+import { serveWeb } from "../../lib/serve/web/server.ts";
+import { Shelf } from "../../lib/serve/web/shelf.ts";
 import { Folder, reply, serve } from "../support/mod.ts";
 import { surfaceNow } from "./surface.ts";
 
@@ -70,5 +72,18 @@ for (const { name: release } of listFolder(HERE).filter(({ isDirectory }) => isD
     assert.deepEqual([json.unfinished, json.steps.map(({ step_id }) => step_id)], [true, ["open", "charge"]]);
     await passing(project, "recover --output runs");
     assert.deepEqual(server.calls, ["POST /charges/c1/refund", "DELETE /accounts/a1"]);
+  });
+
+  Deno.test(`an agent session and a drafting trace of ${release} are shown`, async () => {
+    using project = stored();
+    Deno.mkdirSync(project.at(".a3s-test"));
+    Deno.renameSync(project.at("sessions"), project.at(".a3s-test/agent-sessions"));
+    const { json } = await passing(project, "acl agent show --session buy --json");
+    assert.deepEqual([json.status, json.success_criteria], ["passed", ["Paid"]]);
+    const [shelf, traces] = [new Shelf(project.at("runs")), project.at("traces")];
+    await using web = serveWeb({ host: "127.0.0.1", port: 0, shelf, traces, extras: () => ({ visualizers: [] }) });
+    const ask = async (path) => (await fetch(web.address(`/api${path}`))).json();
+    const { prompt, calls } = await ask(`/traces/${(await ask("/traces"))[0].id}`);
+    assert.deepEqual([prompt, calls.length], ["pay", 3]);
   });
 }
