@@ -12,8 +12,15 @@ const HOT = [
   ["cmd/run/plan.ts", "cmd/run/batch.ts", "lib/run/batch/schedule.ts", "lib/report/terminal/batch.ts"],
   ["cmd/arazzo/run.ts", "lib/suites/arazzo/document/inputs.ts", "lib/suites/arazzo/record/result.ts"],
 ];
-/** A young heap of fixed size saves a short run many small collections, and keeps a long one from growing it. */
-export const ENGINE_FLAGS = "--v8-flags=--min-semi-space-size=8,--max-semi-space-size=8";
+export const ENGINE_FLAGS = `--v8-flags=${[
+  // A young heap of fixed size saves a short run many small collections, and keeps a long one from growing it.
+  "--min-semi-space-size=8",
+  "--max-semi-space-size=8",
+  // A short run ends before a full collection or the optimising compilers could pay for themselves.
+  "--initial-old-space-size=32",
+  "--invocation-count-for-maglev=1000",
+  "--invocation-count-for-turbofan=20000",
+]}`;
 const STATIC_IMPORT = /^(?:import|export)(?! type)[^;]*?"(\.[^"]+\.ts)";/gm;
 const DYNAMIC_IMPORT = /\bimport\(\s*"(\.[^"]+\.ts)"/g;
 

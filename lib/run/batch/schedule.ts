@@ -1,5 +1,4 @@
 /** Runs many tests of any language, some at once, and keeps `batch.json`. */
-import { clearAlarm, setAlarm } from "../../core/alarm.ts";
 import { Problem, unforeseen } from "../../core/diagnostic.ts";
 import { makeFolder } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
@@ -14,8 +13,6 @@ import { type Batch, type BatchDescription, type BatchRow, totalsOf } from "./re
 export interface Job extends Pick<BatchRow, "planName" | "layers" | "permutation" | "duplicateOf" | "skipReason"> {
   /** Loads and runs the test, keeping its archive under `archives`. A `Problem` thrown here fails only this job. */
   run(archives: string | undefined): Promise<RunReport>;
-  /** May be called shortly before the job's turn, to load it while other jobs wait for the network. It never throws. */
-  prepare?(): void;
 }
 
 export type BatchEvent =
@@ -40,9 +37,6 @@ export interface BatchReport {
   directory?: string;
   faults: unknown[];
 }
-
-/** Long enough for a job's first request to have left. */
-const PREPARE_AFTER_MS = 30;
 
 export function emptyRow(
   { planName, layers, permutation }: Omit<Job, "run">,
@@ -96,13 +90,10 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
 
   listener?.({ type: "batch-start", batchId, total: positions.length, parallel });
   const order = description.seed === undefined ? positions : new Random(description.seed).shuffled(positions);
-  const queue = order.entries();
+  const queue = order.values();
   await Promise.all(Array.from({ length: Math.min(parallel, order.length) }, async () => {
-    for (const [turn, position] of queue) {
-      const prepareNext = (): void => jobs[order[turn + parallel]]?.prepare?.();
-      if (parallel > 1) setAlarm(prepareNext, PREPARE_AFTER_MS);
+    for (const position of queue) {
       const { row, problem } = await settle(jobs[position]);
-      clearAlarm(prepareNext);
       if (options.failFast && (row.outcome === "failed" || row.outcome === "error")) halted = true;
       rows.set(position, description.shard ? { ...row, position } : row);
       listener?.({ type: "job-end", row, problem });

@@ -53,7 +53,7 @@ function markDuplicates(jobs: Job[], permutations: Permutation[], load: (permuta
   }
 }
 
-/** A job loads its plan only when its turn is near, so that a batch's memory does not grow with its size. */
+/** A job loads its plan only when its turn comes, so that a batch's memory does not grow with its size. */
 export function batchJobs(
   workspace: Workspace,
   entries: readonly PlanEntry[],
@@ -64,26 +64,12 @@ export function batchJobs(
   const permutations = permutationsOf(groups);
   return entries.flatMap(({ name, path }) => {
     const load = ({ layers }: Permutation): Plan => workspace.planFrom(name, readSource(path), layers);
-    const jobs = permutations.map((permutation): Job => {
-      /** Null once the job has started, so that a late `prepare` holds nothing. */
-      let ready: Plan | undefined | null;
-      return {
-        planName: name,
-        permutation: groups.length > 0 ? permutation.label : undefined,
-        prepare() {
-          try {
-            if (ready === undefined && !this.duplicateOf) ready = load(permutation);
-          } catch {
-            // The job meets the same problem when its turn comes, and reports it.
-          }
-        },
-        async run(archives) {
-          const prepared = ready;
-          ready = null;
-          return (await workspace.run(prepared ?? load(permutation), (previous) => newRun(archives, previous))).report;
-        },
-      };
-    });
+    const jobs = permutations.map((permutation): Job => ({
+      planName: name,
+      permutation: groups.length > 0 ? permutation.label : undefined,
+      run: async (archives) =>
+        (await workspace.run(load(permutation), (previous) => newRun(archives, previous))).report,
+    }));
     if (dedup && jobs.length > 1) markDuplicates(jobs, permutations, load);
     return jobs;
   });
