@@ -121,6 +121,7 @@ Deno.test("each kind of criterion is judged on its own, and one that cannot be e
   const successCriteria = [
     on("$statusCode", "regex", "^2\\d{2}$"),
     on("$response.body#/name", "regex", "(?i)^{$inputs.name}$"),
+    on("$statusCode", "regex", "\\A[[:digit:]]{3}\\z"),
     on("$response.body", "jsonpath", "$.off"),
     on("$response.body#/xml", { type: "xpath", version: "xpath-10" }, "count(//id) = 1"),
     on("$response.body", "jsonpath", "$.absent"),
@@ -134,8 +135,8 @@ Deno.test("each kind of criterion is judged on its own, and one that cannot be e
     inputs: { name: "ada" },
   });
   const checks = records[0].validation.results;
-  assert.deepEqual(checks.map((check) => check.passed), [true, true, true, true, false, false, false, false]);
-  assert.match(checks[7].message, /xpath-30 cannot be run/);
+  assert.deepEqual(checks.map((check) => check.passed), [true, true, true, true, true, false, false, false, false]);
+  assert.match(checks[8].message, /xpath-30 cannot be run/);
   assert.equal(code, "RUNTIME_SUCCESS_CRITERIA_FAILED");
 });
 

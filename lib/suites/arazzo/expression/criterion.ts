@@ -4,6 +4,7 @@ import { collecting, messageOf, Problem, problem, type Span } from "../../../cor
 import type { Json } from "../../../core/json.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { asText, showValue } from "../../../core/text.ts";
+import { compileRe2 } from "../../../query/re2.ts";
 import type { WrittenCriterion } from "../document/shapes.ts";
 import type { Compiler } from "./compiler.ts";
 import { parseCondition, truth } from "./condition.ts";
@@ -42,16 +43,16 @@ function simple(written: WrittenCriterion, compiler: Compiler, span?: Span): Tes
   };
 }
 
-/** Leading flags such as `(?i)` and groups such as `(?P<name>…)` are read as other regex engines read them. */
+/** What JavaScript's strict mode refuses, such as `[[:digit:]]`, `\A` or `\-`, is read as arazzo-cli's engine reads it. */
 function regexOf(pattern: string): RegExp {
   const [, flags = "", rest] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern.replaceAll("(?P<", "(?<"))!;
   try {
     return new RegExp(rest, `${flags}u`);
-  } catch { /* Unicode mode refuses harmless escapes such as `\-`, which the plain mode takes. */ }
+  } catch { /* The second reading names the fault, if it is one. */ }
   try {
-    return new RegExp(rest, flags);
+    return compileRe2(pattern);
   } catch (thrown) {
-    throw problem("invalid-expression", messageOf(thrown).replace(/^I/, "i"));
+    throw problem("invalid-expression", messageOf(thrown));
   }
 }
 
