@@ -22,10 +22,9 @@ Deno.test("if the archive cannot be written, nothing is sent", async () => {
     files: { runs: "a file, so that no folder can be made here" },
   });
   for (const command of ["run plan p", "run batch"]) {
-    assert.match(
-      (await project.expect(2, command)).output,
-      /cannot (?:write the archive in|create) runs\/.*: not a directory/,
-    );
+    const { output } = await project.expect(2, command);
+    assert.match(output, /cannot (?:write the archive in|create) runs\/.*: not a directory/);
+    assert.doesNotMatch(output, /^Archive:/m);
   }
   assert.deepEqual(server.calls, []);
 });

@@ -1,5 +1,6 @@
 /** The terminal reporter for one run of any language. */
 import { formatDuration } from "../../core/duration.ts";
+import { kindOf } from "../../core/files.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { shellQuote } from "../../core/text.ts";
 import { ARCHIVE_FILE } from "../../run/archive/write.ts";
@@ -83,7 +84,8 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
       const command = `aat run show ${shellQuote(displayPath(directory))} --step ${shellQuote(firstFailure)}`;
       lines.push(screen.paint(`Inspect: ${command}`, "dim"));
     }
-    if (directory && !nested) lines.push(screen.paint(`Archive: ${displayPath(join(directory, ARCHIVE_FILE))}`));
+    const archive = directory && !nested && join(directory, ARCHIVE_FILE);
+    if (archive && kindOf(archive)) lines.push(screen.paint(`Archive: ${displayPath(archive)}`));
     screen.status();
     screen.line(...quiet ? lines : ["", ...lines]);
   }
