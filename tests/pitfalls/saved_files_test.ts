@@ -76,3 +76,13 @@ Deno.test("a name whose accents are encoded otherwise, a broken visualizer and a
   assert.match(visualizer.stderr, /warning: .*unknown key "visualisers"/);
   assert.match(lost.stderr, /nor in moved \(AAT_PROJECT\)/);
 });
+
+Deno.test("validate warns of a visualizer whose node is misspelt", async () => {
+  using folder = new Folder(everyFile("http://127.0.0.1:1")).write({
+    "visualizers/visualizers.yaml": { visualizers: [{ id: "v", file: "v.html", match: { node: "absent" } }] },
+    "visualizers/v.html": "<p>",
+  });
+  const { code, output } = await folder.aat("validate");
+  assert.equal(code, 0, output);
+  assert.match(output, /"v" is never shown: there is no node "absent"/);
+});

@@ -1,5 +1,5 @@
 /** Validates a whole project, section by section, without sending anything. */
-import { collecting, type Diagnostic, distinct, error, hasErrors } from "../../../core/diagnostic.ts";
+import { collecting, type Diagnostic, distinct, error, hasErrors, warning } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
@@ -116,6 +116,20 @@ export async function validateGraph(
   return { sections, graph, project: lacksDomain ? undefined : new Project(manifest, graph, templates, domain, false) };
 }
 
+function visualizersSection(folder: string, graph: Graph | undefined): Section {
+  return section("Visualizers", (problems) => {
+    const visualizers = readVisualizers(folder, problems);
+    for (const { id, match } of visualizers) {
+      if (!graph || match?.node === undefined || graph.nodes[match.node]) continue;
+      const message = `the visualizer "${id}" is never shown: there is no node "${match.node}"`;
+      problems.push(
+        warning("unknown-node", message + suggestion(match.node, Object.keys(graph.nodes)), spanOf(match, "node")),
+      );
+    }
+    return counted(visualizers.length, "visualizer");
+  });
+}
+
 /** A manifest or a graph that does not load ends the list. */
 export async function validateProject(manifestPath: string, vars: Record<string, string> = {}): Promise<Section[]> {
   const read: { manifest?: Manifest } = {};
@@ -128,11 +142,7 @@ export async function validateProject(manifestPath: string, vars: Record<string,
   if (manifest.environment) sections.push(environmentSection(manifest, Object.keys(graph?.nodes ?? {}), vars));
   if (manifest.domain) sections.push(ofGraph.shift()!);
   const { visualizers, layers, plans } = manifest;
-  if (visualizers) {
-    sections.push(
-      section("Visualizers", (problems) => counted(readVisualizers(visualizers, problems).length, "visualizer")),
-    );
-  }
+  if (visualizers) sections.push(visualizersSection(visualizers, graph));
   sections.push(...ofGraph);
   if (!project) return sections;
   return [
