@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { formEncode } from "../../lib/core/text.ts";
 import { standIn } from "../assist/stand_in.ts";
+import { LAB_PROTO, serveLab } from "../contract/grpc_server.ts";
+import { connect } from "../serve/client.ts";
 import { api, document, step } from "../suites/arazzo/project.ts";
 import { Project } from "../suites/graph/project.ts";
 import { reply, serve } from "../support/mod.ts";
@@ -26,7 +28,7 @@ const ECHOING = [
 ];
 const REPORTS = ["junit", "html", "har", "markdown", "tap", "sarif"];
 
-Deno.test("a planted credential is in no terminal output, JSON, event, archive, report, trace, journal or prompt", async () => {
+Deno.test("a planted credential is in no terminal output, JSON, event, archive, report, export, trace, journal, tool or prompt", async () => {
   const page =
     `<label>Key <input oninput="console.log(this.value); out.textContent = this.value"></label><p id="out"></p>`;
   await using server = serve(({ path }) =>
@@ -35,6 +37,8 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
       : reply(path === "/make" ? 201 : 500, { id: "i1", ...ECHOES }, { "X-Echo": ECHOES.percent })
   );
   await using model = standIn({ classification: "Undetermined", root_cause: "Unknown.", suggested_fix: "Look." });
+  using lab = await serveLab();
+  const auth = { type: "apikey", headerName: "X-Tenant", credentials: { key: { source: "env", var: "RPC_KEY" } } };
   using project = new Project(server, {
     nodes: {
       make: { call: "POST /make", outputs: { id: "string", plain: { display: "Echo" } }, cleanup: "drop" },
@@ -44,6 +48,17 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
     plans: { p: [{ node: "make" }, { node: "get" }] },
     env: { auth: { type: "bearer", credentials: { token: { source: "env", var: "API_TOKEN" } } } },
     files: {
+      "rpc/aat-project.yaml": {
+        graph: "graph.yaml",
+        templates: "templates",
+        environment: "env.yaml",
+        proto: "lab.proto",
+      },
+      "rpc/lab.proto": LAB_PROTO,
+      "rpc/env.yaml": { environment: "test", apiBaseUrl: lab.target, auth: auth },
+      "rpc/graph.yaml": { version: "1.0.0", nodes: { echo: { adapter: "echo", proto: "lab.v1.Lab/Echo" } } },
+      "rpc/templates/echo.yaml": { adapter: "echo", protocol: "grpc", request: { rpc: "lab.v1.Lab/Echo" } },
+      "rpc/p.yaml": { execution: { steps: [{ node: "echo", assertions: [{ type: "status", expect: 404 }] }] } },
       "api.yaml": api(server.url),
       "flow.arazzo.yaml": document({ main: [step("a")] }),
       "spectest.yaml": `
@@ -85,6 +100,7 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
   });
   const commands = {
     aat: ["run", "plan", "p", "--verbose-auth", "--dump-state", "out/state.json", "--output", "out/aat"],
+    grpc: ["run", "plan", "rpc/p.yaml", "--manifest", "rpc", "--verbose-auth", "--output", "out/grpc"],
     arazzo: [
       "arazzo",
       "run",
@@ -103,7 +119,8 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
     acl: ["acl", "run", "suite.acl", "--output", "out/acl"],
     terminal: ["acl", "run", "terminal.acl", "--output", "out/terminal", ...ECHOING],
   };
-  const [outputs, options] = [{}, { env: { API_TOKEN: SECRET, ...model.env } }];
+  // gRPC metadata is ASCII only.
+  const [outputs, options] = [{}, { env: { API_TOKEN: SECRET, RPC_KEY: SECRET.replace("é", ""), ...model.env } }];
   for (const [language, words] of Object.entries(commands)) {
     const reports = REPORTS.flatMap((format) => ["--report", `${format}=out/${language}.${format}`]);
     for (const more of [[...reports, "--triage"], ["--json"], ["--events"]]) {
@@ -124,6 +141,12 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
     ...["tap", "junit", "json"].map((format) => [1, [...arazzoTest, format]]),
   ];
   for (const [code, words] of others) outputs[words.at(-1)] = (await project.expect(code, words)).output;
+  await using mcp = await connect(project, "mcp serve", "stdio", options.env);
+  outputs.mcp = await mcp.call("execute_plan", { name: "p" });
+  for (const tool of ["inspect_archive", "analyze_failure"]) outputs[tool] = await mcp.call(tool, { run_id: "latest" });
+  outputs.sample = await mcp.call("get_sample_response", { node: "make" });
+  await project.expect(0, "export latest -o latest.aar");
+  await project.expect(0, "import latest.aar --output out/imported");
   assert.ok(model.requests.length > 0);
   outputs.model = model.requests.map(({ body }) => body).join();
   const written = [...project.list("out"), ...project.list("out/aat/.journals"), ...project.list(".a3s-test")];
