@@ -7,7 +7,7 @@
  * @module
  */
 import { collecting, type Diagnostic, Problem } from "./core/diagnostic.ts";
-import { type Json, type JsonObject, parseJson as parseExactly } from "./core/json.ts";
+import type { Json, JsonObject } from "./core/json.ts";
 import { diagnosticsText, type Notice, noticeOf } from "./core/place.ts";
 import { compileXPath, parseXml, stringValue } from "./query/xpath/mod.ts";
 import type { RunEvent } from "./run/events.ts";
@@ -16,7 +16,7 @@ import { openPlan, openWorkflow, type Runnable } from "./serve/runnable.ts";
 import { locateManifest, noManifest } from "./suites/graph/project/manifest.ts";
 
 export { Problem } from "./core/diagnostic.ts";
-export { ExactNumber } from "./core/json.ts";
+export { ExactNumber, parseJson } from "./core/json.ts";
 export { gjson } from "./query/gjson/mod.ts";
 export { jsonPath } from "./query/jsonpath/mod.ts";
 export type { Json, JsonObject, Notice, Outcome, RunEvent };
@@ -126,12 +126,6 @@ export async function validateProject(manifest?: string, vars: Record<string, st
 /** The errors and warnings that `aat arazzo validate` would print for a document. */
 export async function validateDocument(path: string): Promise<Notice[]> {
   return (await (await import("./suites/arazzo/mod.ts")).validateDocument(path)).problems.map(noticeOf);
-}
-
-/** Parses JSON text without losing digits. Throws a {@link Problem} if it nests too deeply, and else as `JSON.parse`. */
-export function parseJson(text: string): Json {
-  // The second parameter is ours alone: `texts.map(parseJson)` would fill it with an index.
-  return parseExactly(text);
 }
 
 /** The value of an XPath 1.0 expression over XML text. Nodes are given as their text. */

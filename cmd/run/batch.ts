@@ -1,4 +1,5 @@
 import { freshSeed } from "../../lib/core/random.ts";
+import { commaItems } from "../../lib/core/text.ts";
 import { batchErrorJson, batchJson } from "../../lib/report/json.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { batchJobs } from "../../lib/suites/graph/batch.ts";
@@ -32,7 +33,7 @@ export default defineCommand({
     if (flags.fuzz.length > 0) {
       await (await import("../../lib/suites/graph/fuzz/targets.ts")).matchAcross(workspace, entries);
     }
-    const groups = flags["layer-group"].map((group) => group.split(",").map((name) => name.trim()).filter(Boolean));
+    const groups = flags["layer-group"].map((group) => commaItems(group));
     const seed = flags.seed || (flags.shuffle ? freshSeed() : undefined);
     const running = new Running({ flags, signal: interrupt(), screen: json ? undefined : stdout, quiet });
     const jobs = batchJobs(

@@ -10,11 +10,13 @@ function isDeeper(value: unknown, levels: number): boolean {
     (Array.isArray(value) ? value : Object.values(value)).some((item) => isDeeper(item, levels - 1));
 }
 
-/**
- * Parses JSON text without losing digits. Throws a `Problem` past the NESTING limit, and `SyntaxError` on other text.
- * `plain` is what `JSON.parse` made of it.
- */
-export function parseJson(text: string, plain: Json = JSON.parse(text)): Json {
+/** Parses JSON text without losing digits. Throws a `Problem` past the NESTING limit, and `SyntaxError` on other text. */
+export function parseJson(text: string): Json {
+  return withAllDigits(text, JSON.parse(text));
+}
+
+/** The rest of {@link parseJson}, for a caller that has `plain`, which is what `JSON.parse` made of the text. */
+export function withAllDigits(text: string, plain: Json): Json {
   if (typeof plain === "string") return plain;
   // Whatever walks the value later would run out of stack.
   if (text.length > limit("NESTING") && isDeeper(plain, limit("NESTING"))) throw overLimit("NESTING", "the JSON");

@@ -1,5 +1,5 @@
 /** A request or response body. It is decoded, checked and parsed at most once, and only if something asks. */
-import { type Json, parseJson } from "../core/json.ts";
+import { type Json, withAllDigits } from "../core/json.ts";
 import { utf8 } from "../core/text.ts";
 import { isJsonText } from "../query/gjson/mod.ts";
 
@@ -64,7 +64,9 @@ export class Body {
 
   /** The parsed body, or `undefined` if it is not JSON. Callers share the value and must not change it. */
   get json(): Json | undefined {
-    if (this.#json === undefined && this.isJson) this.#json = parseJson(this.text, this.#plain);
+    if (this.#json === undefined && this.isJson) {
+      this.#json = withAllDigits(this.text, this.#plain ?? JSON.parse(this.text));
+    }
     return this.#json;
   }
 

@@ -64,7 +64,7 @@ function withoutGiven(outputs: JsonObject, given: JsonObject[], run: Run): JsonO
   return mapStrings(outputs, (text) => secrets.hide(text)) as JsonObject;
 }
 
-export const DEFAULT_EXECUTION_MS = 5 * 60_000;
+const DEFAULT_EXECUTION_MS = 5 * 60_000;
 
 /** Never throws for a fault in the document or the API: the result tells of it. Dry runs want `redactFields` on `run`. */
 export async function runWorkflow(

@@ -4,7 +4,7 @@ import { type Diagnostic, error, type Span } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import type { Override } from "../format/environment.ts";
 
-export function isGlob(match: string): boolean {
+function isGlob(match: string): boolean {
   return /[*?[]/.test(match);
 }
 

@@ -1,0 +1,28 @@
+/** Changes the triage of steps in a finished archive. Ours is rewritten line by line, and AAT's own as a whole. */
+import { rename, writeAtomically, writeFully } from "../../core/files.ts";
+import { parseJson } from "../../core/json.ts";
+import { utf8 } from "../../core/text.ts";
+import type { Archive } from "../outcome.ts";
+import type { StepRecord } from "../record.ts";
+import { lineOf } from "./line.ts";
+import { readLine, scanLines } from "./lines.ts";
+
+/** `changed` has the new records by their place in the run. */
+export function rewriteTriage(path: string, changed: Map<number, StepRecord>): void {
+  const lines = scanLines(path);
+  if (lines.length < 2 || !lines[0].start.startsWith('{"metadata":{"')) {
+    const archive = parseJson(Deno.readTextFileSync(path)) as unknown as Archive;
+    for (const [index, { triage }] of changed) archive.steps[index].triage = triage;
+    return writeAtomically(path, `${JSON.stringify(archive, null, 2)}\n`);
+  }
+  const temporary = `${path}.${Deno.pid}.tmp`;
+  {
+    using file = Deno.openSync(temporary, { write: true, create: true, truncate: true });
+    lines.forEach((line, index) => {
+      const step = changed.get(index - 1);
+      const pieces = step ? [index > 1 ? "," : "", ...lineOf(step)] : [readLine(path, line)];
+      for (const piece of [...pieces, "\n"]) writeFully(file, typeof piece === "string" ? utf8(piece) : piece);
+    });
+  }
+  rename(temporary, path);
+}
