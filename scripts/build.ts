@@ -2,6 +2,7 @@
 import { kindOf } from "../lib/core/files.ts";
 import { join, resolve } from "../lib/core/path.ts";
 import { bundle, ENGINE_FLAGS } from "./bundle.ts";
+import { LAUNCHER_ONLY } from "./startup.ts";
 
 const root = join(import.meta.dirname!, "..");
 const dist = resolve(Deno.args[0] ?? join(root, "dist"));
@@ -14,12 +15,18 @@ await bundle(root, dist);
 const runtime = join(dist, Deno.build.os === "windows" ? "deno.exe" : "deno");
 await Deno.link(Deno.execPath(), runtime).catch(() => Deno.copyFile(Deno.execPath(), runtime));
 
-const flags = `run -q -A --no-config --no-lock --no-npm --no-remote ${ENGINE_FLAGS}`;
+const flags = "run -q -A --no-config --no-lock --no-npm --no-remote";
+// Deno keeps one compiled copy of its own scripts, valid for one set of engine flags. In a shared cache, aat and any
+// other Deno program would each throw away the other's. The launcher for Windows shares the cache, and sets no flags.
 const launcher = `#!/bin/sh
 self=$0
 if [ -L "$self" ]; then self=$(realpath "$self"); fi
 case $self in */*) here=\${self%/*} ;; *) here=. ;; esac
-DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 exec "$here/deno" ${flags} "$here/main.js" "$@"
+export ${LAUNCHER_ONLY}="DENO_NO_UPDATE_CHECK DENO_NO_PACKAGE_JSON" DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1
+if [ -z "$DENO_DIR" ] && [ -n "$HOME" ]; then
+  export ${LAUNCHER_ONLY}="$${LAUNCHER_ONLY} DENO_DIR" DENO_DIR="\${XDG_CACHE_HOME:-$HOME/.cache}/aat"
+fi
+exec "$here/deno" ${flags} ${ENGINE_FLAGS} "$here/main.js" "$@"
 `;
 await Deno.writeTextFile(join(dist, "aat"), launcher, { mode: 0o755 });
 await Deno.writeTextFile(join(dist, "aat.cmd"), `@"%~dp0deno.exe" ${flags} "%~dp0main.js" %*\r\n`);

@@ -5,7 +5,7 @@
  */
 import { listFiles, writeAtomically } from "../lib/core/files.ts";
 import { dirname, join, relative } from "../lib/core/path.ts";
-import { finished, LAZY_LIBRARIES, withEagerFunctions } from "./startup.ts";
+import { finished, LAZY_LIBRARIES, prelude, withEagerFunctions } from "./startup.ts";
 
 /** What each of the commands that must start quickly loads. What they share is a group of its own. */
 const HOT = [
@@ -93,9 +93,9 @@ export async function bundle(root: string, folder: string): Promise<void> {
     await Deno.remove(source, { recursive: true });
   }
   const commit = await output("git", ["rev-parse", "--short", "HEAD"], root).catch(() => "none");
-  const build = JSON.stringify(`commit: ${commit}, built: ${new Date().toISOString().slice(0, 10)}`);
+  const build = `commit: ${commit}, built: ${new Date().toISOString().slice(0, 10)}`;
   const entry = join(folder, "main.entry.js");
-  writeAtomically(join(folder, "main.js"), `globalThis.AAT_BUILD=${build};${Deno.readTextFileSync(entry)}`);
+  writeAtomically(join(folder, "main.js"), prelude(build) + Deno.readTextFileSync(entry));
   await Deno.remove(entry);
   for (const name of listFiles(folder, /\.js$/, false)) {
     writeAtomically(join(folder, name), finished(Deno.readTextFileSync(join(folder, name))));

@@ -1,4 +1,4 @@
-/** Rewrites of the program's text, before and after bundling, that leave its meaning alone and make it start sooner. */
+/** Rewrites of the program's text, before and after bundling, that make it start sooner and leave its behaviour alone. */
 
 /** Stands before parentheses that the bundler would otherwise drop. */
 const EAGER = "AAT_EAGER";
@@ -20,6 +20,15 @@ export function withEagerFunctions(source: string): string {
 
 /** Files to put in place of the source's. The bundler starts a required package only when it is first used. */
 export const LAZY_LIBRARIES = { "lib/core/yaml/library.ts": 'export const library = () => require("js-yaml");\n' };
+
+/** The variable in which the launcher lists what it set for Deno alone. A program that aat starts must not inherit it. */
+export const LAUNCHER_ONLY = "AAT_LAUNCHER_ONLY";
+
+/** What runs before the program's own first line. `build` is shown by `--version`. */
+export function prelude(build: string): string {
+  const names = `[...Deno.env.get("${LAUNCHER_ONLY}")?.split(" ")??[],"${LAUNCHER_ONLY}"]`;
+  return `globalThis.AAT_BUILD=${JSON.stringify(build)};${names}.forEach(name=>Deno.env.delete(name));`;
+}
 
 /** A bundled chunk as it is shipped. */
 export function finished(code: string): string {

@@ -1,6 +1,7 @@
 // The ways to install: dist/, a bare root that stands in for the image, npm, and the release build.
 import assert from "node:assert/strict";
 import { dirname, join } from "../../lib/core/path.ts";
+import { api, document, step } from "../suites/arazzo/project.ts";
 import { Folder, ROOT } from "../support/mod.ts";
 import { findProgram } from "./servers/programs.ts";
 
@@ -32,6 +33,25 @@ Deno.test("dist/ works from any folder with an empty cache, and in a root that h
     const command = [findProgram("chroot"), root.path, "/dist/deno", "run", "-q", "-A", "/dist/main.js", "demo", plan];
     assert.match(await run(command, { clearEnv: true, env: { DENO_DIR: "/tmp/cache" } }), /PASSED/);
   }
+});
+
+Deno.test("the launcher keeps a cache of its own, and what it sets for Deno goes no further", async () => {
+  const parameters = ["dir", "flag"].map((name) => ({ name, in: "query", value: `$inputs.${name}` }));
+  using home = new Folder({
+    "package.json": '{ "type": "commonjs", "dependencies": { "absent": "1" } }',
+    "api.yaml": api("http://127.0.0.1:1"),
+    "flow.arazzo.yaml": document({ main: [step("a", { parameters })] }),
+  });
+  await task("build", [home.at("dist")]);
+  // An input that names a variable takes its value if it is set, and else stays as written.
+  const words = "arazzo run flow.arazzo.yaml main --dry-run -i dir=$DENO_DIR -i flag=$DENO_NO_PACKAGE_JSON".split(" ");
+  const output = await run([home.at("dist/aat"), ...words], {
+    cwd: home.path,
+    clearEnv: true,
+    env: { HOME: home.path },
+  });
+  assert.match(output, /dir=%24DENO_DIR&flag=%24DENO_NO_PACKAGE_JSON/);
+  assert.deepEqual([...Deno.readDirSync(home.at(".cache"))].map(({ name }) => name), ["aat"]);
 });
 
 Deno.test("installed by npm, from a tarball and from a git URL, the demo passes", async () => {

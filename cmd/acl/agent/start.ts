@@ -44,6 +44,8 @@ export default defineCommand({
     const args = [...selfArguments(), "acl", "agent", "host"];
     const host = new Deno.Command(Deno.execPath(), {
       args,
+      // The package.json of the app under test is none of ours.
+      env: { DENO_NO_PACKAGE_JSON: "1" },
       stdin: "piped",
       stdout: "piped",
       stderr: "null",
