@@ -37,7 +37,7 @@ export interface Screen {
 }
 
 const FACTS = "pane_height pane_width cursor_y cursor_x cursor_flag alternate_on keypad_cursor_flag pane_dead " +
-  "pane_dead_status pane_dead_signal";
+  "pane_dead_status pane_dead_signal pid";
 /**
  * tmux gives a lone word to a shell, and drops the last output of a program that ends. So this fixed script passes
  * the words on untouched, and outlives the program for a moment.
@@ -74,7 +74,11 @@ export class Terminal {
     }
   }
 
-  async screen(): Promise<Screen> {
+  screen(): Promise<Screen> {
+    return this.#screen(true);
+  }
+
+  async #screen(mayRemind: boolean): Promise<Screen> {
     const { tmux, output, options } = this;
     const capture = ["capture-pane", "-p", "-J"];
     const [facts, whole, shown] = await tmux.together(
@@ -82,8 +86,14 @@ export class Terminal {
       [...capture, "-S", "-"],
       capture,
     );
-    const [rows, columns, row, column, visible, alternate, application, dead, exit_code, signal] = facts.split(" ")
+    const [rows, columns, row, column, visible, alternate, application, dead, exit_code, signal, pid] = facts.split(" ")
       .map((word) => word ? Number(word) : undefined) as number[];
+    const running = !dead || (exit_code ?? signal) === undefined;
+    // tmux can miss the signal that its child has ended, and then never collects the exit code.
+    if (dead && running && mayRemind) {
+      Deno.kill(pid, "SIGCHLD");
+      return await this.#screen(false);
+    }
     const text = (alternate ? shown : whole).split("\n").map((line) => line.trimEnd()).join("\n").trimEnd();
     const modes = {
       alternate_screen: !!alternate,
@@ -94,7 +104,7 @@ export class Terminal {
     return {
       surface: "tui",
       viewport: { rows, columns, text, cursor: { row, column, visible: !!visible }, ...modes },
-      process: { running: !dead || (exit_code ?? signal) === undefined, exit_code, signal },
+      process: { running, exit_code, signal },
       output: { total_bytes: output.total, retained_bytes, truncated: retained_bytes < output.total },
     };
   }

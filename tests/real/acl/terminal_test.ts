@@ -71,6 +71,18 @@ Deno.test("failures have their codes and show the screen", async () => {
   assert.match(errors.wait_process_exited.message, /ended with code 3.*\n {2}bye$/s);
 });
 
+// Left to itself, tmux misses about one ending in ten on a busy machine.
+Deno.test("every program that ends is seen to end, with its code", async () => {
+  using bench = new Bench();
+  const steps = 'wait { text = "hello" }\npress { key = "Enter" }\nwait { text = "absent" }';
+  const { json } = await bench.run(
+    terminal(Object.fromEntries(Array.from({ length: 48 }, (_, at) => [`s${at}`, steps]))),
+    [...running("echo hello; read line; exit 3"), "--command-timeout-ms=10000", "--max-parallel-scenarios=6"],
+  );
+  const messages = Object.values(errorsOf(json)).map(({ message }) => message);
+  assert.deepEqual([messages.length, messages.filter((message) => !message.includes("ended with code 3"))], [48, []]);
+});
+
 Deno.test("the program's whole tree is ended, even what ignores a hang-up", async () => {
   using bench = new Bench();
   const time = `${1000 + Math.random()}`;
