@@ -1,11 +1,11 @@
 /** `aat arazzo run`. Progress goes to standard error, so that standard output holds only the outputs. */
 import { collecting, type Diagnostic, Problem } from "../../lib/core/diagnostic.ts";
-import { writeAtomically } from "../../lib/core/files.ts";
 import { parseJson, sortedJson } from "../../lib/core/json.ts";
 import { diagnosticsText } from "../../lib/core/place.ts";
 import { shorten } from "../../lib/core/text.ts";
 import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
+import { writeJsonFile } from "../../lib/run/archive/write.ts";
 import type { Listener } from "../../lib/run/events.ts";
 import { loadDescription } from "../../lib/suites/arazzo/document/read.ts";
 import { runWorkflow, type WorkflowRun } from "../../lib/suites/arazzo/execute/run.ts";
@@ -83,8 +83,7 @@ export default arazzoCommand("run", {
     showTransportWarnings(ran.execution.transportWarnings.values(), flags);
 
     const unwritten: Diagnostic[] = [];
-    const write = (path: string, value: object) =>
-      collecting(unwritten, () => writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`));
+    const write = (path: string, value: object) => collecting(unwritten, () => writeJsonFile(path, value));
     if (trace !== undefined) {
       const { traceOf } = await import("../../lib/suites/arazzo/record/trace.ts");
       write(trace, traceOf(ran, spec, sources.options, flags["trace-max-body-bytes"]));

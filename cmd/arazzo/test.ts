@@ -17,6 +17,7 @@ import {
   type Suite,
   type TestCase,
   testCase,
+  testName,
   testResults,
   unrunCase,
 } from "../../lib/suites/arazzo/record/tests.ts";
@@ -34,10 +35,6 @@ function filesAt(paths: string[]): string[] {
   );
   if (files.length === 0) throw problem("no-specs", `found no Arazzo document under ${paths.join(", ")}`);
   return [...new Set(files)];
-}
-
-function testName(workflow: Workflow, file: string): string {
-  return `${file}::${workflow.id}`;
 }
 
 function patternOf(filter: string): RegExp {
@@ -78,7 +75,7 @@ export default arazzoCommand("test", {
     const [results, warnings] = [new Map<Workflow, TestCase>(), [] as TransportWarning[]];
 
     const jobFor = (workflow: Workflow, file: string): Job => ({
-      planName: testName(workflow, file),
+      planName: testName(file, workflow.id),
       async run(archives) {
         const steps: TestCase["steps"] = [];
         const listener: Listener = (event) => void (event.type === "step-end" && steps.push(stepResult(event.step)));
@@ -119,7 +116,7 @@ export default arazzoCommand("test", {
     const rows = new Map(report.batch.runs.map((row) => [row.planName, row]));
     const suites = found.filter(({ error, file }) => !error || rows.has(file)).map(({ workflows, ...suite }): Suite => {
       const tests = workflows.flatMap((workflow) => {
-        const row = rows.get(testName(workflow, suite.file));
+        const row = rows.get(testName(suite.file, workflow.id));
         return results.get(workflow) ?? (row && row.outcome !== "skipped" ? unrunCase(workflow.id, row.error) : []);
       });
       return { ...suite, tests, durationMs: tests.reduce((sum, test) => sum + test.durationMs, 0) };

@@ -134,8 +134,12 @@ export function lineSpan(source: Source, line: number): Span {
   return { source, start, end: start + text.length };
 }
 
+/** The same for two diagnostics that say one thing at one place. */
+export function diagnosticKey({ span, message }: Diagnostic): string {
+  return `${span?.source.path}:${span?.start}:${message}`;
+}
+
 /** Drops repeats of one message at one place, as when many steps inherit one faulty default. */
 export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const keyOf = ({ span, message }: Diagnostic): string => `${span?.source.path}:${span?.start}:${message}`;
-  return [...new Map(diagnostics.map((found) => [keyOf(found), found])).values()];
+  return [...new Map(diagnostics.map((found) => [diagnosticKey(found), found])).values()];
 }

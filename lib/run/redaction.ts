@@ -3,6 +3,7 @@ import { ExactNumber, isObject } from "../core/json.ts";
 import { isSensitiveHeader, isSensitiveName, REDACTED, type Secrets } from "../core/secrets.ts";
 import { fromByteString, toByteString } from "../core/text.ts";
 import { Body } from "../transport/body.ts";
+import type { StepRecord } from "./record.ts";
 
 const HEADER_KEYS = new Set(["headers", "trailers"]);
 /** Keys of our own that hold names, never data. A password such as `demo` must not rename a step. */
@@ -68,6 +69,11 @@ export class Redactor {
     if (typeof data === "string" && sensitive) this.secrets.suspect(data);
     else if (Array.isArray(data)) { for (const item of data) this.learn(item, sensitive); }
     else if (isObject(data)) { for (const key in data) this.learn(data[key], isSensitiveName(key)); }
+  }
+
+  /** Learns from all that a step sent and got. */
+  learnStep({ inputs, outputs, request, response }: StepRecord): void {
+    this.learn([inputs, outputs, request?.body?.shallowJson, response?.body?.shallowJson]);
   }
 
   #walk(value: unknown, isData: boolean, isHeaders: boolean): unknown {

@@ -134,14 +134,7 @@ export class Run {
     const { stepId, node, knownIssue } = step;
     if (knownIssue?.applied) (this.#ending.knownIssues ??= []).push({ stepId, node, ...knownIssue });
     if (knownIssue?.resolved) (this.#ending.knownIssuesResolved ??= []).push({ stepId, node, ...knownIssue });
-    if (this.redactor.byName) {
-      this.redactor.learn([
-        step.inputs,
-        step.outputs,
-        step.request?.body?.shallowJson,
-        step.response?.body?.shallowJson,
-      ]);
-    }
+    if (this.redactor.byName) this.redactor.learnStep(step);
     this.#emit({ type: "step-end", runId: this.id, step });
   }
 

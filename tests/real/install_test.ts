@@ -3,25 +3,19 @@ import assert from "node:assert/strict";
 import { dirname, join } from "../../lib/core/path.ts";
 import { api, document, step } from "../suites/arazzo/project.ts";
 import { Folder, ROOT } from "../support/mod.ts";
-import { findProgram } from "./servers/programs.ts";
+import { findProgram, runProgram } from "./servers/programs.ts";
 
-async function run([program, ...args], options = {}) {
-  const { code, stdout, stderr } = await new Deno.Command(program, { args, ...options }).output();
-  const output = new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
-  assert.equal(code, 0, `${program} ${args.join(" ")}\n${output}`);
-  return output;
-}
-
-const task = (name, args, options) => run([Deno.execPath(), "task", "-q", name, ...args], { cwd: ROOT, ...options });
+const task = (name, args, options) =>
+  runProgram([Deno.execPath(), "task", "-q", name, ...args], { cwd: ROOT, ...options });
 
 Deno.test("dist/ works from any folder with an empty cache, and in a root that holds nothing else", async () => {
   using root = new Folder({ "tmp/.keep": "", "dev/.keep": "" });
   await task("build", [root.at("dist")]);
   await Deno.symlink(root.at("dist/aat"), root.at("tmp/linked aat"));
   const env = { DENO_DIR: root.at("tmp/empty"), TMPDIR: root.at("tmp") };
-  assert.match(await run([root.at("tmp/linked aat"), "demo"], { cwd: root.at("tmp"), env }), /PASSED \(6\/6/);
+  assert.match(await runProgram([root.at("tmp/linked aat"), "demo"], { cwd: root.at("tmp"), env }), /PASSED \(6\/6/);
 
-  for (const [library] of (await run(["ldd", Deno.execPath()])).matchAll(/\/\S+/g)) {
+  for (const [library] of (await runProgram(["ldd", Deno.execPath()])).matchAll(/\/\S+/g)) {
     await Deno.mkdir(dirname(join(root.path, library)), { recursive: true });
     await Deno.copyFile(library, join(root.path, library));
   }
@@ -31,7 +25,7 @@ Deno.test("dist/ works from any folder with an empty cache, and in a root that h
   root.write({ "dev/urandom": crypto.getRandomValues(new Uint8Array(65536)) });
   for (const plan of ["checkout", "cart", "grpc-payment"]) {
     const command = [findProgram("chroot"), root.path, "/dist/deno", "run", "-q", "-A", "/dist/main.js", "demo", plan];
-    assert.match(await run(command, { clearEnv: true, env: { DENO_DIR: "/tmp/cache" } }), /PASSED/);
+    assert.match(await runProgram(command, { clearEnv: true, env: { DENO_DIR: "/tmp/cache" } }), /PASSED/);
   }
 });
 
@@ -45,7 +39,7 @@ Deno.test("the launcher keeps a cache of its own, and what it sets for Deno goes
   await task("build", [home.at("dist")]);
   // An input that names a variable takes its value if it is set, and else stays as written.
   const words = "arazzo run flow.arazzo.yaml main --dry-run -i dir=$DENO_DIR -i flag=$DENO_NO_PACKAGE_JSON".split(" ");
-  const output = await run([home.at("dist/aat"), ...words], {
+  const output = await runProgram([home.at("dist/aat"), ...words], {
     cwd: home.path,
     clearEnv: true,
     env: { HOME: home.path },
@@ -56,14 +50,14 @@ Deno.test("the launcher keeps a cache of its own, and what it sets for Deno goes
 
 Deno.test("installed by npm, from a tarball and from a git URL, the demo passes", async () => {
   using home = new Folder();
-  await run(["npm", "pack", "--silent", "--pack-destination", home.path], { cwd: ROOT });
+  await runProgram(["npm", "pack", "--silent", "--pack-destination", home.path], { cwd: ROOT });
   const sources = { packed: home.at(home.list("", /\.tgz$/)[0]), cloned: `git+file://${ROOT}` };
   for (const [name, source] of Object.entries(sources)) {
-    await run(["npm", "install", "--global", "--silent", "--allow-git=all", "--prefix", home.at(name), source], {
+    await runProgram(["npm", "install", "--global", "--silent", "--allow-git=all", "--prefix", home.at(name), source], {
       cwd: home.path,
     });
     assert.match(
-      await run([home.at(`${name}/bin/aat`), "demo"], { cwd: home.path, env: { TMPDIR: home.path } }),
+      await runProgram([home.at(`${name}/bin/aat`), "demo"], { cwd: home.path, env: { TMPDIR: home.path } }),
       /PASSED \(6\/6/,
     );
   }
@@ -73,7 +67,7 @@ Deno.test("the compile task embeds the program and writes a checksum, and the re
   using folder = new Folder();
   // With Deno itself in place of the runtime that it would download, the file is complete but does not start aat.
   await task("compile", [folder.path, "linux-x64"], { env: { DENORT_BIN: Deno.execPath() } });
-  assert.match(await run(["sha256sum", "--check", "aat-linux-x64.sha256"], { cwd: folder.path }), /OK/);
+  assert.match(await runProgram(["sha256sum", "--check", "aat-linux-x64.sha256"], { cwd: folder.path }), /OK/);
   assert.ok(Deno.statSync(folder.at("aat-linux-x64")).size > Deno.statSync(Deno.execPath()).size + 1_000_000);
-  await run([findProgram("actionlint"), join(ROOT, ".github/workflows/release.yml")]);
+  await runProgram([findProgram("actionlint"), join(ROOT, ".github/workflows/release.yml")]);
 });

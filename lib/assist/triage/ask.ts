@@ -40,9 +40,7 @@ function withoutQuotedSecrets(step: StepRecord): StepRecord {
 export function questionOn(found: Case, metadata: RunMetadata): Question {
   const redactor = new Redactor(new Secrets(), true);
   const steps = [found.step, found.before, ...found.earlier.flatMap(({ step, before }) => [step, before])];
-  for (const one of steps) {
-    redactor.learn([one?.inputs, one?.outputs, one?.request?.body?.shallowJson, one?.response?.body?.shallowJson]);
-  }
+  for (const one of steps) if (one) redactor.learnStep(one);
   const facts = factsOf(redactor.record({ ...found, step: withoutQuotedSecrets(found.step) }));
   const cut = (text: string | undefined, share: number = 1) => text && shorten(text, limit("MODEL_TEXT") / share);
   const content = (message: Request | Response) => ({

@@ -1,11 +1,12 @@
 /** Changes the triage of steps in a finished archive. Ours is rewritten line by line, and AAT's own as a whole. */
-import { rename, writeAtomically, writeFully } from "../../core/files.ts";
+import { rename, writeFully } from "../../core/files.ts";
 import { parseJson } from "../../core/json.ts";
 import { utf8 } from "../../core/text.ts";
 import type { Archive } from "../outcome.ts";
 import type { StepRecord } from "../record.ts";
 import { lineOf } from "./line.ts";
 import { readLine, scanLines } from "./lines.ts";
+import { writeJsonFile } from "./write.ts";
 
 /** `changed` has the new records by their place in the run. */
 export function rewriteTriage(path: string, changed: Map<number, StepRecord>): void {
@@ -13,7 +14,7 @@ export function rewriteTriage(path: string, changed: Map<number, StepRecord>): v
   if (lines.length < 2 || !lines[0].start.startsWith('{"metadata":{"')) {
     const archive = parseJson(Deno.readTextFileSync(path)) as unknown as Archive;
     for (const [index, { triage }] of changed) archive.steps[index].triage = triage;
-    return writeAtomically(path, `${JSON.stringify(archive, null, 2)}\n`);
+    return writeJsonFile(path, archive);
   }
   const temporary = `${path}.${Deno.pid}.tmp`;
   {

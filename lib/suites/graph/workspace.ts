@@ -1,5 +1,12 @@
 /** The way in: a project with its environment, opened once for a command, from which plans are loaded and run. */
-import { collecting, type Diagnostic, problem, type Source, throwErrors } from "../../core/diagnostic.ts";
+import {
+  collecting,
+  type Diagnostic,
+  diagnosticKey,
+  problem,
+  type Source,
+  throwErrors,
+} from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
 import { resolve } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
@@ -128,8 +135,8 @@ export class Workspace {
 
   /** Each warning is passed on once, however many plans meet it. */
   #warn(warnings: readonly Diagnostic[]): void {
-    const fresh = warnings.filter(({ message, span }) => {
-      const key = `${span?.source.path}:${span?.start}:${message}`;
+    const fresh = warnings.filter((found) => {
+      const key = diagnosticKey(found);
       return !this.#warned.has(key) && this.#warned.add(key);
     });
     if (fresh.length > 0) this.observer.warn?.(fresh);

@@ -1,7 +1,7 @@
 /** The TAP and JUnit that `aat arazzo test` prints, in arazzo-cli's form. */
 import { tapDocument } from "../../../core/tap.ts";
 import { xmlElement } from "../../../query/xml/write.ts";
-import { countOf, type Suite, type TestCase, unrunCase } from "./tests.ts";
+import { countOf, type Suite, type TestCase, testName, unrunCase } from "./tests.ts";
 
 /** A document that did not load counts as one test, so that no report of it is green. */
 function casesOf({ tests, error }: Suite): TestCase[] {
@@ -12,7 +12,7 @@ export function tapText(suites: Suite[]): string {
   return tapDocument(
     suites.flatMap((suite) =>
       casesOf(suite).map(({ workflowId, status, error, errorCode, durationMs }) => ({
-        name: `${suite.file}::${workflowId}`,
+        name: testName(suite.file, workflowId),
         failure: status === "pass" ? undefined : { error, error_code: errorCode, duration_ms: durationMs },
       }))
     ),

@@ -34,6 +34,11 @@ export function testCase(workflowId: string, result: RunResult, steps: TestCase[
   return { workflowId, status, durationMs, error, errorCode, steps };
 }
 
+/** What a batch's rows and the TAP report call a workflow. */
+export function testName(file: string, workflowId: string): string {
+  return `${file}::${workflowId}`;
+}
+
 /** Stands for a test that an error or an interrupt kept from running. */
 export function unrunCase(workflowId: string, error: string | undefined): TestCase {
   return { workflowId, status: "error", durationMs: 0, error, steps: [] };

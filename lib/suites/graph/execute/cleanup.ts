@@ -56,9 +56,11 @@ export class Cleaner {
   /** The cleanup steps that the plan lists, less those that the graph pairs with one of its steps. */
   #unpaired(): CleanupStep[] {
     const { project: { graph }, plan } = this.flow;
+    const listed = plan.loaded.execution.cleanup;
+    if (!listed?.length) return [];
     const used = new Set([...plan.steps, ...plan.verification].map(({ node }) => graph.nodes[node]));
     const paired = new Set([...used].flatMap((node) => cleanupChain(graph, node).map(({ name }) => name)));
-    return plan.loaded.execution.cleanup?.filter(({ node }) => !paired.has(node)) ?? [];
+    return listed.filter(({ node }) => !paired.has(node));
   }
 
   /**
