@@ -20,10 +20,8 @@ export default defineCommand({
     const { isMulti, names, build } = readEnvironmentFile(environmentPath(manifest, flags["env-config"]));
     const rows = names.map((name) => {
       try {
-        const [target, secrets] = [
-          new Target(build(isMulti ? name : undefined, Object.fromEntries(flags.var))),
-          new Secrets(),
-        ];
+        const target = new Target(build(isMulti ? name : undefined, Object.fromEntries(flags.var)));
+        const secrets = new Secrets();
         target.registerSecrets(secrets);
         return { name, base_url: secrets.hide(target.environment.apiBaseUrl ?? "") || undefined };
       } catch (thrown) {

@@ -18,7 +18,8 @@ import { openWorkspace, WORKSPACE_FLAGS } from "./run/workspace.ts";
 /** A line of standard input, or `undefined` at its end. */
 function ask(question: string): string | undefined {
   stdout.write(question);
-  const [byte, bytes] = [new Uint8Array(1), [] as number[]];
+  const byte = new Uint8Array(1);
+  const bytes = [] as number[];
   let read;
   while ((read = Deno.stdin.readSync(byte)) && byte[0] !== 10) bytes.push(byte[0]);
   if (!read || !Deno.stdin.isTerminal()) stdout.line("");
@@ -83,7 +84,8 @@ export default defineCommand({
     const { manifest } = workspace.project;
     const path = flags.save && savePath(flags.save, workspace);
     const model = new Model(requireModel(workspace.target.environment.llm));
-    const [trace, name] = [newTrace(model.settings), path ? basename(path).replace(YAML_NAME, "") : undefined];
+    const trace = newTrace(model.settings);
+    const name = path ? basename(path).replace(YAML_NAME, "") : undefined;
     const progress = (purpose: string) => stderr.line(stderr.paint(`Asking ${trace.model}: ${purpose}`, "dim"));
     let draft: Drafted | undefined = await draftRecipe(workspace, text, { model, name, trace, progress }).finally(
       () => {

@@ -52,7 +52,8 @@ async function recoverOne({ path, runId, state }: JournalFile, isNamed: boolean,
   if (state === "checkpoint" && !isNamed) return plain(state);
   const journal = Journal.take<Entry>(path);
   if (!journal) return plain("live");
-  const [dryRun, reasons] = [flags["dry-run"], [] as (string | undefined)[]];
+  const dryRun = flags["dry-run"];
+  const reasons = [] as (string | undefined)[];
   const listener: Listener = (event) => {
     if (event.type === "step-end") reasons.push(event.step.error ?? event.step.failure ?? event.step.skipped);
   };
@@ -123,14 +124,16 @@ export default defineCommand({
     for (const id of named.filter((id) => id && !/^run-\d{8}-\d{6}-[\da-f]{8}$/.test(id))) {
       throw problem("unknown-run", `"${id}" is not a run id${suggestion(id, all.map(({ runId }) => runId), "runs")}`);
     }
-    const [signal, recoveries] = [interrupt(), [] as Recovery[]];
+    const signal = interrupt();
+    const recoveries = [] as Recovery[];
     for (const file of all.filter(({ runId }) => args.length === 0 || named.includes(runId))) {
       if (signal.aborted) break;
       recoveries.push(await recoverOne(file, args.length > 0, flags, signal));
       if (!flags.json) show(recoveries.at(-1)!);
     }
     const items = recoveries.flatMap(({ items }) => items);
-    const [left, errors] = [items.filter(isLeft).length, recoveries.filter(({ state }) => state === "error").length];
+    const left = items.filter(isLeft).length;
+    const errors = recoveries.filter(({ state }) => state === "error").length;
     const sent = counted(items.length - left, "cleanup");
     const summary = `${flags["dry-run"] ? `would send ${sent}` : `finished ${sent}`}${
       left ? `; ${left} for you to check` : ""

@@ -7,7 +7,8 @@ import { join, resolve } from "../lib/core/path.ts";
 import { findBrowser } from "../lib/transport/browser/launch.ts";
 import { npmFolder } from "./npm-folder.ts";
 
-const [PACKAGE, ROUNDS] = ["playwright-core@1.66.1", 15];
+const PACKAGE = "playwright-core@1.66.1";
+const ROUNDS = 15;
 
 const PAGES: Record<string, string> = {
   "/": `<h1>Shop</h1><ul></ul><input placeholder=Item><a href=/checkout>Checkout</a>

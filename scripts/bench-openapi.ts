@@ -7,7 +7,9 @@ import { writeNewFiles } from "../lib/core/files.ts";
 import { join, resolve } from "../lib/core/path.ts";
 import { npmFolder } from "./npm-folder.ts";
 
-const [PACKAGE, OPERATION, ROUNDS] = ["@octokit/openapi@24.0.0", "repos/get", 15];
+const PACKAGE = "@octokit/openapi@24.0.0";
+const OPERATION = "repos/get";
+const ROUNDS = 15;
 
 const dist = resolve(Deno.args[0] ?? join(import.meta.dirname!, "../dist"));
 const path = join(await npmFolder(PACKAGE), "generated/api.github.com.json");

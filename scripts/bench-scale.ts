@@ -61,7 +61,8 @@ async function measure(size: Size): Promise<number[]> {
     Array.from({ length: size.items ?? 1 }, (_, n) => ({ id: `id-${n}`, text: "x".repeat(170) })),
   );
   await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response(body));
-  const [cwd, samples] = [Deno.makeTempDirSync(), [] as number[][]];
+  const cwd = Deno.makeTempDirSync();
+  const samples = [] as number[][];
   writeNewFiles(cwd, project(`http://127.0.0.1:${server.addr.port}`, size), false);
   for (let round = 0; round < ROUNDS; round++) {
     const args = ["-f", "%e %M", aat, "run", "batch", "--parallel", "16", "--quiet"];
@@ -75,7 +76,8 @@ async function measure(size: Size): Promise<number[]> {
 
 for (const [name, size] of Object.entries(SIZES)) {
   const count = size[name as keyof Size]!;
-  const [small, large] = [await measure(size), await measure({ ...size, [name]: count * 10 })];
+  const small = await measure(size);
+  const large = await measure({ ...size, [name]: count * 10 });
   const [time, memory] = large.map((value, column) => (value / small[column]).toFixed(2));
   console.log(`${count} → ${count * 10} ${name}: ${time} times the time, ${memory} times the memory`);
 }

@@ -11,7 +11,8 @@ import { FILE_KINDS } from "../lib/suites/graph/format/kinds.ts";
 
 export const DOCS = join(import.meta.dirname!, "../docs");
 const MB = 1024 * 1024;
-const [BEGIN, END] = ["<!-- Written by `deno task docs`. -->", "<!-- End of the written part. -->"];
+const BEGIN = "<!-- Written by `deno task docs`. -->";
+const END = "<!-- End of the written part. -->";
 
 /** Help text as Markdown. What it has in backticks is code already. */
 function prose(text: string): string {

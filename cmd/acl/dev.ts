@@ -54,10 +54,12 @@ export default defineCommand({
   async run({ flags, interrupt }) {
     const profile = openProfile(flags);
     await preflight(profile);
-    const [signal, { url }] = [interrupt(), profile.server];
+    const signal = interrupt();
+    const { url } = profile.server;
     const stop = Promise.withResolvers<keyof typeof EXIT_CODES>();
     untilAborted(signal).then(() => stop.resolve("interrupt"));
-    let server, session;
+    let server;
+    let session;
     try {
       server = await startServer(profile.server, signal, (bytes) => stderr.write(bytes));
       server?.child.status.then(() => stop.resolve("server_exit"));

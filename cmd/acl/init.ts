@@ -33,7 +33,8 @@ export default defineCommand({
   },
 
   run({ flags }) {
-    const [root, path] = [resolve(flags.root), resolve(flags.root, flags.config)];
+    const root = resolve(flags.root);
+    const path = resolve(flags.root, flags.config);
     const found = discover(root, flags);
     checkPlace(root, path, flags.force);
     writeAtomically(path, profileText(found, relative(dirname(path), root), flags.testkit === "required"));

@@ -69,7 +69,8 @@ export default defineCommand({
 
   async run({ args: [path], flags, interrupt }) {
     const { suite, setups, archives = "_output/runs" } = await loadSuite(path, flags);
-    const [scenarios, run_id] = [chosen(suite.scenarios, flags.scenario), freshRunId()];
+    const scenarios = chosen(suite.scenarios, flags.scenario);
+    const run_id = freshRunId();
     checkSurfaceFlags(suite.scenarios, flags);
     const options: ScenarioOptions = {
       browser: browserOptions(flags),
@@ -113,7 +114,8 @@ export default defineCommand({
       const didThrow = outcome === "error" && result.error === CANCELLED && result.steps.length === 0;
       return didThrow ? { ...result, status: "failed", error: { code: "test.run.internal", message: error } } : result;
     });
-    const [status, archive_path] = [worstStatus(ran), report.directory];
+    const status = worstStatus(ran);
+    const archive_path = report.directory;
     const code = STATUS_CODES[status];
     const exit = await running.finish(report, { passed: code, stopped: code, failed: code, error: code, aborted: 130 });
     if (flags.json) stdout.json({ run_id, suite: suite.name, status, scenarios: ran, archive_path });

@@ -30,7 +30,9 @@ function setupOf({ project, target, contracts, settings }: Workspace, plan: Plan
 
 /** A plan is named as `aat run plan` names it, or by its path from the suite. */
 export async function loadSetups(suite: Suite, flags: FlagValues<typeof SUITE_FLAGS>): Promise<Omit<Loaded, "suite">> {
-  const [folder, problems, setups] = [dirname(suite.file), [] as Diagnostic[], new Map<string, Setup>()];
+  const folder = dirname(suite.file);
+  const problems = [] as Diagnostic[];
+  const setups = new Map<string, Setup>();
   const vars = varsOf(flags);
   const settings = { manifest: flags.manifest ?? manifestAbove(suite.file), env: flags.env, vars };
   const scenarios = suite.scenarios.filter(({ setup }) => setup);

@@ -11,7 +11,8 @@ function unquoted(value: string): string {
 export function loadDotenv(path: string): void {
   const problems: Diagnostic[] = [];
   const lines = collecting(problems, () => readSource(path))?.text.split(/\r?\n/) ?? [];
-  const [values, ignored] = [new Map<string, string>(), problems.map(({ message }) => `${path}: ${message}`)];
+  const values = new Map<string, string>();
+  const ignored = problems.map(({ message }) => `${path}: ${message}`);
   lines.map((line) => line.trim().replace(/^export\s+/, "")).forEach((line, index) => {
     if (line === "" || line[0] === "#") return;
     const at = line.indexOf("=");

@@ -68,7 +68,8 @@ export function sourcesFrom(flags: FlagValues<typeof SOURCE_FLAGS>): Sources {
 export async function checkServers({ server }: Values, descriptions: Description[], sources: Sources): Promise<void> {
   const named = server.map(([name]) => name).filter((name) => !isRemote(name));
   if (named.length === 0 || descriptions.length === 0) return;
-  const [reached, names] = [new Set(descriptions), new Set<string>()];
+  const reached = new Set(descriptions);
+  const names = new Set<string>();
   for (const description of reached) {
     for (const source of description.sources.values()) {
       names.add(source.name);

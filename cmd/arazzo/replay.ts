@@ -43,10 +43,8 @@ export default arazzoCommand("replay", {
       server: [...Object.entries(servers), ...flags.server],
       openapi: flags.openapi.length > 0 ? flags.openapi : Object.values(openapi),
     });
-    const [description, workflowId] = [
-      await loadDescription(flags.spec ?? specPath),
-      flags["workflow-id"] ?? trace.run.workflowId,
-    ];
+    const description = await loadDescription(flags.spec ?? specPath);
+    const workflowId = flags["workflow-id"] ?? trace.run.workflowId;
     const running = new Running({ flags, signal: interrupt(), screen: flags.json ? undefined : stderr });
     const run = running.newRun();
     const replayer = new TraceReplayer(trace, workflowId, run);

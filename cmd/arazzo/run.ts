@@ -64,7 +64,8 @@ export default arazzoCommand("run", {
     const { step, "no-deps": noDeps, "dry-run": dryRun, trace, "export-run": exported, json, verbose } = flags;
     if (noDeps && step === undefined) throw usageProblem("--no-deps needs --step");
     const options = { ...executionFrom(flags), step, noDeps, dryRun, keepAttempts: (trace ?? exported) !== undefined };
-    const [sources, description] = [sourcesFrom(flags), await loadDescription(spec)];
+    const sources = sourcesFrom(flags);
+    const description = await loadDescription(spec);
     await checkServers(flags, [description], sources);
     const inputs = await inputsFrom(flags, description.workflows.get(workflowId));
     if (!json) showWarnings(description.problems);

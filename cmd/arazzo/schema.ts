@@ -10,7 +10,8 @@ export default arazzoCommand("schema", {
   args: [{ name: "command", doc: "a command, trace, export-run or document; without one, the names", optional: true }],
   flags: {},
   run({ args: [name] }) {
-    const [names, schema] = [Object.keys(SCHEMAS), own(SCHEMAS, name)];
+    const names = Object.keys(SCHEMAS);
+    const schema = own(SCHEMAS, name);
     if (name !== undefined && !schema) {
       throw problem("unknown-command", `there is no schema "${name}"${suggestion(name, names, "schemas")}`);
     }

@@ -29,7 +29,8 @@ export default arazzoCommand("serve", {
     }
     const stray = allowed.find((folder) => kindOf(folder) !== "folder");
     if (stray) throw problem("dir-read", `cannot read ${stray}: it is not a folder`);
-    const [sources, found] = [sourcesFrom(flags), await Promise.all(folders.map(loadFolder))];
+    const sources = sourcesFrom(flags);
+    const found = await Promise.all(folders.map(loadFolder));
     const named = await Promise.all(files.map(loadDescription));
     showSkipped(found.flatMap(({ skipped }) => skipped));
     const all = { ...flags, ...NO_INPUTS };

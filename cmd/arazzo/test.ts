@@ -64,15 +64,18 @@ export default arazzoCommand("test", {
     ...BATCH_FLAGS,
   },
   async run({ args, flags, interrupt }) {
-    const [format, pattern] = [flags.json ? "json" : flags.format, patternOf(flags.filter ?? "")];
-    const [options, sources] = [executionFrom(flags), sourcesFrom(flags)];
+    const format = flags.json ? "json" : flags.format;
+    const pattern = patternOf(flags.filter ?? "");
+    const options = executionFrom(flags);
+    const sources = sourcesFrom(flags);
     await inputsFrom(flags);
     const running = new Running({
       flags,
       signal: interrupt(),
       screen: format !== "json" || flags.verbose ? stderr : undefined,
     });
-    const [results, warnings] = [new Map<Workflow, TestCase>(), [] as TransportWarning[]];
+    const results = new Map<Workflow, TestCase>();
+    const warnings = [] as TransportWarning[];
 
     const jobFor = (workflow: Workflow, file: string): Job => ({
       planName: testName(file, workflow.id),

@@ -30,7 +30,8 @@ const FROM_PROJECT: Record<string, (manifest: Manifest) => string[]> = {
 
 /** `words` follow `aat`, and the last is the one being typed. */
 export async function candidatesFor(table: Entry, words: readonly string[]): Promise<Candidate[]> {
-  const [typed, before] = [words.at(-1)?.trim() ?? "", words.slice(0, -1)];
+  const typed = words.at(-1)?.trim() ?? "";
+  const before = words.slice(0, -1);
   const located = locate(table, before[0] === "help" ? before.slice(1) : before);
   const command = (await located.entry.load?.())?.default ?? { flags: {}, run: () => 0 };
   const { args, flags } = parse(command, located);

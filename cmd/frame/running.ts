@@ -96,7 +96,8 @@ export class Running {
   /** Call it last. Gives the exit code: the outcome's in `codes`, or 2 if evidence could not be written. */
   async finish(report: RunReport | BatchReport, codes: Record<Outcome, number> = EXIT_CODES): Promise<number> {
     const { outcome } = "batch" in report ? report.batch.result : report.result;
-    const [faults, { report: wanted }] = [report.faults.slice(0, 1), this.options.flags];
+    const faults = report.faults.slice(0, 1);
+    const { report: wanted } = this.options.flags;
     if (this.options.flags.triage) {
       await (await import("./triaging.ts")).triageReport(report, this.#kept, this.#archives, this.options);
     }

@@ -56,7 +56,8 @@ export async function triageSubject(
   const failures: Failure[] = [];
   for (const { run, ...row } of tests.filter(isBad)) {
     if (!run) continue;
-    const [{ runId }, test] = [run.metadata, rowLabel(row)];
+    const { runId } = run.metadata;
+    const test = rowLabel(row);
     if (model) stderr.status(() => `asking ${model.settings.model} about ${test}`);
     try {
       const judged = await triager.judge(run);

@@ -20,13 +20,15 @@ export default defineCommand({
     ...ARCHIVE_FLAGS,
   },
   run({ flags }) {
-    const [archives, isDry] = [archivesOf(flags), flags["dry-run"]];
+    const archives = archivesOf(flags);
+    const isDry = flags["dry-run"];
     const { old: aged, saved, unreadable } = sortByAge(archives, flags.days * DAY_MS);
     const ids = findJournals(join(archives, JOURNALS)).map(({ runId }) => runId);
     const owing = aged.filter(({ name }) => ids.some((id) => id === name || kindOf(join(archives, name, id))));
     const old = aged.filter((one) => !owing.includes(one));
     showWarnings(owing.map(({ name }) => warning("owed", `kept ${name}: its cleanup is unfinished; see aat recover`)));
-    const [verb, deleted] = [isDry ? "would delete" : "deleted", [] as string[]];
+    const verb = isDry ? "would delete" : "deleted";
+    const deleted = [] as string[];
     showWarnings(unreadable.map((name) => warning("unreadable-name", `kept ${name}: its name holds no time`)));
     for (const { name, ageMs } of old) {
       try {

@@ -6,7 +6,8 @@ import { defineCommand, flag, usageProblem } from "../frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
 import { openRecord, openWhole, RECORD_ARGUMENT } from "../frame/records.ts";
 
-const [MOST_PER_STEP, LONGEST_VALUE] = [25, 60];
+const MOST_PER_STEP = 25;
+const LONGEST_VALUE = 60;
 
 function changeText({ kind, path, before, after }: Change): string {
   const [a, b] = [before, after].map((text) => text && shorten(text, LONGEST_VALUE));

@@ -11,7 +11,8 @@ import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS } from "../frame/project.ts";
 export default defineCommand({
   flags: { ...OUTPUT_FLAGS, ...ARCHIVE_FLAGS },
   run({ flags }) {
-    let [rebuilt, errors] = [0, 0];
+    let rebuilt = 0;
+    let errors = 0;
     for (const folder of allRunFolders(archivesOf(flags))) {
       try {
         const run = openRun(folder);

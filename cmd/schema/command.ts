@@ -29,7 +29,8 @@ function opened(schema: Json): Json {
 function schemaOf(name: string): object {
   const kind = KIND_NAMES.find((one) => one === name);
   if (kind) return fileSchema(kind);
-  const [file, output] = [own(OTHER_FILES, name), own(OUTPUTS, name)];
+  const file = own(OTHER_FILES, name);
+  const output = own(OUTPUTS, name);
   if (!file && !output) {
     const hint = suggestion(name, [...KIND_NAMES, ...Object.keys({ ...OTHER_FILES, ...OUTPUTS })]);
     throw usageProblem(`there is no schema "${name}"${hint}`, "aat schema lists them");

@@ -42,7 +42,8 @@ type Flags = FlagValues<typeof FLAGS>;
 const EXIT_CODES = { passed: 0, stopped: 0, failed: 1, error: 1, aborted: 130 };
 
 async function runSuite(suite: Suite, targets: Targets, flags: Flags, signal: AbortSignal): Promise<number> {
-  const [folder, screen] = [flags["report-dir"], flags.json ? undefined : stdout];
+  const folder = flags["report-dir"];
+  const screen = flags.json ? undefined : stdout;
   const running = new Running({ flags, signal, screen, quiet: flags.quiet });
   const jobs = suite.scenarios.map((scenario): Job => ({
     planName: scenario.id,
@@ -65,7 +66,8 @@ async function runCommand(flags: Flags, interrupt: () => AbortSignal): Promise<n
   const timeoutMs = parseDuration(flags.timeout.replace(/^\d+$/, "$&s"));
   if (timeoutMs === undefined) throw usageProblem(`--timeout takes a duration such as 30s, not "${flags.timeout}"`);
   const warnings: Diagnostic[] = [];
-  const [suite, targets] = [readSuite(readSource(flags.file), warnings), targetsFrom(flags.target)];
+  const suite = readSuite(readSource(flags.file), warnings);
+  const targets = targetsFrom(flags.target);
   for (const alias of Object.keys(targets).filter((one) => one !== DEFAULT && !suite.servers.includes(one))) {
     warnings.push(warning("unknown-server", `the suite has no server "${alias}"${suggestion(alias, suite.servers)}`));
   }

@@ -16,7 +16,8 @@ export default defineCommand({
   },
   onProblem,
   async run({ flags }) {
-    const [path, diagnostics] = [locateManifest(flags.manifest), [] as Diagnostic[]];
+    const path = locateManifest(flags.manifest);
+    const diagnostics = [] as Diagnostic[];
     const manifest = path === undefined ? undefined : collecting(diagnostics, () => readManifest(path));
     if (diagnostics.length > 0) return report([{ name: "Manifest", diagnostics }], flags, WORDING);
     const graph = flags.graph ?? manifest?.graph;

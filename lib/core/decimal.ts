@@ -38,7 +38,8 @@ export function isDecimalText(text: string): boolean {
 /** Orders two numbers, or decimal texts, by value: negative, zero or positive. */
 export function compareNumbers(a: JsonNumber | string, b: JsonNumber | string): number {
   if (typeof a !== "number" || typeof b !== "number") {
-    const [x, y] = [parse(String(a)), parse(String(b))];
+    const x = parse(String(a));
+    const y = parse(String(b));
     if (x && y) {
       const places = Math.max(x.places, y.places);
       const difference = scaled(x, places) - scaled(y, places);
@@ -52,7 +53,8 @@ export function compareNumbers(a: JsonNumber | string, b: JsonNumber | string): 
 
 /** The exact sum, as decimal text with the larger count of places. */
 export function addNumbers(a: JsonNumber | string, b: JsonNumber | string): string {
-  const [x, y] = [parse(String(a)), parse(String(b))];
+  const x = parse(String(a));
+  const y = parse(String(b));
   if (!x || !y) return String(Number(String(a)) + Number(String(b)));
   const places = Math.max(x.places, y.places);
   return format({ digits: scaled(x, places) + scaled(y, places), places });

@@ -6,7 +6,8 @@ const PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy;
 /** Milliseconds, or `undefined` for text that is not a duration. Only `0` may go without a unit. */
 export function parseDuration(text: string): number | undefined {
   if (text === "0") return 0;
-  let [total, read] = [0, 0];
+  let total = 0;
+  let read = 0;
   for (const [part, amount, unit] of text.matchAll(PART)) {
     total += Number(amount) * UNITS[unit];
     read += part.length;

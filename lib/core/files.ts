@@ -37,7 +37,8 @@ export function containedFile(folder: string, name: string): string | undefined 
 /** A pipe or a device states no size, so it is counted as it is read. Gives nothing past `most` bytes. */
 function readStream(path: string, most: number): Uint8Array<ArrayBuffer> | undefined {
   using file = Deno.openSync(path);
-  let [buffer, size] = [new ArrayBuffer(65_536), 0];
+  let buffer = new ArrayBuffer(65_536);
+  let size = 0;
   for (let read; (read = file.readSync(new Uint8Array(buffer, size))) !== null;) {
     if ((size += read) > most) return undefined;
     if (size === buffer.byteLength) buffer = buffer.transfer(Math.min(2 * size, most + 1));

@@ -59,7 +59,8 @@ export function extname(path: string): string {
 
 /** The way from the folder `from` to `to`. On another Windows drive there is none, so it is `to` in full. */
 export function relative(from: string, to: string): string {
-  const [start, end] = [resolve(from), resolve(to)];
+  const start = resolve(from);
+  const end = resolve(to);
   if (folded(rootOf(start)) !== folded(rootOf(end))) return end;
   const [a, b] = [start, end].map((path) => path.slice(rootOf(path).length).split("/").filter(Boolean));
   let shared = 0;

@@ -40,7 +40,8 @@ export function placeOf(span: Span, hide: (text: string) => string = (text) => t
   const line = lineSpan(span.source, place.line);
   const around = text.slice(Math.max(0, line.start - 80), line.end + 80);
   const clean = (end: number): string => withoutCredentials(hide(text.slice(line.start, end)), around);
-  const [whole, before] = [clean(Math.min(line.end, span.start + 20 * LONGEST_EXCERPT)), clean(span.start).length];
+  const whole = clean(Math.min(line.end, span.start + 20 * LONGEST_EXCERPT));
+  const before = clean(span.start).length;
   const skipped = before < LONGEST_EXCERPT - 40 ? 0 : before - 60;
   const excerpt = whole.slice(skipped, skipped + LONGEST_EXCERPT).trimEnd();
   const width = Math.max(1, Math.min(span.end - span.start, excerpt.length + skipped - before));

@@ -37,7 +37,8 @@ function anySpelling(character: string): string {
   if (/[A-Za-z0-9]/.test(character)) return character;
   const units = character.split("").map((unit) => unit.charCodeAt(0));
   const literal = units.map((unit) => `\\u${unit.toString(16).padStart(4, "0")}`).join("");
-  const [bytes, code] = [[...utf8(character)], character.codePointAt(0)!];
+  const bytes = [...utf8(character)];
+  const code = character.codePointAt(0)!;
   const spellings = [
     '"\\/'.includes(character) ? `\\\\{0,3}${literal}` : literal,
     bytes.map((byte) => `%(?:25)?${hex(byte, 2)}`).join(""),

@@ -15,11 +15,15 @@ function distance(a: string, b: string): number {
 
 /** The closest candidate that differs only in case or by at most two edits. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
-  let [best, fewest]: [string | undefined, number] = [undefined, 3];
+  let best: string | undefined = undefined;
+  let fewest: number = 3;
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - name.length) > 2) continue;
     const edits = distance(name.toLowerCase(), candidate.toLowerCase());
-    if (edits < fewest) [best, fewest] = [candidate, edits];
+    if (edits < fewest) {
+      best = candidate;
+      fewest = edits;
+    }
   }
   return best;
 }

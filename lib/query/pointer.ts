@@ -44,7 +44,8 @@ export function withValueAt(root: Json, keys: readonly string[], value: Json): J
     here = valueAt(here, [keys[containers.length - 1]]);
   }
   for (let depth = keys.length - 1; depth >= 0; depth--) {
-    const [container, key] = [containers[depth], keys[depth]];
+    const container = containers[depth];
+    const key = keys[depth];
     if (isObject(container)) value = { ...container, [key]: value };
     else if (Array.isArray(container) && (key === "-" || (INDEX.test(key) && Number(key) <= container.length))) {
       value = container.toSpliced(key === "-" ? container.length : Number(key), 1, value);

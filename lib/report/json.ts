@@ -52,8 +52,12 @@ export function runJsonCollector(): { listener: Listener; document(report: RunRe
   let [steps, cleanup]: object[][] = [[], []];
   return {
     listener(event) {
-      if (event.type === "run-start") [steps, cleanup] = [[], []];
-      else if (event.type === "step-end") (event.step.phase === "cleanup" ? cleanup : steps).push(stepJson(event.step));
+      if (event.type === "run-start") {
+        steps = [];
+        cleanup = [];
+      } else if (event.type === "step-end") {
+        (event.step.phase === "cleanup" ? cleanup : steps).push(stepJson(event.step));
+      }
     },
     document: ({ result, summary, cleanupSkipped, knownIssues, knownIssuesResolved, directory }) => ({
       outcome: result.outcome,

@@ -93,7 +93,9 @@ export class Run {
 
   /** Runs `work`, then the deferred cleanup, whatever happened. Register known secrets before calling it. */
   async perform(description: RunDescription, work: () => Promise<Verdict>): Promise<RunReport> {
-    const [started, interrupt, { id: runId, directory, seed }] = [performance.now(), this.signal, this];
+    const started = performance.now();
+    const interrupt = this.signal;
+    const { id: runId, directory, seed } = this;
     const timestamp = new Date(this.clock.now()).toISOString();
     const about = { version: ARCHIVE_VERSION, runId, timestamp, toolVersion: VERSION, seed, ...description };
     const metadata = this.redactor.record(about);
@@ -172,7 +174,8 @@ export class Run {
 
   /** Runs work that an interrupt must not cut short, as cleanup is. After one, it has the CLEANUP_MS limit left. */
   async shielded(work: () => Promise<void>): Promise<void> {
-    const [interrupt, budget] = [this.signal, new AbortController()];
+    const interrupt = this.signal;
+    const budget = new AbortController();
     const giveUp = (): void => budget.abort(overLimit("CLEANUP_MS", "cleanup"));
     const countDown = (): void => setAlarm(giveUp, limit("CLEANUP_MS"));
     if (interrupt.aborted) countDown();

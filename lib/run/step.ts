@@ -114,7 +114,10 @@ export class Step {
   end(): StepRecord {
     const { record, span, run } = this;
     const last = record.iterations?.at(-1);
-    if (last && !record.request) [record.request, record.response] = [last.request, last.response];
+    if (last && !record.request) {
+      record.request = last.request;
+      record.response = last.response;
+    }
     record.durationMs = Math.round(performance.now() - this.#started);
     if (span) record.source = record.passed ? shortPlaceOf(span) : placeOf(span, (text) => run.secrets.hide(text));
     run.endStep(record);

@@ -30,7 +30,8 @@ function unary(shop: Shop, name: string, operationId: string): grpc.handleUnaryC
       const { session, input } = admit(shop, name, call);
       const { orders, payments } = shop.store;
       const owner = orders.rows.get(input.orderId as string) ?? payments.rows.get(input.paymentId as string);
-      const [region, violations] = [owner?.region ?? "us", violationsOf(schema, input)];
+      const region = owner?.region ?? "us";
+      const violations = violationsOf(schema, input);
       const { body } = await shop.answer({ operationId, grpc: true, region, session, input, violations });
       shop.settings.log(`grpc ${name} OK`);
       respond(null, body as object);

@@ -17,7 +17,8 @@ export interface Listener {
 async function receive(request: IncomingMessage): Promise<Received> {
   const most = limit("SANDBOX_REQUEST_BYTES");
   const decoder = new TextDecoder();
-  let [text, size] = ["", 0];
+  let text = "";
+  let size = 0;
   // A body that is too large is still read to its end, or the client would see a reset instead of the refusal.
   for await (const chunk of request as AsyncIterable<Uint8Array>) {
     if ((size += chunk.length) <= most) text += decoder.decode(chunk, { stream: true });
@@ -35,10 +36,14 @@ async function receive(request: IncomingMessage): Promise<Received> {
 
 /** Reports 600 requests a minute, and refuses none. */
 function rateMeter(): () => Record<string, number> {
-  let [minute, used] = [0, 0];
+  let minute = 0;
+  let used = 0;
   return () => {
     const seconds = Math.floor(Date.now() / 1000);
-    if (Math.floor(seconds / 60) !== minute) [minute, used] = [Math.floor(seconds / 60), 0];
+    if (Math.floor(seconds / 60) !== minute) {
+      minute = Math.floor(seconds / 60);
+      used = 0;
+    }
     const remaining = Math.max(0, 600 - ++used);
     return { "ratelimit-limit": 600, "ratelimit-remaining": remaining, "ratelimit-reset": 60 - seconds % 60 };
   };

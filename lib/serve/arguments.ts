@@ -69,7 +69,8 @@ export function readArguments<P extends Parameters>(parameters: P, given: JsonOb
     if (!names.includes(name)) refuse(`unknown parameter: ${name}${suggestion(name, names, "parameters")}`);
   }
   return Object.fromEntries(names.map((name) => {
-    const [{ required, label, read }, value] = [parameters[name], own(given, name) ?? null];
+    const { required, label, read } = parameters[name];
+    const value = own(given, name) ?? null;
     if (value === null || (value === "" && !required)) {
       return [name, required ? refuse(`missing required parameter: ${name}`) : undefined];
     }

@@ -7,7 +7,8 @@ export function isLoopback(host: string): boolean {
 
 /** Takes the same time wherever the two differ. */
 export function isToken(given: string | null | undefined, token: string): boolean {
-  const [a, b] = [utf8(given ?? ""), utf8(token)];
+  const a = utf8(given ?? "");
+  const b = utf8(token);
   return b.reduce((differs, byte, at) => differs | (byte ^ (a[at] ?? 0)), a.length ^ b.length) === 0;
 }
 
@@ -16,7 +17,8 @@ export function isToken(given: string | null | undefined, token: string): boolea
  * server with no token answers only to loopback names. A page of another origin is refused either way.
  */
 export function whyForeign({ headers, url }: Request, hasToken: boolean): string | undefined {
-  const [host, origin] = [headers.get("Host") ?? URL.parse(url)?.host ?? "", headers.get("Origin")];
+  const host = headers.get("Host") ?? URL.parse(url)?.host ?? "";
+  const origin = headers.get("Origin");
   if (!hasToken && !isLoopback(host.replace(/:\d+$/, ""))) return "this server answers only to localhost";
   return origin !== null && URL.parse(origin)?.host !== host ? "this server answers only to its own pages" : undefined;
 }

@@ -23,7 +23,8 @@ export function clientFor(
   let client = clients.get(id);
   if (!client) {
     const authority = readPem(tls?.caFile, "CERTIFICATE");
-    const [cert, key] = [readPem(tls?.certFile, "CERTIFICATE"), readPem(tls?.keyFile, "PRIVATE KEY")];
+    const cert = readPem(tls?.certFile, "CERTIFICATE");
+    const key = readPem(tls?.keyFile, "PRIVATE KEY");
     try {
       const pool = ownConnection && { poolMaxIdlePerHost: 0 };
       client = Deno.createHttpClient({

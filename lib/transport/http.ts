@@ -57,7 +57,10 @@ function fetchOnce(request: Request, context: SendContext, signal: AbortSignal) 
 function redirected(request: Request, status: number, from: URL, to: URL, context: SendContext): Request {
   const next = { ...request, url: to.href, headers: mergeHeaders(request.headers) };
   const becomesGet = status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST";
-  if (becomesGet) [next.method, next.body] = ["GET", undefined];
+  if (becomesGet) {
+    next.method = "GET";
+    next.body = undefined;
+  }
   if (to.origin !== from.origin && context.credential) setHeader(next.headers, context.credential.header, undefined);
   for (const name in next.headers) {
     const isPrivate = isSensitiveHeader(name) || /^host$/i.test(name) ||

@@ -43,12 +43,14 @@ async function post(url: string, fields: Record<string, string>, context: SendCo
 }
 
 async function requestToken(auth: AuthSettings, context: SendContext, refresh?: string): Promise<Token> {
-  const [url, fields] = [auth.tokenUrl!, grantFields(auth, refresh)];
+  const url = auth.tokenUrl!;
+  const fields = grantFields(auth, refresh);
   auth.log?.(`POST ${url} grant_type=${fields.grant_type} (fields: ${Object.keys(fields).join(", ")})`);
   const asked = (auth.clock ?? systemClock).now();
   const { status, body } = await post(url, fields, context);
   const reply = isObject(body?.json) ? body.json : {};
-  const [access, next] = [own(reply, "access_token"), own(reply, "refresh_token")];
+  const access = own(reply, "access_token");
+  const next = own(reply, "refresh_token");
   if (status !== 200 || typeof access !== "string" || access === "") {
     if (refresh) return await requestToken(auth, context);
     // A 200 may hold the token under some other name, so only its keys are shown.

@@ -57,10 +57,8 @@ export class Replayer {
     if (this.#current?.stepId !== stepId) this.#current = { stepId, recordings: this.recordingsOf(stepId) };
     const recording = this.#current.recordings.at(index);
     const headers = mergeHeaders(request.headers, credential && { [credential.header]: REDACTED });
-    const [recorded, now] = [
-      recording ? requestLines(recording.request!) : [],
-      requestLines(this.redact({ ...request, headers })),
-    ];
+    const recorded = recording ? requestLines(recording.request!) : [];
+    const now = requestLines(this.redact({ ...request, headers }));
     if (recorded.length === now.length && recorded.every((line, at) => fitsLine(line, now[at]))) this.matched++;
     else this.divergences.push({ stepId, request: index + 1, recorded, now });
     if (recording?.response) return Promise.resolve(recording.response);

@@ -25,7 +25,8 @@ function headersOf(answer: globalThis.Response): HeaderMap {
 
 /** Reads to the end, or stops once more than `most` bytes have come. */
 async function readUpTo(stream: ReadableStream<Uint8Array>, most: number): Promise<Uint8Array<ArrayBuffer>> {
-  let [bytes, size] = [new Uint8Array(4096), 0];
+  let bytes = new Uint8Array(4096);
+  let size = 0;
   // Chunks are copied at once: a small one can sit in a large buffer, which keeping it would keep too.
   for await (const chunk of stream) {
     const needed = size + chunk.length;
@@ -51,7 +52,8 @@ export async function readResponse(answer: globalThis.Response, options: SendOpt
         : `the response is over the limit of ${most} bytes`;
       throw transportProblem("response-too-large", message);
     }
-    [bytes, response.truncated] = [bytes.subarray(0, most), true];
+    bytes = bytes.subarray(0, most);
+    response.truncated = true;
   }
   if (bytes.length > 0) response.body = new Body(bytes);
   return response;

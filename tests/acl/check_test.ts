@@ -68,12 +68,14 @@ Deno.test("check --json prints the suite, and its actions fit the schema", async
     aat("acl agent schema"),
   ]);
   const [{ steps, ...scenario }] = json.scenarios;
-  assert.deepEqual([json.name, json.version, scenario], ["zoo", 1, {
+  assert.equal(json.name, "zoo");
+  assert.equal(json.version, 1);
+  assert.deepEqual(scenario, {
     id: "feed",
     name: "feed",
     surface: "web",
     timeout_ms: 60000,
-  }]);
+  });
   assert.deepEqual(steps[0], {
     id: "s1",
     action: { type: "assert", expectation: { type: "visible", value: { type: "text", value: "a", exact: false } } },
@@ -89,7 +91,8 @@ Deno.test("check --json prints the suite, and its actions fit the schema", async
 Deno.test("a bad suite exits 2 with every error and its line, and no JSON", async () => {
   using folder = new Folder({ "a.acl": suiteOf('clik {}\nclick { tagret = css("a") }') });
   const { code, stdout, stderr } = await folder.aat("acl run a.acl --json");
-  assert.deepEqual([code, stdout], [2, ""]);
+  assert.equal(code, 2);
+  assert.equal(stdout, "");
   assert.match(
     stderr,
     /test\.spec\.action_unknown at suite\.zoo\.scenario\.feed\.clik\.s1: .*did you mean "click".*a\.acl:4:1/s,
@@ -100,7 +103,8 @@ Deno.test("a bad suite exits 2 with every error and its line, and no JSON", asyn
 Deno.test("stray text warns, and --strict refuses it", async () => {
   using folder = new Folder({ "a.acl": suiteOf("snapshot {};") });
   const [lax, strict] = await Promise.all([folder.aat("acl check a.acl"), folder.aat("acl check a.acl --strict")]);
-  assert.deepEqual([lax.code, strict.code], [0, 2]);
+  assert.equal(lax.code, 0);
+  assert.equal(strict.code, 2);
   for (const { stderr } of [lax, strict]) assert.match(stderr, /stray ";".*a\.acl:4:17/s);
 });
 
@@ -114,7 +118,8 @@ Deno.test("flags must fit the suite's surfaces, and what is left out says so", a
   };
   for (const [words, message] of Object.entries(cases)) {
     const { code, stderr } = await folder.aat(`acl ${words}`);
-    assert.deepEqual([code, message.test(stderr)], [2, true], stderr);
+    assert.equal(code, 2, stderr);
+    assert.equal(message.test(stderr), true, stderr);
   }
 });
 
@@ -125,5 +130,7 @@ Deno.test("a setup plan's outputs are checked, and its failure stops the scenari
   const env = { GITEA_USER: "u", GITEA_PASSWORD: "password" };
   assert.match((await folder.aat("acl check browser/typo.acl", { env })).stderr, /did you mean "repository\.url"/);
   const { code, json } = await folder.aat(`acl run browser/issue.acl --json --var url=${server.url}`, { env });
-  assert.deepEqual([code, json.scenarios[0].error.code, json.scenarios[0].steps], [1, "test.run.setup_failed", []]);
+  assert.equal(code, 1);
+  assert.equal(json.scenarios[0].error.code, "test.run.setup_failed");
+  assert.deepEqual(json.scenarios[0].steps, []);
 });

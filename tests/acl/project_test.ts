@@ -13,7 +13,8 @@ Deno.test("init finds the package manager, the script and the port", () => {
     discovered({ scripts: { start: "next -p 81" } }, { "yarn.lock": "" }),
     "a-shop yarn start http://127.0.0.1:81/",
   );
-  const [scripts, locks] = [{ dev: "x", web: "vite --port=82" }, { "yarn.lock": "", "bun.lock": "" }];
+  const scripts = { dev: "x", web: "vite --port=82" };
+  const locks = { "yarn.lock": "", "bun.lock": "" };
   assert.equal(
     discovered({ scripts, packageManager: "pnpm@9" }, locks, { script: "web" }),
     "a-shop pnpm web http://127.0.0.1:82/",
@@ -31,11 +32,14 @@ Deno.test("doctor reads what init writes, and init replaces nothing unasked", as
     folder.aat(`acl doctor --json ${flags}`, { env: { PATH: folder.at("bin"), AAT_BROWSER: "npm" } });
   assert.equal((await folder.aat(`acl init --url ${server.url}`)).code, 0);
   const healthy = await doctor("--connect --strict");
-  assert.deepEqual([healthy.code, healthy.json.passed, server.calls], [0, 6, ["GET /"]], healthy.output);
+  assert.equal(healthy.code, 0, healthy.output);
+  assert.equal(healthy.json.passed, 6, healthy.output);
+  assert.deepEqual(server.calls, ["GET /"], healthy.output);
   assert.match((await folder.aat("acl init")).stderr, /already exists/);
   assert.match((await folder.aat("acl init --config ../x.acl")).stderr, /outside the project/);
   await folder.aat(`acl init --force --testkit required --url ${server.url}`);
   const { code, json } = await doctor("--strict");
   const warned = json.checks.filter(({ status }) => status === "warning").map(({ id }) => id);
-  assert.deepEqual([code, warned], [2, ["dev.url", "testkit.dependency"]]);
+  assert.equal(code, 2);
+  assert.deepEqual(warned, ["dev.url", "testkit.dependency"]);
 });

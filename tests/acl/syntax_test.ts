@@ -153,7 +153,8 @@ Deno.test("a placeholder's value stays text in its position", () => {
     target: { type: "css", selector: "#{{a.odd}}" },
     value: "{{a.odd}}",
   }, lookup);
-  assert.deepEqual([target.selector.slice(0, 17), value], ["#\\31 \\20 \\2e \\22 ", '1 ."/?{{a.base}}']);
+  assert.equal(target.selector.slice(0, 17), "#\\31 \\20 \\2e \\22 ");
+  assert.equal(value, '1 ."/?{{a.base}}');
   fc.assert(
     fc.property(fc.string(), (text) => {
       const { condition } = filled({ type: "wait", condition: { type: "regex", value: "^{{a.b}}$" } }, () => text);

@@ -39,7 +39,8 @@ Deno.test("an input that draws on one group of a pool is shown only that group's
   await using server = standIn(PICK, {});
   await draft(server, shop.path);
   const asked = server.requests[1].json.messages[0].content;
-  assert.deepEqual([/SKU-1006/.test(asked), /SKU-1001/.test(asked)], [true, false], asked);
+  assert.equal(/SKU-1006/.test(asked), true, asked);
+  assert.equal(/SKU-1001/.test(asked), false, asked);
 });
 
 Deno.test("a draft that stays wrong, reads the environment, or finds no workflow is refused", async () => {
@@ -64,7 +65,8 @@ Deno.test("aat prompt saves, traces and asks; it runs what the user adjusted, an
   const input = child.stdin.getWriter();
   const type = (text) => input.write(new TextEncoder().encode(text));
   await type("a\n");
-  let [shown, edited] = ["", false];
+  let shown = "";
+  let edited = false;
   for await (const text of child.stdout.values({ preventCancel: true })) {
     const path = /Edit (.*), then press Enter/.exec(shown += new TextDecoder().decode(text))?.[1];
     if (!path || edited) continue;
@@ -89,5 +91,6 @@ Deno.test("aat prompt saves, traces and asks; it runs what the user adjusted, an
   const workspace = new Workspace({ manifest: folder.at("aat-project.yaml"), autoOverlay: false });
   assert.ok(folder.read("plans/full.yaml").includes("execution:") && workspace.loadPlan("full").steps.length > 3);
   const unconfigured = await folder.aat(words);
-  assert.deepEqual([unconfigured.code, /no model is configured/.test(unconfigured.stderr)], [2, true]);
+  assert.equal(unconfigured.code, 2);
+  assert.equal(/no model is configured/.test(unconfigured.stderr), true);
 });

@@ -46,7 +46,8 @@ Deno.test("the rules compare with the last passing run, and the verdict reaches 
 
   const stored = folder.read(path);
   const again = await folder.aat("triage latest --json");
-  assert.deepEqual([again.code, again.json.failures[0].classification], [0, "Specification Drift"]);
+  assert.equal(again.code, 0);
+  assert.equal(again.json.failures[0].classification, "Specification Drift");
   assert.ok(new Ajv2020({ strict: false }).validate(OUTPUTS.triage, again.json));
   assert.equal(folder.read(path), stored);
 });
@@ -106,6 +107,7 @@ Deno.test("--triage works where no archive is kept, and leaves JSON output whole
     },
   });
   const result = await folder.aat("arazzo run a.arazzo.yaml w --json --triage");
-  assert.deepEqual([result.code, result.json.kind], [1, "error"]);
+  assert.equal(result.code, 1);
+  assert.equal(result.json.kind, "error");
   assert.match(result.stderr, /Environment \/ Test Flake/, result.output);
 });

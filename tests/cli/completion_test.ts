@@ -31,5 +31,6 @@ Deno.test("completion offers commands, flags, choices and a project's own names"
 Deno.test("the command prints candidates with their meanings, and refuses an unknown shell", async () => {
   const [words, wrong] = await Promise.all([aat("completion --words -- run plan --he"), aat("completion bsh")]);
   assert.equal(words.stdout, "--help\tshow help\n");
-  assert.deepEqual([wrong.code, /did you mean "bash"/.test(wrong.stderr)], [2, true]);
+  assert.equal(wrong.code, 2);
+  assert.equal(/did you mean "bash"/.test(wrong.stderr), true);
 });

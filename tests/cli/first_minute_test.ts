@@ -41,7 +41,8 @@ Deno.test("init writes a project that validates and runs, and overwrites nothing
   assert.match((await folder.aat(`run plan smoke --var url=${server.url}`)).stdout, /PASSED \(2\/2 steps/);
   assert.equal(store.items.size, 0);
   const again = await folder.write({ "graph.yaml": "mine" }).aat("init");
-  assert.deepEqual([again.code, folder.read("graph.yaml")], [2, "mine"]);
+  assert.equal(again.code, 2);
+  assert.equal(folder.read("graph.yaml"), "mine");
 });
 
 Deno.test("each way to start a project keeps its archives out of git, and leaves a .gitignore that is there", async () => {

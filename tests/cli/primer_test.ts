@@ -29,7 +29,9 @@ Deno.test("the primer's examples are a project that validates and passes, and it
     project.aat(`run batch --json --var url=${api.url}`, { env }),
   ]);
   assert.equal(checked.code, 0, checked.output);
-  assert.deepEqual([ran.json.summary.passed_plans, ran.code, notes.size], [3, 0, 0], ran.output);
+  assert.equal(ran.json.summary.passed_plans, 3, ran.output);
+  assert.equal(ran.code, 0, ran.output);
+  assert.equal(notes.size, 0, ran.output);
   const shown = await project.aat("run show latest --step read --response --shape");
   assert.match(shown.stdout, /title +string/);
 

@@ -38,7 +38,8 @@ Deno.test("aat schema prints valid schemas, which for outputs allow later keys",
   assert.deepEqual(plan.json, fileSchema("plan"));
   fits(output.json, [{ name: "local", later: 1 }], "env list");
   assert.ok(!ajv.validate(output.json, [{ name: 1 }]));
-  assert.deepEqual([wrong.code, /did you mean "plan"/.test(wrong.stderr)], [2, true]);
+  assert.equal(wrong.code, 2);
+  assert.equal(/did you mean "plan"/.test(wrong.stderr), true);
   for (const schema of [...KIND_NAMES.map(fileSchema), ...Object.values(OUTPUTS)]) {
     assert.ok(ajv.validateSchema(schema));
   }
@@ -62,7 +63,8 @@ Deno.test("the other languages' files fit their schemas, and a misspelt key does
   const files = { "spectest suite": "spectest/tests/spectest.yaml", "arazzo document": "arazzo/cart.arazzo.yaml" };
   const listed = (await aat("schema")).stdout.split("\n\n")[0];
   for (const [name, path] of Object.entries(files)) {
-    const [{ json }, text] = [await aat(`schema ${name}`), Deno.readTextFileSync(`${ROOT}/examples/${path}`)];
+    const { json } = await aat(`schema ${name}`);
+    const text = Deno.readTextFileSync(`${ROOT}/examples/${path}`);
     fits(json, load(text), path);
     assert.ok(!ajv.validate(json, load(text.replace("steps:", "stesp:"))));
     assert.ok(listed.includes(name));
@@ -75,7 +77,8 @@ Deno.test("init and generate point each file at a schema that it fits", async ()
     folder.aat("init a"),
     folder.aat(["generate", "--oas", `${ROOT}/examples/shop/openapi.yaml`, "--project", "b"]),
   ]);
-  const [paths, schemas] = [folder.list("", /\.yaml$/), new Map()];
+  const paths = folder.list("", /\.yaml$/);
+  const schemas = new Map();
   assert.ok(paths.length > 20);
   for (const path of paths) {
     const pointed = join(dirname(path), /^# yaml-language-server: \$schema=(\..*)/.exec(folder.read(path))[1]);

@@ -52,26 +52,21 @@ Deno.test("run plan --json, archive.json and summary.json have the documented ke
     assertions_passed: 0,
     assertions_failed: 0,
   });
-  assert.deepEqual([summary.total_steps, summary.failed_steps, cleanup[0].cleanup_for, source.file], [
-    3,
-    1,
-    "buy",
-    "plans/p.yaml",
-  ]);
+  assert.equal(summary.total_steps, 3);
+  assert.equal(summary.failed_steps, 1);
+  assert.equal(cleanup[0].cleanup_for, "buy");
+  assert.equal(source.file, "plans/p.yaml");
   const archive = JSON.parse(project.read(archive_path));
   assert.deepEqual(Object.keys(archive), ["metadata", "steps", "cleanup", "result"]);
-  assert.deepEqual([archive.steps[0].response.body, archive.steps[0].response.headers["Content-Type"]], [
-    LINES,
-    "text/plain;charset=UTF-8",
-  ]);
-  assert.deepEqual([
-    archive.cleanup[0].response.body,
-    archive.cleanup[0].response.bodyEncoding,
-    archive.metadata.instantiatedPlan.execution.steps[0].values.name.value,
-  ], ["/wAB", "base64", "it's me"]);
+  assert.deepEqual(archive.steps[0].response.body, LINES);
+  assert.equal(archive.steps[0].response.headers["Content-Type"], "text/plain;charset=UTF-8");
+  assert.equal(archive.cleanup[0].response.body, "/wAB");
+  assert.equal(archive.cleanup[0].response.bodyEncoding, "base64");
+  assert.equal(archive.metadata.instantiatedPlan.execution.steps[0].values.name.value, "it's me");
   const path = archive_path.replace("archive.json", "summary.json");
   const written = project.read(path);
-  assert.deepEqual([JSON.parse(written).passedCount, JSON.parse(written).planName], [2, "p"]);
+  assert.equal(JSON.parse(written).passedCount, 2);
+  assert.equal(JSON.parse(written).planName, "p");
   Deno.removeSync(path);
   assert.equal((await project.expect(0, "run rebuild-summaries")).stdout, "aat: rebuilt 1 summary\n");
   assert.equal(project.read(path), written);
@@ -133,13 +128,11 @@ Deno.test("AAT's own archives, unfinished ones and damaged ones are each read fo
     ),
   );
   assert.match(old.stdout, /1 +a +n +500 +FAIL +5ms/);
-  assert.deepEqual([body.stdout, killed.json.unfinished, killed.json.steps.length, cut.code, newer.code], [
-    "oops\n",
-    true,
-    1,
-    2,
-    2,
-  ]);
+  assert.equal(body.stdout, "oops\n");
+  assert.equal(killed.json.unfinished, true);
+  assert.equal(killed.json.steps.length, 1);
+  assert.equal(cut.code, 2);
+  assert.equal(newer.code, 2);
   assert.match(cut.stderr + newer.stderr, /is truncated or damaged[^]*needs a newer aat/);
 });
 

@@ -12,7 +12,10 @@ Deno.test("when the reader of its output leaves, a run still finishes and cleans
   const child = spawnAat("run plan p", { cwd: project.path });
   await child.stdout.cancel();
   const [stderr, { code }] = await Promise.all([new Response(child.stderr).text(), child.status]);
-  assert.deepEqual([code, stderr, server.requests.length, store.items.size], [0, "", 3, 0]);
+  assert.equal(code, 0);
+  assert.equal(stderr, "");
+  assert.equal(server.requests.length, 3);
+  assert.equal(store.items.size, 0);
 });
 
 Deno.test("if the archive cannot be written, nothing is sent", async () => {
@@ -49,9 +52,7 @@ Deno.test("runs in one folder at once, and with no HOME, keep apart", async () =
     project.runPlan(0, "p"),
     project.runPlan(0, "p", homeless),
   ]);
-  assert.deepEqual([
-    new Set(results.map(({ archive }) => archive.steps[0].outputs.id)).size,
-    project.list("runs", /^archive\.json$/).length,
-    store.items.size,
-  ], [3, 3, 0]);
+  assert.equal(new Set(results.map(({ archive }) => archive.steps[0].outputs.id)).size, 3);
+  assert.equal(project.list("runs", /^archive\.json$/).length, 3);
+  assert.equal(store.items.size, 0);
 });

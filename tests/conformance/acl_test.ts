@@ -33,7 +33,8 @@ Deno.test("every suite passes check, strictly", async () => {
 Deno.test("the configuration files are refused as not supported", async () => {
   for (const name of listFiles(`${CORPUS}/config`, /\.acl$/, false)) {
     const { code, stderr } = await aat(["acl", "check", `${CORPUS}/config/${name}`]);
-    assert.deepEqual([code, /not supported/.test(stderr)], [2, true], stderr);
+    assert.equal(code, 2, stderr);
+    assert.equal(/not supported/.test(stderr), true, stderr);
   }
 });
 
@@ -45,7 +46,8 @@ Deno.test("the loopback suites give their intended results", async () => {
     await bench.passes(local(`${name}.acl`));
   }
   const { code, json } = await bench.run(local("web-timeout.acl"));
-  assert.deepEqual([code, json.status], [124, "timed_out"]);
+  assert.equal(code, 124);
+  assert.equal(json.status, "timed_out");
 });
 
 Deno.test("the terminal suite passes", async () => {

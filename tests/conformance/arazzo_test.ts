@@ -30,10 +30,8 @@ const SCHEMA_VALID_FAULTS = {
 
 Deno.test("every document that passes it loads, or has a known fault", async () => {
   for (const file of listFiles(`${CORPUS}/schema-tests`, /yaml$/, true).filter((each) => each.includes("/pass/"))) {
-    const [loading, fault] = [
-      loadDescription(`${CORPUS}/schema-tests/${file}`),
-      SCHEMA_VALID_FAULTS[file.split("/").at(-1)],
-    ];
+    const loading = loadDescription(`${CORPUS}/schema-tests/${file}`);
+    const fault = SCHEMA_VALID_FAULTS[file.split("/").at(-1)];
     await (fault ? assert.rejects(loading, fault, file) : loading);
   }
 });
@@ -56,7 +54,8 @@ Deno.test("published documents validate and dry-run, or are refused for a known 
   const files = folders.flatMap((folder) => findDocuments(folder).map((file) => `${folder}/${file}`));
   assert.equal(files.length, 15);
   for (const file of files) {
-    const [validation, fault] = [await validateDocument(file), FAULTS[file.split("/").at(-1)]];
+    const validation = await validateDocument(file);
+    const fault = FAULTS[file.split("/").at(-1)];
     assert.match(errorsOf(validation), fault ?? /^$/, file);
     for (const id of fault ? [] : validation.description.workflows.keys()) {
       const { report, attempts } = await runWorkflow(new Run(), validation.description, id, {}, { dryRun: true });
@@ -97,7 +96,8 @@ function soapAnswer({ headers, body }) {
 Deno.test("the SOAP example passes against a server with namespaces, in the shapes of arazzo-cli's own schemas", async () => {
   await using server = serve(soapAnswer);
   using folder = new Folder().copy(`${CORPUS}/arazzo-cli/examples-current`);
-  const [file, target] = ["soap-customer-crud.arazzo.yaml", `--server soap=${server.url}`];
+  const file = "soap-customer-crud.arazzo.yaml";
+  const target = `--server soap=${server.url}`;
   async function conforms(name, value) {
     const schema = JSON.parse(Deno.readTextFileSync(`${CORPUS}/arazzo-cli/schemas/${name}.schema.json`));
     assert.deepEqual(await checkValue(jsonSchema(schema), value), [], name);

@@ -8,7 +8,8 @@ Deno.test("every document of @readme/oas-examples loads, and what generate makes
   const root = await npmFolder("@readme/oas-examples@8.2.2");
   const names = listFiles(root, /\.(json|yaml)$/, true).filter((name) => /^\d\.\d\//.test(name));
   assert.ok(names.length > 100);
-  const [failures, empty] = [[], []];
+  const failures = [];
+  const empty = [];
   for (const name of names) {
     using folder = new Folder();
     const path = `${root}/${name}`;

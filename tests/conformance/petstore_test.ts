@@ -13,9 +13,10 @@ Deno.test("aat-petstore validates with one warning, and both its recipes pass", 
   });
   using project = new Folder().copy(`${SHARED}/corpora/aat-petstore`);
   const { code, json: report } = await project.aat("validate --json");
-  assert.deepEqual([code, report.sections.flatMap(({ diagnostics }) => diagnostics.map((one) => one.code))], [0, [
+  assert.equal(code, 0);
+  assert.deepEqual(report.sections.flatMap(({ diagnostics }) => diagnostics.map((one) => one.code)), [
     "retired-key",
-  ]]);
+  ]);
   const { stdout } = await project.aat(`run batch --quiet --oas-validate strict --override *=${server.url}`);
   assert.match(stdout, /^create-and-verify: PASSED\nfind-and-verify: PASSED\nBatch: 2\/2 PASSED/);
   assert.deepEqual([...pets.keys()], ["1"]);

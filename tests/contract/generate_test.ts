@@ -146,7 +146,9 @@ Deno.test("enums, defaults, examples, styles, multipart, servers and security ar
   const { stderr } = await succeeds(folder, "generate --oas api.json");
   assert.match(stderr, /GET \/photos: skipped, since it has no operationId/);
   const [sort, , size] = yaml(folder, "graph.yaml").nodes.upload.inputs;
-  assert.deepEqual([sort.type, sort.default, size.constraints], ["enum[new, old]", "new", { min: 1 }]);
+  assert.equal(sort.type, "enum[new, old]");
+  assert.equal(sort.default, "new");
+  assert.deepEqual(size.constraints, { min: 1 });
   await succeeds(
     folder,
     "run plan plan.yaml --graph graph.yaml --templates templates --env-config env.yaml --env local",
@@ -157,9 +159,11 @@ Deno.test("enums, defaults, examples, styles, multipart, servers and security ar
     "filter[min.size]",
     "2",
   ]]);
-  assert.deepEqual([headers.get("cookie"), headers.get("x-key")], ["lang=fi", "k-123"]);
+  assert.equal(headers.get("cookie"), "lang=fi");
+  assert.equal(headers.get("x-key"), "k-123");
   const form = await new Response(body, { headers }).formData();
-  assert.deepEqual([[...form.keys()], await form.get("photo").text()], [["photo"], "pixels"]);
+  assert.deepEqual([...form.keys()], ["photo"]);
+  assert.equal(await form.get("photo").text(), "pixels");
 });
 
 Deno.test("nothing is overwritten without --force, and no name leaves the folder", async () => {
@@ -177,7 +181,8 @@ Deno.test("nothing is overwritten without --force, and no name leaves the folder
   using folder = new Folder({ "api.json": described(paths), "out/graph.yaml": "mine" });
   const refused = await folder.aat("generate --oas api.json --project out");
   assert.equal(refused.code, 2);
-  assert.deepEqual([folder.list(), folder.read("out/graph.yaml")], [["api.json", "out/graph.yaml"], "mine"]);
+  assert.deepEqual(folder.list(), ["api.json", "out/graph.yaml"]);
+  assert.equal(folder.read("out/graph.yaml"), "mine");
   await succeeds(folder, "generate --oas api.json --project out --force");
   assert.equal(folder.list("out/templates", /^[\w-]+\.yaml$/).length, ids.length);
   assert.equal(folder.list().length, ids.length + 4);

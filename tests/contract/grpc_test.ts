@@ -35,7 +35,9 @@ Deno.test("zero values are present, and unset fields with presence are absent", 
     byId: {},
   });
   const { json } = await call(lab, "Echo", '{"note":"","left":0,"part":{}}');
-  assert.deepEqual([json.note, json.left, json.part], ["", 0, { partName: "", size: 0 }]);
+  assert.equal(json.note, "");
+  assert.equal(json.left, 0);
+  assert.deepEqual(json.part, { partName: "", size: 0 });
 });
 
 Deno.test("every encoding survives a round trip, from source and from a descriptor set", async () => {
@@ -72,7 +74,8 @@ Deno.test("every encoding survives a round trip, from source and from a descript
 Deno.test("metadata goes out, and headers and trailers come back", async () => {
   using lab = await serveLab();
   const reply = await call(lab, "Echo", "{}", { metadata: [["X-Tenant", "eu"], ["trace-bin", "AP8="]] });
-  assert.deepEqual([reply.headers["x-seen"], reply.trailers["trace-bin"]], ["eu", "AP8="]);
+  assert.equal(reply.headers["x-seen"], "eu");
+  assert.equal(reply.trailers["trace-bin"], "AP8=");
   await assert.rejects(call(lab, "Echo", "{}", { metadata: [["x", "a\nb"]] }), /printable ASCII/);
 });
 
@@ -108,13 +111,15 @@ Deno.test("a stream is read until it ends, fails or meets a bound", async () => 
 Deno.test("a call with no answer says why", async () => {
   const lab = await serveLab();
   const late = await call(lab, "Hang", "{}", { timeoutMs: 100 });
-  assert.deepEqual([late.code, late.unanswered], ["DEADLINE_EXCEEDED", "timeout"]);
+  assert.equal(late.code, "DEADLINE_EXCEEDED");
+  assert.equal(late.unanswered, "timeout");
   await assert.rejects(call(lab, "Hang", "{}", { signal: AbortSignal.timeout(20) }), { name: "TimeoutError" });
   assert.equal((await call({ target: lab.target.replace("grpc", "grpcs") }, "Echo", "{}")).unanswered, "tls");
   lab[Symbol.dispose]();
   closeGrpc();
   const refused = await call(lab, "Count", "{}", { stream: { timeoutMs: 5000 } });
-  assert.deepEqual([refused.code, refused.unanswered], ["UNAVAILABLE", "connection"]);
+  assert.equal(refused.code, "UNAVAILABLE");
+  assert.equal(refused.unanswered, "connection");
   await assert.rejects(call({ target: "grpc://localhost" }, "Echo", "{}"), /needs a port/);
 });
 

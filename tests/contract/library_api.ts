@@ -6,7 +6,9 @@ const json = (schema) => ({ content: { "application/json": { schema } } });
 const path = (name, type) => ({ name, in: "path", required: true, schema: { type } });
 
 function operations(name, collection, item, parameters) {
-  const [body, one, missing] = [{ required: true, ...json(ref(name)) }, json(ref(name)), { description: "gone" }];
+  const body = { required: true, ...json(ref(name)) };
+  const one = json(ref(name));
+  const missing = { description: "gone" };
   return {
     [collection]: {
       parameters: parameters.slice(0, -1),

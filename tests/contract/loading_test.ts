@@ -82,7 +82,8 @@ Deno.test("Swagger 2.0 reads as OpenAPI 3 does", () => {
   assert.equal(operation.servers[0].url, "https://example.com/v1");
   assert.deepEqual(operation.parameters.map(({ style, explode }) => [style, explode]), [["pipeDelimited", false]]);
   const [{ type, schema }] = operation.body.content;
-  assert.deepEqual([type, factsOf(factsOf(schema).properties.get("photo")).format], ["multipart/form-data", "binary"]);
+  assert.equal(type, "multipart/form-data");
+  assert.equal(factsOf(factsOf(schema).properties.get("photo")).format, "binary");
 });
 
 Deno.test("unquoted dates and words in a description stay text", () => {

@@ -44,14 +44,18 @@ Deno.test("auto warns, strict and the schema assertion fail, and off does not lo
   const [auto, strict, asserted, off] = await Promise.all(
     ["one", "one --oas-validate strict", "checked", "one --oas-validate off"].map(run),
   );
-  assert.deepEqual([auto.code, strict.code, asserted.code, off.code], [0, 1, 1, 0]);
+  assert.equal(auto.code, 0);
+  assert.equal(strict.code, 1);
+  assert.equal(asserted.code, 1);
+  assert.equal(off.code, 0);
   assert.deepEqual(auto.oas, { mode: "auto", validatedRequests: 1, validatedResponses: 2, violations: 2 });
   assert.deepEqual(auto.archive.steps[0].oasValidation.response.errors, [{
     path: "/name",
     rule: "type",
     message: "5 is not of type string",
   }]);
-  assert.deepEqual([auto.archive.cleanup[0].passed, strict.archive.cleanup[0].passed], [true, false]);
+  assert.equal(auto.archive.cleanup[0].passed, true);
+  assert.equal(strict.archive.cleanup[0].passed, false);
   assert.equal(off.archive.steps[0].oasValidation, undefined);
 });
 
@@ -59,7 +63,8 @@ Deno.test("a description that cannot be used stops a strict run before any reque
   await using server = serve(({ method }) => method === "POST" ? reply(201, { id: 1 }) : reply(204));
   using folder = shelves(server.url, { "api.yaml": { ...LIBRARY, components: {} } });
   const strict = await folder.aat("run plan one --oas-validate strict");
-  assert.deepEqual([strict.code, server.calls], [2, []]);
+  assert.equal(strict.code, 2);
+  assert.deepEqual(server.calls, []);
   assert.match(strict.stderr, /strict OAS validation: reading OAS spec: \$ref .* points at nothing[^]*api\.yaml:\d+/);
   const auto = await folder.aat("run plan one");
   assert.equal(auto.code, 0, auto.output);
@@ -78,7 +83,8 @@ Deno.test("validate compares templates with their operations", async () => {
     },
   });
   const [lenient, strict] = await Promise.all([folder.aat("validate"), folder.aat("validate --strict")]);
-  assert.deepEqual([lenient.code, strict.code], [0, 1]);
+  assert.equal(lenient.code, 0);
+  assert.equal(strict.code, 1);
   for (
     const expected of [
       /POST \/shelfs, but its operation is POST \/shelves/,
@@ -169,7 +175,9 @@ Deno.test("HTTP and gRPC share a plan, a credential and exact digits", async () 
       folder.aat(`run plan ${args}`)
     ),
   );
-  assert.deepEqual([both.code, refused.code, dead.code], [0, 1, 2], both.output + dead.output);
+  assert.equal(both.code, 0, both.output + dead.output);
+  assert.equal(refused.code, 1, both.output + dead.output);
+  assert.equal(dead.code, 2, both.output + dead.output);
   assert.match(refused.output, /INVALID_ARGUMENT[^]*no good[^]*too low/);
   assert.match(dead.output, /connection refused/);
 });

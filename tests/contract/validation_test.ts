@@ -178,7 +178,8 @@ Deno.test("a body that cannot be judged is skipped with the reason, and never va
   };
   const possessive = { properties: { a: { pattern: "a++" }, b: { type: "string" } } };
   const unread = await check(possessive, '{"a":"x"}');
-  assert.deepEqual([unread.valid, unread.skipped], [false, true]);
+  assert.equal(unread.valid, false);
+  assert.equal(unread.skipped, true);
   assert.match(unread.skipReason, /pattern a\+\+ cannot be read/);
   assert.equal((await check(possessive, "{}")).valid, true);
   assert.equal((await check(possessive, '{"a":"x","b":1}')).errors[0].path, "/b");

@@ -168,7 +168,8 @@ Deno.test("a secret is hidden in each encoding, and a short one only as a whole 
   ];
   fc.assert(
     fc.property(soup("a", "Z", " ", "/", "+", '"', "\\", "é", "🙂", "&", "%", "\n"), fc.nat(2), (middle, offset) => {
-      const [secrets, secret] = [new Secrets(), `START${middle}END`];
+      const secrets = new Secrets();
+      const secret = `START${middle}END`;
       secrets.add(secret);
       for (const encode of encodings) assert.doesNotMatch(secrets.hide(`x ${encode(secret)} y`), /START|END/);
       assert.match(secrets.hide(utf8("u".repeat(offset) + secret).toBase64()), /^.{0,3}\[REDACTED\].{0,4}$/);
@@ -196,13 +197,12 @@ Deno.test("durations, paths and seeded numbers", () => {
     undefined,
   ]);
   assert.deepEqual([12, 1340, 30_000, 90_000].map(formatDuration), ["12ms", "1.3s", "30s", "1m30s"]);
-  assert.deepEqual([
-    join("/a/b", "../c/./d/"),
-    relative("/a/b", "/a/c"),
-    isInside("/a", "/a/..b"),
-    isInside("/a", "/ab"),
-  ], ["/a/c/d", "../c", true, false]);
+  assert.equal(join("/a/b", "../c/./d/"), "/a/c/d");
+  assert.equal(relative("/a/b", "/a/c"), "../c");
+  assert.equal(isInside("/a", "/a/..b"), true);
+  assert.equal(isInside("/a", "/ab"), false);
   // Users keep seeds, so these numbers must never change.
   const random = new Random(1, "step");
-  assert.deepEqual([random.below(1000), random.below(1000)], [456, 510]);
+  assert.equal(random.below(1000), 456);
+  assert.equal(random.below(1000), 510);
 });

@@ -23,7 +23,8 @@ async function checkWords(words) {
 /** The two kinds of JSON that go into another program's settings. */
 async function checkSettings({ mcpServers, type, request, name: _, ...launch }, desk) {
   if (mcpServers) return Promise.all(Object.values(mcpServers).map(({ args }) => checkWords(args)));
-  assert.deepEqual([type, request], ["aat", "launch"]);
+  assert.equal(type, "aat");
+  assert.equal(request, "launch");
   await prepare(readArguments(LAUNCH, { ...launch, plan: join(desk.project, launch.plan) }));
 }
 

@@ -53,12 +53,14 @@ Deno.test("so does a copy that ran before its original, and what a mutation made
   for (const steps of plans) {
     await using api = setUp(steps);
     await api.project.runInstantly("p");
-    assert.deepEqual([api.cleanups().length, api.left()], [3, []]);
+    assert.equal(api.cleanups().length, 3);
+    assert.deepEqual(api.left(), []);
   }
   const refusing = ({ json }) => json?.name === "lamp" ? reply(409) : undefined;
   await using api = setUp([{ node: "create", expectFailure: { status: [409] }, mutations }], undefined, refusing);
   await api.project.runInstantly("p");
-  assert.deepEqual([api.cleanups().length, api.left()], [2, []]);
+  assert.equal(api.cleanups().length, 2);
+  assert.deepEqual(api.left(), []);
 });
 
 Deno.test("a listed cleanup that is meant for another node, or for another outcome, leaves the copies alone", async () => {

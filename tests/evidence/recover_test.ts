@@ -4,7 +4,9 @@ import { HANG, reply, resultOf, spawnAat } from "../support/mod.ts";
 import { billing, billingServer, env, plan, STEPS, TOKEN } from "./project.ts";
 
 const JOURNALS = "_output/runs/.journals";
-const [READ, REFUND, CLOSE] = ["GET /accounts/a1", "POST /charges/c1/refund", "DELETE /accounts/a1"];
+const READ = "GET /accounts/a1";
+const REFUND = "POST /charges/c1/refund";
+const CLOSE = "DELETE /accounts/a1";
 
 /** Runs a command until it makes `call`, then kills it. The server forgets all that came before. */
 async function killAt(project, server, call, command = "run plan pay", { meanwhile, ...options } = {}) {
@@ -36,10 +38,12 @@ Deno.test("recover finishes a killed run's cleanup in order, once, and leaves a 
   assert.deepEqual(server.calls, []);
   Deno.removeSync(project.at("plans/pay.yaml"));
   const done = await project.aat("recover", { env });
-  assert.deepEqual([done.code, server.calls], [0, [REFUND, CLOSE]], done.output);
+  assert.equal(done.code, 0, done.output);
+  assert.deepEqual(server.calls, [REFUND, CLOSE], done.output);
   assert.equal(server.requests[0].headers.get("authorization"), `Bearer ${TOKEN}`);
   assert.match((await project.aat("recover", { env })).stdout, /nothing to recover/);
-  assert.deepEqual([server.calls.length, kindOf(project.at(JOURNALS))], [2, undefined]);
+  assert.equal(server.calls.length, 2);
+  assert.equal(kindOf(project.at(JOURNALS)), undefined);
 });
 
 Deno.test("a refund that was in flight is sent again only with --force", async () => {
@@ -47,7 +51,9 @@ Deno.test("a refund that was in flight is sent again only with --force", async (
   using project = billing(server.url);
   await killAt(project, server, REFUND);
   const held = await project.aat("recover --json", { env });
-  assert.deepEqual([held.code, states(held), server.calls], [1, ["held refund", "cleaned closeAccount"], [CLOSE]]);
+  assert.equal(held.code, 1);
+  assert.deepEqual(states(held), ["held refund", "cleaned closeAccount"]);
+  assert.deepEqual(server.calls, [CLOSE]);
   assert.deepEqual(states(await project.aat("recover --force --json", { env })), ["cleaned refund"]);
   assert.deepEqual(server.calls, [CLOSE, REFUND]);
 });
@@ -60,7 +66,8 @@ Deno.test("a refund that the plan itself had in flight holds the cleanup's too",
   const { json } = await project.aat("recover --json", { env });
   assert.deepEqual(server.calls, [CLOSE]);
   await project.aat(`recover --forget ${json.runs[0].run}`);
-  assert.deepEqual([server.calls, project.list(JOURNALS)], [[CLOSE], []]);
+  assert.deepEqual(server.calls, [CLOSE]);
+  assert.deepEqual(project.list(JOURNALS), []);
 });
 
 Deno.test("a DELETE in flight is resent, and a create in flight is listed", async () => {
@@ -70,7 +77,8 @@ Deno.test("a DELETE in flight is resent, and a create in flight is listed", asyn
   await killAt(project, server, "POST /accounts");
   server.answers[CLOSE] = () => reply(404);
   const { code, stdout } = await project.aat("recover", { env });
-  assert.deepEqual([code, server.calls], [1, [CLOSE]]);
+  assert.equal(code, 1);
+  assert.deepEqual(server.calls, [CLOSE]);
   assert.match(stdout, /MAY EXIST +openAccount \(step open\) +POST http.*\/accounts with \{"name":"user-\w{8}"\}/);
   assert.match(stdout, /already gone +closeAccount/);
 });
@@ -81,7 +89,8 @@ Deno.test("a secret var is asked for again, and a changed server is refused", as
   await killAt(project, server, READ, "run plan pay --var apiKey=hunter2");
   assert.doesNotMatch(project.read(project.list(JOURNALS)[0]), /hunter2/);
   const asked = await project.aat("recover", { env });
-  assert.deepEqual([asked.code, /--var apiKey=/.test(asked.stderr)], [2, true]);
+  assert.equal(asked.code, 2);
+  assert.equal(/--var apiKey=/.test(asked.stderr), true);
   const written = project.read("env.yaml");
   project.write({ "env.yaml": written.replace("${url}", "${url}/other") });
   assert.match((await project.aat("recover --var apiKey=hunter2", { env })).stderr, /would now go to .*\/other/);
@@ -117,11 +126,13 @@ Deno.test("a checkpoint is released only by name, and a cleanup that the API cou
   using project = billing(server.url);
   assert.doesNotMatch((await project.aat("run plan pay --stop-after charge", { env })).stderr, /unfinished/);
   assert.match((await project.aat("run plan pay", { env })).stderr, /1 run has unfinished cleanup[^]*aat recover/);
-  [server.answers, server.requests.length] = [{}, 0];
+  server.answers = {};
+  server.requests.length = 0;
   const { runs } = (await project.aat("recover --json", { env })).json;
   assert.deepEqual(server.calls, [CLOSE]);
   await project.aat(`recover ${runs.find(({ state }) => state === "checkpoint").run}`, { env });
-  assert.deepEqual([server.calls, project.list(JOURNALS)], [[CLOSE, REFUND, CLOSE], []]);
+  assert.deepEqual(server.calls, [CLOSE, REFUND, CLOSE]);
+  assert.deepEqual(project.list(JOURNALS), []);
 });
 
 Deno.test("a plan that creates nothing keeps no journal, and one that cleans up leaves none", async () => {

@@ -21,7 +21,9 @@ Deno.test("every shop plan and Arazzo example replays with the server off", asyn
   for (const [name, count] of Object.entries(recorded)) {
     const [batch] = project.list(name, /^batch\.json$/);
     const { code, json, output } = await project.aat(`run replay ${batch} --json`);
-    assert.deepEqual([code, json.runs.length, count >= 3], [0, count, true], output);
+    assert.equal(code, 0, output);
+    assert.deepEqual(json.runs.length, count, output);
+    assert.equal(count >= 3, true, output);
     assert.ok(json.runs.every((run) => run.matched_requests > 0 && run.outcome === "passed"), output);
   }
 });

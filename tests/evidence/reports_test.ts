@@ -18,7 +18,8 @@ Deno.test("reports go by outcome, hide credentials and keep markup as text", asy
     `run batch --events ${FORMATS.map((name) => `--report ${name}=${name}`).join(" ")}`,
     { env },
   );
-  assert.deepEqual([code, stdout.trim().split("\n").map((line) => JSON.parse(line).type).at(-1)], [2, "batch-end"]);
+  assert.equal(code, 2);
+  assert.equal(stdout.trim().split("\n").map((line) => JSON.parse(line).type).at(-1), "batch-end");
   for (const text of [stdout, ...FORMATS.map((name) => project.read(name))]) assert.ok(!text.includes(TOKEN));
   assert.match(project.read("junit"), /tests="4" failures="1" errors="1"[^]*&lt;\/script&gt;/);
   assert.deepEqual(project.read("tap").match(/^(not )?ok.*/gm), [
@@ -42,7 +43,8 @@ Deno.test("reports go by outcome, hide credentials and keep markup as text", asy
   await project.aat("run plan missing --report junit=junit");
   assert.match(project.read("junit"), /errors="1"[^]*\(setup\)/);
   const unwritable = await project.aat("run plan pay --report tap=junit/under-a-file", { env });
-  assert.deepEqual([unwritable.code, server.calls.at(-1)], [2, "DELETE /accounts/a1"]);
+  assert.equal(unwritable.code, 2);
+  assert.equal(server.calls.at(-1), "DELETE /accounts/a1");
   assert.match(unwritable.stderr, /cannot write junit\/under-a-file/);
 });
 
@@ -57,7 +59,8 @@ Deno.test("three shards, merged, are the whole batch, which survives export and 
   assert.match((await project.aat("run merge parts parts/1")).stderr, /shard 1\/3 is repeated/);
 
   const partly = await project.aat("run merge parts --output other --report tap=env.yaml/no --report junit=junit");
-  assert.deepEqual([partly.code, /cannot write env.yaml\/no/.test(partly.stderr)], [2, true]);
+  assert.equal(partly.code, 2);
+  assert.equal(/cannot write env.yaml\/no/.test(partly.stderr), true);
   assert.match(project.read("junit"), /tests="4" failures="1"/);
 
   await project.aat("export latest -o nightly.aab");

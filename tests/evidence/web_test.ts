@@ -28,10 +28,8 @@ Deno.test("the server lists, saves, exports and imports, and guards its door", a
   assert.match((await (await ask("/runs/!run-good/steps/open")).json()).curl, /^curl -X POST/);
   const body = new FormData();
   body.set("file", await (await ask("/runs/!run-good/export")).blob(), "my copy.aar");
-  assert.deepEqual([
-    await status("/import", { method: "POST", body }),
-    await status("/import", { method: "POST", body }),
-  ], [200, 409]);
+  assert.equal(await status("/import", { method: "POST", body }), 200);
+  assert.equal(await status("/import", { method: "POST", body }), 409);
 
   for (const path of ["/runs/..%2Fruns%2Fmy-copy", "/runs/my-copy/files/..%2F..%2Fenv.yaml"]) {
     assert.equal(await status(path), 404);

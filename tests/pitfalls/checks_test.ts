@@ -28,7 +28,8 @@ Deno.test("a misspelt key of checks is refused at its line and column, also in a
       const row = lines.findIndex((line) => line.includes(written));
       for (const text of [lines.join("\n"), `\ufeff${lines.join("\r\n")}`]) {
         const result = await folder.write({ [file]: text }).run(language);
-        assert.deepEqual([result.code, result.sent], [code, []], result.output);
+        assert.deepEqual(result.code, code, result.output);
+        assert.deepEqual(result.sent, [], result.output);
         assert.ok(result.output.includes(`${file}:${row + 1}:${lines[row].indexOf(written) + 1}`), result.output);
         assert.ok(result.output.includes(`did you mean "${meant}"`), result.output);
       }
@@ -60,7 +61,9 @@ Deno.test("a check on an element of an empty list fails alone, and says that not
   };
   await folder.each(test, { code: 1 }, ({ steps: [{ validation: { results }, outputs }], output }, language) => {
     const last = language === "spectest" ? outputs.page === 1 : results[2].passed;
-    assert.deepEqual([results[0].passed, results[1].passed, last], [true, false, true]);
+    assert.equal(results[0].passed, true);
+    assert.equal(results[1].passed, false);
+    assert.equal(last, true);
     assert.match(output, absent[language]);
   });
 });
@@ -145,6 +148,8 @@ Deno.test("gRPC: zero values can be extracted and asserted, and a refusal shows 
   });
   const { code, output } = await folder.aat("run plan p.yaml --report junit=r.xml");
   const [echo] = JSON.parse(folder.read(folder.list("_output", /^archive\.json$/)[0])).steps;
-  assert.deepEqual([code, echo.passed, echo.outputs], [1, true, zeros], output);
+  assert.equal(code, 1, output);
+  assert.equal(echo.passed, true, output);
+  assert.deepEqual(echo.outputs, zeros, output);
   for (const text of [output, folder.read("r.xml")]) assert.match(text, /INVALID_ARGUMENT[^]*no good[^]*too low/);
 });

@@ -17,7 +17,8 @@ const tests = (url, name = "p", env) => ({
 Deno.test("no response is an error inside its JUnit case, which gives back a name full of markup", async (test) => {
   await using server = serve();
   // Windows allows only the first of these in a file's name.
-  const [dead, name] = [deadUrl(), Deno.build.os === "windows" ? "R&D" : 'R&D "trial" <b>'];
+  const dead = deadUrl();
+  const name = Deno.build.os === "windows" ? "R&D" : 'R&D "trial" <b>';
   using folder = new Languages(dead, tests(dead, name));
   folder.commands.spectest[3] = server.url;
   Deno.renameSync(folder.at("flow.arazzo.yaml"), folder.at(folder.commands.arazzo[2] = `${name}.yaml`));

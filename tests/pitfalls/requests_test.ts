@@ -9,7 +9,9 @@ const inOrder = (nodes) => ({ nodes, plans: { p: Object.keys(nodes).map((node) =
 const proxied = ({ url }, direct) => ({ HTTP_PROXY: url, http_proxy: url, NO_PROXY: direct, no_proxy: direct });
 
 Deno.test("a value is one query parameter or one segment, and what the author encoded is not encoded again", async (test) => {
-  const [moment, id, encoded] = ["2032-02-29T23:30+05:45 x&y#z", "west/12?q", "/blobs/c%20d?mac=p%2Bq%3D"];
+  const moment = "2032-02-29T23:30+05:45 x&y#z";
+  const id = "west/12?q";
+  const encoded = "/blobs/c%20d?mac=p%2Bq%3D";
   await using server = serve(({ path }) => path === "/values" ? { moment, id } : {});
   const from = (name) => ({ default: { from: `values.${name}` } });
   using folder = new Languages(server, {
@@ -43,11 +45,9 @@ Deno.test("a value is one query parameter or one segment, and what the author en
     },
   });
   await folder.each(test, {}, ({ sent: [, search, blob, tags] }) => {
-    assert.deepEqual([[...search.url.searchParams], blob.path, tags.path], [
-      [["since", moment]],
-      encoded,
-      "/notes/west%2F12%3Fq/tags",
-    ]);
+    assert.deepEqual([...search.url.searchParams], [["since", moment]]);
+    assert.deepEqual(blob.path, encoded);
+    assert.equal(tags.path, "/notes/west%2F12%3Fq/tags");
   });
 });
 
@@ -91,7 +91,8 @@ Deno.test("a redirect keeps Authorization on its own origin only, its cookie is 
   await using server = serve(({ path }) =>
     path in moves ? reply(302, "", { Location: moves[path], "Set-Cookie": "visit=v81" }) : {}
   );
-  const [names, Authorization] = [["near", "later", "far"], "Bearer pass-40f1d2"];
+  const names = ["near", "later", "far"];
+  const Authorization = "Bearer pass-40f1d2";
   const calls = Object.fromEntries(names.map((name) => [name, `GET /${name}`]));
   using folder = new Languages(server, {
     aat: {
@@ -146,7 +147,8 @@ Deno.test("a token that expired between two steps is replaced, and is asked for 
   const nodes = { first: { call: "GET /first" }, second: { call: "GET /second" } };
   using folder = new Languages(server, { aat: { ...inOrder(nodes), env: { auth } } });
   const { code, output, sent } = await folder.run("aat", [], { env: proxied(proxy, "") });
-  assert.deepEqual([code, sent], [0, []], output);
+  assert.equal(code, 0, output);
+  assert.deepEqual(sent, [], output);
   const asked = proxy.requests.map(({ path, headers }) => path === "/token" ? path : headers.get("authorization"));
   assert.deepEqual(asked, ["/token", "Bearer ticket-number-1", "/token", "Bearer ticket-number-3"]);
 });

@@ -4,8 +4,11 @@ import { step, when } from "../suites/arazzo/project.ts";
 import { reply, serve } from "../support/mod.ts";
 import { Languages, parameter } from "./languages.ts";
 
-const [SERIAL, NEIGHBOUR, RATIO] = ["18014398509481985", "18014398509481984", "0.98765432109876543211"];
-const [MEMO, GREETING] = ["first\nsecond", "Hi {{who}} and {{who}}, {$inputs.who}"];
+const SERIAL = "18014398509481985";
+const NEIGHBOUR = "18014398509481984";
+const RATIO = "0.98765432109876543211";
+const MEMO = "first\nsecond";
+const GREETING = "Hi {{who}} and {{who}}, {$inputs.who}";
 const ANSWER = `{"serial": ${SERIAL}, "ratio": ${RATIO}, "price": 7.50, "memo": ${JSON.stringify(MEMO)}, "count": 3,
   "greeting": "${GREETING}"}`;
 const answer = () => reply(200, ANSWER, { "Content-Type": "application/json" });
@@ -75,10 +78,8 @@ Deno.test("long numbers, line breaks and placeholders in a response are compared
   const flags = { aat: reports, arazzo: [...reports, "-i", "who=wrong"], spectest: reports };
   await folder.each(test, { flags }, ({ sent, archives }, language) => {
     const texts = `"memo":${JSON.stringify(MEMO)},"count":3,"greeting":"${GREETING}"`;
-    assert.deepEqual([sent[1].path, sent[1].body], [
-      `/sink/${SERIAL}`,
-      `{"serial":${SERIAL},"ratio":${RATIO},"price":7.50,${texts}}`,
-    ]);
+    assert.equal(sent[1].path, `/sink/${SERIAL}`);
+    assert.equal(sent[1].body, `{"serial":${SERIAL},"ratio":${RATIO},"price":7.50,${texts}}`);
     for (
       const name of [...archives, "r.html", "r.har", ...language === "spectest" ? ["out/spectest/report.json"] : []]
     ) {
@@ -111,7 +112,8 @@ Deno.test("a number that differs only in its last digit fails, and the failure s
 });
 
 Deno.test("quotes, backslashes, single braces, and unquoted dates and words reach the server as text", async (test) => {
-  const [label, query] = ['3/4" valve \\ tee', "{ depot { bins { code } } }"];
+  const label = '3/4" valve \\ tee';
+  const query = "{ depot { bins { code } } }";
   await using server = serve();
   const unquoted = "{day: 2032-02-29, land: NO, modes: [on, off]}";
   using folder = new Languages(server, {

@@ -26,12 +26,14 @@ Deno.test("an untrusted certificate is refused unless its host is exempt", async
   const run = async (flags) => (await folder.aat(`arazzo run flow.arazzo.yaml main --json ${flags}`)).json;
   const kinds = ({ transportWarnings }) => transportWarnings.map(({ kind }) => kind);
   const other = await run("--insecure-host 127.0.0.1:1");
-  assert.deepEqual([other.code, kinds(other)], ["RUNTIME_HTTP_REQUEST", [
+  assert.equal(other.code, "RUNTIME_HTTP_REQUEST");
+  assert.deepEqual(kinds(other), [
     "insecureHostsActive",
     "unusedInsecureHosts",
-  ]]);
+  ]);
   const exempt = await run("--insecure-host 127.0.0.1");
-  assert.deepEqual([exempt.outputs, kinds(exempt)], [{ n: 1 }, ["insecureHostsActive"]]);
+  assert.deepEqual(exempt.outputs, { n: 1 });
+  assert.deepEqual(kinds(exempt), ["insecureHostsActive"]);
   assert.deepEqual(kinds(await run("--insecure")), ["insecureAllHosts"]);
   assert.equal(server.requests.length, 2);
 });

@@ -8,7 +8,8 @@ import { api, document, step } from "../suites/arazzo/project.ts";
 import { Project } from "../suites/graph/project.ts";
 import { reply, serve } from "../support/mod.ts";
 
-const [START, END] = ["Zq7planted", "canary4Xw"];
+const START = "Zq7planted";
+const END = "canary4Xw";
 const SECRET = `${START}/+&é${END}`;
 const base64 = (text) => new TextEncoder().encode(text).toBase64();
 const ECHOES = {
@@ -120,7 +121,8 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
     terminal: ["acl", "run", "terminal.acl", "--output", "out/terminal", ...ECHOING],
   };
   // gRPC metadata is ASCII only.
-  const [outputs, options] = [{}, { env: { API_TOKEN: SECRET, RPC_KEY: SECRET.replace("é", ""), ...model.env } }];
+  const outputs = {};
+  const options = { env: { API_TOKEN: SECRET, RPC_KEY: SECRET.replace("é", ""), ...model.env } };
   for (const [language, words] of Object.entries(commands)) {
     const reports = REPORTS.flatMap((format) => ["--report", `${format}=out/${language}.${format}`]);
     for (const more of [[...reports, "--triage"], ["--json"], ["--events"]]) {

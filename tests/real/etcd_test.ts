@@ -21,13 +21,12 @@ Deno.test("examples/etcd against a real etcd", async () => {
   const compiled = await project.aat(`run batch --var target=${etcd.grpcUrl}`);
   assert.equal(compiled.code, 0, compiled.output);
   const ask = async (path, body) => await (await fetch(`${etcd.url}/v3/${path}`, { method: "POST", body })).json();
-  const [keys, leases] = [await ask("kv/range", '{"key":"AA==","range_end":"AA=="}'), await ask("lease/leases", "{}")];
-  assert.deepEqual([Number(keys.header.revision) > 1, keys.kvs, "header" in leases, leases.leases], [
-    true,
-    undefined,
-    true,
-    undefined,
-  ]);
+  const keys = await ask("kv/range", '{"key":"AA==","range_end":"AA=="}');
+  const leases = await ask("lease/leases", "{}");
+  assert.equal(Number(keys.header.revision) > 1, true);
+  assert.equal(keys.kvs, undefined);
+  assert.equal("header" in leases, true);
+  assert.equal(leases.leases, undefined);
 });
 
 Deno.test("TLS and client certificates against a real etcd", async () => {
@@ -62,7 +61,8 @@ Deno.test("TLS and client certificates against a real etcd", async () => {
   };
   const command = [findProgram("etcd"), ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
   await using _etcd = await startServer("etcd", () => ({ command, readyUrl: `http://${plain}/health` }));
-  const [trust, identity] = [{ caFile: "ca.pem" }, { certFile: "client.pem", keyFile: "client.key" }];
+  const trust = { caFile: "ca.pem" };
+  const identity = { certFile: "client.pem", keyFile: "client.key" };
   const cases = [
     [{ ...trust, ...identity }, /PASSED/],
     [{ ...trust, ...identity, serverName: "etcd.test" }, /PASSED/],

@@ -96,7 +96,8 @@ Deno.test("the pages follow a live run of 1,000 steps and a 50 MB body, and work
     extras: () => ({ visualizers: [] }),
   });
   await using browser = await chromium.launch({ executablePath: findProgram("chromium") });
-  const [page, errors] = [await browser.newPage(), []];
+  const page = await browser.newPage();
+  const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
   await page.goto(web.address("/"));
   await page.click("a.row.busy");

@@ -41,10 +41,8 @@ Deno.test("redirects, gzip, cookies, auth, forms and multipart agree with httpbi
   });
   const runs = await project.runAll();
   assertOutcomes(runs, each(() => "passed"));
-  assert.deepEqual([runs.redirects.steps[0].response.redirects.length, runs.bearer.steps[0].response.body.token], [
-    3,
-    "[REDACTED]",
-  ]);
+  assert.equal(runs.redirects.steps[0].response.redirects.length, 3);
+  assert.equal(runs.bearer.steps[0].response.body.token, "[REDACTED]");
   const { stdout } = await project.expect(0, [
     "run",
     "show",

@@ -36,7 +36,8 @@ Deno.test("each command's real output fits its schema, with no key left out", as
     ["run plan", "broken"],
     ["run batch", "nothing"],
   );
-  const [good, bad] = [passed.archive_path, failed.archive_path];
+  const good = passed.archive_path;
+  const bad = failed.archive_path;
   await json("run plan", `wrong ${vars} --stop-after nothing`);
   await json("run plan", `cart ${vars} --stop-after cart`);
   await all(

@@ -58,7 +58,8 @@ Deno.test("a SpecTest suite passes against a real Gitea", async () => {
   const { code, output } = await folder.aat(`spectest run -t git=${gitea.url}`);
   assert.equal(code, 0, output);
   const report = JSON.parse(folder.read("reports/report.json"));
-  assert.deepEqual([report.passed_scenarios, report.passed_checks], [2, 11]);
+  assert.equal(report.passed_scenarios, 2);
+  assert.equal(report.passed_checks, 11);
   assert.deepEqual(report.records[4].extracted, { n: 1, found: "a/b & c?", total: "1" });
   assert.equal(JSON.parse(report.records[0].response_body).sha1, "[REDACTED]");
   for (const path of folder.list("reports")) assert.ok(!folder.read(path).includes(basic), path);

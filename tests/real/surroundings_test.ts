@@ -53,7 +53,9 @@ function assertRefused({ code, output }, reason) {
 inEachLanguage("with both output pipes closed, a run finishes and is archived", async (folder, language, asked) => {
   const child = start(folder, language);
   await Promise.all([child.stdout.cancel(), child.stderr.cancel()]);
-  assert.deepEqual([(await child.status).code, asked("/a"), outcomes(folder)], [0, 1, ["passed"]]);
+  assert.equal((await child.status).code, 0);
+  assert.equal(asked("/a"), 1);
+  assert.deepEqual(outcomes(folder), ["passed"]);
 });
 
 inEachLanguage("a run needs no HOME", async (folder, language) => {
@@ -65,7 +67,8 @@ inEachLanguage("a run needs no HOME", async (folder, language) => {
     NPM_CONFIG_USERCONFIG: `${Deno.env.get("HOME")}/.npmrc`,
   };
   const { code, output } = await resultOf(start(folder, language, { clearEnv: true, env }));
-  assert.deepEqual([code, outcomes(folder)], [0, ["passed"]], output);
+  assert.equal(code, 0, output);
+  assert.deepEqual(outcomes(folder), ["passed"], output);
 });
 
 /** Holds back each answer to `/a` until a second run has asked too. */
@@ -81,7 +84,8 @@ function inPairs() {
 inEachLanguage("two runs at once in one folder each leave a whole archive", async (folder, language) => {
   const results = await Promise.all([1, 2].map(() => resultOf(start(folder, language))));
   for (const { code, output } of results) assert.equal(code, 0, output);
-  assert.deepEqual([outcomes(folder), folder.list("out", /\.(?:tmp|partial)$/)], [["passed", "passed"], []]);
+  assert.deepEqual(outcomes(folder), ["passed", "passed"]);
+  assert.deepEqual(folder.list("out", /\.(?:tmp|partial)$/), []);
 }, inPairs());
 
 inEachLanguage("in a read-only folder, a run says so and sends nothing", async (folder, language, asked) => {
@@ -104,7 +108,8 @@ inEachLanguage("when the disk fills, a run says so, cleans up and does not pass"
     folder.commands.acl.push("--tui-executable=sh", "--tui-arg=-c", "--tui-arg=seq 30000; echo done; read line");
   }
   assertRefused(await resultOf(start(folder, language, { under: cramped(65_536) })), /cannot write .*: file too large/);
-  assert.deepEqual([asked("/undo"), outcomes(folder).includes("passed")], [language === "aat" ? 1 : 0, false]);
+  assert.deepEqual(asked("/undo"), language === "aat" ? 1 : 0);
+  assert.equal(outcomes(folder).includes("passed"), false);
 }, ({ path }) => reply(200, path === "/a" ? "x".repeat(200_000) : "ok"));
 
 inEachLanguage("output that goes to a full disk is not lost in silence", async (folder, language) => {

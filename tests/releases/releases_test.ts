@@ -69,7 +69,8 @@ for (const { name: release } of listFolder(HERE).filter(({ isDirectory }) => isD
       project.write({ [target]: project.read(file).replaceAll(SERVER, server.url) });
     }
     const { json } = await passing(project, "run show latest --output runs --json");
-    assert.deepEqual([json.unfinished, json.steps.map(({ step_id }) => step_id)], [true, ["open", "charge"]]);
+    assert.equal(json.unfinished, true);
+    assert.deepEqual(json.steps.map(({ step_id }) => step_id), ["open", "charge"]);
     await passing(project, "recover --output runs");
     assert.deepEqual(server.calls, ["POST /charges/c1/refund", "DELETE /accounts/a1"]);
   });
@@ -79,11 +80,14 @@ for (const { name: release } of listFolder(HERE).filter(({ isDirectory }) => isD
     Deno.mkdirSync(project.at(".a3s-test"));
     Deno.renameSync(project.at("sessions"), project.at(".a3s-test/agent-sessions"));
     const { json } = await passing(project, "acl agent show --session buy --json");
-    assert.deepEqual([json.status, json.success_criteria], ["passed", ["Paid"]]);
-    const [shelf, traces] = [new Shelf(project.at("runs")), project.at("traces")];
+    assert.equal(json.status, "passed");
+    assert.deepEqual(json.success_criteria, ["Paid"]);
+    const shelf = new Shelf(project.at("runs"));
+    const traces = project.at("traces");
     await using web = serveWeb({ host: "127.0.0.1", port: 0, shelf, traces, extras: () => ({ visualizers: [] }) });
     const ask = async (path) => (await fetch(web.address(`/api${path}`))).json();
     const { prompt, calls } = await ask(`/traces/${(await ask("/traces"))[0].id}`);
-    assert.deepEqual([prompt, calls.length], ["pay", 3]);
+    assert.equal(prompt, "pay");
+    assert.equal(calls.length, 3);
   });
 }

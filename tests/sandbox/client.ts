@@ -65,7 +65,8 @@ export async function openShop(options = {}) {
       }).catch(() => undefined);
       if (!response) return { finding: "no-response" };
       const text = await response.text();
-      const [{ status }, body] = [response, text ? JSON.parse(text) : undefined];
+      const { status } = response;
+      const body = text ? JSON.parse(text) : undefined;
       return { status, body, headers: response.headers, finding: finding(operation, status, body) };
     },
 

@@ -37,10 +37,12 @@ Deno.test("every shop plan passes in both regions, and none sets off a planted f
 
 Deno.test("the shop's layers make a matrix with duplicates", async () => {
   const { summary } = await run("run batch recipes/purchase --layer-group standard,express --layer-group gear,apparel");
-  assert.deepEqual([summary.passed_plans, summary.skipped_plans], [6, 3]);
+  assert.equal(summary.passed_plans, 6);
+  assert.equal(summary.skipped_plans, 3);
 });
 
 Deno.test("the shop's overlay turns a checkout into an expected refusal", async () => {
   const { steps } = await run("run plan cart --overlay overlays/eu-overnight.yaml");
-  assert.deepEqual([steps.at(-1).status, steps.at(-1).passed], [422, true]);
+  assert.equal(steps.at(-1).status, 422);
+  assert.equal(steps.at(-1).passed, true);
 });

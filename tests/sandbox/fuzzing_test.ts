@@ -28,7 +28,8 @@ Deno.test("the shop's planted faults are all found, and each saved plan tells th
   const faults = await broken.admin("faults");
   const failing = found.flatMap(({ findings = [] }) => findings.filter(({ fails }) => fails));
   assert.deepEqual(faults.filter(({ strikes }) => strikes === 0), []);
-  assert.deepEqual([faults.length >= 12, failing.length], [true, faults.length]);
+  assert.equal(faults.length >= 12, true);
+  assert.deepEqual(failing.length, faults.length);
   assert.deepEqual(clean.map(({ outcome }) => outcome), SWEEPS.map(() => "passed"));
   for (const smallest of ["amount=65536", "parcels=10, weightGrams=30000", "body.saveCard=true"]) {
     assert.ok(
@@ -39,7 +40,8 @@ Deno.test("the shop's planted faults are all found, and each saved plan tells th
   const [red, green] = await Promise.all(
     [broken, sound].map((shop) => run(shop, project, `batch ${project.at("saved")} --parallel 20`)),
   );
-  assert.deepEqual([red.summary.failed_plans, green.summary.passed_plans], [faults.length, faults.length]);
+  assert.deepEqual(red.summary.failed_plans, faults.length);
+  assert.deepEqual(green.summary.passed_plans, faults.length);
   for (const { error } of red.runs) assert.match(error, /^fuzzing found 1 /);
   for (const shop of [broken, sound]) assert.deepEqual(Object.values(await shop.admin("state")).flat(), []);
 });

@@ -16,7 +16,10 @@ Deno.test("an order goes through its whole life, and deleting it and its cart le
     shipments: ["shp_0001"],
   });
   const order = await shop.call("getOrder", { orderId: "ord_0001" });
-  assert.deepEqual([order.status, order.discount, order.tax, order.totalDisplay], ["returned", 1480, 1099, "$159.19"]);
+  assert.equal(order.status, "returned");
+  assert.equal(order.discount, 1480);
+  assert.equal(order.tax, 1099);
+  assert.equal(order.totalDisplay, "$159.19");
   assert.equal(await shop.call("cancelOrder", { orderId: "ord_0001" }), "409 INVALID_TRANSITION");
   assert.equal((await shop.call("getCart", { cartId: "cart_0001" })).status, "checked_out");
   await shop.call("deleteOrder", { orderId: "ord_0001" });
@@ -34,7 +37,9 @@ Deno.test("regions have their own prices, rules and resources", async () => {
   assert.equal(await shop.call("checkoutCart", { ...input, shippingTier: "overnight" }), "422 TIER_NOT_AVAILABLE");
   await shop.call("applyCoupon", { cartId: input.cartId, code: "FREESHIP" });
   const order = await shop.call("checkoutCart", input);
-  assert.deepEqual([order.shipping, order.tax, order.totalDisplay], [0, 2467, "€148.00"]);
+  assert.equal(order.shipping, 0);
+  assert.equal(order.tax, 2467);
+  assert.equal(order.totalDisplay, "€148.00");
   shop.region = "constructor";
   assert.equal(await shop.call("listProducts"), "404 REGION_NOT_FOUND");
 });
@@ -55,14 +60,16 @@ Deno.test("credentials are checked unless auth is off", async () => {
 Deno.test("each token has one stale read, and each shipment two 503s", async () => {
   await using shop = await openShop();
   const stock = async () => (await shop.call("checkInventory", { sku: "SKU-1004" })).status;
-  assert.deepEqual([await stock(), await stock()], ["ERROR", "OK"]);
+  assert.equal(await stock(), "ERROR");
+  assert.equal(await stock(), "OK");
   shop.token = (await shop.login()).access_token;
   assert.equal(await stock(), "ERROR");
   const { shipmentId } = await shop.reach("deliverShipment");
   assert.equal((await shop.send("getShipment", { shipmentId })).headers.get("retry-after"), "0");
   const track = () => shop.call("getShipment", { shipmentId });
   assert.equal(await track(), "503 CARRIER_BUSY");
-  assert.deepEqual([(await track()).status, (await track()).status], ["label_created", "in_transit"]);
+  assert.equal((await track()).status, "label_created");
+  assert.equal((await track()).status, "in_transit");
 });
 
 Deno.test("payments refuse what cannot pay, replay by key, and refund through a form", async () => {
@@ -88,7 +95,9 @@ Deno.test("orders come a page at a time, and a reset starts again from nothing",
   for (let i = 0; i < 3; i++) await shop.reach("chargePayment");
   const first = await shop.call("listOrders", { limit: 2 });
   const second = await shop.call("listOrders", { limit: 2, after: first.meta.after });
-  assert.deepEqual([first.orders.length, second.orders[0].orderId, second.meta], [2, "ord_0003", {}]);
+  assert.equal(first.orders.length, 2);
+  assert.equal(second.orders[0].orderId, "ord_0003");
+  assert.deepEqual(second.meta, {});
   assert.deepEqual((await shop.call("listOrders", { customerEmail: "b@example.com" })).orders, []);
   await fetch(`${shop.shopUrl}/admin/reset`, { method: "POST" });
   assert.deepEqual(await shop.admin("state"), NOTHING);

@@ -10,7 +10,9 @@ Deno.test("the extension starts aat dap on the open file, and gives schemas only
   const manifest = JSON.parse(folder.read("built/package.json"));
   const { url } = manifest.contributes.yamlValidation.find(({ fileMatch }) => fileMatch.includes("spectest.yaml"));
   assert.ok(JSON.stringify(JSON.parse(folder.read(`built/${url}`))).includes('"scenarios"'));
-  const [providers, factories, yaml] = [{}, {}, []];
+  const providers = {};
+  const factories = {};
+  const yaml = [];
   const document = { fileName: "flow.yaml", getText: () => "# A flow\narazzo: 1.0.1\n" };
   await createRequire(import.meta.url)(folder.at(`built/${manifest.main}`)).activate({
     subscriptions: [],
@@ -30,7 +32,8 @@ Deno.test("the extension starts aat dap on the open file, and gives schemas only
   });
   assert.deepEqual(Object.keys(factories), manifest.contributes.debuggers.map(({ type }) => type));
   const configuration = providers.aat.resolveDebugConfiguration(undefined, {});
-  assert.deepEqual([configuration.type, configuration.spec], ["aat", "flow.yaml"]);
+  assert.equal(configuration.type, "aat");
+  assert.equal(configuration.spec, "flow.yaml");
   const started = factories.aat.createDebugAdapterDescriptor({
     configuration,
     workspaceFolder: { uri: { fsPath: "here" } },

@@ -77,7 +77,8 @@ Deno.test("it steps into and out of an Arazzo sub-workflow in another file", asy
   assert.equal(await debug.variable("Locals", "checkpoint"), '"check"');
   assert.equal(await debug.variable("Request", "method"), '"POST"');
   assert.equal(await debug.variable("Response", "body", "token_type"), '"Bearer"');
-  assert.deepEqual([await debug.watch("$statusCode"), await debug.watch("$inputs.quantity", 2)], ["200", "2"]);
+  assert.equal(await debug.watch("$statusCode"), "200");
+  assert.equal(await debug.watch("$inputs.quantity", 2), "2");
   assert.equal(await debug.watch("$.token_type"), '"Bearer"');
   await assert.rejects(debug.watch("$steps.nothing.outputs.x"));
   assert.equal(await debug.go("stepOut"), `step | buy ${here("stepId: browse")}`);
@@ -127,10 +128,12 @@ Deno.test("it steps through a plan, and stops on a failure before cleanup", asyn
   assert.deepEqual(await debug.breakAt(plan, { line: 5 }, { line: 9, condition: "size > 3" }), [4, 8]);
   assert.deepEqual(await debug.breakAt(project.at("graph.yaml"), { line: 1 }), [false]);
   assert.equal(await debug.start(), "breakpoint | wait: slow wait.yaml:4");
-  assert.deepEqual([api.calls, await debug.watch("make.id")], [["POST /things"], '"t1"']);
+  assert.deepEqual(api.calls, ["POST /things"]);
+  assert.equal(await debug.watch("make.id"), '"t1"');
   assert.equal(await debug.go("next"), "step | wait: slow wait.yaml:7");
   assert.equal(await debug.go("continue"), "breakpoint | wait: slow wait.yaml:8");
-  assert.deepEqual([await debug.variable("Inputs", "id"), await debug.watch("response.status")], ['"t1"', "200"]);
+  assert.equal(await debug.variable("Inputs", "id"), '"t1"');
+  assert.equal(await debug.watch("response.status"), "200");
   assert.equal(await debug.go("continue"), "exception | wait: slow wait.yaml:8");
   assert.equal(api.calls.length, 2);
   assert.equal(await debug.finish(), 1);
@@ -197,5 +200,6 @@ Deno.test("bad messages get error responses, and the adapter lives on", async ()
       true,
     ],
   );
-  assert.deepEqual([await new Response(child.stderr).text(), (await child.status).code], ["", 0]);
+  assert.equal(await new Response(child.stderr).text(), "");
+  assert.equal((await child.status).code, 0);
 });

@@ -14,12 +14,17 @@ Deno.test("the public names stay as they are", () => {
 Deno.test("a failure is a result, events are redacted, and nothing is written unless asked", async () => {
   await using api = serve(({ headers }) => ({ id: "t1", size: 4, echo: headers.get("authorization") }));
   using project = smallProject(api.url);
-  const [before, plan] = [project.list(), aat.loadPlan("wait", { manifest: project.path })];
+  const before = project.list();
+  const plan = aat.loadPlan("wait", { manifest: project.path });
   const running = plan.run();
   const { outcome, passed, outputs, archive } = await running;
-  assert.deepEqual([outcome, passed, outputs.slow, archive], ["failed", false, { size: 4 }, undefined]);
+  assert.equal(outcome, "failed");
+  assert.equal(passed, false);
+  assert.deepEqual(outputs.slow, { size: 4 });
+  assert.equal(archive, undefined);
   const events = await Array.fromAsync(running.events);
-  assert.deepEqual([events[0].type, events.at(-1).type], ["run-start", "run-end"]);
+  assert.equal(events[0].type, "run-start");
+  assert.equal(events.at(-1).type, "run-end");
   assert.ok(!JSON.stringify(events).includes(SECRET));
   assert.deepEqual(project.list(), before);
   const kept = await plan.run({ archives: project.at("runs") });
@@ -34,7 +39,8 @@ Deno.test("aborting a run cleans up, also when its events were left early", asyn
   for await (const { type } of running.events) if (type === "step-end") break;
   await api.received(2);
   controller.abort();
-  assert.deepEqual([(await running).outcome, api.calls.at(-1)], ["aborted", "DELETE /things/t1"]);
+  assert.equal((await running).outcome, "aborted");
+  assert.equal(api.calls.at(-1), "DELETE /things/t1");
 });
 
 Deno.test("what does not load or validate is told with its place", async () => {
@@ -43,7 +49,8 @@ Deno.test("what does not load or validate is told with its place", async () => {
     thrown instanceof aat.Problem && /bad\.yaml:2:\d+: .*did you mean "make"/.test(thrown.message);
   assert.throws(() => aat.loadPlan(project.at("plans/bad.yaml")), isPlaced);
   const [found] = (await aat.validateProject(project.path)).filter(({ severity }) => severity === "error");
-  assert.deepEqual([found.code, found.source.line], ["unknown-node", 2]);
+  assert.equal(found.code, "unknown-node");
+  assert.equal(found.source.line, 2);
   assert.equal((await aat.validateProject(project.at("nowhere")))[0].code, "no-manifest");
   const document = `${ROOT}/examples/arazzo/cart.arazzo.yaml`;
   await assert.rejects(aat.loadWorkflow(document, "fill-car"), /did you mean "fill-cart"/);
@@ -56,8 +63,6 @@ Deno.test("the three query functions", () => {
   assert.equal(String(aat.gjson(text, "items.#(n>1).id")), "9007199254740993");
   assert.deepEqual(aat.jsonPath(aat.parseJson(text), "$.items[*].n"), [2, 0]);
   assert.deepEqual(['{"a": 1}', "[7]"].map(aat.parseJson), [{ a: 1 }, [7]]);
-  assert.deepEqual([aat.xpath("<a><b>1</b><b>2</b></a>", "//b"), aat.xpath("<a><b/></a>", "count(//b)")], [
-    ["1", "2"],
-    1,
-  ]);
+  assert.deepEqual(aat.xpath("<a><b>1</b><b>2</b></a>", "//b"), ["1", "2"]);
+  assert.equal(aat.xpath("<a><b/></a>", "count(//b)"), 1);
 });

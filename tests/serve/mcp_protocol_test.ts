@@ -30,7 +30,8 @@ Deno.test("each bad message gets the protocol's error in its own framing, and th
     stdin: "piped",
     env: { AAT_LIMIT_MESSAGE_BYTES: "500" },
   });
-  const [writer, answers] = [child.stdin.getWriter(), readMessages(child.stdout.getReader())];
+  const writer = child.stdin.getWriter();
+  const answers = readMessages(child.stdout.getReader());
   const call = (name, args) => request(1, "tools/call", { name, arguments: args });
   const cases = [
     ["{", -32700],
@@ -57,16 +58,16 @@ Deno.test("each bad message gets the protocol's error in its own framing, and th
       await writer.write(encode(framing === "line" ? `${text}\n` : `Content-Length: ${text.length}\r\n\r\n${text}`));
       const { value } = await answers.next();
       const { error, result } = JSON.parse(value.text);
-      assert.deepEqual([value.framing, error?.code ?? result.protocolVersion ?? result.content[0].text], [
-        framing,
-        expected,
-      ]);
+      assert.deepEqual(value.framing, framing);
+      assert.deepEqual(error?.code ?? result.protocolVersion ?? result.content[0].text, expected);
     }
   }
   await writer.close();
   assert.equal((await answers.next()).done, true);
   const log = (await new Response(child.stderr).text()).trim().split("\n").map((line) => JSON.parse(line));
-  assert.deepEqual([log.at(-2).name, log.at(-2).outcome, (await child.status).code], ["describe_node", "error", 0]);
+  assert.equal(log.at(-2).name, "describe_node");
+  assert.equal(log.at(-2).outcome, "error");
+  assert.equal((await child.status).code, 0);
 });
 
 Deno.test("a client that leaves during a run still has it cleaned up", async () => {
@@ -119,10 +120,12 @@ async function statusWithHost(url, host) {
 Deno.test("over HTTP, no token means remote-api on loopback only, and other origins are refused", async () => {
   using project = smallProject(deadUrl());
   await using open = await listening(project, "mcp serve --persona all");
-  const [ping, { origin }] = [request(1, "ping"), new URL(open.url)];
+  const ping = request(1, "ping");
+  const { origin } = new URL(open.url);
   assert.match(open.stderr, /--persona needs a token.*aat:small:remote-api is serving/s);
   const names = JSON.parse((await post(open.url, request(1, "tools/list"))).text).result.tools.map(({ name }) => name);
-  assert.deepEqual([names.length, names.includes("get_sample_response")], [16, false]);
+  assert.equal(names.length, 16);
+  assert.equal(names.includes("get_sample_response"), false);
   assert.deepEqual(await (await fetch(`${origin}/healthz`)).json(), { status: "ok" });
   const statuses = await Promise.all([
     post(open.url, ping, { origin }),
@@ -147,6 +150,7 @@ Deno.test("over HTTP, no token means remote-api on loopback only, and other orig
     project.aat("mcp serve --http --host 0.0.0.0 --port 0"),
     project.aat(`mcp serve --http --port ${new URL(open.url).port}`),
   ]);
-  assert.deepEqual([wide.code, taken.code], [2, 2]);
+  assert.equal(wide.code, 2);
+  assert.equal(taken.code, 2);
   assert.match(wide.stderr + taken.stderr, /needs a token in AAT_MCP_TOKEN.*the port is in use/s);
 });

@@ -14,7 +14,9 @@ Deno.test("examples/spectest passes against the sandbox, and a scenario replays 
   assert.equal(code, 0, output);
   assert.match(output, /wish-list: SKIPPED \(the shop has no wish lists\)/);
   const summary = JSON.parse(folder.read("reports/summary.json"));
-  assert.deepEqual([summary.passed_scenarios, summary.skipped_scenarios, summary.passed_checks], [3, 1, 12]);
+  assert.equal(summary.passed_scenarios, 3);
+  assert.equal(summary.skipped_scenarios, 1);
+  assert.equal(summary.passed_checks, 12);
   assert.match(folder.read("reports/junit.xml"), /<skipped message="the shop has no wish lists"/);
   for (const path of folder.list("reports")) {
     assert.doesNotMatch(folder.read(path), /aat-shop-secret|pay-demo-key|shop_[0-9a-f]{32}/, path);
@@ -46,8 +48,10 @@ scenarios:
   assert.deepEqual(JSON.parse(folder.read("reports/report.json")), json);
   assert.deepEqual(json.scenarios.map(({ outcome }) => outcome), ["failed", "error", "passed"]);
   const [login, broken, big] = json.records;
-  assert.deepEqual([login.setup_name, login.extracted], ["login", { t: "[REDACTED]" }]);
-  assert.deepEqual([broken.status_code, broken.expected_code], [500, 201]);
+  assert.equal(login.setup_name, "login");
+  assert.deepEqual(login.extracted, { t: "[REDACTED]" });
+  assert.equal(broken.status_code, 500);
+  assert.equal(broken.expected_code, 201);
   assert.match(broken.ai_diagnosis, /^Root cause: The server failed with 500\. \| Fix: /);
   assert.equal(big.response_body, `${"x".repeat(1 << 20)}\n[TRUNCATED: response body exceeded 1MB limit]`);
   assert.equal(JSON.parse(folder.read("out.sarif")).runs[0].results[0].ruleId, "SPECTEST-001");
@@ -74,7 +78,8 @@ Deno.test({
   assert.equal((await resultOf(child)).code, 130);
   assert.equal(folder.list("reports", /^report\.json/).length, 1);
   const { code, stderr } = await folder.aat(`spectest run -c compose.yaml -t ${deadUrl()} --timeout 0`, { env });
-  assert.deepEqual([code, /was not ready/.test(stderr)], [1, true]);
+  assert.equal(code, 1);
+  assert.equal(/was not ready/.test(stderr), true);
   assert.equal(folder.read("calls"), "compose -f up -d\ncompose -f down -v\n".repeat(2));
   assert.deepEqual(folder.list("reports", /^report\.json/), []);
   assert.match(folder.read("reports/junit.xml"), /was not ready/);
@@ -84,6 +89,7 @@ Deno.test("what is left out says so", async () => {
   using folder = new Folder();
   for (const words of ["generate --mode init", "run --only-changed"]) {
     const { code, stderr } = await folder.aat(`spectest ${words}`);
-    assert.deepEqual([code, /is not supported/.test(stderr)], [1, true]);
+    assert.equal(code, 1);
+    assert.equal(/is not supported/.test(stderr), true);
   }
 });

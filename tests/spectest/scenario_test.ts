@@ -46,7 +46,8 @@ Deno.test("a value stays text in its position, keeps its type when alone, and is
   assert.equal(outcome, "passed");
   const [, post, last] = server.requests;
   const escaped = "a%2Fb%26c%3D%7B%7Bn%7D%7D%22";
-  assert.deepEqual([post.path, last.path], [`/p/${escaped}?q=${escaped}`, "/to/1?x=2"]);
+  assert.equal(post.path, `/p/${escaped}?q=${escaped}`);
+  assert.equal(last.path, "/to/1?x=2");
   assert.equal(post.body, '{"n":9007199254740993,"{{n}}":["<a/b&c={{n}}\\">","{{nope}}"]}');
   assert.equal(post.headers.get("content-type"), "application/json");
   assert.match(records[1].warnings[0], /\{\{nope\}\} is not set/);

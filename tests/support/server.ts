@@ -45,7 +45,8 @@ export function serve(handler: Handler = () => ({}), tls?: { cert: string; key: 
   const waiting: (() => void)[] = [];
   const stopped = Promise.withResolvers<Response>();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {}, ...tls }, async (request) => {
-    const [url, body] = [new URL(request.url), await request.text()];
+    const url = new URL(request.url);
+    const body = await request.text();
     const path = request.url.replace(/^\w+:\/\/[^/]+/, "");
     const received = {
       method: request.method,

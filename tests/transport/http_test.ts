@@ -11,7 +11,8 @@ const auth = { type: "bearer", credentials: { token: { source: "literal", value:
 
 /** A server that writes what `answer` gives for each request's text, and hangs up after anything but a whole 200. */
 function rawServer(answer) {
-  const [listener, requests] = [Deno.listen({ hostname: "127.0.0.1", port: 0 }), []];
+  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const requests = [];
   async function talk(connection) {
     using _ = connection;
     const buffer = new Uint8Array(65536);
@@ -54,18 +55,20 @@ Deno.test("redirects are followed as browsers do, and credentials stay on their 
   const homes = server.requests.filter(({ path }) => path === "/home").map((
     { method, body, headers },
   ) => [method, body, ...["content-type", "authorization", "cookie"].map((name) => headers.get(name))]);
-  assert.deepEqual([homes[0], homes.at(-1)], [["GET", "", null, "Bearer tk-51c9e07ab3", "sid=k4"], [
+  assert.deepEqual(homes[0], ["GET", "", null, "Bearer tk-51c9e07ab3", "sid=k4"]);
+  assert.deepEqual(homes.at(-1), [
     "POST",
     "x",
     "text/plain",
     "Bearer tk-51c9e07ab3",
     "sid=k4",
-  ]]);
+  ]);
   assert.deepEqual(server.requests.filter(({ path }) => path === "/307").map(({ headers }) => headers.get("cookie")), [
     "sid=k4",
     null,
   ]);
-  assert.deepEqual([other.requests[0].method, other.requests[0].headers.get("authorization")], ["GET", null]);
+  assert.equal(other.requests[0].method, "GET");
+  assert.equal(other.requests[0].headers.get("authorization"), null);
   assert.deepEqual(runs.found.steps[0].response.redirects, [{
     status: 302,
     from: `${server.url}/302`,
@@ -121,7 +124,8 @@ Deno.test("a dead, slow, garbled or endless server gets one clear line and exit 
   const runs = await project.runAll("--parallel 9", { env: { AAT_LIMIT_BODY_BYTES: "1000000" } });
   assertOutcomes(runs, expected);
   for (const { outcome, error } of Object.values(runs)) {
-    assert.deepEqual([outcome, error.includes("\n")], ["error", false]);
+    assert.equal(outcome, "error");
+    assert.equal(error.includes("\n"), false);
   }
   assert.match(
     (await project.expect(2, "run plan dead --quiet")).stdout,
@@ -150,13 +154,16 @@ Deno.test("NO_PROXY keeps a request away from the proxy", async () => {
   using project = new Project(server, { nodes: { get: { call: "GET /" } }, plans: { p: [{ node: "get" }] } });
   const env = (direct) => ({ HTTP_PROXY: proxy.url, http_proxy: proxy.url, NO_PROXY: direct, no_proxy: direct });
   await project.expect(0, "run plan p", { env: env("127.0.0.1") });
-  assert.deepEqual([server.requests.length, proxy.requests.length], [1, 0]);
+  assert.equal(server.requests.length, 1);
+  assert.equal(proxy.requests.length, 0);
   await project.expect(0, "run plan p", { env: env("") });
-  assert.deepEqual([server.requests.length, proxy.requests.length], [1, 1]);
+  assert.equal(server.requests.length, 1);
+  assert.equal(proxy.requests.length, 1);
 });
 
 Deno.test("the pacer spaces starts, and one pacer serves a whole parallel batch", async () => {
-  const [clock, starts] = [instantClock(0), []];
+  const clock = instantClock(0);
+  const starts = [];
   const pacer = new Pacer(250, 2, clock);
   for (let n = 0; n < 4; n++) await pacer.wait(new AbortController().signal), starts.push(clock.now());
   assert.deepEqual(starts, [0, 0, 250, 500]);
@@ -184,5 +191,6 @@ Deno.test("the cookie jar keeps to domain, path, expiry and Secure", () => {
   const header = (url, written) => jar.headerFor(new URL(url), written);
   assert.equal(header("https://www.shop.test/cart/x"), "deep=3; host=1; wide=2; safe=4");
   assert.equal(header("http://www.shop.test/carts", "host=own"), "host=own; wide=2");
-  assert.deepEqual([header("https://api.shop.test/"), header("https://other.test/")], ["wide=2", undefined]);
+  assert.equal(header("https://api.shop.test/"), "wide=2");
+  assert.equal(header("https://other.test/"), undefined);
 });

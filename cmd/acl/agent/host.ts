@@ -11,7 +11,8 @@ export default defineCommand({
   async run({ interrupt }) {
     const options = Deno.stdin.isTerminal() ? undefined : await readMessage<StartOptions>(Deno.stdin.readable);
     if (!options?.browser) throw usageProblem("this command is for aat's own use", "use aat acl agent start");
-    const [signal, sessions] = [interrupt(), new Sessions(options)];
+    const signal = interrupt();
+    const sessions = new Sessions(options);
     const answer = await answerOf(sessions.start(options, signal));
     untilAborted(signal).then(() => sessions.abortAll("its process was told to end"));
     await writeMessage(Deno.stdout.writable, answer).catch(() => sessions.abortAll("start was interrupted"));

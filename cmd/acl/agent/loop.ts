@@ -29,7 +29,8 @@ export const finish: Command = defineCommand({
     save: flag.text("FILE", "write the actions that worked as a suite, with stable targets for refs"),
   },
   run({ flags }) {
-    const [status, summary] = [needed(flags.status, "status"), needed(flags.summary, "summary")];
+    const status = needed(flags.status, "status");
+    const summary = needed(flags.summary, "summary");
     return ask(flags, { kind: "finish", status, summary, save: flags.save });
   },
 });

@@ -40,7 +40,8 @@ const CORRECTIONS = 2;
 export async function draftRecipe(workspace: Workspace, prompt: string, options: DraftOptions = {}): Promise<Drafted> {
   const { project, target, settings: { layers } } = workspace;
   const { model = new Model(requireModel(target.environment.llm)), name = "prompt", signal } = options;
-  const [trace, redactor] = [options.trace ?? newTrace(model.settings), new Redactor(new Secrets(), true)];
+  const trace = options.trace ?? newTrace(model.settings);
+  const redactor = new Redactor(new Secrets(), true);
   target.registerSecrets(redactor.secrets);
   redactor.secrets.add(model.settings.apiKey);
   const request = trace.prompt = redactor.text(prompt);

@@ -58,7 +58,8 @@ export interface Openings {
 
 export function openingsOf(project: Project, plan: Plan): Openings {
   const { graph, domain } = project;
-  const [unfed, openings] = [unfedInputs(project, plan), { inputs: {}, selections: {} } as Openings];
+  const unfed = unfedInputs(project, plan);
+  const openings = { inputs: {}, selections: {} } as Openings;
   const fieldsOf = (from: string) => {
     const [id, output] = from.split(".");
     const node = graph.nodes[plan.steps.find((step) => step.id === id)?.node ?? ""];
@@ -72,7 +73,8 @@ export function openingsOf(project: Project, plan: Plan): Openings {
       openings.selections[`${id}.${name}`] = { ...one, fields: fieldsOf(one.from) };
     }
     for (const { name, type, description, constraints, configurable } of graph.nodes[node].inputs) {
-      const [key, source] = [`${id}.${name}`, values[name]];
+      const key = `${id}.${name}`;
+      const source = values[name];
       const needed = unfed.includes(key) || undefined;
       if (source?.locked) continue;
       if (source?.from && source.select) openings.selections[key] = { ...source.select, fields: fieldsOf(source.from) };

@@ -38,7 +38,8 @@ export class Model {
   /** Throws a `Problem` with the code `model-failed`, or the signal's reason. */
   async ask(question: Question, signal: AbortSignal = new AbortController().signal): Promise<Answer> {
     const { endpoint, model, apiKey } = this.settings;
-    const [provider, url] = [PROVIDERS[this.settings.provider], new URL(endpoint)];
+    const provider = PROVIDERS[this.settings.provider];
+    const url = new URL(endpoint);
     url.pathname = provider.path(url.pathname.replace(/\/+$/, ""));
     const headers = {
       Accept: "application/json",

@@ -30,7 +30,8 @@ export function modelSettings(llm?: Environment["llm"]): ModelSettings | undefin
   const file = variable("AAT_LLM_ENDPOINT") ? undefined : llm;
   const refusal = (message: string): Problem =>
     problem("bad-model", message, { span: spanOf(file, "endpoint"), advice: HOW_TO_CONFIGURE });
-  const [endpoint, model] = [variable("AAT_LLM_ENDPOINT") ?? file?.endpoint, variable("AAT_LLM_MODEL") ?? file?.model];
+  const endpoint = variable("AAT_LLM_ENDPOINT") ?? file?.endpoint;
+  const model = variable("AAT_LLM_MODEL") ?? file?.model;
   if (!endpoint && !model && !variable("AAT_LLM_API_KEY")) return undefined;
   if (!endpoint) throw refusal("the model has no endpoint, and there is no default");
   if (!isWebUrl(endpoint)) {

@@ -42,7 +42,8 @@ export class Triager {
     const failed = culprits({ outcome: run.result.outcome, run } as Test)
       .filter(({ errorCode }) => errorCode !== "interrupted");
     if (failed.length === 0) return [];
-    const [passing, attempts] = [this.#history.lastPassing(run), earlierAttempts(run)];
+    const passing = this.#history.lastPassing(run);
+    const attempts = earlierAttempts(run);
     const judged: JudgedStep[] = [];
     for (const step of failed) {
       const found = caseOf(step, run, passing, attempts);
@@ -64,7 +65,8 @@ export class Triager {
       if (verdict) return verdict;
       reason = `the model's answer on ${found.step.stepId} is not a verdict`;
     } catch (thrown) {
-      [reason, this.#model] = [signal?.aborted ? "interrupted" : messageOf(thrown), undefined];
+      reason = signal?.aborted ? "interrupted" : messageOf(thrown);
+      this.#model = undefined;
     }
     warn?.(warning("triage-by-rules", `${reason}; the rules decide instead`));
   }

@@ -16,7 +16,8 @@ export function nested(outer: Anchors, inner: Anchors): Anchors {
 export function dynamicTarget(schema: SpecNode, anchors: Anchors): SpecNode | undefined {
   const ref = schema.text("$dynamicRef");
   if (ref === undefined) return undefined;
-  const [written, name] = [schema.file.resolve(ref, schema), ref.split("#")[1]];
+  const written = schema.file.resolve(ref, schema);
+  const name = ref.split("#")[1];
   if (name === undefined || written.text("$dynamicAnchor") !== name) return written;
   const targets = nested(anchors, written.file.dynamicAnchors(written)).get(name) ?? [written];
   if (targets.length === 1) return targets[0];

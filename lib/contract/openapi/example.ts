@@ -36,7 +36,9 @@ const NAMES: [RegExp, string][] = [
 ];
 
 /** Beyond these, a sample grows without telling more. */
-const [DEEPEST_OPTIONAL, DEEPEST, LONGEST] = [3, 12, 10_000];
+const DEEPEST_OPTIONAL = 3;
+const DEEPEST = 12;
+const LONGEST = 10_000;
 
 /** The text that a string's format or name calls for, if either does. */
 export function conventionalText(facts: SchemaFacts, name: string): string | undefined {
@@ -59,11 +61,13 @@ function text(facts: SchemaFacts, name: string): string {
 }
 
 function number(facts: SchemaFacts): number {
-  const [low, high] = [toDouble(facts.minimum ?? -Infinity), toDouble(facts.maximum ?? Infinity)];
+  const low = toDouble(facts.minimum ?? -Infinity);
+  const high = toDouble(facts.maximum ?? Infinity);
   const step = toDouble(facts.multipleOf ?? 1) || 1;
   const fits = (n: number) =>
     (facts.exclusiveMinimum ? n > low : n >= low) && (facts.exclusiveMaximum ? n < high : n <= high);
-  const [first, last] = [Math.ceil(low / step), Math.floor(high / step)];
+  const first = Math.ceil(low / step);
+  const last = Math.floor(high / step);
   const multiples = [1, first, first + 1, last, last - 1].map((n) => Number((n * step).toPrecision(15)));
   return [...multiples, (low + high) / 2].find((n) => Number.isFinite(n) && fits(n)) ?? 1;
 }

@@ -11,7 +11,8 @@ export interface Names {
 /** The absolute `$id` in force at a node. The one at the top only stands for "this file". */
 export function idOf(node: SpecNode | undefined): string {
   if (!node) return "file:///-/";
-  const [outer, id] = [idOf(node.parent), node.text("$id")];
+  const outer = idOf(node.parent);
+  const id = node.text("$id");
   return (id && URL.parse(id, outer)?.href.split("#")[0]) || outer;
 }
 
@@ -20,7 +21,8 @@ export function namesIn(tops: readonly SpecNode[]): Names {
   const { named, dynamic }: Names = { named: new Map(), dynamic: new Map() };
   const pending = [...tops];
   for (let node = pending.pop(); node; node = pending.pop()) {
-    const [anchor, dynamicAnchor] = [node.text("$anchor"), node.text("$dynamicAnchor")];
+    const anchor = node.text("$anchor");
+    const dynamicAnchor = node.text("$dynamicAnchor");
     if (node.text("$id")) named.set(idOf(node), node);
     if (anchor) named.set(`${idOf(node)}#${anchor}`, node);
     if (dynamicAnchor) {

@@ -44,7 +44,8 @@ export async function checkParameters(
   const url = new URL(request.url, "http://localhost");
   const headers = new Map([...request.headers].map(([name, value]) => [name.toLowerCase(), value]));
   const cookies = (headers.get("cookie") ?? "").split(/;\s*/).map((pair) => pair.split(/=(.*)/s) as [string, string]);
-  const [path, query] = [matchPath(operation.path, url.pathname), nestFields(url.searchParams)];
+  const path = matchPath(operation.path, url.pathname);
+  const query = nestFields(url.searchParams);
   const readers = {
     path: (name: string) => path?.get(name),
     query: (name: string) => own(query, name.replace(/\[\]$/, "")) ?? url.searchParams.get(name) ?? undefined,

@@ -105,7 +105,9 @@ function applicators(schema: SpecNode, by: Translator, scope: Scope): Record<str
 
 function valueRules(schema: SpecNode, by: Translator): rules.Rule[] {
   const found = rules.numberRules(schema);
-  const [members, constant, written] = [schema.exact("enum"), schema.exact("const"), schema.text("pattern")];
+  const members = schema.exact("enum");
+  const constant = schema.exact("const");
+  const written = schema.text("pattern");
   if (Array.isArray(members)) found.push(rules.memberRule("enum", members));
   if (constant !== undefined) found.push(rules.memberRule("const", [constant]));
   if (schema.flag("uniqueItems")) found.push(rules.uniqueRule);

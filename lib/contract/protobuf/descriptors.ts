@@ -23,7 +23,8 @@ export function methodsOf(root: Root): RpcMethods {
   const visit = (space: NamespaceBase): void => {
     for (const method of space instanceof protobuf.Service ? space.methodsArray : []) {
       const name = `${space.fullName.slice(1)}/${method.name}`;
-      const [sends, receives] = [method.requestStream, method.responseStream];
+      const sends = method.requestStream;
+      const receives = method.responseStream;
       methods.set(name, {
         name,
         request: method.resolvedRequestType!,

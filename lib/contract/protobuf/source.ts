@@ -31,7 +31,8 @@ function parseInto(root: Root, source: Source): string[] {
 export function parseProto(main: Source): Root {
   const root = new protobuf.Root();
   const sources = [main];
-  const [bundled, missing] = [new Set<string>(), new Set<string>()];
+  const bundled = new Set<string>();
+  const missing = new Set<string>();
   for (const source of sources) {
     for (const name of parseInto(root, source)) {
       const standard = protobuf.common.get(name)?.nested;

@@ -129,7 +129,8 @@ export function inferResources(operations: readonly Operation[]): { resources: R
       else found.set(item, { create, origins });
     }
   }
-  const [names, keyNames] = [new Set<string>(), new Set<string>()];
+  const names = new Set<string>();
+  const keyNames = new Set<string>();
   const reads = items.filter((item) => !found.has(item)).flatMap((item) => item.at("GET") ?? []);
   const resources = items.filter((item) => found.has(item)).map((item, _, all) => {
     const { create, origins } = found.get(item)!;

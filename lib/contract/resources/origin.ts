@@ -28,10 +28,8 @@ function originOf(expression: unknown): Origin | undefined {
 export function linksOf(operation: Operation, all: readonly Operation[]): Link[] {
   return (operation.success?.node.get("links").entries() ?? []).flatMap(([, written]) => {
     const link = written.follow();
-    const [id, ref] = [
-      link.text("operationId"),
-      link.text("operationRef")?.replace(/%7B/gi, "{").replace(/%7D/gi, "}"),
-    ];
+    const id = link.text("operationId");
+    const ref = link.text("operationRef")?.replace(/%7B/gi, "{").replace(/%7D/gi, "}");
     const target = all.find((other) => id ? other.id === id : ref === `#${other.node.pointer}`);
     const parameters = link.get("parameters").entries().flatMap(([name, { value }]) => {
       const origin = originOf(value);
@@ -46,7 +44,8 @@ const SYNONYMS = new Map([["index", ["number", "iid"]], ["number", ["index", "ii
 
 /** The property names that could hold a parameter's value, the likeliest first. */
 function candidates(parameter: string, noun: string, description = ""): string[] {
-  const [name, last] = [folded(parameter), wordsOf(parameter).at(-1) ?? ""];
+  const name = folded(parameter);
+  const last = wordsOf(parameter).at(-1) ?? "";
   const bare = name.startsWith(noun) ? name.slice(noun.length) : last;
   const isNoun = name === noun || noun.startsWith(name);
   const hinted = wordsOf(description).filter((word) => word === "id" || HANDLES.includes(word));

@@ -53,7 +53,8 @@ export function record<F extends Fields>(name: string, fields: F, options: Recor
   const requiredKeys = keys.filter((key) => fields[key].required);
 
   function strayKey(key: YamlScalar): Diagnostic {
-    const [retired, refused] = [own(options.retired, key.text), own(options.refused, key.text)];
+    const retired = own(options.retired, key.text);
+    const refused = own(options.refused, key.text);
     if (retired) return warning("retired-key", `"${key.text}" in ${name} is retired and has no effect`, key, retired);
     if (refused) return error("unsupported-key", `"${key.text}" in ${name} is not supported`, key, refused);
     const hint = suggestion(key.text, keys, "valid keys");

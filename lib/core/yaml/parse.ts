@@ -59,7 +59,10 @@ class Builder {
   }
 
   #node(depth: number): YamlNode {
-    const [event, source, before, deepest] = [this.events[this.#next++], this.source, this.#size++, this.#deepest];
+    const event = this.events[this.#next++];
+    const source = this.source;
+    const before = this.#size++;
+    const deepest = this.#deepest;
     if (event.type === ALIAS) return this.#alias(event.anchorStart, event.anchorEnd, depth);
     this.#deepest = depth;
     let node: YamlNode;
@@ -107,7 +110,8 @@ class Builder {
     const merged: YamlNode[] = [];
     const seen = new Map<string, Span>();
     for (let i = 0; i < children.length; i += 2) {
-      const [key, value] = [children[i], children[i + 1]];
+      const key = children[i];
+      const value = children[i + 1];
       if (key.kind !== "scalar") {
         this.problems.push(error("yaml-key", "a key must be text, not a list or mapping", key, QUOTE_BRACES));
       } else if (key.plain && key.text === "<<") merged.push(...(value.kind === "list" ? value.items : [value]));

@@ -10,7 +10,8 @@ export interface Condition {
   value: string;
 }
 
-const ANY_RUN = 0, ANY_ONE = 1;
+const ANY_RUN = 0;
+const ANY_ONE = 1;
 export type Glob = (string | typeof ANY_RUN | typeof ANY_ONE)[];
 
 export function globOf(pattern: string): Glob {
@@ -20,11 +21,16 @@ export function globOf(pattern: string): Glob {
 /** Backs up only to the latest `*`, so no pattern takes more than length × length steps. */
 export function globMatches(glob: Glob, text: string): boolean {
   const characters = [...text];
-  let [g, c, star, resume] = [0, 0, -1, 0];
+  let g = 0;
+  let c = 0;
+  let star = -1;
+  let resume = 0;
   const spend = budget("the GJSON pattern");
   while (c < characters.length) {
-    if (glob[g] === ANY_RUN) [star, resume] = [g++, c];
-    else if (glob[g] === ANY_ONE || glob[g] === characters[c]) g++, c++;
+    if (glob[g] === ANY_RUN) {
+      star = g++;
+      resume = c;
+    } else if (glob[g] === ANY_ONE || glob[g] === characters[c]) g++, c++;
     else if (star < 0) return false;
     else spend(c - resume), g = star + 1, c = ++resume;
   }

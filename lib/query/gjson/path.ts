@@ -51,7 +51,8 @@ function readQuery(text: string, all: boolean, depth: number): Key["query"] {
 }
 
 function readKey(path: string, start: number, depth: number): [Key, number] {
-  let [end, query] = [start, undefined as Key["query"]];
+  let end = start;
+  let query = undefined as Key["query"];
   if (path[start] === "#" && (path[start + 1] === "(" || path[start + 1] === "[")) {
     end = find(path, start + 2, ")]");
     if (end < path.length) query = readQuery(path.slice(start + 2, end), path[end + 1] === "#", depth);
@@ -114,7 +115,8 @@ export function parsePath(path: string, depth = 0): Segment[] {
   const segments: Segment[] = [];
   for (let at = 0; at <= path.length;) {
     if (depth + segments.length > limit("NESTING")) throw overLimit("NESTING", "the GJSON path");
-    const [piped, before] = [path[at - 1] === "|", segments.at(-1)];
+    const piped = path[at - 1] === "|";
+    const before = segments.at(-1);
     // After a plain key and a dot, `!` starts a key like any other character.
     const plain = path[at] === "!" && !piped && before?.kind === "key" && !before.hash && !before.query;
     const inner = depth + segments.length;

@@ -1,7 +1,13 @@
 /** Finds where values start and end in JSON text without building them. Malformed text ends a scan early. */
 
-const QUOTE = 34, COMMA = 44, COLON = 58, BACKSLASH = 92;
-const OPEN_ARRAY = 91, CLOSE_ARRAY = 93, OPEN_OBJECT = 123, CLOSE_OBJECT = 125;
+const QUOTE = 34;
+const COMMA = 44;
+const COLON = 58;
+const BACKSLASH = 92;
+const OPEN_ARRAY = 91;
+const CLOSE_ARRAY = 93;
+const OPEN_OBJECT = 123;
+const CLOSE_OBJECT = 125;
 
 export function skipSpace(text: string, at: number): number {
   while (at < text.length) {
@@ -108,7 +114,8 @@ let shallow: RegExp | undefined;
 
 /** Matches a small value of at most two levels, faster than a loop can. Counts bound its backtracking. */
 function shallowValue(): RegExp {
-  const [space, plain] = ["[ \\t\\r\\n]*", '[^"\\\\\\x00-\\x1f]*'];
+  const space = "[ \\t\\r\\n]*";
+  const plain = '[^"\\\\\\x00-\\x1f]*';
   const string = `"${plain}(?:\\\\(?:${ESCAPE.source})${plain}){0,100}"`;
   const list = (open: string, item: string, close: string) =>
     `\\${open}${space}(?:${item}${space}(?:,${space}(?!\\${close})|(?=\\${close}))){0,100}\\${close}`;

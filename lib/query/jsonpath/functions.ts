@@ -25,7 +25,9 @@ export const COMPARISONS: Record<string, (a: Value, b: Value) => boolean> = {
 
 /** An I-Regexp (RFC 9485) as JavaScript source, or `undefined` if it uses something that I-Regexp lacks. */
 function translate(pattern: string): string | undefined {
-  let [source, inClass, previous] = ["", false, ""];
+  let source = "";
+  let inClass = false;
+  let previous = "";
   for (const token of pattern.match(/\\[pP]\{[A-Z][a-z]?\}|\\?./gsu) ?? []) {
     if (token[0] === "\\" && !/^\\(?:[()*+\-.?[\\\]^nrt{|}]|[pP]\{.*)$/.test(token)) return undefined;
     if (!inClass && token === "?" && /^[(*+?}]$/.test(previous)) return undefined;

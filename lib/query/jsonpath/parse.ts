@@ -143,7 +143,8 @@ function comparison(cursor: Cursor): Operand {
   cursor.space();
   const operator = cursor.match(/[=!]=|[<>]=?/y);
   if (!operator) return first;
-  const [left, right] = [as(cursor, first, "value"), as(cursor, primary(cursor), "value")];
+  const left = as(cursor, first, "value");
+  const right = as(cursor, primary(cursor), "value");
   return { logical: (node, scope) => COMPARISONS[operator](left(node, scope), right(node, scope)) };
 }
 

@@ -21,7 +21,9 @@ class Reader extends Cursor {
 
   #node(kind: NodeKind, parent: XmlNode | undefined, name = "", value = "", start = this.at): XmlNode {
     const siblings = (kind === "attribute" ? parent?.attributes : parent?.children) ?? [];
-    const [local, order, index] = [name.slice(name.indexOf(":") + 1), this.#count++, siblings.length];
+    const local = name.slice(name.indexOf(":") + 1);
+    const order = this.#count++;
+    const index = siblings.length;
     const end = this.at;
     siblings.push({
       kind,
@@ -57,7 +59,8 @@ class Reader extends Cursor {
   #commentOrInstruction(parent: XmlNode): boolean {
     if (this.eat("<!--")) this.#node("comment", parent, "", this.#until("-->"));
     else if (this.eat("<?")) {
-      const [name, value] = [this.#name(), this.#until("?>").trimStart()];
+      const name = this.#name();
+      const value = this.#until("?>").trimStart();
       if (name !== "xml") this.#node("instruction", parent, name, value);
     } else return false;
     return true;
@@ -71,7 +74,8 @@ class Reader extends Cursor {
       seen.add(name);
       const quote = this.match(/\s*=\s*["']/y)?.at(-1);
       if (!quote) throw this.expected("= and a quoted value");
-      const [start, raw] = [this.at, this.#until(quote)];
+      const start = this.at;
+      const raw = this.#until(quote);
       if (raw.includes("<")) throw this.fail('"<" in an attribute must be written "&lt;"');
       const value = this.#entities.expand(raw.replace(/[\t\n]/g, " "));
       if (/^xmlns(:|$)/.test(name)) (element.declared ??= new Map()).set(name.slice("xmlns:".length), value);
@@ -92,15 +96,18 @@ class Reader extends Cursor {
       ? this.#until("]]>")
       : this.#entities.expand(withNewlines(this.match(/[^<]+/y)!));
     const last = parent.children.at(-1);
-    if (last?.kind === "text") [last.value, last.end] = [last.value + value, this.at];
-    else if (value !== "") this.#node("text", parent, "", value, start);
+    if (last?.kind === "text") {
+      last.value = last.value + value;
+      last.end = this.at;
+    } else if (value !== "") this.#node("text", parent, "", value, start);
   }
 
   #element(parent: XmlNode): void {
     this.expect("<");
     const element = this.#node("element", parent, this.#name());
     this.#attributes(element);
-    [element.start, element.end] = [this.at, this.at + 2];
+    element.start = this.at;
+    element.end = this.at + 2;
     if (this.eat("/>")) return;
     this.expect(">");
     element.start = this.at;

@@ -27,7 +27,8 @@ function align(before: readonly string[], after: readonly string[], same: Same):
     }
   }
   const lines: DiffLine[] = [];
-  let [i, j] = [0, 0];
+  let i = 0;
+  let j = 0;
   while (i < before.length && j < after.length) {
     if (same(before[i], after[j])) lines.push({ sign: " ", text: before[i++] }), j++;
     else if (common[i + 1][j] >= common[i][j + 1]) lines.push({ sign: "-", text: before[i++] });
@@ -39,7 +40,8 @@ function align(before: readonly string[], after: readonly string[], same: Same):
 /** Lines that are the `same` are given as `before` has them. */
 export function diffLines(before: readonly string[], after: readonly string[], same: Same = Object.is): DiffLine[] {
   const shortest = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shortest && same(before[head], after[head])) head++;
   while (tail < shortest - head && same(before.at(-1 - tail)!, after.at(-1 - tail)!)) tail++;
   return [

@@ -5,7 +5,8 @@ import { type Divergence, fitsLine } from "../../transport/replay.ts";
 import type { Painter } from "../terminal/screen.ts";
 import { type DiffLine, diffLines, withContext } from "./lines.ts";
 
-const [MOST_LINES, LONGEST_LINE] = [60, 400];
+const MOST_LINES = 60;
+const LONGEST_LINE = 400;
 const STYLES = { " ": "dim", "-": "red", "+": "green" } as const;
 
 export interface RequestDiff {

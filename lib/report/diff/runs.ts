@@ -23,14 +23,16 @@ export interface TestDiff {
 }
 
 /** A change in timing counts when it is both this many times and this many milliseconds. */
-const [TIMING_RATIO, TIMING_MS] = [2, 100];
+const TIMING_RATIO = 2;
+const TIMING_MS = 100;
 
 function changed(kind: Change["kind"], before: string | undefined, after: string | undefined, path?: string): Change[] {
   return before === after ? [] : [{ kind, path, before, after }];
 }
 
 function timing(before: number, after: number): Change[] {
-  const [low, high] = [Math.min(before, after), Math.max(before, after)];
+  const low = Math.min(before, after);
+  const high = Math.max(before, after);
   return high - low < TIMING_MS || high < low * TIMING_RATIO
     ? []
     : changed("timing", formatDuration(before), formatDuration(after));
@@ -45,7 +47,8 @@ function typesOf(body: Body | undefined): Map<string, string> {
 
 /** A key is reported where it first appears or goes, not again beneath. An empty list says nothing of its elements. */
 function shapeChanges(before: Body | undefined, after: Body | undefined): Change[] {
-  const [a, b] = [typesOf(before), typesOf(after)];
+  const a = typesOf(before);
+  const b = typesOf(after);
   if (a.get("@this") !== b.get("@this")) return changed("shape", a.get("@this"), b.get("@this"), "@this");
   const [containersA, containersB] = [a, b].map((types) =>
     new Set(

@@ -18,7 +18,8 @@ export function isBad({ outcome }: Pick<Test, "outcome">): boolean {
 export function culprits(test: Test): StepRecord[] {
   if (!isBad(test) || !test.run) return [];
   const { steps, result: { findings = [] } } = test.run;
-  const [leads, holders] = [new Set(findings.map(({ stepId }) => stepId)), new Set<string | undefined>()];
+  const leads = new Set(findings.map(({ stepId }) => stepId));
+  const holders = new Set<string | undefined>();
   const failed = steps.filter(({ passed, phase }) => !passed && phase !== "cleanup");
   for (const { parent } of failed) holders.add(parent);
   const counts = ({ knownIssue, fuzz, fuzzSetup, stepId }: StepRecord): boolean =>

@@ -70,7 +70,8 @@ function entriesOf(step: StepRecord, pageref: string): object[] {
 }
 
 export default function har({ tests }: Subject): string {
-  const [pages, entries] = [[] as object[], [] as string[]];
+  const pages = [] as object[];
+  const entries = [] as string[];
   for (const test of tests) {
     if (!test.run) continue;
     const { runId: id, timestamp: startedDateTime } = test.run.metadata;

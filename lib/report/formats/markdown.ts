@@ -8,7 +8,10 @@ import { explain, isBad, notesOn, skipReason, stepLog } from "./explain.ts";
 const MARKS = { passed: "✅", stopped: "⏸️", failed: "❌", error: "💥", aborted: "⏹️", skipped: "⏭️" };
 
 /** GitHub drops a summary of over 1 MiB, so each part is bounded. */
-const [MOST_FAILURES, LONGEST_FAILURE, MOST_ROWS, LONGEST_CELL] = [30, 4000, 500, 160];
+const MOST_FAILURES = 30;
+const LONGEST_FAILURE = 4000;
+const MOST_ROWS = 500;
+const LONGEST_CELL = 160;
 
 function ticksFor(text: string, least: number): string {
   return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));

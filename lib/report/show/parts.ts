@@ -69,7 +69,8 @@ export function partOf(step: StepRecord, part: PartName, path?: string): Json | 
 export function requirePart(step: StepRecord, part: PartName, path?: string): Json {
   const found = partOf(step, part, path);
   if (found !== undefined) return found;
-  const [whole, name] = [PARTS[part](step), part === "request" || part === "response" ? `${part} body` : part];
+  const whole = PARTS[part](step);
+  const name = part === "request" || part === "response" ? `${part} body` : part;
   if (whole === undefined) throw problem("no-such-part", `step "${step.stepId}" has no ${name}`);
   const has = isObject(whole) ? ` (keys: ${Object.keys(whole).slice(0, 30).join(", ")})` : "";
   throw problem("no-such-path", `the path "${path}" matches nothing in the ${name} of step "${step.stepId}"${has}`, {

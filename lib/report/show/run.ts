@@ -37,10 +37,8 @@ export function oasLine(
 
 function rowJson(step: StoredStep, index: number): object {
   const { stepId, node, status, grpcCode, passed, skipped, durationMs, outputNames, phase, parent, cleanupFor } = step;
-  const [outputs, verification] = [
-    outputNames?.length ? outputNames : undefined,
-    phase === "verification" || undefined,
-  ];
+  const outputs = outputNames?.length ? outputNames : undefined;
+  const verification = phase === "verification" || undefined;
   return snakeKeys({
     index: index + 1,
     stepId,
@@ -60,7 +58,8 @@ function rowJson(step: StoredStep, index: number): object {
 export function runJson(run: StoredRun): object {
   const { metadata, result } = run;
   const { steps = [], cleanup } = Object.groupBy(run.steps, ({ phase }) => (phase === "cleanup" ? "cleanup" : "steps"));
-  const [others, { oas }] = [otherAttempts(run), summaryBeside(run)];
+  const others = otherAttempts(run);
+  const { oas } = summaryBeside(run);
   return snakeKeys({
     run: metadata.runId,
     archivePath: run.path,

@@ -21,7 +21,8 @@ const SAMPLE_LENGTH = 40;
 /** `values` are all that one path reaches, in `parents` objects. */
 function describe(path: string, values: Json[], parents: number, depth: number): ShapeLine[] {
   const types = [...new Set(values.map(typeOf))].sort((a, b) => Number(a === "null") - Number(b === "null"));
-  const [arrays, objects] = [values.filter((value) => Array.isArray(value)), values.filter(isObject)];
+  const arrays = values.filter((value) => Array.isArray(value));
+  const objects = values.filter(isObject);
   const line: ShapeLine = { path: path || "@this", type: types.join("|") };
   if (arrays.length > 0) {
     const [least, most] = [Math.min, Math.max].map((pick) =>
@@ -29,7 +30,10 @@ function describe(path: string, values: Json[], parents: number, depth: number):
     );
     line.items = least === most ? `${least}` : `${least}-${most}`;
   }
-  if (values.length < parents) [line.present, line.of] = [values.length, parents];
+  if (values.length < parents) {
+    line.present = values.length;
+    line.of = parents;
+  }
   const sample = values.find((value) => ["string", "number", "boolean"].includes(typeOf(value)));
   if (sample !== undefined) line.sample = shorten(JSON.stringify(sample), SAMPLE_LENGTH);
   if (depth >= limit("NESTING")) return [line];

@@ -93,7 +93,8 @@ export function batchReporter(screen: Screen, quiet: boolean): BatchReporter {
       else if (event.type === "job-end") showJob(event);
       else if (event.type === "batch-end") showEnd(event);
       else if (!quiet) {
-        [counts.total, stepByStep] = [event.total, event.parallel === 1];
+        counts.total = event.total;
+        stepByStep = event.parallel === 1;
         const pace = stepByStep ? "" : `, ${event.parallel} at a time`;
         screen.line(screen.paint(`Running ${counted(event.total, "test")}${pace}`, "dim"), "");
         if (!stepByStep) screen.status(progress);

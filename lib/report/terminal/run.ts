@@ -45,7 +45,10 @@ export interface RunReporterOptions {
 }
 
 export function runReporter(screen: Screen, options: RunReporterOptions = {}): Listener {
-  let [planned, done, section, fuzzed] = [0, 0, "main", false];
+  let planned = 0;
+  let done = 0;
+  let section = "main";
+  let fuzzed = false;
   let directory: string | undefined;
   let firstFailure: string | undefined;
 
@@ -94,7 +97,8 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     if (event.type === "run-end") return showEnd(event);
     if (event.type === "run-start") {
       const { plannedSteps = 0, planName, environment, layers, attempt = 1, totalAttempts } = event.metadata;
-      [planned, directory] = [plannedSteps, event.directory];
+      planned = plannedSteps;
+      directory = event.directory;
       const facts = [environment, layers?.join(", "), attempt > 1 && `attempt ${attempt} of ${totalAttempts}`];
       const about = screen.paint(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""), "dim");
       if (!options.quiet) screen.line(screen.paint(planName, "bold") + about);

@@ -44,7 +44,8 @@ export class Screen implements Painter {
 
   /** From now on text goes to `stream`, and JSON documents to `takeJson`. */
   divert(stream: Screen["stream"], takeJson?: (value: unknown) => void): void {
-    [this.stream, this.#takeJson] = [stream, takeJson];
+    this.stream = stream;
+    this.#takeJson = takeJson;
     this.isTerminal = stream.isTerminal() && !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb";
   }
 

@@ -51,7 +51,8 @@ function unpack(bytes: Uint8Array, folder: string): Found["kind"] {
 
 /** Unpacks into a new folder of `archives`, whole or not at all. `label` is what messages call the file. */
 export function importRecord(bytes: Uint8Array, label: string, archives: string, name: string): Found {
-  const [path, staging] = [join(archives, savedName(name)), join(archives, `.import-${uniqueText(8, 16)}`)];
+  const path = join(archives, savedName(name));
+  const staging = join(archives, `.import-${uniqueText(8, 16)}`);
   refuseTaken(path);
   try {
     const kind = unpack(bytes, staging);

@@ -110,9 +110,11 @@ const LONG_LINE = 1 << 20;
 /** The line with each JSON body written as text, which no depth of nesting can make unreadable. */
 function withTextBodies(line: string): string {
   const opening = /"body":(?=[[{])/g;
-  let [text, copied] = ["", 0];
+  let text = "";
+  let copied = 0;
   while (opening.test(line)) {
-    const [start, end] = [opening.lastIndex, skipValue(line, opening.lastIndex)];
+    const start = opening.lastIndex;
+    const end = skipValue(line, opening.lastIndex);
     if (!line.startsWith(',"bodyBytes":', end)) continue;
     text += `${line.slice(copied, start)}${JSON.stringify(line.slice(start, end))},"bodyEncoding":"text"`;
     copied = opening.lastIndex = end;

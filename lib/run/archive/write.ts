@@ -85,7 +85,8 @@ export function archiveWriter(directory: string): Listener {
 
   function start(metadata: RunMetadata): void {
     Deno.mkdirSync(directory, { recursive: true });
-    const [earlier, attempt] = [join(directory, ARCHIVE_FILE), metadata.attempt ?? 1];
+    const earlier = join(directory, ARCHIVE_FILE);
+    const attempt = metadata.attempt ?? 1;
     if (attempt > 1 && kindOf(earlier)) rename(earlier, join(directory, attemptFile(attempt - 1)));
     steps = new StepFile(join(directory, PARTIAL_FILE));
     // The lock tells a live run from a killed one. On Windows it would also shut readers out.

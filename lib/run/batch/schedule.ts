@@ -64,7 +64,9 @@ function positionsOf(jobs: readonly Job[], { shard }: BatchDescription): number[
 /** Jobs start in the order given, or shuffled by the description's seed. Rows are always in the order given. */
 export async function runBatch(jobs: readonly Job[], options: BatchOptions): Promise<BatchReport> {
   const { description, signal, listener, parallel = 1 } = options;
-  const [started, batchId, timestamp] = [performance.now(), newId("batch"), new Date().toISOString()];
+  const started = performance.now();
+  const batchId = newId("batch");
+  const timestamp = new Date().toISOString();
   const directory = options.archives && join(options.archives, batchId);
   if (directory) makeFolder(directory);
   const positions = positionsOf(jobs, description);

@@ -15,7 +15,9 @@ export async function serveDebugger(channel: Channel): Promise<void> {
   async function answer(request: JsonObject, fault: string | undefined): Promise<void> {
     const command = typeof request.command === "string" ? request.command : "";
     const head = { type: "response", request_seq: typeof request.seq === "number" ? request.seq : 0, command };
-    const [handler, given, after] = [own(REQUESTS, command), request.arguments ?? {}, [] as (() => void)[]];
+    const handler = own(REQUESTS, command);
+    const given = request.arguments ?? {};
+    const after = [] as (() => void)[];
     try {
       if (fault !== undefined) throw problem("bad-message", fault);
       if (request.type !== "request" || !isObject(given)) throw problem("bad-message", "the message is not a request");
@@ -23,7 +25,8 @@ export async function serveDebugger(channel: Channel): Promise<void> {
       write({ ...head, success: true, body: await handler(given, session, (act) => after.push(act)) });
     } catch (thrown) {
       // The text is a variable, since braces in a format would be read as placeholders.
-      const [message, showUser] = [explainError(thrown), command === "launch"];
+      const message = explainError(thrown);
+      const showUser = command === "launch";
       write({
         ...head,
         success: false,

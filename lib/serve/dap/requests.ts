@@ -12,7 +12,9 @@ type Body = object | void;
 /** `then` is called once the response has been sent, since clients expect events to follow it. */
 type Handler = (given: JsonObject, session: Session, then: (act: () => void) => void) => Body | Promise<Body>;
 
-const [TEXT, COUNT, OBJECT] = [param.text(""), param.integer("", 0), param.object("")];
+const TEXT = param.text("");
+const COUNT = param.integer("", 0);
+const OBJECT = param.object("");
 const { optional, list } = param;
 
 /** Editors add keys of their own, so those that are not asked for are passed over. */

@@ -55,7 +55,8 @@ export class Session {
   }
 
   async #run(): Promise<void> {
-    const [{ stepper, screen }, { launch, open }] = [this, this.launched!];
+    const { stepper, screen } = this;
+    const { launch, open } = this.launched!;
     let exitCode = 2;
     try {
       const runnable = await open(launch.spec && this.breakpoints.firstWorkflowIn(launch.spec));

@@ -3,7 +3,8 @@ import { problem } from "../../core/diagnostic.ts";
 import { isObject, type Json, typeOf } from "../../core/json.ts";
 import { counted, shorten } from "../../core/text.ts";
 
-const [LONGEST_TEXT, LONGEST_PREVIEW] = [10_000, 80];
+const LONGEST_TEXT = 10_000;
+const LONGEST_PREVIEW = 80;
 
 export interface Shown {
   value: string;

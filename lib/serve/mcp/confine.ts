@@ -16,7 +16,8 @@ function destination(path: string): string | undefined {
 
 /** Gives the absolute path. The refusal is the same whether or not the file exists. */
 export function inside(folders: readonly string[], path: string, span?: Span): string {
-  const [absolute, roots] = [resolve(path), folders.flatMap((folder) => destination(resolve(folder)) ?? [])];
+  const absolute = resolve(path);
+  const roots = folders.flatMap((folder) => destination(resolve(folder)) ?? []);
   const real = destination(absolute);
   if (real && roots.some((root) => isInside(root, real))) return absolute;
   const allowed = folders.map((folder) => displayPath(folder)).join(", ");

@@ -7,7 +7,8 @@ import { listen, urlHost } from "../listen.ts";
 import { CODES, PROTOCOL_VERSIONS } from "./methods.ts";
 import { failure, type McpServer } from "./server.ts";
 
-const [SESSION, EVENTS] = ["mcp-session-id", "text/event-stream"];
+const SESSION = "mcp-session-id";
+const EVENTS = "text/event-stream";
 const HEARTBEAT_MS = 500;
 
 function refusal(status: number, message: string, headers?: HeadersInit): Response {
@@ -16,7 +17,8 @@ function refusal(status: number, message: string, headers?: HeadersInit): Respon
 
 async function bodyOf(request: Request): Promise<string | undefined> {
   const decoder = new TextDecoder();
-  let [text, size] = ["", 0];
+  let text = "";
+  let size = 0;
   for await (const chunk of request.body ?? []) {
     if ((size += chunk.length) > limit("MESSAGE_BYTES")) return undefined;
     text += decoder.decode(chunk, { stream: true });
@@ -30,11 +32,10 @@ async function bodyOf(request: Request): Promise<string | undefined> {
  */
 function exchange(server: McpServer, text: string, request: Request): Promise<Response> {
   const { promise, resolve } = Promise.withResolvers<Response>();
-  const [gone, session] = [new AbortController(), request.headers.get(SESSION)];
-  const [headers, takesEvents] = [
-    { [SESSION]: session ?? crypto.randomUUID() },
-    request.headers.get("accept")?.includes(EVENTS),
-  ];
+  const gone = new AbortController();
+  const session = request.headers.get(SESSION);
+  const headers = { [SESSION]: session ?? crypto.randomUUID() };
+  const takesEvents = request.headers.get("accept")?.includes(EVENTS);
   let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
   const write = (piece: string): void => {
     if (!stream) {
@@ -94,7 +95,8 @@ export function listenHttp(
     });
   }
   const handle = (request: Request): Response | Promise<Response> => {
-    const [asked, foreign] = [URL.parse(request.url)?.pathname, whyForeign(request, token !== undefined)];
+    const asked = URL.parse(request.url)?.pathname;
+    const foreign = whyForeign(request, token !== undefined);
     if (asked === "/healthz") return Response.json({ status: "ok" });
     if (foreign) return refusal(403, foreign);
     if (token && !isToken(bearerOf(request), token)) {

@@ -69,7 +69,8 @@ function describeTool([name, { description, parameters, effect }]: [string, Tool
 }
 
 function callTool(offer: Offer, params: JsonObject, call: Call): Promise<ToolResult> {
-  const [tool, given] = [named(offer.tools, "tool", params.name), argumentsOf(params)];
+  const tool = named(offer.tools, "tool", params.name);
+  const given = argumentsOf(params);
   return within<ToolResult>(offer, async (context, fit) => {
     const answer = await tool.call(readArguments(tool.parameters, given), context, call);
     const result: ToolResult = typeof answer === "string" ? { content: [{ type: "text", text: answer }] } : answer;
@@ -102,7 +103,8 @@ function readResource(offer: Offer, { uri }: JsonObject): Promise<object> {
 }
 
 function getPrompt(offer: Offer, params: JsonObject, call: Call): Promise<object> {
-  const [prompt, given] = [named(offer.prompts, "prompt", params.name), argumentsOf(params)];
+  const prompt = named(offer.prompts, "prompt", params.name);
+  const given = argumentsOf(params);
   return within(offer, async (context, fit) => {
     const args = readArguments(prompt.parameters, given) as Record<string, string>;
     const content = { type: "text", text: fit(await prompt.text(args, context, call)) };

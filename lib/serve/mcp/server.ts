@@ -76,8 +76,10 @@ export class McpServer {
   }
 
   async #call(id: Json, method: string, params: JsonObject, signal: AbortSignal, peer: Peer) {
-    const [started, progressToken] = [Date.now(), isObject(params._meta) ? params._meta.progressToken : undefined];
-    let [count, failed] = [0, true];
+    const started = Date.now();
+    const progressToken = isObject(params._meta) ? params._meta.progressToken : undefined;
+    let count = 0;
+    let failed = true;
     const progress = (message: string): void => {
       if (progressToken === undefined || signal.aborted) return;
       const params = { progressToken, progress: ++count, message };
@@ -86,7 +88,8 @@ export class McpServer {
     let answer: object;
     try {
       const result = await METHODS[method](this.offer, params, { signal, progress });
-      [answer, failed] = [{ jsonrpc: "2.0", id, result }, "isError" in result && result.isError === true];
+      answer = { jsonrpc: "2.0", id, result };
+      failed = "isError" in result && result.isError === true;
     } catch (thrown) {
       const isOurs = thrown instanceof RpcError;
       answer = failure(id, isOurs ? thrown.code : CODES.internal, isOurs ? thrown.message : explainError(thrown));

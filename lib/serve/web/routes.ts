@@ -64,7 +64,8 @@ function download(bytes: Uint8Array<ArrayBuffer>, name: string, type: string = "
 }
 
 function rename(asked: Asked, name: string | undefined): object {
-  const [folder, { shelf }] = [folderOf(asked), asked.site];
+  const folder = folderOf(asked);
+  const { shelf } = asked.site;
   if (dirname(folder) !== shelf.folder) throw problem("bad-name", "a run of a batch is saved with its batch");
   const { live, batch } = kindIn(asked) === "batch"
     ? shelf.batch(folder)
@@ -103,7 +104,8 @@ export const ROUTES: Record<string, (asked: Asked) => unknown> = {
     return new Response(null, { status: 302, headers: { Location: `/api/runs/${ref}` } });
   },
   [`GET ${RUN}`]: (asked) => {
-    const [folder, held] = [folderOf(asked), opened(asked)];
+    const folder = folderOf(asked);
+    const held = opened(asked);
     const attempts = attemptsIn(folder);
     const batch = dirname(folder) === asked.site.shelf.folder ? undefined : basename(dirname(folder));
     const live = held.run.unfinished && (isBeingWritten(folder) || !kindOf(held.run.path));
@@ -112,10 +114,8 @@ export const ROUTES: Record<string, (asked: Asked) => unknown> = {
   [`GET ${RUN}/steps/${NAME}`]: (asked) =>
     stepView(stepOf(asked), opened(asked).run.metadata, asked.site.extras().visualizers),
   [`GET ${RUN}/steps/${NAME}/body`]: (asked) => {
-    const [side, path] = [
-      asked.query.get("side") === "request" ? "request" as const : "response" as const,
-      asked.query.get("path"),
-    ];
+    const side = asked.query.get("side") === "request" ? "request" as const : "response" as const;
+    const path = asked.query.get("path");
     const body = stepOf(asked)[side]?.body;
     if (!body) throw notFound(`${side} body`);
     return path
@@ -129,7 +129,8 @@ export const ROUTES: Record<string, (asked: Asked) => unknown> = {
     return download(Deno.readFileSync(file), basename(file), image && `image/${image}`);
   },
   "GET /(?<kinds>batches)/(?<id>[^/]+)": (asked) => {
-    const [folder, { shelf }] = [folderOf(asked), asked.site];
+    const folder = folderOf(asked);
+    const { shelf } = asked.site;
     const { batch, ...state } = shelf.batch(folder);
     return { ...batchView(shelf.subject(folder, batch)), ...state, ref: asked.id, saved: isSaved(asked.id) };
   },

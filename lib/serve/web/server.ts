@@ -47,10 +47,8 @@ function guard(request: Request, url: URL, token: string | undefined): Response 
   const cookie = `aat-token-${url.port}`;
   if (isToken(url.searchParams.get("token"), token)) {
     url.searchParams.delete("token");
-    const [Location, value] = [
-      url.pathname.replace(/^\/+/, "/") + url.search,
-      `${cookie}=${token}; HttpOnly; SameSite=Lax; Path=/`,
-    ];
+    const Location = url.pathname.replace(/^\/+/, "/") + url.search;
+    const value = `${cookie}=${token}; HttpOnly; SameSite=Lax; Path=/`;
     return new Response(null, { status: 303, headers: { Location, "Set-Cookie": value } });
   }
   const given = bearerOf(request) ??

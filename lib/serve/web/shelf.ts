@@ -114,7 +114,8 @@ export class Shelf {
       ({ path }) => isSaved(basename(path)) ? "saved" : "dated",
     );
     return [...saved, ...onlySaved ? [] : dated.slice(-limit)].map((found) => {
-      const [stamp, known] = [stampOf(found.path), this.#listed.get(found.path)];
+      const stamp = stampOf(found.path);
+      const known = this.#listed.get(found.path);
       if (known?.stamp === stamp && !known.listed.live) return known.listed;
       return this.#listed.set(found.path, { stamp, listed: this.#describe(found) }).get(found.path)!.listed;
     }).sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp)).slice(0, limit);

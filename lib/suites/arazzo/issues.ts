@@ -52,7 +52,8 @@ export function issuesOf(problems: readonly Diagnostic[]) {
   return problems.map((found) => {
     const { code, message, span, advice } = found;
     if (span && !trees.has(span.source)) trees.set(span.source, collecting([], () => parseYaml(span.source)));
-    const [source, tree] = [stageOf(found), trees.get(span?.source)];
+    const source = stageOf(found);
+    const tree = trees.get(span?.source);
     const kind = KINDS.find(([pattern]) => pattern.test(`${code} ${message}`))?.[1] ??
       (/^(?:readFile|parseYaml)$/.test(source)
         ? undefined

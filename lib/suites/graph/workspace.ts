@@ -79,7 +79,8 @@ export class Workspace {
     );
     throwErrors(problems);
     this.#warn(problems);
-    [this.project, this.target] = [project!, target!];
+    this.project = project!;
+    this.target = target!;
     this.settings = { ...settings, env: this.target.environment.vars ? this.target.environment.name : undefined };
     this.contracts = new Contracts(
       this.project,
@@ -121,7 +122,8 @@ export class Workspace {
     const fuzzer = isFuzzed ? await (await import("./fuzz/fuzzer.ts")).prepareFuzzing(this, plan, fuzz) : undefined;
     const invocation = { ...this.settings, layers: plan.layers };
     for (let attempt = 1, run = newRun();; attempt++, run = newRun(run)) {
-      const [flow, interrupt] = [new Flow(run, this.project, this.target, plan, this.contracts), run.signal];
+      const flow = new Flow(run, this.project, this.target, plan, this.contracts);
+      const interrupt = run.signal;
       watch?.(flow);
       const attempts = retries > 0 ? { attempt, totalAttempts: retries + 1 } : {};
       const report = await executePlan(flow, { ...attempts, invocation, stopAfter, fuzzer });

@@ -26,10 +26,8 @@ export class Compose {
   }
 
   async #run(words: string[], interrupt?: AbortSignal): Promise<void> {
-    const [what, late] = [
-      `docker compose -f ${displayPath(this.file)} ${words.join(" ")}`,
-      AbortSignal.timeout(limit("COMPOSE_MS")),
-    ];
+    const what = `docker compose -f ${displayPath(this.file)} ${words.join(" ")}`;
+    const late = AbortSignal.timeout(limit("COMPOSE_MS"));
     const child = new Deno.Command(this.#docker, {
       args: ["compose", "-f", this.file, ...words],
       stdin: "null",

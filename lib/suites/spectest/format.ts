@@ -50,7 +50,8 @@ export type Suite = Infer<typeof suiteFile>;
 /** Throws all that is wrong with the file together. */
 export function readSuite(source: Source, warnings: Diagnostic[] = []): Suite {
   const suite = decode(suiteFile, source, warnings);
-  const [problems, seen] = [[] as Diagnostic[], new Set<string>()];
+  const problems = [] as Diagnostic[];
+  const seen = new Set<string>();
   if (suite.scenarios.length === 0) {
     problems.push(error("no-scenarios", "the suite has no scenarios", spanOf(suite, "scenarios")));
   }

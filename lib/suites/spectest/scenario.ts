@@ -58,7 +58,8 @@ function shownAt(value: object | undefined, key: string): Span | undefined {
 }
 
 function judge(step: Step, written: StepFile, response: Response, variables: Variables): void {
-  const [{ expect: expected, save = {} }, actual] = [written, response.status];
+  const { expect: expected, save = {} } = written;
+  const actual = response.status;
   const passed = actual === expected;
   const message = passed ? `status is ${actual}` : `expected status ${expected}, got ${actual}`;
   if (response.truncated) step.warn(TRUNCATED);
@@ -100,7 +101,9 @@ async function perform(step: Step, { written, vars }: Planned, targets: Targets,
 
 /** Throws, before `newRun` is called, if the scenario's seeds or setups are wrong. */
 export function runScenario(suite: Suite, scenario: Scenario, targets: Targets, newRun: () => Run): Promise<RunReport> {
-  const [variables, plan, run] = [seedOf(suite), planOf(suite, scenario), newRun()];
+  const variables = seedOf(suite);
+  const plan = planOf(suite, scenario);
+  const run = newRun();
   for (const url of Object.values(targets)) run.secrets.addUrl(url);
   run.redactor.learn(Object.fromEntries(variables));
   const about = {

@@ -8,7 +8,8 @@ import type { Scenario, Setup, Suite } from "./format.ts";
 export type Variables = Map<string, Json>;
 
 export function seedOf({ seed = {} }: Suite): Variables {
-  const [variables, groups] = [new Map<string, Json>(), new Map<string, string>()];
+  const variables = new Map<string, Json>();
+  const groups = new Map<string, string>();
   for (const [group, { vars = {} }] of Object.entries(seed)) {
     for (const [name, value] of Object.entries(vars)) {
       const message = `the seed variable "${name}" is in both "${groups.get(name)}" and "${group}"`;
@@ -25,7 +26,8 @@ export function setupsOf({ setup: all }: Suite, scenario: Scenario): Map<string,
   const ordered = new Map<string, Setup>();
   function visit(names: string[] = [], trail: string[] = []): void {
     for (const name of names.toSorted().filter((one) => !ordered.has(one))) {
-      const [setup, span] = [all?.[name], spanOf(names, names.indexOf(name))];
+      const setup = all?.[name];
+      const span = spanOf(names, names.indexOf(name));
       if (!setup) {
         throw problem("unknown-setup", `no setup "${name}"${suggestion(name, Object.keys(all ?? {}), "setups")}`, {
           span,

@@ -13,7 +13,8 @@ export type Targets = Record<string, string>;
 export const DEFAULT = "default";
 
 const PROBE_MS = 2000;
-const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [100, 1000];
+const FIRST_WAIT_MS = 100;
+const LONGEST_WAIT_MS = 1000;
 
 /** Reads `URL` and `alias=URL`. */
 export function targetsFrom(given: readonly string[]): Targets {

@@ -54,7 +54,8 @@ export async function recordVideo(browser: Browser): Promise<Stop<Uint8Array>> {
   if (!ffmpeg) throw webProblem("action_unsupported", "video needs ffmpeg on PATH (on Debian: apt install ffmpeg)");
   const { tab } = browser;
   const cwd = Deno.makeTempDirSync({ dir: browser.process.folder });
-  const [started, slots] = [performance.now(), new Set<number>()];
+  const started = performance.now();
+  const slots = new Set<number>();
   const slotNow = (): number => slots.size && Math.floor((performance.now() - started) / 1000 * FRAMES_PER_SECOND);
   const keep = (jpeg: Uint8Array, slot: number = slotNow()): void => {
     if (browser.process.running) Deno.writeFileSync(join(cwd, `${slot}.jpg`), jpeg);

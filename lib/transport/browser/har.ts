@@ -64,7 +64,8 @@ function entryOf({ request, response, wallTime, timestamp, size = 0, errorText, 
 
 /** Gives a function that stops the recording and gives the document. */
 export function recordHar(connection: Connection): () => object {
-  const [all, open] = [[] as Exchange[], new Map<string, Exchange>()];
+  const all = [] as Exchange[];
+  const open = new Map<string, Exchange>();
   type Later = Pick<Exchange, "requestId" | "timestamp" | "response" | "errorText"> & { dataLength: number };
   const update = (method: string, change: (event: Later, exchange: Exchange) => Partial<Exchange>): () => void =>
     connection.on<Later>(`Network.${method}`, (event) => {

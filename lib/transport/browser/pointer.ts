@@ -28,7 +28,8 @@ export async function aim(tab: Tab, locator: Locator, options: AimOptions = {}):
       if (!(thrown instanceof Refused) || thrown.refusal.refused !== "target_not_found" || locator.type === "ref") {
         throw thrown;
       }
-      [refusal, last] = [thrown, undefined];
+      refusal = thrown;
+      last = undefined;
       return false;
     }
     if (last.obstacle === "disabled" ? disabledToo : !forPointer) last.obstacle = undefined;

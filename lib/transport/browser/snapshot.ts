@@ -33,11 +33,14 @@ export async function snapshot(frame: Frame, interactive: boolean): Promise<Snap
   const url = await frame.tab.main.ask("url");
   const { nodes } = await frame.tab.send<{ nodes: AxNode[] }>("Accessibility.getFullAXTree", { frameId: frame.id });
   const byId = new Map(nodes.map((node) => [node.nodeId, node]));
-  const [lines, refs, held] = [[] as string[], {} as Snapshot["refs"], new Map<string, number>()];
+  const lines = [] as string[];
+  const refs = {} as Snapshot["refs"];
+  const held = new Map<string, number>();
   const stack = [{ node: nodes[0], depth: 0, said: "" }];
   for (let top; (top = stack.pop());) {
     let { node, depth, said } = top;
-    const [role, name] = [node.role?.value ?? "none", (node.name?.value ?? "").trim()];
+    const role = node.role?.value ?? "none";
+    const name = (node.name?.value ?? "").trim();
     if (SKIPPED.has(role)) continue;
     const isText = role === "StaticText";
     const isFocusable = node.properties?.some(({ name, value }) => name === "focusable" && value.value);
@@ -56,7 +59,8 @@ export async function snapshot(frame: Frame, interactive: boolean): Promise<Snap
       const value = String(node.value?.value ?? "");
       const words = [isText ? "text" : role, name && JSON.stringify(name), notes.length > 0 && `[${notes.join(", ")}]`];
       lines.push(`${"  ".repeat(depth)}- ${words.filter(Boolean).join(" ")}${value && `: ${JSON.stringify(value)}`}`);
-      [depth, said] = [interactive ? 0 : depth + 1, name + value];
+      depth = interactive ? 0 : depth + 1;
+      said = name + value;
     }
     if (role === "textbox" || role === "searchbox") continue;
     for (const id of node.childIds?.toReversed() ?? []) {

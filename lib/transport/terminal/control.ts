@@ -97,10 +97,8 @@ export class Tmux {
       rest = lines.pop()!;
       for (const line of lines) {
         if (block && (line === `%end ${block.guard}` || line === `%error ${block.guard}`)) {
-          const [text, answer] = [
-            new TextDecoder().decode(fromByteString(block.lines.join("\n"))),
-            this.#pending.shift(),
-          ];
+          const text = new TextDecoder().decode(fromByteString(block.lines.join("\n")));
+          const answer = this.#pending.shift();
           if (line.startsWith("%end")) answer?.resolve(text);
           else answer?.reject(tuiProblem("command_failed", `tmux says: ${text}`));
           block = undefined;

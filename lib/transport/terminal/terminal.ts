@@ -55,7 +55,8 @@ export class Terminal {
 
   /** If it fails, nothing is left behind. */
   static async open(options: TerminalOptions, patience: Patience): Promise<Terminal> {
-    const [program, cwd] = [findExecutable(options.executable), resolve(options.workingDirectory ?? ".")];
+    const program = findExecutable(options.executable);
+    const cwd = resolve(options.workingDirectory ?? ".");
     if (kindOf(cwd) !== "folder") throw tuiProblem("spawn_failed", `there is no folder ${cwd}`);
     if (!program) throw tuiProblem("spawn_failed", `cannot find a program "${options.executable}" to run`);
     const settings = [

@@ -193,7 +193,8 @@ Deno.test("evidence is written, archived, and free of passwords", async () => {
   const at = (name) => bench.at(`.a3s-test/runs/${run_id}/all/${name}`);
   const json = (name) => JSON.parse(bench.read(at(name)));
   const png = new DataView(Deno.readFileSync(at("shots/a.png")).buffer);
-  assert.deepEqual([png.getUint32(16), png.getUint32(20)], [600, 400]);
+  assert.equal(png.getUint32(16), 600);
+  assert.equal(png.getUint32(20), 400);
   assert.equal(Deno.readFileSync(at("a.webm")).slice(0, 4).toHex(), "1a45dfa3");
   assert.match(json("tree.json").snapshot, /heading "Sign in" \[level=1, ref=e1\]/);
   assert.equal(json("console.json").messages[0].text, "careful {a: 1}");
@@ -229,7 +230,9 @@ Deno.test("a failure says what was near, and saves a screenshot", async () => {
     ["--command-timeout-ms=2500", "--max-parallel-scenarios=2"],
   );
   const errors = errorsOf(json);
-  assert.deepEqual([code, json.status, json.scenarios[0].steps.length], [1, "failed", 2]);
+  assert.equal(code, 1);
+  assert.equal(json.status, "failed");
+  assert.equal(json.scenarios[0].steps.length, 2);
   const codes = Object.values(errors).map(({ code }) => code.replace("test.driver.web.", ""));
   assert.deepEqual(codes, ["target_not_found", "command_failed", "dialog_open", "artifact_path_invalid"]);
   assert.match(errors.typo.message, /nearest: role\("button", "Save changes"\)/);

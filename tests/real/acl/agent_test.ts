@@ -24,29 +24,33 @@ Deno.test("observe, act by ref, finish, and run what was saved", async () => {
   using bench = new Bench();
   await using agent = agentIn(bench);
   const started = await agent("start", server.url, ...START);
-  assert.deepEqual(
-    [started.code, started.json.status, started.json.protocol_revision],
-    [0, "active", 15],
-    started.output,
-  );
+  assert.equal(started.code, 0, started.output);
+  assert.equal(started.json.status, "active", started.output);
+  assert.equal(started.json.protocol_revision, 15, started.output);
   const { json: seen } = await agent("observe", "--interactive");
-  assert.deepEqual([seen.observation_id, seen.output.data.data.refs.e2], [1, { role: "textbox", name: "Name" }]);
+  assert.equal(seen.observation_id, 1);
+  assert.deepEqual(seen.output.data.data.refs.e2, { role: "textbox", name: "Name" });
   assert.match((await agent("fill", "@e2", "Ada")).stderr, /pass --observation 1/);
   assert.equal((await agent("fill", "@e2", "Ada", "--observation=1")).code, 0);
   const stale = await agent("click", "@e4", "--observation=1");
-  assert.deepEqual([stale.code, stale.stdout], [2, ""]);
+  assert.equal(stale.code, 2);
+  assert.equal(stale.stdout, "");
   await agent("fill", "[type=password]", "open sesame");
   await agent("snapshot", "--interactive");
   await agent("click", "@e4", "--observation=2");
   const expect = (value) =>
     agent("act", "--action-json", JSON.stringify({ type: "assert", expectation: { type: "visible", value } }));
   const wrong = await expect({ type: "text", value: "Hello Bob", exact: false });
-  assert.deepEqual([wrong.code, wrong.json.status, wrong.json.error.code], [1, "active", "test.assert.visible"]);
+  assert.equal(wrong.code, 1);
+  assert.equal(wrong.json.status, "active");
+  assert.equal(wrong.json.error.code, "test.assert.visible");
   assert.equal((await expect({ type: "text", value: "Hello Ada", exact: false })).code, 0);
   const finished = await agent("finish", "--status=passed", "--summary=Greeted", "--save=saved.acl");
-  assert.deepEqual([finished.code, finished.json.status, finished.json.saved.variables], [0, "passed", [
+  assert.equal(finished.code, 0);
+  assert.equal(finished.json.status, "passed");
+  assert.deepEqual(finished.json.saved.variables, [
     "AAT_PASSWORD",
-  ]]);
+  ]);
   bench.assertClean();
 
   const stored = (name) => bench.read(`.a3s-test/agent-sessions/s/${name}`);
@@ -95,10 +99,12 @@ Deno.test("the browser reaches only the session's origins", async () => {
   await using agent = agentIn(bench);
   await agent("start", server.url, ...START);
   const denied = await agent("act", `--action-json={"type":"navigate","url":"${other.url}"}`);
-  assert.deepEqual([denied.code, /not among this session's origins/.test(denied.stderr)], [2, true]);
+  assert.equal(denied.code, 2);
+  assert.equal(/not among this session's origins/.test(denied.stderr), true);
   await agent("click", "a");
   const { code, json } = await agent("observe");
-  assert.deepEqual([code, json.error.code], [1, "test.driver.web.navigation_origin_denied"]);
+  assert.equal(code, 1);
+  assert.equal(json.error.code, "test.driver.web.navigation_origin_denied");
   assert.deepEqual(other.calls, []);
 
   await using wider = agentIn(bench, "wider");
@@ -152,14 +158,17 @@ Deno.test("dev starts the server, serves a session, and stops both", async () =>
   const { code, events, stderr } = await first.ended;
   for (const event of events) fits(OUTPUTS["acl dev"], event, "dev");
   const told = events.map(({ event, server, reason }) => [event, server, reason]);
-  assert.deepEqual([code, told], [130, [["ready", "started", undefined], ["stopped", "started", "interrupt"]]]);
+  assert.equal(code, 130);
+  assert.deepEqual(told, [["ready", "started", undefined], ["stopped", "started", "interrupt"]]);
   assert.match(stderr, /booting/);
   await assert.rejects(fetch(url));
 
   const second = await ready(bench);
   await assert.rejects(fetch(`${url}/die`));
   const died = await second.ended;
-  assert.deepEqual([died.code, died.events[1].reason, died.events[1].session], [1, "server_exit", "dev-2"]);
+  assert.equal(died.code, 1);
+  assert.equal(died.events[1].reason, "server_exit");
+  assert.equal(died.events[1].session, "dev-2");
   bench.assertClean();
 });
 
@@ -173,5 +182,6 @@ Deno.test("dev leaves a server that it did not start, and explains one that does
 
   using broken = project(deadUrl(), "Deno.exit(9)");
   const { code, stderr } = await broken.aat("acl dev");
-  assert.deepEqual([code, /ended with code 9/.test(stderr)], [2, true], stderr);
+  assert.equal(code, 2, stderr);
+  assert.equal(/ended with code 9/.test(stderr), true, stderr);
 });

@@ -150,9 +150,12 @@ Deno.test("expectations in Chromium", async (t) => {
       const { data: state } = await step('expect { disabled = role("button", "Submit") }');
       assert.deepEqual(state, { target, state: "enabled", expected: false, actual: false });
       const { data: coverage } = await step('expect { target = css("#half") viewport_coverage_at_least = 10 }');
-      assert.deepEqual([coverage.intersection_ratio, coverage.actual_percent, coverage.matched], [0.5, 50, true]);
+      assert.equal(coverage.intersection_ratio, 0.5);
+      assert.equal(coverage.actual_percent, 50);
+      assert.equal(coverage.matched, true);
       const { data: reach } = await step('expect { pointer_reachable = css("#free") }');
-      assert.deepEqual([reach.sample_count, reach.reachable_samples], [9, 9]);
+      assert.equal(reach.sample_count, 9);
+      assert.equal(reach.reachable_samples, 9);
     });
 
     await t.step("a window passes only if the condition lasts", async () => {
@@ -169,7 +172,9 @@ Deno.test("expectations in Chromium", async (t) => {
     await t.step("a hidden wait probes until the target goes", async () => {
       await step('click { target = css("#flash") }');
       const { data } = await step('wait { hidden = css("#gone") }');
-      assert.deepEqual([data.visible, data.wait.outcome, data.first_visible], [false, "matched", { visible: true }]);
+      assert.equal(data.visible, false);
+      assert.equal(data.wait.outcome, "matched");
+      assert.deepEqual(data.first_visible, { visible: true });
     });
   } finally {
     await surface.close();

@@ -33,6 +33,7 @@ Deno.test("examples/gitea in a real browser", async (t) => {
       "browser/wrong.acl": bench.read("browser/issue.acl").replace('rendered_text = "naïve"', 'rendered_text = "no"'),
     });
     const { code, json } = await run("browser/wrong.acl", "--json");
-    assert.deepEqual([code, json.scenarios[0].steps.at(-1).error.code], [1, "test.assert.rendered_text"]);
+    assert.equal(code, 1);
+    assert.equal(json.scenarios[0].steps.at(-1).error.code, "test.assert.rendered_text");
   });
 });

@@ -19,7 +19,9 @@ Deno.test("a timeout exits 124, even in a page that spins", async () => {
   using bench = new Bench();
   const spin = `navigate { url = "${server.url}/spin" }\nclick { target = text("Spin") }`;
   const { code, json } = await bench.run(suite({ spin }, 'surface = "web" timeout_ms = 6000'));
-  assert.deepEqual([code, json.status, errorsOf(json).spin.code], [124, "timed_out", "test.run.timeout"]);
+  assert.equal(code, 124);
+  assert.equal(json.status, "timed_out");
+  assert.equal(errorsOf(json).spin.code, "test.run.timeout");
 });
 
 Deno.test("Ctrl-C cancels every scenario and exits 130", async () => {
@@ -28,10 +30,12 @@ Deno.test("Ctrl-C cancels every scenario and exits 130", async () => {
   const child = await stuck(bench, server);
   child.kill("SIGINT");
   const { code, json } = await resultOf(child);
-  assert.deepEqual([code, json.status, json.scenarios.map(({ status }) => status)], [130, "cancelled", [
+  assert.equal(code, 130);
+  assert.equal(json.status, "cancelled");
+  assert.deepEqual(json.scenarios.map(({ status }) => status), [
     "cancelled",
     "cancelled",
-  ]]);
+  ]);
   bench.assertClean();
 });
 
@@ -43,11 +47,9 @@ Deno.test("a browser crash fails its scenario, and the next one runs", async () 
   const [browser] = processesWith(`--user-data-dir=${bench.temporary}/`).filter((id) => !helpers.includes(id));
   Deno.kill(browser, "SIGKILL");
   const { code, json } = await resultOf(child);
-  assert.deepEqual([code, errorsOf(json).first.code, json.scenarios[1].status], [
-    1,
-    "test.driver.web.command_unavailable",
-    "passed",
-  ]);
+  assert.equal(code, 1);
+  assert.equal(errorsOf(json).first.code, "test.driver.web.command_unavailable");
+  assert.equal(json.scenarios[1].status, "passed");
   bench.assertClean();
 });
 
@@ -113,6 +115,7 @@ Deno.test("Ctrl-C ends a terminal's program, and still runs the setup plan's cle
   await until(() => bench.list("", /^started$/).length > 0, "the program runs");
   child.kill("SIGINT");
   assert.equal((await resultOf(child)).code, 130);
-  assert.deepEqual([api.calls.at(-1), processesWith(`sleep ${time}`)], ["DELETE /api/v1/repos/u/r", []]);
+  assert.equal(api.calls.at(-1), "DELETE /api/v1/repos/u/r");
+  assert.deepEqual(processesWith(`sleep ${time}`), []);
   bench.assertClean();
 });

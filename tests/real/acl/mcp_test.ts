@@ -9,10 +9,8 @@ Deno.test("a client starts, observes, acts and finishes, and what it leaves open
   await using server = site({ "/": "<button onclick='textContent = `Done`'>Go</button>" });
   using bench = new Bench();
   const child = spawnAat("acl mcp", { cwd: bench.path, env: bench.env, stdin: "piped" });
-  const [input, lines] = [
-    child.stdin.getWriter(),
-    createInterface(Readable.fromWeb(child.stdout))[Symbol.asyncIterator](),
-  ];
+  const input = child.stdin.getWriter();
+  const lines = createInterface(Readable.fromWeb(child.stdout))[Symbol.asyncIterator]();
   async function request(method, params) {
     await input.write(new TextEncoder().encode(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params })}\n`));
     return JSON.parse((await lines.next()).value).result;

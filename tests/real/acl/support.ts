@@ -58,7 +58,8 @@ export class Bench extends Folder {
         `${id} ${one.id}: ${one.error.message}`
       )
     );
-    assert.deepEqual([problems, result.code], [[], 0]);
+    assert.deepEqual(problems, []);
+    assert.equal(result.code, 0);
     return result.json;
   }
 

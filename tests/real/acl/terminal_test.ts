@@ -29,7 +29,10 @@ Deno.test("keys and pastes arrive as the bytes that a terminal sends", async () 
   assert.equal(bench.read("got"), wanted);
   assert.deepEqual(bench.list("", /hit/), []);
   const { application_cursor, bracketed_paste, rows, columns } = steps[0].output.data.viewport;
-  assert.deepEqual([application_cursor, bracketed_paste, rows, columns], [true, true, 24, 80]);
+  assert.equal(application_cursor, true);
+  assert.equal(bracketed_paste, true);
+  assert.equal(rows, 24);
+  assert.equal(columns, 80);
 });
 
 Deno.test("arguments stay text, a resize reaches the program, and the recording is raw", async () => {
@@ -80,7 +83,8 @@ Deno.test("every program that ends is seen to end, with its code", async () => {
     [...running("echo hello; read line; exit 3"), "--command-timeout-ms=10000", "--max-parallel-scenarios=6"],
   );
   const messages = Object.values(errorsOf(json)).map(({ message }) => message);
-  assert.deepEqual([messages.length, messages.filter((message) => !message.includes("ended with code 3"))], [48, []]);
+  assert.equal(messages.length, 48);
+  assert.deepEqual(messages.filter((message) => !message.includes("ended with code 3")), []);
 });
 
 Deno.test("the program's whole tree is ended, even what ignores a hang-up", async () => {

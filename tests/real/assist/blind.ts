@@ -23,9 +23,15 @@ import {
   text,
 } from "./faults.ts";
 
-const [TOKEN, COUPON, LIST] = [/POST .*oauth\/token$/, /POST .*coupon$/, /GET .*orders\?/];
-const [SHIP, TRACK, DELIVER] = [/POST .*ship$/, /GET .*shipments\//, /POST .*deliver$/];
-const [CANCEL, RETURN, REFUND] = [/POST .*cancel$/, /POST .*returns$/, /POST .*refunds$/];
+const TOKEN = /POST .*oauth\/token$/;
+const COUPON = /POST .*coupon$/;
+const LIST = /GET .*orders\?/;
+const SHIP = /POST .*ship$/;
+const TRACK = /GET .*shipments\//;
+const DELIVER = /POST .*deliver$/;
+const CANCEL = /POST .*cancel$/;
+const RETURN = /POST .*returns$/;
+const REFUND = /POST .*refunds$/;
 const answer = (status, body, headers = {}) => () => reply(status, body, headers);
 const without = (header) => (forward, { headers }) => (headers.delete(header), forward());
 

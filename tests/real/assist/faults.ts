@@ -1,7 +1,9 @@
 /** The classes, requests and faulty answers that the sets of injected failures are built from. */
 import { reply } from "../../support/mod.ts";
 
-export const [BUG, DRIFT, FLAKE] = ["Backend Implementation Bug", "Specification Drift", "Environment / Test Flake"];
+export const BUG = "Backend Implementation Bug";
+export const DRIFT = "Specification Drift";
+export const FLAKE = "Environment / Test Flake";
 export const refuse = (status, code, message) => () => reply(status, { error: { code, message } });
 export const page = (status, text) => () =>
   reply(status, `<html><body><h1>${text}</h1></body></html>`, { "content-type": "text/html" });
@@ -16,5 +18,11 @@ export const text = (change) => async (forward) => {
   const real = await forward();
   return reply(real.status, change(await real.text()), { "content-type": "application/json" });
 };
-export const [CARTS, ITEMS, CHECKOUT, PAY] = [/POST .*carts$/, /POST .*items$/, /POST .*checkout$/, /POST .*charges$/];
-export const [ORDER, CART, PRODUCTS, STOCK] = [/GET .*orders\//, /GET .*carts\//, /GET .*products/, /GET .*inventory/];
+export const CARTS = /POST .*carts$/;
+export const ITEMS = /POST .*items$/;
+export const CHECKOUT = /POST .*checkout$/;
+export const PAY = /POST .*charges$/;
+export const ORDER = /GET .*orders\//;
+export const CART = /GET .*carts\//;
+export const PRODUCTS = /GET .*products/;
+export const STOCK = /GET .*inventory/;

@@ -41,9 +41,11 @@ async function classesOf([, name, plan, where, what]) {
 
 /** Prints the misses and the score, and gives how many were right. */
 async function score(title, injections) {
-  const [right, undetermined] = [[0, 0], [0, 0]];
+  const right = [0, 0];
+  const undetermined = [0, 0];
   for (const injection of injections) {
-    const [[label, name], verdicts] = [injection, await classesOf(injection)];
+    const [label, name] = injection;
+    const verdicts = await classesOf(injection);
     verdicts.forEach(({ classification }, index) => {
       right[index] += Number(classification === label);
       undetermined[index] += Number(classification === "undetermined");

@@ -10,7 +10,8 @@ import { startGitea } from "../servers/gitea.ts";
 
 /** The API of the starter project. `change` spoils what it answers from then on. */
 function itemApi({ terminal, stack }) {
-  const [store, api] = [itemStore(), { change: (text) => text }];
+  const store = itemStore();
+  const api = { change: (text) => text };
   const server = stack.use(serve(async (request) => {
     const answer = store(request);
     const response = answer instanceof Response ? answer : Response.json(answer);

@@ -53,7 +53,8 @@ export class Terminal {
 
   async #serve(line) {
     const child = this.#start(`exec ${line}`);
-    let [shown, answer] = ["", undefined];
+    let shown = "";
+    let answer = undefined;
     try {
       for await (const bytes of child.stdout.values({ preventCancel: true })) {
         const [address] = /http:\S+(?=\s)/.exec(shown += new TextDecoder().decode(bytes)) ?? [];

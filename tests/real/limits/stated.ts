@@ -20,7 +20,8 @@ import { readUntil, spectestScenario, times, whileServing, withFiles, zeros } fr
 const most = (name) => LIMITS[name].value;
 const DEEP = 200_000;
 const nested = (open, inner, close, depth = DEEP) => open.repeat(depth) + inner + close.repeat(depth);
-const [RUNAWAY, BAIT] = ["^(a+)+$", `${"a".repeat(50)}!`];
+const RUNAWAY = "^(a+)+$";
+const BAIT = `${"a".repeat(50)}!`;
 const LONG_VALUE = JSON.stringify({ v: "x".repeat(MB / 2) });
 const QUICK_REGEX = { AAT_LIMIT_REGEX_MS: "200" };
 const xml = (text) => () => reply(200, text, { "Content-Type": "text/xml" });

@@ -42,7 +42,9 @@ export function startGitea() {
   return startServer("gitea", async (folder) => {
     let program = findProgram("gitea");
     const [port] = freePorts(1);
-    const [url, user, password] = [`http://127.0.0.1:${port}`, "tester", `pw-${crypto.randomUUID()}`];
+    const url = `http://127.0.0.1:${port}`;
+    const user = "tester";
+    const password = `pw-${crypto.randomUUID()}`;
     // Gitea refuses to run as root.
     const asRoot = Deno.uid() === 0;
     const runUser = asRoot ? "nobody" : userInfo().username;

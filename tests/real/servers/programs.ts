@@ -54,8 +54,11 @@ async function answers(url) {
  */
 export async function startServer(name, prepare) {
   const folder = await Deno.makeTempDir({ prefix: `aat-${name}-` });
-  let child, ended, stopping;
-  let [running, log] = [false, ""];
+  let child;
+  let ended;
+  let stopping;
+  let running = false;
+  let log = "";
   const stop = () =>
     stopping ??= (async () => {
       if (running) child.kill("SIGTERM");

@@ -17,7 +17,8 @@ async function json(folder, line, code = 0, options = {}) {
   return await conforms(line.split(" ")[0], result.json);
 }
 
-const [PASSWORD, TOKEN] = ["correct-horse-9", "tk-51c9e07ab3"];
+const PASSWORD = "correct-horse-9";
+const TOKEN = "tk-51c9e07ab3";
 const main = {
   summary: "Sign in and read",
   inputs: {
@@ -50,7 +51,8 @@ Deno.test("run prints outputs, keeps credentials out of its files, and replays o
   const result = await folder.aat(
     `arazzo ${RUN} -i id=1.50 -H X-Run:1 -v --trace t.json --export-run r.json --output runs`,
   );
-  assert.deepEqual([result.code, result.json], [0, { name: "Tent", token: TOKEN }]);
+  assert.equal(result.code, 0);
+  assert.deepEqual(result.json, { name: "Tent", token: TOKEN });
   assert.deepEqual(server.calls, ["POST /items", `GET /items/1.50?via=${TOKEN}`]);
   assert.match(result.stderr, /PASSED \(2\/2 steps.*\nArchive: runs/);
   for (const text of [result.stderr, ...folder.list("", /json$/).map((name) => folder.read(name))]) {
@@ -77,10 +79,13 @@ Deno.test("a failure shows its line, exits 1 and still writes the trace", async 
   await using server = serve(shop);
   using folder = project(server.url, { main });
   const result = await folder.aat(`arazzo ${RUN} -i id=gone --trace t.json --trace-max-body-bytes 9`);
-  assert.deepEqual([result.code, result.stdout], [1, ""]);
+  assert.equal(result.code, 1);
+  assert.equal(result.stdout, "");
   assert.match(result.stderr, /expected \$statusCode == 200, but \$statusCode is 404\n *--> flow.arazzo.yaml:\d+/);
   const { run, steps } = await conforms("trace", JSON.parse(folder.read("t.json")));
-  assert.deepEqual([run.status, steps[1].decision.path, steps[1].response.body], ["failure", "error", '{"error":...']);
+  assert.equal(run.status, "failure");
+  assert.equal(steps[1].decision.path, "error");
+  assert.equal(steps[1].response.body, '{"error":...');
   assert.equal((await json(folder, "replay t.json", 1)).code, "RUNTIME_REPLAY_RESPONSE_MISSING");
 });
 
@@ -129,7 +134,9 @@ Deno.test("refusals have arazzo-cli's codes and exit codes", async () => {
 Deno.test("validate, list, steps, catalog and show describe a document", async () => {
   using folder = project("http://127.0.0.1:1", { main }, { top: { extra: 1 } });
   const { valid, workflows, warnings } = await json(folder, "validate flow.arazzo.yaml");
-  assert.deepEqual([valid, workflows, warnings[0].kind], [true, 1, "unknownField"]);
+  assert.equal(valid, true);
+  assert.equal(workflows, 1);
+  assert.equal(warnings[0].kind, "unknownField");
   assert.equal((await json(folder, "validate flow.arazzo.yaml --strict", 1)).errors.length, 1);
   const listed = [{ id: "main", summary: main.summary, inputs: ["id", "password"], outputs: ["name", "token"] }];
   assert.deepEqual(await json(folder, "list flow.arazzo.yaml"), listed);
@@ -193,7 +200,8 @@ Deno.test("an interrupt ends the run with its trace written", { ignore: Deno.bui
   await server.received(1);
   child.kill("SIGINT");
   const result = await resultOf(child);
-  assert.deepEqual([result.code, result.json.code], [130, "RUNTIME_EXECUTION_CANCELLED"]);
+  assert.equal(result.code, 130);
+  assert.equal(result.json.code, "RUNTIME_EXECUTION_CANCELLED");
   assert.equal(JSON.parse(folder.read("t.json")).steps.length, 1);
 });
 
@@ -216,7 +224,9 @@ Deno.test("a proxy named in .env carries the run's requests", async () => {
   const [command, ...args] = [...AAT, "arazzo", "run", "flow.arazzo.yaml", "main"];
   const env = Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !/_proxy$/i.test(name)));
   const { code } = await new Deno.Command(command, { args, cwd: folder.path, clearEnv: true, env }).output();
-  assert.deepEqual([code, proxy.calls.length, server.calls], [0, 1, []]);
+  assert.equal(code, 0);
+  assert.equal(proxy.calls.length, 1);
+  assert.deepEqual(server.calls, []);
 });
 
 Deno.test("test: a workflow that could not start is in the report, and a broken document in one shard's", async () => {
@@ -237,8 +247,11 @@ Deno.test("JSON that is too deep to parse is text to a trace, a diff, a view and
   );
   using folder = project(server.url, { main: [step("a")] });
   const run = "arazzo run flow.arazzo.yaml main --output runs --oas-validate --trace trace.json";
-  const [first, second] = [await folder.aat(run), await folder.aat(run)];
-  assert.deepEqual([first.code, second.code, second.output.includes("AAT_LIMIT")], [0, 1, false], first.output);
+  const first = await folder.aat(run);
+  const second = await folder.aat(run);
+  assert.equal(first.code, 0, first.output);
+  assert.equal(second.code, 1, first.output);
+  assert.equal(second.output.includes("AAT_LIMIT"), false, first.output);
   const [a, b] = [...Deno.readDirSync(folder.at("runs"))].map(({ name }) => name);
   for (const line of [`run diff ${a} ${b}`, "run show latest --step a --response", "triage latest"]) {
     const { code, output } = await folder.aat(`${line} --output runs`);

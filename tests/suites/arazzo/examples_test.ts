@@ -13,7 +13,9 @@ Deno.test("the examples pass against the sandbox, within their API's description
   const result = await aat(["arazzo", "test", "examples/arazzo", "--oas-validate", "--json", ...servers(sandbox)], {
     cwd: ROOT,
   });
-  assert.deepEqual([result.code, result.json.summary.passed, result.stderr], [0, 3, ""]);
+  assert.equal(result.code, 0);
+  assert.equal(result.json.summary.passed, 3);
+  assert.equal(result.stderr, "");
 });
 
 Deno.test("generated workflows pass against an API that works, and fail against one that forgets an update", async () => {
@@ -23,7 +25,8 @@ Deno.test("generated workflows pass against an API that works, and fail against 
     properties: { id: { type: "integer", readOnly: true }, title: { type: "string" } },
   };
   const content = { "application/json": { schema: note } };
-  const [requestBody, responses] = [{ required: true, content }, { 200: { content } }];
+  const requestBody = { required: true, content };
+  const responses = { 200: { content } };
   const paths = {
     "/notes": { post: { operationId: "createNote", requestBody, responses } },
     "/notes/{id}": { get: { responses }, put: { requestBody, responses }, delete: { responses: { 204: {} } } },
@@ -32,7 +35,8 @@ Deno.test("generated workflows pass against an API that works, and fail against 
     security: [{ key: [] }],
     components: { securitySchemes: { key: { type: "apiKey", in: "query", name: "k" } } },
   };
-  let [stored, forgets] = [undefined, false];
+  let stored = undefined;
+  let forgets = false;
   await using server = serve(({ method, json, url }) => {
     if (url.searchParams.get("k") !== "open-sesame") return reply(401);
     if (method === "POST" || (method === "PUT" && !forgets)) stored = { id: 7, ...json };

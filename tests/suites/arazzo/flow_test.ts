@@ -12,33 +12,39 @@ Deno.test("the first action whose criteria hold is taken", async () => {
   const onSuccess = [action("end", { criteria: when("$statusCode == 201") }), action("goto", { stepId: "c" })];
   assert.equal(order(await execute({ main: [step("a", { onSuccess }), step("b"), step("c")] })), "a c");
   const ended = await execute({ main: [step("a", { onSuccess: [action("end")] }), step("b")] });
-  assert.deepEqual([order(ended), ended.outcome], ["a", "passed"]);
+  assert.equal(order(ended), "a");
+  assert.equal(ended.outcome, "passed");
 });
 
 Deno.test("a failure stops the workflow unless a goto handles it", async () => {
   const run = (onFailure) =>
     execute({ main: [step("a", { onFailure }), step("b"), step("c")] }, { handler: failing("/a") });
-  const [plain, ended, handled] = [
-    await run([]),
-    await run([action("end")]),
-    await run([action("goto", { stepId: "c" })]),
-  ];
+  const plain = await run([]);
+  const ended = await run([action("end")]);
+  const handled = await run([action("goto", { stepId: "c" })]);
   assert.match(plain.error, /^step a: success criteria not met \(status=503, body=\{\}\)/);
   assert.match(ended.error, /^step a: workflow ended by onFailure action/);
   assert.deepEqual([plain.code, ended.code], Array(2).fill("RUNTIME_SUCCESS_CRITERIA_FAILED"));
-  assert.deepEqual([order(plain), order(handled), handled.outcome], ["a", "a c", "passed"]);
+  assert.equal(order(plain), "a");
+  assert.equal(order(handled), "a c");
+  assert.equal(handled.outcome, "passed");
 });
 
 Deno.test("retries wait, count, obey Retry-After and fall through when used up", async () => {
   const run = (onFailure, handler) => execute({ main: [step("a", { onFailure }), step("b")] }, { handler });
   const passed = await run([action("retry", { retryLimit: 3, retryAfter: 0.5 })], failing("/a", 2));
-  assert.deepEqual([order(passed), passed.waited, passed.records[0].attempts.length], ["a a a b", 1000, 2]);
+  assert.equal(order(passed), "a a a b");
+  assert.equal(passed.waited, 1000);
+  assert.equal(passed.records[0].attempts.length, 2);
   assert.ok(passed.records[0].passed);
   const spent = await run([action("retry")], failing("/a", 9, { "Retry-After": "7" }));
-  assert.deepEqual([order(spent), spent.waited, spent.code], ["a a", 7000, "RUNTIME_RETRY_LIMIT_EXCEEDED"]);
+  assert.equal(order(spent), "a a");
+  assert.equal(spent.waited, 7000);
+  assert.equal(spent.code, "RUNTIME_RETRY_LIMIT_EXCEEDED");
   assert.equal(order(await run([action("retry"), action("goto", { stepId: "b" })], failing("/a"))), "a a b");
   const late = await run([action("retry", { retryAfter: 600 })], failing("/a"));
-  assert.deepEqual([late.code, late.waited], ["RUNTIME_EXECUTION_TIMEOUT", 0]);
+  assert.equal(late.code, "RUNTIME_EXECUTION_TIMEOUT");
+  assert.equal(late.waited, 0);
 });
 
 Deno.test("a retry runs the step or workflow that it names first", async () => {
@@ -89,7 +95,8 @@ Deno.test("workflows call, depend on and go to workflows, here or in another doc
   assert.deepEqual(records.map(({ stepId }) => stepId), ["child/read", "one/read", "one", "two/read", "two"]);
   const onSuccess = [action("goto", { workflowId: "child", parameters: id("$statusCode") })];
   const gone = await execute({ main: [step("a", { onSuccess }), step("b")], child }, layout);
-  assert.deepEqual([order(gone), gone.outputs], ["a items/200", { id: "/items/200" }]);
+  assert.equal(order(gone), "a items/200");
+  assert.deepEqual(gone.outputs, { id: "/items/200" });
   const down = { ...layout, handler: () => reply(500) };
   assert.equal((await execute({ main, child }, down)).code, "RUNTIME_WORKFLOW_DEPENDENCY_UNSATISFIED");
   assert.equal((await execute({ main: main.steps, child }, down)).code, "RUNTIME_SUB_WORKFLOW_FAILED");
@@ -116,12 +123,14 @@ Deno.test("in parallel a step waits only for its own dependencies, and the trace
     handler,
     options: { parallel: true },
   });
-  assert.deepEqual([outcome, traceOf(ran, "", {}).steps.map(({ stepId }) => stepId)], ["passed", ["a", "b", "c"]]);
+  assert.equal(outcome, "passed");
+  assert.deepEqual(traceOf(ran, "", {}).steps.map(({ stepId }) => stepId), ["a", "b", "c"]);
   const stopped = await execute({ main: [step("a", gives), step("b", reads("a"))] }, {
     handler: failing("/a"),
     options: { parallel: true },
   });
-  assert.deepEqual([order(stopped), stopped.outcome], ["a", "failed"]);
+  assert.equal(order(stopped), "a");
+  assert.equal(stopped.outcome, "failed");
   const jumping = await execute({ main: [step("a", { onSuccess: [action("end")] }), step("b")] }, {
     options: { parallel: true },
   });
@@ -171,9 +180,12 @@ Deno.test("inputs are checked against their whole schema, fatally only when stri
       inputs: { n: 1, m: 1 },
       options,
     });
-  const [lenient, strict] = [await run(), await run({ strictInputs: true })];
+  const lenient = await run();
+  const strict = await run({ strictInputs: true });
   assert.match([...lenient.ran.execution.warnings].join(), /\/n: .*minimum 3.*"m" is not declared/);
-  assert.deepEqual([lenient.outcome, strict.code, strict.calls], ["passed", "RUNTIME_INPUT_VALIDATION", []]);
+  assert.equal(lenient.outcome, "passed");
+  assert.equal(strict.code, "RUNTIME_INPUT_VALIDATION");
+  assert.deepEqual(strict.calls, []);
 });
 
 Deno.test("--oas-validate fails a response that breaks its schema", async () => {
@@ -203,10 +215,8 @@ Deno.test("a pattern that cannot be read is reported, for an input and for a par
 
 Deno.test("a rate spaces requests, and loopback has none unless it is asked for", async () => {
   const main = [step("a"), step("b"), step("c")];
-  assert.deepEqual([(await execute({ main })).waited, (await execute({ main }, { options: { rate: 4 } })).waited], [
-    0,
-    500,
-  ]);
+  assert.equal((await execute({ main })).waited, 0);
+  assert.equal((await execute({ main }, { options: { rate: 4 } })).waited, 500);
 });
 
 Deno.test("a debugger is offered each step, criterion, action and output, with the call stack", async () => {

@@ -46,7 +46,8 @@ export function project(url, workflows, { paths, top, files } = {}) {
 export async function execute(workflows, { handler, inputs = {}, options, run, sources, ...layout } = {}) {
   await using server = serve(handler);
   using folder = project(server.url, workflows, layout);
-  const [clock, records] = [instantClock(0), []];
+  const clock = instantClock(0);
+  const records = [];
   const listeners = [(event) => event.type === "step-end" && records.push(event.step)];
   const description = await loadDescription(folder.at("flow.arazzo.yaml"));
   const settings = { keepAttempts: true, ...options };

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { execute, step } from "./project.ts";
 
-const [LIST, OBJECT] = [["a", "b c"], { x: 1, y: "&" }];
+const LIST = ["a", "b c"];
+const OBJECT = { x: 1, y: "&" };
 
 Deno.test("parameters follow OpenAPI's style and explode", async () => {
   const cases = [
@@ -62,7 +63,8 @@ Deno.test("what a position cannot carry is refused before anything is sent", asy
     const { code, calls } = await execute({
       main: [step(operation, { parameters: [{ name: "id", in: location, value }] })],
     });
-    assert.deepEqual([code, calls], [expected, []]);
+    assert.deepEqual(code, expected);
+    assert.deepEqual(calls, []);
   }
 });
 
@@ -71,7 +73,8 @@ const sent = async (requestBody, more = {}) =>
   await execute({ main: [step("create", { requestBody, ...more.step })] }, { inputs, ...more });
 
 Deno.test("JSON, form and XML bodies keep values as text", async () => {
-  const [form, xml] = ["application/x-www-form-urlencoded", "text/xml"];
+  const form = "application/x-www-form-urlencoded";
+  const xml = "text/xml";
   const cases = [
     [
       { payload: { a: "$inputs.text", b: ["$inputs.n"], gone: "$inputs.absent", c: "$USD { x }" } },
@@ -119,7 +122,8 @@ Deno.test("a multipart body names its boundary, whatever header the step wrote",
     step: { parameters },
   });
   const form = await new Response(body, { headers }).formData();
-  assert.deepEqual([await form.get("file").text(), form.get("n")], [inputs.text, "2"]);
+  assert.deepEqual(await form.get("file").text(), inputs.text);
+  assert.equal(form.get("n"), "2");
 });
 
 Deno.test("a replacement that selects no single place is left out with a warning", async () => {

@@ -103,12 +103,14 @@ Deno.test("a refusal fails a step unless the step expects it", async () => {
       /failed mechanical validation/,
     ],
   ], (step) => step);
-  assert.deepEqual([runs[1].steps[0].expectFailure, runs[1].steps[0].outputs], [{
+  assert.deepEqual(runs[1].steps[0].expectFailure, {
     expected: [400, 404],
     actual: 404,
     passed: true,
-  }, undefined]);
-  assert.deepEqual([runs[0].outcome, runs[4].steps[0].retryCount], ["failed", undefined]);
+  });
+  assert.equal(runs[1].steps[0].outputs, undefined);
+  assert.equal(runs[0].outcome, "failed");
+  assert.equal(runs[4].steps[0].retryCount, undefined);
 });
 
 Deno.test("a failed step shows what was expected, what came, the body and the plan's line", async () => {
@@ -194,10 +196,8 @@ Deno.test("errorDetection fails a 200 whose body reports an error, with the stat
     replaced: "passed",
     zero: /count matched exists/,
   });
-  assert.deepEqual([runs.other.steps[0].errorClassification.category, runs.expected.steps[0].expectFailure.actual], [
-    "response_error",
-    400,
-  ]);
+  assert.equal(runs.other.steps[0].errorClassification.category, "response_error");
+  assert.equal(runs.expected.steps[0].expectFailure.actual, 400);
 });
 
 Deno.test("a knownIssue forgives a failure until its date, and never a dead server", async () => {
@@ -214,23 +214,19 @@ Deno.test("a knownIssue forgives a failure until its date, and never a dead serv
       fixed: [{ node: "get", knownIssue: issue("2999-01-01") }],
     },
   });
-  const [lastDay, dayAfter] = [
-    await project.runInstantly("forgiven", {}, new Date(2031, 4, 6, 23).getTime()),
-    await project.runInstantly("forgiven", {}, new Date(2031, 4, 7).getTime()),
-  ];
-  assert.deepEqual([lastDay.result.outcome, lastDay.result.knownIssues, lastDay.steps.map(({ passed }) => passed)], [
-    "passed",
-    1,
-    [false, true],
-  ]);
+  const lastDay = await project.runInstantly("forgiven", {}, new Date(2031, 4, 6, 23).getTime());
+  const dayAfter = await project.runInstantly("forgiven", {}, new Date(2031, 4, 7).getTime());
+  assert.equal(lastDay.result.outcome, "passed");
+  assert.equal(lastDay.result.knownIssues, 1);
+  assert.deepEqual(lastDay.steps.map(({ passed }) => passed), [false, true]);
   assert.match(dayAfter.result.error, /\(knownIssue expired 2031-05-06\)$/);
   const runs = await project.runAll();
-  assert.deepEqual([runs.early.result.endedEarly, runs.early.outcome, runs.early.steps.length], [true, "passed", 1]);
-  assert.deepEqual([
-    runs.wholePlan.knownIssues.length,
-    runs.wholePlan.knownIssuesResolved,
-    runs.fixed.knownIssuesResolved[0].stepId,
-  ], [1, undefined, "get"]);
+  assert.equal(runs.early.result.endedEarly, true);
+  assert.equal(runs.early.outcome, "passed");
+  assert.equal(runs.early.steps.length, 1);
+  assert.equal(runs.wholePlan.knownIssues.length, 1);
+  assert.equal(runs.wholePlan.knownIssuesResolved, undefined);
+  assert.equal(runs.fixed.knownIssuesResolved[0].stepId, "get");
   assert.match(
     (await project.expect(0, "run plan early --quiet")).stdout,
     /PASSED \(0\/2 steps\)\nNote: 1 failure forgiven by knownIssue/,

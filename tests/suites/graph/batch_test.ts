@@ -24,12 +24,10 @@ Deno.test("plans run in path order; one that fails or does not load stops no oth
     /broken: ERROR: it does not load\n +error: line 1: unknown key "stps"[^]*failing · test[^]*Batch: 4\/6 PASSED, 1 FAILED, 1 ERROR/,
   );
   const batch = JSON.parse(project.read(`${/Archive: (.*)/.exec(stdout)[1]}/batch.json`));
-  assert.deepEqual([batch.metadata.source, batch.result.outcome, batch.result.totalRuns, batch.runs[0].runId], [
-    "all",
-    "error",
-    6,
-    undefined,
-  ]);
+  assert.equal(batch.metadata.source, "all");
+  assert.equal(batch.result.outcome, "error");
+  assert.equal(batch.result.totalRuns, 6);
+  assert.equal(batch.runs[0].runId, undefined);
   assert.match(
     (await project.expect(0, "run batch orders --quiet")).stdout,
     /^orders: PASSED\norders\/b: PASSED\nBatch: 2\/2 PASSED\nArchive: runs\/batch-\d{8}-\d{6}-[\da-f]{8}\n$/,
@@ -43,7 +41,9 @@ Deno.test("plans run in path order; one that fails or does not load stops no oth
     /failing: FAILED: step "read" returned status 404\n[^]*response: 404/,
   );
   const none = await project.expect(2, "run batch order --json");
-  assert.deepEqual([none.json.outcome, none.json.runs, none.json.batch_id], ["error", [], undefined]);
+  assert.equal(none.json.outcome, "error");
+  assert.deepEqual(none.json.runs, []);
+  assert.equal(none.json.batch_id, undefined);
   assert.match(none.stderr, /no plans found matching "order".*did you mean "orders"/);
 });
 
@@ -64,24 +64,23 @@ Deno.test("layer groups make a matrix, in which equal runs go once", async () =>
     "desk: passed",
     "same: open [(base)]",
   ]);
-  assert.deepEqual([names(server), json.summary.total_plans, json.summary.skipped_plans], [
-    ["lamp", "bed", "desk", "own"],
-    12,
-    8,
-  ]);
+  assert.deepEqual(names(server), ["lamp", "bed", "desk", "own"]);
+  assert.equal(json.summary.total_plans, 12);
+  assert.equal(json.summary.skipped_plans, 8);
   assert.match(
     (await project.expect(2, `run show ${json.batch_id}/open`)).stderr,
     /ran 3 times in this batch; name one run:\n.*\(base\)\n.*bed\n/,
   );
   assert.equal((await project.expect(0, `run show ${json.batch_id}/pinned --json`)).json.plan, "pinned");
   const shown = (await project.expect(0, `run show ${json.batch_id} --json`)).json;
-  assert.deepEqual([shown.passed_runs, shown.cleanup], [4, [{
+  assert.equal(shown.passed_runs, 4);
+  assert.deepEqual(shown.cleanup, [{
     node: "remove",
     ran: 4,
     failed: 0,
     skipped_released: 0,
     skipped_when: 0,
-  }]]);
+  }]);
   await project.expect(0, "run batch pinned --layer-group desk --no-dedup");
   assert.deepEqual(names(server), ["own", "own"]);
   assert.match((await project.expect(2, "run batch --layer-group dsk")).stderr, /layer "dsk" not found/);
@@ -95,7 +94,8 @@ Deno.test("--shuffle follows its seed", async () => {
   });
   const order = async (seed) => (await project.expect(0, `run batch --shuffle --seed ${seed}`), names(server).join(""));
   const first = await order(7);
-  assert.deepEqual([await order(7), [...first].sort().join("")], [first, "abcdefgh"]);
+  assert.deepEqual(await order(7), first);
+  assert.equal([...first].sort().join(""), "abcdefgh");
   assert.notEqual(await order(8), first);
 });
 
@@ -110,5 +110,8 @@ Deno.test("Ctrl-C in a parallel batch cleans up every running plan and writes ba
   child.kill("SIGINT");
   const { code, stdout } = await resultOf(child);
   const { result } = JSON.parse(project.read(`${/Archive: (.*)/.exec(stdout)[1]}/batch.json`));
-  assert.deepEqual([code, store.items.size, result.outcome, result.abortedRuns], [130, 0, "aborted", 5]);
+  assert.equal(code, 130);
+  assert.equal(store.items.size, 0);
+  assert.equal(result.outcome, "aborted");
+  assert.equal(result.abortedRuns, 5);
 });

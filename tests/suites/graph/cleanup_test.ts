@@ -113,17 +113,17 @@ Deno.test("chains, when, releasedBy and runOn", async () => {
   const paths = (name) => (runs[name].cleanup ?? []).map(({ request }) => request?.url.replace(server.url, ""));
   assert.deepEqual(paths("chain"), ["/refund/x", "/confirm/x/f1"]);
   assert.deepEqual(runs.chain.cleanup.map(({ cleanupFor }) => cleanupFor), ["make", "refund"]);
-  assert.deepEqual([
-    paths("when"),
-    runs.when.cleanupSkipped[0].reason,
-    paths("shipped"),
-    runs.shipped.cleanupSkipped[0].releasedBy,
-  ], [[], "when", [], "ship"]);
-  assert.deepEqual([paths("otherShipped").length, paths("keptOnSuccess"), paths("listed")], [2, [], [
+  assert.deepEqual(paths("when"), []);
+  assert.equal(runs.when.cleanupSkipped[0].reason, "when");
+  assert.deepEqual(paths("shipped"), []);
+  assert.equal(runs.shipped.cleanupSkipped[0].releasedBy, "ship");
+  assert.equal(paths("otherShipped").length, 2);
+  assert.deepEqual(paths("keptOnSuccess"), []);
+  assert.deepEqual(paths("listed"), [
     "/ship/z",
     "/refund/x",
     "/confirm/x/f1",
-  ]]);
+  ]);
   assert.deepEqual(paths("wronglyShipped"), paths("chain"));
   assert.deepEqual(["eitherWay", "unnamed", "idBefore", "idAfter"].map(paths), [paths("chain"), ["/ship/x"], [
     undefined,
@@ -164,14 +164,13 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
     await server.received(2);
     child.kill(signal);
     const { code, stdout } = await resultOf(child);
-    assert.deepEqual([code, store.items.size], [130, 0]);
+    assert.equal(code, 130);
+    assert.equal(store.items.size, 0);
     assert.match(stdout, /ABORTED \(1\/3 steps/);
     const archive = JSON.parse(project.read(/Archive: (.*)/.exec(stdout)[1]));
-    assert.deepEqual([archive.result.outcome, ids(archive.steps), ids(archive.cleanup)], [
-      "aborted",
-      ["create", "read"],
-      ["remove"],
-    ]);
+    assert.equal(archive.result.outcome, "aborted");
+    assert.deepEqual(ids(archive.steps), ["create", "read"]);
+    assert.deepEqual(ids(archive.cleanup), ["remove"]);
   });
 }
 
@@ -183,7 +182,8 @@ Deno.test("a create that is in flight at Ctrl-C is let finish, so that it can be
   });
   using project = new Project(server, { nodes: ITEM_NODES, plans: { p: [{ node: "create" }, { node: "read" }] } });
   const child = spawnAat("run plan p", { cwd: project.path });
-  assert.deepEqual([(await resultOf(child)).code, server.calls], [130, ["POST /items", "DELETE /items/i1"]]);
+  assert.equal((await resultOf(child)).code, 130);
+  assert.deepEqual(server.calls, ["POST /items", "DELETE /items/i1"]);
 });
 
 Deno.test("--stop-after leaves what was created, and --dump-state hands it over", async () => {

@@ -99,11 +99,9 @@ Deno.test("overrides route by node: exact beats glob, the last wins, and overlay
     },
   });
   const negative = await run("own");
-  assert.deepEqual([
-    negative.seen[0],
-    negative.archive.steps[0].resolutions[0].source,
-    negative.archive.steps[0].validation.results[0].skipped,
-  ], ["/glob/v1/a?n=-1 Bearer overlay-token", "override_value", true]);
+  assert.equal(negative.seen[0], "/glob/v1/a?n=-1 Bearer overlay-token");
+  assert.equal(negative.archive.steps[0].resolutions[0].source, "override_value");
+  assert.equal(negative.archive.steps[0].validation.results[0].skipped, true);
   assert.match(negative.stderr, /using .aat-overrides.yaml[^]*the override "getC" matches no node/);
   assert.deepEqual((await run("p --no-auto-overrides")).seen, routed.seen);
   assert.match((await project.expect(2, "run plan p --env test")).stderr, /--env needs a multi-environment file/);
@@ -122,10 +120,8 @@ Deno.test("basic credentials go as UTF-8, and an unset variable is named", async
     /needs the environment variable TEST_PASSWORD, which is not set/,
   );
   await project.expect(0, "run plan p", { env: { TEST_PASSWORD: "pä€s" } });
-  assert.deepEqual([server.requests.length, server.requests[0].headers.get("authorization")], [
-    2,
-    "Basic em/Dqzpww6Tigqxz",
-  ]);
+  assert.equal(server.requests.length, 2);
+  assert.equal(server.requests[0].headers.get("authorization"), "Basic em/Dqzpww6Tigqxz");
 });
 
 Deno.test("OAuth fetches one token for a parallel batch, and a new one when it expires", async () => {
@@ -180,7 +176,8 @@ Deno.test("OAuth fetches one token for a parallel batch, and a new one when it e
 });
 
 Deno.test("a credential that the server echoes, or that a login step returns, reaches no output", async () => {
-  const [key, session] = ["tk-51c9/e07 ab3", "sess-0badc0ffee"];
+  const key = "tk-51c9/e07 ab3";
+  const session = "sess-0badc0ffee";
   const echoes = {
     plain: key,
     url: encodeURIComponent(key),
@@ -214,12 +211,14 @@ Deno.test("a credential that the server echoes, or that a login step returns, re
     },
   });
   const run = (...flags) => project.expect(1, ["run", "plan", "p", "--env", "dev", "--var", `k=${key}`, ...flags]);
-  const [text, json] = [await run(), await run("--json", "--dump-state", "-")];
+  const text = await run();
+  const json = await run("--json", "--dump-state", "-");
   const everything = [text.output, json.output, ...project.list("runs").map((name) => project.read(name))].join("\n");
   for (const leak of ["51c9", echoes.base64.slice(8, 20), session, "cookie-value-1"]) {
     assert.ok(!everything.includes(leak), `${leak} in ${everything}`);
   }
-  assert.deepEqual([server.requests[1].headers.get("x-shop"), everything.includes("hunter2-by-name")], [key, true]);
+  assert.deepEqual(server.requests[1].headers.get("x-shop"), key);
+  assert.equal(everything.includes("hunter2-by-name"), true);
   assert.doesNotMatch((await run("--redact-fields")).output, /hunter2/);
   project.write({
     "env.yaml":

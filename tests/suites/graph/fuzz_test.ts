@@ -62,11 +62,9 @@ Deno.test("cases have stable ids, are sent as they are, and leave nothing behind
     undefined,
     "null",
   ]);
-  assert.deepEqual([server.puts().at(-2).url.search, server.puts().at(-1).json.aatFuzzExtra, server.items.size], [
-    "",
-    "x",
-    0,
-  ]);
+  assert.equal(server.puts().at(-2).url.search, "");
+  assert.equal(server.puts().at(-1).json.aatFuzzExtra, "x");
+  assert.equal(server.items.size, 0);
   assert.match(
     stdout,
     /add__fuzz_quantity_below_min +422.*fuzz quantity.below-min \(negative\)\n[^]*Fuzz: 16 cases: 16 as expected · setup: 9 fresh, 7 reused/,
@@ -84,15 +82,15 @@ Deno.test("scopes, modes, counts and stale setups", async () => {
     casesOf(
       (await project.runPlan(0, `p --fuzz add --fuzz-case quantity.below-min,quantity.above-max ${flags}`)).archive,
     ).map(({ fuzz }) => fuzz.setup);
-  assert.deepEqual([await setups(""), await setups("--fuzz-scope isolated"), await setups("--fuzz-scope shared")], [
-    ["fresh", "rebuilt"],
-    ["fresh", "fresh"],
-    ["shared", "shared"],
-  ]);
+  assert.deepEqual(await setups(""), ["fresh", "rebuilt"]);
+  assert.deepEqual(await setups("--fuzz-scope isolated"), ["fresh", "fresh"]);
+  assert.deepEqual(await setups("--fuzz-scope shared"), ["shared", "shared"]);
   const capped = async () =>
     ids((await project.runPlan(0, "p --fuzz add --fuzz-mode negative --fuzz-cases 3 --seed 5")).archive);
   const first = await capped();
-  assert.deepEqual([first.length, await capped(), server.items.size], [3, first, 0]);
+  assert.equal(first.length, 3);
+  assert.deepEqual(await capped(), first);
+  assert.equal(server.items.size, 0);
   const refusals = {
     "plan p --fuzz ad": /did you mean "add"/,
     "batch --fuzz nope": /no step or node "nope"/,
@@ -173,7 +171,8 @@ Deno.test("a cleanup that only the plan lists also removes the copies and what t
   });
   for (const fuzz of [{ steps: ["add"] }, { steps: ["create"] }, { steps: ["create"], scope: "shared" }]) {
     const { steps } = await project.runInstantly("p", { fuzz: { ...fuzz, cases: 3 } });
-    assert.deepEqual([steps.filter(({ passed }) => !passed), server.items.size], [[], 0], JSON.stringify(fuzz));
+    assert.deepEqual(steps.filter(({ passed }) => !passed), [], JSON.stringify(fuzz));
+    assert.equal(server.items.size, 0, JSON.stringify(fuzz));
   }
   project.write({ "refusing.yaml": { overrides: [{ match: "add", expectFailure: { status: [422] } }] } });
   await assert.rejects(
@@ -189,7 +188,9 @@ Deno.test("Ctrl-C while fuzzing cleans up the copies", async () => {
   const child = spawnAat("run plan p --fuzz add", { cwd: project.path });
   await waiting.promise;
   child.kill("SIGINT");
-  assert.deepEqual([(await resultOf(child)).code, server.items.size, server.puts().length], [130, 0, 4]);
+  assert.equal((await resultOf(child)).code, 130);
+  assert.equal(server.items.size, 0);
+  assert.equal(server.puts().length, 4);
 });
 
 Deno.test("the same seed gives the same cases", () => {
@@ -260,5 +261,6 @@ Deno.test("shrinking finds where a fault starts, within its budget", async () =>
     "🙂",
   );
   const { tries, cutShort } = await smallest([{ input: "n", value: 1e9 }], ({ n }) => n > 12345, 5);
-  assert.deepEqual([tries, cutShort], [5, true]);
+  assert.equal(tries, 5);
+  assert.equal(cutShort, true);
 });

@@ -111,9 +111,10 @@ Deno.test("any text put into a JSON string, a path or a query arrives as that te
       const render = (text, writer) => new Renderer({ value }).render(parsePattern(text), writer);
       assert.deepEqual(JSON.parse(render('{"k\\"": "{{value}}"}', new JsonWriter())), { 'k"': value });
       const [path, query] = render("/x{{value}}?q={{value}}", new UrlWriter()).split("?");
-      assert.deepEqual([path.split("/").slice(1).map(decodeURIComponent), [...new URLSearchParams(query)]], [[
+      assert.deepEqual(path.split("/").slice(1).map(decodeURIComponent), [
         `x${value}`,
-      ], [["q", value]]]);
+      ]);
+      assert.deepEqual([...new URLSearchParams(query)], [["q", value]]);
     }),
     runs,
   );

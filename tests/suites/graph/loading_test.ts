@@ -380,16 +380,15 @@ Deno.test("the idioms of real projects load and run", async () => {
     assert.equal(code, 0, output);
   }
   const [first, second] = server.requests;
-  assert.deepEqual([first.json, first.headers.get("x-version")], [
-    { unit: "in", country: "NO" },
-    "2026-08-26.dahlia 2031-05-06",
-  ]);
-  assert.deepEqual([second.path, second.json], ["/other/a?n=4&created[gte]=2031-05-06", {
+  assert.deepEqual(first.json, { unit: "in", country: "NO" });
+  assert.equal(first.headers.get("x-version"), "2026-08-26.dahlia 2031-05-06");
+  assert.equal(second.path, "/other/a?n=4&created[gte]=2031-05-06");
+  assert.deepEqual(second.json, {
     filter: { size: 4 },
     places: ["a1"],
     unit: "in",
     country: "a1",
-  }]);
+  });
 });
 
 Deno.test("the manifest is found by flag, upward, by AAT_PROJECT, or in the user's config; or not needed", async () => {

@@ -20,7 +20,8 @@ function named(entries = {}) {
  * go to the template, and any other key to the node.
  */
 function projectFiles(url, { nodes, graph, env, plans = {}, manifest, files }) {
-  const [graphNodes, templates] = [{}, {}];
+  const graphNodes = {};
+  const templates = {};
   for (
     const [name, { call, headers, body, form, multipart, transform, inputs, outputs, ...node }] of Object.entries(nodes)
   ) {
@@ -88,7 +89,9 @@ export class Project extends Folder {
 
   /** Runs a plan in this process on a clock that never waits. Gives its steps, and how long it would have slept. */
   async runInstantly(name, settings = {}, time = Date.now()) {
-    const [clock, steps, sleeps] = [instantClock(time), [], []];
+    const clock = instantClock(time);
+    const steps = [];
+    const sleeps = [];
     const sleep = (ms, signal) => (sleeps.push(ms), clock.sleep(ms, signal));
     const listeners = [(event) => event.type === "step-end" && steps.push(event.step)];
     const workspace = new Workspace({ manifest: this.path, autoOverlay: false, ...settings });

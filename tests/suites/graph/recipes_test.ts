@@ -97,33 +97,32 @@ Deno.test("a recipe composes slots, addons, wiring, overrides and layers", async
   const ids = (name) => runs[name].steps.map(({ stepId }) => stepId).join(" ");
   const step = (name, id) => runs[name].steps.find(({ stepId }) => stepId === id);
   assert.equal(ids("plain"), "list order card done verify_audit verify_check");
-  assert.deepEqual([step("plain", "order").inputs, step("plain", "verify_check").description], [{
+  assert.deepEqual(step("plain", "order").inputs, {
     sku: "B",
     tier: "slow",
-  }, "card"]);
-  assert.deepEqual([
-    step("plain", "card").validation.results[0].type,
-    runs.plain.metadata.plan.execution.steps[3].dependsOn,
-  ], ["status", ["card", "order"]]);
-  assert.deepEqual([ids("gift"), step("gift", "order").inputs, runs.gift.cleanup[0].node], [
-    "list order gift done verify_check verify_audit",
-    { sku: "B", tier: "gift" },
-    "audit",
-  ]);
+  });
+  assert.equal(step("plain", "verify_check").description, "card");
+  assert.equal(step("plain", "card").validation.results[0].type, "status");
+  assert.deepEqual(runs.plain.metadata.plan.execution.steps[3].dependsOn, ["card", "order"]);
+  assert.equal(ids("gift"), "list order gift done verify_check verify_audit");
+  assert.deepEqual(step("gift", "order").inputs, { sku: "B", tier: "gift" });
+  assert.equal(runs.gift.cleanup[0].node, "audit");
   assert.equal(ids("addons"), "list order inc0_coupon inc0_again inc1_points card done verify_audit verify_check");
   assert.deepEqual(["inc0_coupon", "inc0_again", "inc1_points"].map((id) => step("addons", id).inputs), [
     { target: "o1" },
     { target: "c1" },
     { orderId: "o1", coupon: "c1", amount: "9" },
   ]);
-  assert.deepEqual([step("changed", "order").inputs, step("changed", "order").resolutions[1].layer], [{
+  assert.deepEqual(step("changed", "order").inputs, {
     sku: "C",
     tier: "fast",
-  }, "fast"]);
+  });
+  assert.equal(step("changed", "order").resolutions[1].layer, "fast");
   assert.deepEqual(["order", "gift"].map((id) => step("byInput", id).inputs.sku), ["C", "B"]);
   assertOutcomes(runs, { changed: /expected "o2", got "o1"/ });
   const layered = await project.runPlan(0, "plain --layer fast --layer pooled");
-  assert.deepEqual([layered.archive.steps[1].inputs.tier, layered.archive.steps[2].inputs.tier], ["pooled", "bare"]);
+  assert.equal(layered.archive.steps[1].inputs.tier, "pooled");
+  assert.equal(layered.archive.steps[2].inputs.tier, "bare");
   assert.match((await project.expect(0, "plan list")).stdout, /gift +recipe +buy \(pay=gift; layers: fast\)/);
   assert.match(
     (await project.expect(0, "validate workflow")).stdout,
@@ -204,11 +203,9 @@ Deno.test("mutations run as siblings, shared or each on its own copy of the earl
   });
   assert.deepEqual(sent("isolated"), ["put i1", "put--zero i2", "put--null n i3", "put--broken i4"]);
   assert.deepEqual(sent("shared"), ["put i5", "put--zero i5", "put--null n i5", "put--broken i5"]);
-  assert.deepEqual([runs.isolated.steps[2].stepId, runs.wrong.steps.map(({ passed }) => passed), store.items.size], [
-    "create__zero",
-    [true, true, false, true],
-    0,
-  ]);
+  assert.equal(runs.isolated.steps[2].stepId, "create__zero");
+  assert.deepEqual(runs.wrong.steps.map(({ passed }) => passed), [true, true, false, true]);
+  assert.equal(store.items.size, 0);
   assert.deepEqual(runs.shared.steps.slice(3).map(({ request }) => request.body), [{ n: null }, '{"n": {{']);
   assert.equal((await project.runPlan(0, "wrong --no-mutations")).archive.steps.length, 3);
 });

@@ -34,7 +34,10 @@ async function run(step, answers, settings) {
 
 Deno.test("a retry backs off, resends the same request, and keeps every try", async () => {
   const { step, sleeps, calls } = await run({ retry: { max: 9 } }, [503, 500, 429, 502, 504, 503, 503, 200]);
-  assert.deepEqual([step.passed, step.retryCount, step.attempts.length, new Set(calls).size], [true, 7, 7, 1]);
+  assert.equal(step.passed, true);
+  assert.equal(step.retryCount, 7);
+  assert.equal(step.attempts.length, 7);
+  assert.equal(new Set(calls).size, 1);
   assert.deepEqual(step.retriedOn.slice(0, 3), ["transient", "server", "transient"]);
   [500, 1000, 2000, 4000, 8000, 10_000, 10_000].forEach((base, index) =>
     assert.ok(Math.abs(sleeps[index] - base) <= base / 4, `${sleeps}`)
@@ -56,11 +59,9 @@ Deno.test("retry rules name categories and statuses, and failOn wins", async () 
     ]
   ) {
     const { step, calls } = await run({ retry }, [answer]);
-    assert.deepEqual([calls.length, step.errorClassification?.category, step.errorClassification?.action], [
-      tries,
-      category,
-      action,
-    ], JSON.stringify(retry));
+    assert.deepEqual(calls.length, tries, JSON.stringify(retry));
+    assert.deepEqual(step.errorClassification?.category, category, JSON.stringify(retry));
+    assert.deepEqual(step.errorClassification?.action, action, JSON.stringify(retry));
   }
   assert.equal(
     (await run({ retry: { max: 2 }, assertions: [{ type: "status", expect: 201 }] }, [200])).calls.length,
@@ -78,24 +79,27 @@ Deno.test("a server's request to wait is honoured", async () => {
     [503, {}, { "Retry-After": "30" }],
     200,
   ]);
-  assert.deepEqual([sleeps[0] > 40_000, sleeps[1], sleeps[2]], [true, 20_000, 30_000]);
+  assert.equal(sleeps[0] > 40_000, true);
+  assert.equal(sleeps[1], 20_000);
+  assert.equal(sleeps[2], 30_000);
 });
 
 Deno.test("polling repeats until its predicate holds, or says why it stopped", async () => {
   const until = 'state == "done"';
-  const [busy, done] = [{ state: "busy" }, { state: "done" }];
+  const busy = { state: "busy" };
+  const done = { state: "done" };
   const polled = await run({ repeat: { until }, retry: { max: 1 } }, [
     busy,
     503,
     [200, busy, { "Retry-After": "5" }],
     done,
   ]);
-  assert.deepEqual([
-    polled.step.repeatStop,
-    polled.step.iterations.map(({ untilMet }) => untilMet),
-    polled.step.outputs.state,
-  ], ["until", [false, false, true], "done"]);
-  assert.deepEqual([polled.sleeps[0], polled.sleeps[2], polled.step.iterations[1].attempts.length], [1000, 5000, 1]);
+  assert.equal(polled.step.repeatStop, "until");
+  assert.deepEqual(polled.step.iterations.map(({ untilMet }) => untilMet), [false, false, true]);
+  assert.equal(polled.step.outputs.state, "done");
+  assert.equal(polled.sleeps[0], 1000);
+  assert.equal(polled.sleeps[2], 5000);
+  assert.equal(polled.step.iterations[1].attempts.length, 1);
   for (
     const [repeat, answers, stop, requests, message] of [
       [{ until }, [busy], "max", 50, /never held \(state = "busy"\)/],
@@ -104,16 +108,15 @@ Deno.test("polling repeats until its predicate holds, or says why it stopped", a
     ]
   ) {
     const { step, calls } = await run({ repeat }, answers);
-    assert.deepEqual([step.passed, step.repeatStop, calls.length, step.validation.results[0].type], [
-      false,
-      stop,
-      requests,
-      "repeat",
-    ]);
+    assert.equal(step.passed, false);
+    assert.deepEqual(step.repeatStop, stop);
+    assert.deepEqual(calls.length, requests);
+    assert.equal(step.validation.results[0].type, "repeat");
     assert.match(step.validation.results[0].message, message);
   }
   const refused = await run({ repeat: { until } }, [busy, 404]);
-  assert.deepEqual([refused.step.repeatStop, refused.result.error], ["error", 'step "get" returned status 404']);
+  assert.equal(refused.step.repeatStop, "error");
+  assert.equal(refused.result.error, 'step "get" returned status 404');
 });
 
 Deno.test("paging follows the cursor and collects, and never passes on half a listing", async () => {
@@ -124,25 +127,34 @@ Deno.test("paging follows the cursor and collects, and never passes on half a li
   });
   const pages = [{ items: [1, 2], next: "a b" }, { items: [3], next: null }];
   const { step, calls, sleeps } = await run(paging(), pages);
-  assert.deepEqual([step.passed, step.repeatStop, step.outputs.items, calls, sleeps], [true, "exhausted", [1, 2, 3], [
+  assert.equal(step.passed, true);
+  assert.equal(step.repeatStop, "exhausted");
+  assert.deepEqual(step.outputs.items, [1, 2, 3]);
+  assert.deepEqual(calls, [
     "GET /",
     "GET /?after=a+b",
-  ], []]);
+  ]);
+  assert.deepEqual(sleeps, []);
   assert.equal(step.iterations[1].inputs.after, "a b");
   for (
     const [stop, report] of [["max", await run(paging({ max: 1 }), pages)], ["loop", await run(paging(), [pages[0]])]]
   ) {
-    assert.deepEqual([report.result.outcome, report.step.repeatStop], ["failed", stop]);
+    assert.equal(report.result.outcome, "failed");
+    assert.deepEqual(report.step.repeatStop, stop);
   }
 });
 
 Deno.test("--retries runs the whole plan again, and keeps each attempt", async () => {
   const { summary, sleeps } = await run({}, [500, 400, 200], { retries: 5 });
-  assert.deepEqual([summary.outcome, summary.attempt, sleeps], ["passed", 3, [2000, 2000]]);
+  assert.equal(summary.outcome, "passed");
+  assert.equal(summary.attempt, 3);
+  assert.deepEqual(sleeps, [2000, 2000]);
   await using server = serve((_, count) => reply(count === 1 ? 500 : 200, {}));
   using project = new Project(server, { nodes: NODES, plans: { p: [{ node: "get" }] } });
   const { json } = await project.expect(0, "run plan p --retries 1 --json");
-  assert.deepEqual([json.attempts, json.retried, json.steps.length], [2, true, 1]);
+  assert.equal(json.attempts, 2);
+  assert.equal(json.retried, true);
+  assert.equal(json.steps.length, 1);
   assert.deepEqual(project.list("runs", /\.json$/).map((path) => path.split("/").at(-1)), [
     "archive.json",
     "attempt-01.json",

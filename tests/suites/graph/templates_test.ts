@@ -116,11 +116,9 @@ Deno.test("what a request cannot carry is refused by name, and nothing is sent",
   using project = projectOf(server, cases);
   const runs = await project.runAll();
   assertOutcomes(runs, Object.fromEntries(Object.entries(cases).map(([name, one]) => [name, one[2]])));
-  assert.deepEqual([server.calls, runs.dots.outcome, runs.dots.steps[0].errorClassification.category], [
-    [],
-    "error",
-    "adapter",
-  ]);
+  assert.deepEqual(server.calls, []);
+  assert.equal(runs.dots.outcome, "error");
+  assert.equal(runs.dots.steps[0].errorClassification.category, "adapter");
 });
 
 Deno.test("headers merge in order, without regard to case, and optional ones vanish", async () => {
@@ -153,13 +151,11 @@ Deno.test("headers merge in order, without regard to case, and optional ones van
   const [{ headers: got, method }] = server.requests;
   const read = [..."abcde"].map((letter) => got.get(`x-${letter}`));
   assert.deepEqual(read, ["env", "plan", "template", "override", "overlay"]);
-  assert.deepEqual([method, got.get("x-key"), got.has("x-gone"), got.has("x-block"), got.get("x-text")], [
-    "PATCH",
-    "Token k1",
-    false,
-    false,
-    "zoÃ«",
-  ]);
+  assert.equal(method, "PATCH");
+  assert.equal(got.get("x-key"), "Token k1");
+  assert.equal(got.has("x-gone"), false);
+  assert.equal(got.has("x-block"), false);
+  assert.equal(got.get("x-text"), "zoÃ«");
 });
 
 Deno.test("a multipart body names its own boundary, whatever the author wrote", async () => {
@@ -178,12 +174,10 @@ Deno.test("a multipart body names its own boundary, whatever the author wrote", 
   const form = await new Response(body, { headers }).formData();
   assert.deepEqual([...form.keys()], ["title", "upload", "meta"]);
   const file = form.get("upload");
-  assert.deepEqual([form.get("title"), file.name, file.type, await file.text()], [
-    "--aat-boundary-0",
-    "note.txt",
-    "text/plain",
-    "héllo",
-  ]);
+  assert.equal(form.get("title"), "--aat-boundary-0");
+  assert.equal(file.name, "note.txt");
+  assert.equal(file.type, "text/plain");
+  assert.equal(await file.text(), "héllo");
 });
 
 Deno.test("every kind of extract rule", async () => {
@@ -285,10 +279,11 @@ Deno.test("what an API sends keeps its digits, its line breaks and its braces", 
     },
   });
   await project.expect(0, "run plan p");
-  assert.deepEqual([server.requests[1].path, server.requests[1].body], [
-    "/9007199254740993",
+  assert.equal(server.requests[1].path, "/9007199254740993");
+  assert.equal(
+    server.requests[1].body,
     '[9007199254740993, 0.12345678901234567891, 5.10, "one\\ntwo", "Dear {{user}}", 1]',
-  ]);
+  );
   assert.match(
     (await project.expect(0, "run show latest --step get --response --compact")).stdout,
     /"id":9007199254740993,"rate":0.12345678901234567891,"fee":5.10,/,

@@ -145,10 +145,8 @@ Deno.test("every selection strategy", async () => {
   });
   assert.match(runs.tie.steps[1].warnings[0], /2 elements of list.products tie for min price/);
   assert.equal(runs.quietTie.steps[1].warnings, undefined);
-  assert.deepEqual([runs.index.steps[1].selections[0].selectedIndex, runs.match.steps[1].selections[0].selectedIndex], [
-    1,
-    1,
-  ]);
+  assert.equal(runs.index.steps[1].selections[0].selectedIndex, 1);
+  assert.equal(runs.match.steps[1].selections[0].selectedIndex, 1);
   assert.deepEqual(runs.named.steps[1].inputs.a, PRODUCTS[2]);
 });
 
@@ -183,7 +181,9 @@ Deno.test("time expressions follow the run's clock, and generated values differ"
   using project = shop(server, { p: [{ node: "use", values: { a } }] });
   const noon = new Date(2031, 4, 30, 12).getTime();
   const [date, now, unix, first, second, random] = (await project.runInstantly("p", {}, noon)).steps[0].inputs.a;
-  assert.deepEqual([date, Date.parse(now), unix], ["2031-06-06", noon - 5_400_000, noon / 1000 + 3600]);
+  assert.equal(date, "2031-06-06");
+  assert.deepEqual(Date.parse(now), noon - 5_400_000);
+  assert.deepEqual(unix, noon / 1000 + 3600);
   assert.match(`${now} ${first} ${random}`, /^[\d-]{10}T[\d:]{8}Z [\da-f]{8}-[\da-f]{4}-4[\da-f-]{21} [\da-z]{64}$/);
   assert.notEqual(first, second);
 });

@@ -112,7 +112,8 @@ export async function batchPage(ref: string): Promise<Page> {
   const batch = await ask<BatchView>(base);
   const { metadata: { source, timestamp, shard, layers, seed }, result, runs } = batch;
   const state = batch.live ? "running" : batch.unfinished ? "unfinished" : result.outcome;
-  const [{ rows, controls }, isMatrix] = [filtered(batch), runs.some(({ permutation }) => permutation)];
+  const { rows, controls } = filtered(batch);
+  const isMatrix = runs.some(({ permutation }) => permutation);
   const counts = {
     passed: result.passedRuns,
     failed: result.failedRuns,

@@ -6,11 +6,14 @@ import { copyButton, empty } from "./parts.ts";
 import { ask, isReport } from "./source.ts";
 
 const TOKEN = /("(?:[^"\\]|\\.)*"?)(\s*:)?|(\{\s*\}|\[\s*\])|([{[])|([}\]])|(,)|([^\s"{}[\],]+)/g;
-const [MOST_COLOURED, DEEPEST] = [6000, 40];
+const MOST_COLOURED = 6000;
+const DEEPEST = 40;
 
 function laidOut(text: string): Child[] {
   const pieces: Child[] = [];
-  let [depth, plain, coloured] = [0, "", 0];
+  let depth = 0;
+  let plain = "";
+  let coloured = 0;
   const newLine = (): string => `\n${"  ".repeat(Math.max(0, Math.min(depth, DEEPEST)))}`;
   for (const [token, string, colon, , open, close, comma, word] of text.matchAll(TOKEN)) {
     if ((string || word) && coloured++ < MOST_COLOURED) {
@@ -66,7 +69,8 @@ function content({ kind, text, cut, size }: BodyView): Child {
 /** `address` is where the server has the whole body. */
 export function body(view: BodyView | undefined, address?: string): Child {
   if (!view) return empty("No body.");
-  const [shown, isServed] = [h("div", content(view)), address && !isReport];
+  const shown = h("div", content(view));
+  const isServed = address && !isReport;
   const onchange = async ({ target }: Event): Promise<void> => {
     const path = (target as HTMLInputElement).value.trim();
     const found = path

@@ -5,7 +5,11 @@ import { type Child, h, svg } from "./dom.ts";
 import { toneOf } from "./parts.ts";
 import { href, segment } from "./source.ts";
 
-const [ROW, PORT, LANE, BOX, HUES] = [14, 20, 16, 400, 6];
+const ROW = 14;
+const PORT = 20;
+const LANE = 16;
+const BOX = 400;
+const HUES = 6;
 
 interface Rail {
   edges: Edge[];
@@ -18,11 +22,13 @@ const cut = (text: string, most: number): string => (text.length > most ? `${tex
 export function flowPicture({ steps, flow }: RunView, base: string): Child {
   const rails = new Map<string, Rail>();
   const keyOf = ({ from, output }: Edge): string => JSON.stringify([from, output]);
-  const [reads, gives] = [Map.groupBy(flow, ({ to }) => to), Map.groupBy(flow, ({ from }) => from)];
+  const reads = Map.groupBy(flow, ({ to }) => to);
+  const gives = Map.groupBy(flow, ({ from }) => from);
   const boxes: SVGElement[] = [];
   let y = 1;
   for (const { stepId, node, state } of steps.filter(({ stepId }) => reads.has(stepId) || gives.has(stepId))) {
-    const [top, labels] = [y, [] as SVGElement[]];
+    const top = y;
+    const labels = [] as SVGElement[];
     const port = (text: string, kind: string): number => {
       labels.push(svg("text", { x: BOX - 10, y: (y += PORT) + 2, class: kind }, cut(text, 26)));
       return y - 2;

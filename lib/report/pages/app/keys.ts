@@ -66,7 +66,8 @@ export function showKeys(): void {
 }
 
 addEventListener("keydown", (event) => {
-  const [{ key, ctrlKey, metaKey, altKey }, target] = [event, event.target as HTMLElement];
+  const { key, ctrlKey, metaKey, altKey } = event;
+  const target = event.target as HTMLElement;
   if (target.matches("input, select")) return void ((key === "Escape" || key === "Enter") && target.blur());
   if (ctrlKey || metaKey || altKey || !Object.hasOwn(KEYS, key)) return;
   event.preventDefault();

@@ -29,12 +29,15 @@ async function pageFor(path: string): Promise<Page> {
   }
 }
 
-const [crumbs, main] = [h("nav"), h("main")];
+const crumbs = h("nav");
+const main = h("main");
 document.body.prepend(
   h("header", crumbs, h("div.actions", button("Theme", toggleTheme), button("Keys", showKeys))),
   main,
 );
-let [turn, timer, shownText] = [0, undefined as ReturnType<typeof setTimeout> | undefined, ""];
+let turn = 0;
+let timer = undefined as ReturnType<typeof setTimeout> | undefined;
+let shownText = "";
 
 /** Drawing again would take away what the user is typing, pressing or selecting. */
 function isBusy(): boolean {
@@ -47,8 +50,10 @@ async function show(isRefresh: boolean = false): Promise<void> {
   clearTimeout(timer);
   const again = (): void => void (timer = setTimeout(() => show(true), REFRESH_MS));
   if (isRefresh && isBusy()) return again();
-  const [filter, scrolled] = [(all("input.filter")[0] as HTMLInputElement)?.value, all("[data-scroll]")[0]?.scrollTop];
-  const [focused, top] = [(document.activeElement as HTMLElement)?.dataset?.to, scrollY];
+  const filter = (all("input.filter")[0] as HTMLInputElement)?.value;
+  const scrolled = all("[data-scroll]")[0]?.scrollTop;
+  const focused = (document.activeElement as HTMLElement)?.dataset?.to;
+  const top = scrollY;
   const page = await pageFor(here().pathname);
   if (mine !== turn) return;
   if (page.live) again();

@@ -44,7 +44,8 @@ function timeline({ steps, metadata, result, cleanupSkipped = [] }: RunView, bas
   );
   const rows = ordered.map((step, at) => {
     const { stepId, node, state, phase, notes } = step;
-    const [depth, tone] = [(depths.get(step.parent) ?? 0) + 1, toneOf(state)];
+    const depth = (depths.get(step.parent) ?? 0) + 1;
+    const tone = toneOf(state);
     depths.set(stepId, depth);
     const name = el(
       "span.name",
@@ -87,10 +88,8 @@ async function stepsPanel(base: string, wanted: string | undefined): Promise<Chi
   const failed = steps.filter(({ state, kind }) => state === "failed" && kind !== "workflow");
   const blamed = failed.find(({ stepId }) => result.error?.includes(`"${stepId}"`))?.stepId;
   const id = wanted ?? blamed ?? result.findings?.find(({ fails }) => fails)?.stepId ?? (failed[0] ?? steps[0]).stepId;
-  const [list, pane] = [
-    kept!.timeline ??= timeline(run, base),
-    await stepPane(run, base, id).catch((thrown) => empty(thrown.message)),
-  ];
+  const list = kept!.timeline ??= timeline(run, base);
+  const pane = await stepPane(run, base, id).catch((thrown) => empty(thrown.message));
   const tab = here().searchParams.get("tab");
   for (const row of list.querySelectorAll<HTMLElement>("a.step")) {
     row.ariaCurrent = row.dataset.step === id ? "true" : null;

@@ -79,9 +79,11 @@ function contract({ operationId, skipReason, ...sides }: NonNullable<StepView["o
 
 export async function stepPane(run: RunView, base: string, id: string): Promise<Child> {
   const address = `${base}/steps/${segment(id)}`;
-  const [step, row] = [await ask<StepView>(address), run.steps.find(({ stepId }) => stepId === id)];
+  const step = await ask<StepView>(address);
+  const row = run.steps.find(({ stepId }) => stepId === id);
   const { outputs, inputs, resolutions, selections, validation, attempts, iterations, oasValidation: oas, fuzz } = step;
-  const [state, checks] = [row?.state ?? "passed", validation?.results ?? []];
+  const state = row?.state ?? "passed";
+  const checks = validation?.results ?? [];
   const readers = (name: string) =>
     [...new Set(run.flow.filter(({ from, output }) => from === id && output === name).map(({ to }) => to))].map((
       to,

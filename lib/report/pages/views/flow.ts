@@ -13,7 +13,8 @@ export interface Edge {
 }
 
 /** A shorter value, such as `1` or `ok`, turns up by chance. */
-const [SHORTEST, LONGEST] = [4, 200];
+const SHORTEST = 4;
+const LONGEST = 200;
 const LONGEST_SEARCHED = 65_536;
 
 function textOf(value: unknown): string | undefined {

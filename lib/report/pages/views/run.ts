@@ -50,7 +50,9 @@ function notesOf(step: StepRecord): string[] {
 }
 
 export function runView({ path: _, steps: stored, ...run }: StoredRun): RunView {
-  const [tally, tracer, latencies] = [new Tally(), new FlowTracer(), new Latencies()];
+  const tally = new Tally();
+  const tracer = new FlowTracer();
+  const latencies = new Latencies();
   const steps = stored.map(({ load, ...head }): StepRow => {
     const step = load();
     for (const gatherer of [tally, tracer, latencies]) gatherer.add(step);

@@ -9,7 +9,8 @@ import { type Context, fenced, tool } from "./context.ts";
 import { planPath, savePlan } from "./plans.ts";
 import { RECORD, stepBlocks, subjectOf } from "./runs.ts";
 
-const [MOST_STEPS, LONGEST_BODY] = [5, 4000];
+const MOST_STEPS = 5;
+const LONGEST_BODY = 4000;
 
 /** The rules judge, and no model: the client is one. */
 async function failuresIn(context: Context, id: string): Promise<{ test: Test; steps: JudgedStep[] }[]> {

@@ -61,8 +61,10 @@ function conceptPage({ project: { domain = {}, graph } }: Context, name: string)
 }
 
 function fieldPage(context: Context, nodeName: string, name: string): string {
-  const [{ graph, domain }, node] = [context.project, context.node(nodeName)];
-  const [input, output] = [inputOf(node, name), outputOf(node, name)];
+  const { graph, domain } = context.project;
+  const node = context.node(nodeName);
+  const input = inputOf(node, name);
+  const output = outputOf(node, name);
   if (!input && !output) {
     const hint = suggestion(name, namesOf([...node.inputs, ...node.outputs]), "fields");
     throw problem("unknown-field", `node "${nodeName}" has no input or output "${name}"${hint}`);

@@ -25,7 +25,8 @@ export function nodeTable(context: Context, nodes: readonly GraphNode[]): string
 }
 
 export function nodePage(context: Context, name: string): string {
-  const [{ graph, domain }, node] = [context.project, context.node(name)];
+  const { graph, domain } = context.project;
+  const node = context.node(name);
   const facts = [
     ["Request", routeOf(context, node.adapter)],
     ["Requires", node.requires?.join(", ")],
@@ -62,7 +63,9 @@ export function adaptersPage(context: Context): string {
 
 /** What must run before `goal`, in order, and then `goal`. Of several nodes that give a token, one will do. */
 export function chainTo(graph: Graph, goal: GraphNode): GraphNode[] {
-  const [chain, seen, sources] = [[] as GraphNode[], new Set<GraphNode>(), satisfiers(graph)];
+  const chain = [] as GraphNode[];
+  const seen = new Set<GraphNode>();
+  const sources = satisfiers(graph);
   const visit = (node: GraphNode | undefined): void => {
     if (!node || seen.has(node)) return;
     seen.add(node);
@@ -94,7 +97,9 @@ export function chainPage(context: Context, goal: string): string {
 }
 
 function flowPage(context: Context, fromName: string, toName: string): string {
-  const [{ graph }, from, to] = [context, context.node(fromName), context.node(toName)];
+  const { graph } = context;
+  const from = context.node(fromName);
+  const to = context.node(toName);
   const between = (link: { from: string; to: string }): boolean => link.from === from.name && link.to === to.name;
   const wired = dataLinks(graph).filter(between).map(({ label }) => label);
   const alike = from.outputs.filter(({ name }) => to.inputs.some((input) => input.name === name))
@@ -113,7 +118,8 @@ function flowPage(context: Context, fromName: string, toName: string): string {
 }
 
 export function outputsPage(context: Context, name: string): string {
-  const [{ graph, templates }, node] = [context.project, context.node(name)];
+  const { graph, templates } = context.project;
+  const node = context.node(name);
   const response = templates.get(node.adapter)?.response;
   const rows = node.outputs.flatMap(({ name: output, type, fromInput, elementFields = [], description }) => {
     const rule = response?.extract?.[output];

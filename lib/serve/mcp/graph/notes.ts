@@ -13,7 +13,8 @@ function notesOn({ project: { manifest, folder } }: Context, node: string): stri
 }
 
 export async function documentationPage(context: Context, name: string): Promise<string> {
-  const [about, operation] = [nodePage(context, name).trim(), await operationOf(context, name)];
+  const about = nodePage(context, name).trim();
+  const operation = await operationOf(context, name);
   const notes = notesOn(context, name);
   return page([
     about,

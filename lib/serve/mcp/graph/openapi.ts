@@ -120,7 +120,8 @@ export const OPENAPI_TOOLS = {
     description: "Find schemas by name.",
     parameters: { pattern: param.text("A regular expression. Case does not matter.") },
     async call({ pattern }, context) {
-      const [regex, schemas] = [compileRe2(`(?i)${pattern}`), [...await schemasOf(context)]];
+      const regex = compileRe2(`(?i)${pattern}`);
+      const schemas = [...await schemasOf(context)];
       const found = withinLimit("REGEX_MS", "the pattern", () => schemas.filter(([name]) => regex.test(name)));
       const rows = found.map(([name, schema]) => [name, factsOf(schema).type, factsOf(schema).description]);
       return page([`# ${counted(rows.length, "schema")}`, ...table(["Schema", "Type", "Description"], rows)]);

@@ -129,7 +129,8 @@ export const PLAN_TOOLS = {
     parameters: { name: PLAN, seed: SEED, layers: param.optional(param.text("Layers to apply, between commas.")) },
     effect: "acts",
     async call({ name, seed, layers }, context, call) {
-      const [{ workspace, archives, redactor }, plan] = [context, savedPlan(context, name, commaItems(layers))];
+      const { workspace, archives, redactor } = context;
+      const plan = savedPlan(context, name, commaItems(layers));
       let text = "";
       const screen = screenInto((written) => (text += written));
       const reporter = runReporter(screen);

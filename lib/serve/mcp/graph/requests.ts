@@ -57,7 +57,8 @@ export const REQUEST_TOOLS = {
       if (saved && yaml) throw problem("bad-argument", "give plan or yaml, not both");
       const { workspace } = context;
       const plan = saved ? savedPlan(context, saved) : yaml ? draftPlan(context, yaml) : planOfNode(context, name);
-      const [step, earlier] = [stepIn(plan, name), run_id === undefined ? undefined : storedRun(context, run_id)];
+      const step = stepIn(plan, name);
+      const earlier = run_id === undefined ? undefined : storedRun(context, run_id);
       const node = context.node(step.node);
       const stray = Object.keys(inputs ?? {}).find((key) => !inputOf(node, key));
       if (stray) {
@@ -94,7 +95,8 @@ export const REQUEST_TOOLS = {
       seed: param.optional(param.integer("Picks among the cases. Default: 1.", 0)),
     },
     async call({ plan: name, step, mode, inputs, count, seed = 1 }, context) {
-      const [{ workspace }, plan] = [context, savedPlan(context, name)];
+      const { workspace } = context;
+      const plan = savedPlan(context, name);
       const modes = mode === undefined ? undefined : commaItems(mode).map((word) => {
         const known = [...FUZZ_MODES, "all" as const].find((one) => one === word);
         if (!known) throw problem("bad-argument", `unknown mode "${word}"${suggestion(word, FUZZ_MODES, "modes")}`);

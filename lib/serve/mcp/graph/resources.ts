@@ -29,7 +29,8 @@ export function overviewPage(context: Context): string {
 function metadata(
   { manifest: { name, description, tags, plans = [] }, project: { graph, templates } }: Context,
 ): string {
-  const [nodes, workflows] = [Object.keys(graph.nodes).length, graph.workflows.length];
+  const nodes = Object.keys(graph.nodes).length;
+  const workflows = graph.workflows.length;
   const counts = { nodes, workflows, templates: templates.size, plans: listPlans(plans).length };
   return JSON.stringify({ name, description, tags, graphVersion: graph.version, ...counts }, null, 2);
 }

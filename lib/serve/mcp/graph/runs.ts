@@ -131,7 +131,8 @@ export const RUN_TOOLS = {
       values: param.optional(param.boolean("Also compare the values in responses.")),
     },
     call({ run_id_1, run_id_2, values = false }, context) {
-      const [a, b] = [subjectOf(context, run_id_1), subjectOf(context, run_id_2)];
+      const a = subjectOf(context, run_id_1);
+      const b = subjectOf(context, run_id_2);
       if (!a.batch !== !b.batch) throw problem("bad-argument", "a run cannot be compared with a batch");
       const blocks = diffSubjects(a, b, values).flatMap(({ name, changes }) => {
         const rows = changes.map((

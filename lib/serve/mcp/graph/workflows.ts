@@ -48,7 +48,8 @@ function sourceText(source: ValueSource): string {
 
 /** A slot option or an addon is shown as written, since it composes only with a base. */
 export function workflowPage(context: Context, name: string, addons: string[] = [], brief: boolean = true): string {
-  const [{ project }, workflow] = [context, workflowIn(context, name)];
+  const { project } = context;
+  const workflow = workflowIn(context, name);
   const plan = workflow.template && isBase(workflow) ? composeWorkflow(project, workflow, { addons }) : undefined;
   const steps: StepFile[] = plan
     ? [...plan.steps, ...plan.verification]

@@ -14,7 +14,8 @@ function doorFile(root: string, session: string): string {
 
 /** Listens at once, and resolves when the session has ended and its last answer is sent. */
 export async function serveSession(session: AgentSession): Promise<void> {
-  const [file, key] = [doorFile(session.options.root, session.state.session), crypto.randomUUID()];
+  const file = doorFile(session.options.root, session.state.session);
+  const key = crypto.randomUUID();
   const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   const answering: Promise<unknown>[] = [];
   writeJsonFile(file, { version: 1, port: listener.addr.port, pid: Deno.pid, key }, 0o600);
@@ -42,7 +43,8 @@ async function knock(file: string, request: Request): Promise<Answer | undefined
 
 /** A session whose process has died can still be aborted. */
 export async function sendRequest(root: string, session: string, request: Request): Promise<Reply> {
-  const [state, file] = [readState(root, session), doorFile(root, session)];
+  const state = readState(root, session);
+  const file = doorFile(root, session);
   if (state.status !== "active") throw inactive(state);
   const answer = await knock(file, request).catch(() => undefined);
   if (answer) return replyIn(answer);

@@ -55,7 +55,8 @@ export class AgentSession {
   static async start(options: StartOptions, signal: AbortSignal): Promise<AgentSession> {
     const { root, url, session, goal } = options;
     const policy = new OriginPolicy([url, ...options.allowOrigins], options.allowDomains);
-    const [folder, redactor] = [claimFolder(root, session), new Redactor(new Secrets())];
+    const folder = claimFolder(root, session);
+    const redactor = new Redactor(new Secrets());
     const artifacts = new Artifacts(join(folder, "artifacts"), "web", redactor);
     redactor.secrets.addUrl(url);
     let surface: WebSurface | undefined;

@@ -16,7 +16,8 @@ function overlap(a: Rect, b: Rect): [across: number, down: number] {
 const contains: Test = (a, b, t) =>
   a.x <= b.x + t && a.y <= b.y + t && right(a) >= right(b) - t && bottom(a) >= bottom(b) - t;
 const overlaps: Test = (a, b, t) => overlap(a, b).every((length) => length > t);
-const [sameWidth, sameHeight] = [near((rect) => rect.width), near((rect) => rect.height)];
+const sameWidth = near((rect) => rect.width);
+const sameHeight = near((rect) => rect.height);
 
 export const LAYOUT: Record<typeof RELATIONS[number], Test> = {
   above: (a, b, t) => bottom(a) <= b.y + t,

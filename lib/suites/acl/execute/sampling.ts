@@ -29,7 +29,8 @@ async function waitHidden(target: Target, surface: Surface, signal: AbortSignal)
       if (!(thrown instanceof Mismatch)) throw thrown;
     });
     if (hidden) {
-      const [seen, observed_ms] = [probes > 1 ? { visible: true } : null, Math.round(performance.now() - started)];
+      const seen = probes > 1 ? { visible: true } : null;
+      const observed_ms = Math.round(performance.now() - started);
       const wait = {
         condition: "hidden",
         outcome: "matched",
@@ -56,8 +57,10 @@ async function holdSteady(
   sample: () => Promise<Output>,
   signal: AbortSignal,
 ): Promise<Output> {
-  const [{ stable_for_ms: required_ms, sample_interval_ms }, started] = [window, performance.now()];
-  let [samples, last] = [1, first.data];
+  const { stable_for_ms: required_ms, sample_interval_ms } = window;
+  const started = performance.now();
+  let samples = 1;
+  let last = first.data;
   const elapsed = (): number => performance.now() - started;
   const data = (outcome: string): object => ({
     assertion: { first: first.data, last },

@@ -88,7 +88,8 @@ export async function runScenario(
   setup?: Setup,
 ): Promise<{ result: ScenarioResult; report: RunReport }> {
   const result: ScenarioResult = { ...unstarted(scenario), error: null };
-  const [taken, interrupt] = [Object.keys(setup?.outputs ?? {}), run.signal];
+  const taken = Object.keys(setup?.outputs ?? {});
+  const interrupt = run.signal;
 
   async function play(signal: AbortSignal, lookup: Lookup): Promise<Verdict> {
     const surface = await openSurface(scenario, run, options, signal);
@@ -114,7 +115,8 @@ export async function runScenario(
       result.error = { code: "test.run.setup_failed", message: `setup failed: ${made.verdict.error}` };
       return { ...made.verdict, error: result.error.message };
     }
-    const [lookup, deadline] = [lookupIn(run, made?.values), new AbortController()];
+    const lookup = lookupIn(run, made?.values);
+    const deadline = new AbortController();
     const late = problem("test.run.timeout", `the scenario's ${scenario.timeout_ms} ms ran out`);
     const timer = setTimeout(() => deadline.abort(late), Math.min(scenario.timeout_ms, LONGEST_TIMER_MS));
     try {

@@ -29,7 +29,8 @@ export const RELATIONS = [
 export const LOAD_STATES = ["networkidle", "domcontentloaded"] as const;
 
 const texts = listOf(text);
-const [value, path] = [text, text];
+const value = text;
+const path = text;
 
 const target = tagged("target", {
   css: { selector: text },

@@ -92,7 +92,8 @@ export function conditionName(expectation: Expectation): string {
 }
 
 export function readStability(from: Attributes): Stability | undefined {
-  const [window, interval] = ["stable_for_ms", "sample_interval_ms"];
+  const window = "stable_for_ms";
+  const interval = "sample_interval_ms";
   if (!from.has(window)) {
     return from.has(interval) ? from.refuse("stability_duration_required", interval, `it needs ${window}`) : undefined;
   }

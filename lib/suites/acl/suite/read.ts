@@ -50,7 +50,8 @@ function readChildren<T>(parent: Attributes, noun: string, problems: Diagnostic[
       if (noun === "scenario" && block.name !== noun) {
         throw specProblem("block_unknown", `${parent.path}.${block.name}`, "a suite holds only scenarios", block);
       }
-      const [from, [id]] = [labelled(block, parent.path), block.labels];
+      const from = labelled(block, parent.path);
+      const [id] = block.labels;
       if (!/^[\w-]{1,64}$/.test(id)) {
         from.refuse("identifier_invalid", undefined, "an id is 1 to 64 ASCII letters, digits, _ or -");
       }
@@ -66,7 +67,8 @@ function readScenario(from: Attributes, problems: Diagnostic[]): Scenario {
   const head = collecting(problems, () => {
     const surface = from.choice("surface", ["web", "tui", "gui"], "surface");
     if (surface === "gui") return from.refuse("surface_unsupported", "surface", "the GUI surface is not supported");
-    const [name, timeout_ms] = [from.text("name", id), from.integer("timeout_ms", 1, Infinity, 60_000)];
+    const name = from.text("name", id);
+    const timeout_ms = from.integer("timeout_ms", 1, Infinity, 60_000);
     const setup = from.has("setup") ? { plan: from.text("setup"), span: from.value("setup") } : undefined;
     from.finish();
     return { id, name, surface, timeout_ms, setup };

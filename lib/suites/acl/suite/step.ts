@@ -58,10 +58,8 @@ const READERS: { [T in Action["type"]]: (from: Attributes) => Omit<Of<Action, T>
   drag: (from) => ({ source: readTarget(from, "source"), ...target(from) }),
   press: (from) => ({ key: from.text("key") }),
   wheel(from) {
-    const [delta_x, delta_y] = [
-      from.integer("delta_x", -INT32, INT32 - 1, 0),
-      from.integer("delta_y", -INT32, INT32 - 1),
-    ];
+    const delta_x = from.integer("delta_x", -INT32, INT32 - 1, 0);
+    const delta_y = from.integer("delta_y", -INT32, INT32 - 1);
     if (delta_x === 0 && delta_y === 0) from.refuse("wheel_delta_required", undefined, "both deltas are 0");
     const words = from.has("modifiers") ? from.texts("modifiers") : [];
     const modifiers = words.map((word) => from.choice("modifiers", MODIFIERS, "modifier", word));
@@ -110,7 +108,9 @@ const READERS: { [T in Action["type"]]: (from: Attributes) => Omit<Of<Action, T>
   upload: (from) => ({ ...target(from), paths: from.texts("paths", 1) }),
   download: (from) => ({ ...target(from), ...path(from) }),
   network_route(from) {
-    const [pattern, abort, body] = [from.text("pattern"), from.boolean("abort", false), from.optionalText("body")];
+    const pattern = from.text("pattern");
+    const abort = from.boolean("abort", false);
+    const body = from.optionalText("body");
     if (abort === (body !== undefined)) from.refuse("route_invalid", undefined, "give either abort = true or a body");
     return { pattern, route: body === undefined ? { type: "abort" } : { type: "body", value: body } };
   },

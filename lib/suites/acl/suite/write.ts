@@ -14,7 +14,8 @@ export function compactTarget(text: string): Target {
 }
 
 function expectationFields(expectation: Expectation): object {
-  const [{ type, value }, name] = [expectation, conditionName(expectation)];
+  const { type, value } = expectation;
+  const name = conditionName(expectation);
   if (typeof value === "string" || "type" in value) return { [name]: value };
   if (type === "state") return { [name]: value.target };
   const { target } = value;

@@ -28,7 +28,8 @@ export function strayText(span: Span): Diagnostic {
 function stringAt(source: Source, start: number, warnings: Diagnostic[]): Token {
   const { text: all } = source;
   const quote = all[start];
-  let [text, at] = ["", start + 1];
+  let text = "";
+  let at = start + 1;
   while (at < all.length && all[at] !== quote && all[at] !== "\n" && all[at] !== "\r") {
     const escaped = all[at] === "\\" ? ESCAPES[quote][all[at + 1]] : undefined;
     text += escaped ?? all[at];

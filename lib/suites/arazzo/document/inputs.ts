@@ -43,7 +43,8 @@ export function inputsOf(workflow: Workflow): Input[] {
 
 /** `given` with defaults filled in, each way in which the result breaks the schema, and what went unchecked. */
 export async function settleInputs(workflow: Workflow, given: JsonObject) {
-  const [inputs, declared] = [dictionary(given), inputsOf(workflow)];
+  const inputs = dictionary(given);
+  const declared = inputsOf(workflow);
   for (const { name, default: fallback } of declared) {
     if (own(inputs, name) === undefined && fallback !== undefined) inputs[name] = fallback;
   }

@@ -106,10 +106,8 @@ const action = (name: string, types: readonly ("end" | "goto" | "retry")[]) =>
     retryLimit: optional(integerFrom(0), "How many retries. The default is 1."),
     criteria: optional(soundItemsOf(CRITERION), "All must hold for the action to be taken."),
   });
-const [SUCCESS, FAILURE] = [
-  action("success action", ["end", "goto"]),
-  action("failure action", ["end", "goto", "retry"]),
-];
+const SUCCESS = action("success action", ["end", "goto"]);
+const FAILURE = action("failure action", ["end", "goto", "retry"]);
 
 const REPLACEMENT = object("replacement", {
   target: required(text, "The place in the payload."),

@@ -72,11 +72,13 @@ function targetOf(written: WrittenStep, parts: Parts): Pick<Step, "operation" | 
 }
 
 function compileBody(written: WrittenBody, parts: Parts): RequestBody {
-  const [type, payload] = [nodeOf(written, "contentType"), nodeOf(written, "payload")];
+  const type = nodeOf(written, "contentType");
+  const payload = nodeOf(written, "payload");
   const literal = typeof written.payload === "string" && !readExpression(written.payload);
   const replacements = (written.replacements ?? []).map((replacement) => {
     const { target, targetSelectorType } = replacement;
-    const [span, typeSpan] = [spanOf(replacement, "target"), spanOf(replacement, "targetSelectorType")];
+    const span = spanOf(replacement, "target");
+    const typeSpan = spanOf(replacement, "targetSelectorType");
     const declared = targetSelectorType && parts.query(targetSelectorType, target, span, typeSpan);
     // Without a type, the language depends on the content type, which may be the operation's.
     const [xpath, pointer] = ["xpath", "jsonpointer"].map((type) => declared ?? parts.query({ type }, undefined));

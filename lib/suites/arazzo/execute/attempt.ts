@@ -50,7 +50,8 @@ async function subWorkflow(call: Call, { step }: Attempt, record: RunStep, scope
   const inputs = record.record.inputs = inputsFrom(step.parameters, scope);
   const parent = record.record.stepId;
   const result = await callWorkflow(step.call!.workflow!, inputs, { ...call, deadline, parent, prefix: `${parent}/` });
-  [scope.exchange, scope.outputs] = [result.exchange, result.outputs];
+  scope.exchange = result.exchange;
+  scope.outputs = result.outputs;
   if (!result.failure) return undefined;
   if (result.failure.code === deadline.failure.code && call.execution.run.clock.now() >= deadline.at - 1) {
     return deadline.failure;

@@ -99,7 +99,8 @@ export async function exchange(
     throw problem("expression-diagnostics", attempt.warnings.join("; "));
   }
 
-  const [usual, left] = [options.transport?.timeoutMs ?? DEFAULT_TIMEOUT_MS, deadline.at - run.clock.now()];
+  const usual = options.transport?.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const left = deadline.at - run.clock.now();
   const { answer } = options;
   try {
     const response = attempt.response = await record.send(request, {

@@ -93,7 +93,8 @@ function close(record: RunStep, attempt: Attempt, { execution: { run, options } 
 /** With `acts` false the step's actions are not taken, as when a retry runs it first. Throws what ends the whole run. */
 export async function runStep(call: Call, step: Step, acts = true): Promise<StepEnd> {
   const { execution, execution: { run, options } } = call;
-  const [record, retries] = [open(call, step), new Map<Action, number>()];
+  const record = open(call, step);
+  const retries = new Map<Action, number>();
   for (let number = 1;; number++) {
     const attempt: Attempt = { workflow: call.workflow, step, number, durationMs: 0, verdicts: [], warnings: [] };
     const scope: Scope = {

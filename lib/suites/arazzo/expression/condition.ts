@@ -70,7 +70,8 @@ class Parser extends Cursor {
     const start = this.at;
     for (const [pattern, advice] of HABITS) {
       const found = this.match(pattern);
-      [this.at, pattern.lastIndex] = [start, 0];
+      this.at = start;
+      pattern.lastIndex = 0;
       if (found) return this.fail(found.replace(pattern, advice));
     }
     return this.expected(what);
@@ -116,7 +117,9 @@ class Parser extends Cursor {
     this.space();
     const operator = this.match(/[=!]=|[<>]=?/y);
     if (!operator) return left;
-    const [right, holds, ordering] = [this.#operand(), COMPARISONS[operator], /[<>]/.test(operator)];
+    const right = this.#operand();
+    const holds = COMPARISONS[operator];
+    const ordering = /[<>]/.test(operator);
     return (scope, seen) => holds(order(left(scope, seen) ?? null, right(scope, seen) ?? null, ordering));
   }
 

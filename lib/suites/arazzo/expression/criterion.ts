@@ -100,7 +100,8 @@ function typed(written: WrittenCriterion, compiler: Compiler, span?: Span): Test
 }
 
 export function compileCriterion(written: WrittenCriterion, compiler: Compiler): Criterion {
-  const [type, span] = [written.type?.type ?? "simple", spanOf(written, "condition")];
+  const type = written.type?.type ?? "simple";
+  const span = spanOf(written, "condition");
   const test = (type === "simple" ? simple : typed)(written, compiler, span);
   const judge = (scope: Scope): Verdict => {
     try {

@@ -58,7 +58,8 @@ export function withXPathQuotes(text: string): string {
 }
 
 export function fill(template: Template, scope: Scope, position: Position = asText): string {
-  let [text, literal] = ["", ""];
+  let text = "";
+  let literal = "";
   for (const part of template) {
     if (typeof part === "string") literal += part;
     text += typeof part === "string" ? part : position(evaluate(part, scope), literal);

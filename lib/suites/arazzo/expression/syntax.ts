@@ -44,7 +44,8 @@ export function resemblesExpression(text: string): boolean {
 
 /** The expression that `text` is, if it is one. */
 export function readExpression(text: string): Expression | undefined {
-  const [root, hash] = [rootOf(text), text.indexOf("#")];
+  const root = rootOf(text);
+  const hash = text.indexOf("#");
   const match = own(ROOTS, root)?.pattern.exec(text.slice(root.length + 1, hash < 0 ? undefined : hash));
   const pointer = hash < 0 ? "" : text.slice(hash + 1);
   if (!match || !/^(?:\/|$)/.test(pointer) || /~(?![01])/.test(pointer)) return undefined;

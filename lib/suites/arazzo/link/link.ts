@@ -42,7 +42,8 @@ function operationIn(spec: Spec, { id, route, span }: OperationReference, source
 function serverOf(operation: Operation, spec: Spec, source: string, { options: { servers } }: Sources): string {
   const declared = operation.servers[0]?.url ?? "/";
   const origin = servers && URL.parse(declared)?.origin;
-  const [moved, named] = [origin && own(servers, origin), own(servers, source)];
+  const moved = origin && own(servers, origin);
+  const named = own(servers, source);
   if (moved) return moved + declared.replace(/^\w+:\/\/[^/]*/, "");
   if (named && (isRemote(declared) || new URL(named).pathname !== "/")) return named;
   const base = named ?? [spec.path, spec.root.text("$self") ?? ""].find(isRemote);

@@ -4,7 +4,9 @@ import { headOf, redactorOf, TOOL, tracedStep } from "./trace.ts";
 
 /** The attempts by workflow and step, without bodies. */
 export function exportOf(ran: WorkflowRun, specPath: string) {
-  const [redactor, head, { error, errorCode }] = [redactorOf(ran), headOf(ran, specPath), ran.report.result];
+  const redactor = redactorOf(ran);
+  const head = headOf(ran, specPath);
+  const { error, errorCode } = ran.report.result;
   const executions = ran.attempts.map((attempt, index) => {
     const { seq, workflowId, stepId, durationMs, request, response, outputs = {}, decision, error } = tracedStep(
       attempt,

@@ -32,7 +32,8 @@ export function junitText(suites: Suite[]): string {
     return xmlElement("testcase", { name, classname, time: totals([test]).time }, fault);
   };
   const suiteTag = (suite: Suite) => {
-    const [tests, { name, file }] = [casesOf(suite), suite];
+    const tests = casesOf(suite);
+    const { name, file } = suite;
     return xmlElement("testsuite", { name, file, ...totals(tests) }, tests.flatMap((test) => caseTag(test, file)));
   };
   const root = xmlElement(

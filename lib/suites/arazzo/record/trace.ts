@@ -128,7 +128,8 @@ export function traceOf(
   sources: SourceOptions,
   maxBytes = DEFAULT_TRACE_BODY_BYTES,
 ) {
-  const [redactor, { options, transportWarnings, fallbacks }] = [redactorOf(ran), ran.execution];
+  const redactor = redactorOf(ran);
+  const { options, transportWarnings, fallbacks } = ran.execution;
   const run = {
     ...headOf(ran, specPath),
     timeoutMs: options.transport?.timeoutMs ?? DEFAULT_TIMEOUT_MS,

@@ -60,8 +60,10 @@ function build(
     const next = replacement(scope);
     if (next === undefined) continue;
     const replaced = refusingAs("invalid-request-body", span, () => target(kind === "xml").replace(value!, next));
-    if (replaced.places === 1) [value, text] = [replaced.payload, undefined];
-    else scope.warn(`a replacement is left out: its target selects ${replaced.places} places, not one`, true);
+    if (replaced.places === 1) {
+      value = replaced.payload;
+      text = undefined;
+    } else scope.warn(`a replacement is left out: its target selects ${replaced.places} places, not one`, true);
   }
   if (text === undefined && isObject(value) && kind === "form") text = formText(value, encoding);
   if (text === undefined && isObject(value) && kind === "multipart") {

@@ -48,7 +48,9 @@ export function buildRequest(step: Step, scope: Scope, headers: HeaderMap | unde
     path: dictionary(),
     keys: [],
   };
-  const [query, cookies, segments] = [[] as string[], [] as string[], new Map<string, string>()];
+  const query = [] as string[];
+  const cookies = [] as string[];
+  const segments = new Map<string, string>();
 
   function place(parameter: Parameter): void {
     const { name, in: location } = parameter;

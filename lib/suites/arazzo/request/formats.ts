@@ -14,7 +14,8 @@ const propertyOf = (schema: SpecNode | undefined, name: string) => schema?.follo
 export function formText(fields: JsonObject, encoding?: SpecNode): string {
   return present(fields).flatMap(([name, value]) => {
     const rule = encoding?.get(name);
-    const [styled, style] = [rule?.get("style").exists || rule?.get("explode").exists, rule?.text("style") ?? "form"];
+    const styled = rule?.get("style").exists || rule?.get("explode").exists;
+    const style = rule?.text("style") ?? "form";
     const explode = rule?.get("explode").exists ? rule.flag("explode") : style === "form";
     return pairsOf(name, isObject(value) && !styled ? asText(value) : value, { style, explode }, formEncode);
   }).join("&");
@@ -43,12 +44,14 @@ function xmlName(key: string, schema?: SpecNode): string {
 }
 
 function element(key: string, value: Json, schema?: SpecNode): string {
-  const [name, xml] = [xmlName(key, schema), schema?.follow().get("xml")];
+  const name = xmlName(key, schema);
+  const xml = schema?.follow().get("xml");
   if (Array.isArray(value)) {
     const items = value.map((item) => element(key, item, schema?.follow().get("items"))).join("");
     return xml?.flag("wrapped") ? `<${name}>${items}</${name}>` : items;
   }
-  const [uri, prefix] = [xml?.text("namespace"), xml?.text("prefix")];
+  const uri = xml?.text("namespace");
+  const prefix = xml?.text("prefix");
   let attributes = uri ? ` xmlns${prefix ? `:${prefix}` : ""}="${escapeXml(uri)}"` : "";
   let content = isObject(value) ? "" : escapeXml(asText(value));
   for (const [child, item] of isObject(value) ? present(value) : []) {

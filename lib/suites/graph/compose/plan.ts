@@ -41,7 +41,8 @@ export function idOf(step: StepFile): string {
 
 /** `name`, or the first of `name_2`, `name_3`… that `taken` has not given out. */
 export function uniqueId(name: string, taken: Map<string, number>): string {
-  let [id, count] = [name, taken.get(name) ?? 1];
+  let id = name;
+  let count = taken.get(name) ?? 1;
   while (taken.has(id)) id = `${name}_${++count}`;
   taken.set(id, 1).set(name, count);
   return id;

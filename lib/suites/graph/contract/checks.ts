@@ -17,7 +17,8 @@ async function gathering(found: Findings, work: () => Promise<unknown>): Promise
 }
 
 async function checkOpenApi(project: Project, oas?: string): Promise<Section | undefined> {
-  const [descriptions, found] = [new Descriptions(project, oas), new Findings()];
+  const descriptions = new Descriptions(project, oas);
+  const found = new Findings();
   const linked = Object.values(project.graph.nodes).filter((node) => node.oas?.operationId);
   const { specs } = descriptions.files;
   if (specs.length === 0 && linked.length === 0) return undefined;
@@ -32,7 +33,8 @@ async function checkOpenApi(project: Project, oas?: string): Promise<Section | u
   }
   for (const node of linked) {
     await gathering(found, async () => {
-      const [operation, template] = [await descriptions.operation(node), project.templates.get(node.adapter)];
+      const operation = await descriptions.operation(node);
+      const template = project.templates.get(node.adapter);
       if (operation && template?.protocol !== "grpc") checkAgainstOperation(node, template, operation, found);
     });
   }
@@ -40,7 +42,8 @@ async function checkOpenApi(project: Project, oas?: string): Promise<Section | u
 }
 
 async function checkGrpc(project: Project): Promise<Section | undefined> {
-  const [descriptions, found] = [new Descriptions(project), new Findings()];
+  const descriptions = new Descriptions(project);
+  const found = new Findings();
   const nodes = Object.values(project.graph.nodes).filter((node) =>
     node.proto || project.templates.get(node.adapter)?.protocol === "grpc"
   );
@@ -50,7 +53,8 @@ async function checkGrpc(project: Project): Promise<Section | undefined> {
   for (const file of protos) await gathering(found, () => descriptions.methods(file));
   for (const node of nodes) {
     await gathering(found, async () => {
-      const [method, template] = [await descriptions.method(node), project.templates.get(node.adapter)];
+      const method = await descriptions.method(node);
+      const template = project.templates.get(node.adapter);
       if (method && template?.protocol === "grpc") checkAgainstMethod(template, method, found);
     });
   }

@@ -36,7 +36,8 @@ export class Descriptions {
   /** The node's own descriptors, else the graph's and the manifest's. */
   protoFiles(node?: GraphNode): Named[] {
     const { graph, manifest } = this.project;
-    const [own, shared] = [this.#named(node?.proto, "descriptor"), this.#named(graph, "proto")];
+    const own = this.#named(node?.proto, "descriptor");
+    const shared = this.#named(graph, "proto");
     const listed = (manifest?.proto ?? []).map((path) => ({ path, span: spanOf(manifest, "proto") }));
     return own ? [own] : [...shared ? [shared] : [], ...listed];
   }
@@ -80,7 +81,8 @@ export class Descriptions {
 
   /** `undefined` for a node with no operation or no OpenAPI file. An operation with no id is named by its route. */
   async operation(node: GraphNode): Promise<Operation | undefined> {
-    const [id, file] = [node.oas?.operationId, this.specFile(node)];
+    const id = node.oas?.operationId;
+    const file = this.specFile(node);
     if (!id || !file) return undefined;
     const spec = await this.spec(file);
     const operation = spec.operation(id) ?? spec.operations.find(({ route }) => route === id);
@@ -96,7 +98,8 @@ export class Descriptions {
     const request = this.project.templates.get(node.adapter)?.request;
     const name = request?.rpc?.replace(/^\//, "") ?? (node.proto && `${node.proto.service}/${node.proto.method}`);
     if (!name) return undefined;
-    const [files, span] = [this.protoFiles(node), request?.rpc ? spanOf(request, "rpc") : spanOf(node, "proto")];
+    const files = this.protoFiles(node);
+    const span = request?.rpc ? spanOf(request, "rpc") : spanOf(node, "proto");
     const known: string[] = [];
     for (const file of files) {
       const methods = await this.methods(file);

@@ -121,7 +121,8 @@ export function singlePage(graph: Graph, options: DocsOptions): string {
 
 /** `index.md` and `nodes/<node>.md`, by path. */
 export function splitPages(graph: Graph, options: DocsOptions): Record<string, string> {
-  const [nodes, links] = [inDependencyOrder(graph), dataLinks(graph)];
+  const nodes = inDependencyOrder(graph);
+  const links = dataLinks(graph);
   const pathOf = ({ name }: GraphNode): string => `nodes/${fileName(name)}.md`;
   return Object.fromEntries([
     ["index.md", overview(graph, options, list(nodes.map((node) => `[${inlineText(node.name)}](${pathOf(node)})`)))],

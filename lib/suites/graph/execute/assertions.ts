@@ -84,7 +84,8 @@ const ASSERTIONS: Record<AssertionType, (assertion: Assertion, subject: Subject)
     return { passed: false, message: `expected ${assertion.path} to be absent, got ${showValue(actual)}`, actual };
   },
   fieldEquals(assertion, subject) {
-    const [expected, actual] = [expand(assertion.value ?? null, subject.scope), read(assertion, subject)];
+    const expected = expand(assertion.value ?? null, subject.scope);
+    const actual = read(assertion, subject);
     if (actual === undefined) {
       return {
         passed: false,
@@ -102,7 +103,8 @@ const ASSERTIONS: Record<AssertionType, (assertion: Assertion, subject: Subject)
     };
   },
   predicate({ expr, raw }, { outputs, response, scope }) {
-    const [data, text] = [raw || !outputs ? response.body?.json : outputs, expr!.replace(/\s*\n\s*/g, " ").trim()];
+    const data = raw || !outputs ? response.body?.json : outputs;
+    const text = expr!.replace(/\s*\n\s*/g, " ").trim();
     if (!isObject(data)) return { passed: false, message: `${text}: the response is not a JSON object` };
     const passed = holds(expr!, data, scope);
     return { passed, message: passed ? `${text} is true` : `${text} is false${readings(expr!, data, scope)}` };

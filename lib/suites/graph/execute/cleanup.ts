@@ -115,7 +115,8 @@ export class Cleaner {
 
   /** Gives what the step sent and got, if the API accepted it. */
   protected async send({ node, inputs, written, chain, whenError }: Errand): Promise<Accepted | undefined> {
-    const [{ flow }, cleanupFor] = [this, chain.at(-1)?.id];
+    const { flow } = this;
+    const cleanupFor = chain.at(-1)?.id;
     const id = uniqueId(node.name, this.#ids);
     const { step, step: { record } } = flow.open(
       { stepId: id, phase: "cleanup", cleanupFor },

@@ -79,7 +79,8 @@ export class Ledger {
 
   /** Owes `pairing`, once, for each resource that a detour made as `origin` did. */
   oweForExtras(pairing: Pairing, { creator: { node }, output, value, detour: isExtra }: Origin): void {
-    const [passedOver, seen] = [isExtra ? [""] : ["", valueText(value)], new Set<string>()];
+    const passedOver = isExtra ? [""] : ["", valueText(value)];
+    const seen = new Set<string>();
     for (const extra of this.#extras.slice(this.#owedUpTo.get(pairing))) {
       const id = valueText(own(extra.creator.outputs, output) ?? null);
       // An id may be given out again after an earlier detour's resource has gone.
@@ -104,10 +105,8 @@ export class Ledger {
       const producer = chain.findLast((step) => own(step.outputs, name) !== undefined);
       const sender = optional ? undefined : chain.findLast((step) => own(step.inputs, name) !== undefined);
       // An id that the create did not give is not borrowed from another resource. An optional one may come later.
-      const [declared, latest] = [
-        chain[0] && outputOf(chain[0].node, name),
-        nearby?.get(name) ?? this.#latest.get(name),
-      ];
+      const declared = chain[0] && outputOf(chain[0].node, name);
+      const latest = nearby?.get(name) ?? this.#latest.get(name);
       const mayBorrow = !declared || (declared.optional && (optional || (latest?.position ?? 0) >= position));
       const value = producer?.outputs[name] ?? sender?.inputs[name] ?? (mayBorrow ? latest?.value : undefined);
       if (value !== undefined && value !== null) inputs[name] = value;

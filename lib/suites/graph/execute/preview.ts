@@ -36,7 +36,8 @@ export function previewRequest(workspace: Workspace, run: Run, plan: Plan, targe
   const { graph, domain } = flow.project;
 
   function resolved(step: PlannedStep, given: JsonObject = {}): Omit<Preview, "request"> {
-    const [values, pending] = [dictionary(step.values), [] as string[]];
+    const values = dictionary(step.values);
+    const pending = [] as string[];
     for (const [name, source] of Object.entries(step.values)) {
       const selection = step.selections?.[splitReference(source.fromSelection ?? "")[0]];
       const missing = referencesOf({ values: { source }, selections: selection && { selection } })

@@ -51,12 +51,14 @@ export async function repeating(
 ): Promise<Answer> {
   const { step, step: { run, record } } = scope;
   const { until, next = {}, collect = [] } = repeat;
-  const [max, pages] = [repeat.max || DEFAULT_MAX, Object.keys(next).length > 0];
+  const max = repeat.max || DEFAULT_MAX;
+  const pages = Object.keys(next).length > 0;
   const interval = parseDuration(repeat.interval ?? (pages ? "0" : "1s"))!;
   const deadline = run.clock.now() + (parseDuration(repeat.timeout ?? "0") || Infinity);
   const cursorOf = (inputs: JsonObject): string =>
     sortedJson(Object.keys(next).map((name) => valueText(own(inputs, name) ?? null)));
-  const [sent, collected] = [new Set<string>(), new Map<string, Json | undefined>()];
+  const sent = new Set<string>();
+  const collected = new Map<string, Json | undefined>();
   let inputs = scope.inputs;
   for (let count = 1;; count++) {
     sent.add(cursorOf(inputs));

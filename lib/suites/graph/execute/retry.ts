@@ -8,7 +8,8 @@ import type { Answer } from "./call.ts";
 import { describeBodyError } from "./detection.ts";
 
 const DEFAULT_RULES = ["transient", "timeout", "server"];
-const [FIRST_WAIT_MS, LONGEST_BACKOFF_MS] = [500, 10_000];
+const FIRST_WAIT_MS = 500;
+const LONGEST_BACKOFF_MS = 10_000;
 
 /** The longest that a server may ask a step to wait. */
 export const LONGEST_WAIT_MS = 60_000;

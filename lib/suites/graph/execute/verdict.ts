@@ -95,7 +95,8 @@ export async function judgeAnswer(
 export function applyKnownIssue(flow: Flow, planned: PlannedStep, { record, run }: Step, answer: Answer): void {
   const issue = planned.knownIssue ?? flow.plan.loaded.knownIssue;
   if (!issue || (!record.passed && !answer.response)) return;
-  const [{ until, reason, url }, expired] = [issue, localDate(new Date(run.clock.now())) > issue.until];
+  const { until, reason, url } = issue;
+  const expired = localDate(new Date(run.clock.now())) > issue.until;
   if (!record.passed) {
     record.knownIssue = { until, reason, url, ...(expired ? { expired } : { applied: true }) };
     flow.hasFailed = true;

@@ -38,7 +38,8 @@ function declaredFacts(
   source: BoundSource | undefined,
   domain: Domain | undefined,
 ): Facts {
-  const [custom, members] = [domain?.types?.[type], enumMembers(type)];
+  const custom = domain?.types?.[type];
+  const members = enumMembers(type);
   const { min, max, minLength, maxLength, pattern = custom?.validation } = constraints;
   const pool = poolFor(domain, type, source);
   const regex = pattern === undefined ? undefined : compileRe2(pattern);
@@ -97,7 +98,8 @@ export function subjectOf(
 
   function fieldOf(input: Input): Field {
     const { name, optional } = input;
-    const [spots, own] = [spotsFor(input), uses.filter((use) => use.name === name)];
+    const spots = spotsFor(input);
+    const own = uses.filter((use) => use.name === name);
     const places = operation ? [...spots, ...pathParameter(operation, full, markOf(node, name))] : [];
     const schema = places.map((place) => schemaAt(operation!, place)).find((found) => found?.exists);
     const declared = Object.entries(declaredFacts(input, step.values[name], domain)).filter(([, value]) =>
@@ -124,7 +126,8 @@ export function subjectOf(
   const isChosen = ({ name }: Input): boolean =>
     !skip.includes(name) &&
     (named.length > 0 ? named.includes(name) : !isWired(step.values[name]) && uses.some((use) => use.name === name));
-  const [fields, isGrpc] = [node.inputs.filter(isChosen).map(fieldOf), template.protocol === "grpc"];
+  const fields = node.inputs.filter(isChosen).map(fieldOf);
+  const isGrpc = template.protocol === "grpc";
   if (named.length > 0) return { fields, written: [], hasObjectBody: false, isGrpc };
   const taken = node.inputs.flatMap((input) => spotsFor(input, usualEntries));
   const hasObjectBody = isJson && isObject(full.body!.json);

@@ -97,7 +97,8 @@ export function findingFrom(
   result: CaseResult,
   shrunk?: string,
 ): Finding {
-  const [{ fuzzCase, record, got }, [lead]] = [result, group];
+  const { fuzzCase, record, got } = result;
+  const [lead] = group;
   return {
     finding: lead.record.fuzz.finding!,
     fails: lead.record.fuzz.fails ?? false,

@@ -18,10 +18,12 @@ async function threshold(passing: bigint, failing: bigint, shows: Test<bigint>):
 /** Finds the power of two first: limits sit at or next to one, and 64 halvings would use up the budget. */
 async function shrinkWhole(value: bigint, shows: Test<bigint>): Promise<void> {
   const sign = value < 0n ? -1n : 1n;
-  const [size, signed] = [value * sign, (candidate: bigint) => shows(candidate * sign)];
+  const size = value * sign;
+  const signed = (candidate: bigint) => shows(candidate * sign);
   if (size < 2n || !await signed(size - 1n)) return;
   const bits = await threshold(-1n, BigInt(size.toString(2).length), (power) => signed(1n << power));
-  const [below, above] = [bits === 0n ? 0n : 1n << (bits - 1n), 1n << bits < size ? 1n << bits : size - 1n];
+  const below = bits === 0n ? 0n : 1n << (bits - 1n);
+  const above = 1n << bits < size ? 1n << bits : size - 1n;
   if (above - below < 2n || !await signed(above - 1n) || await signed(below + 1n)) return;
   await threshold(below + 1n, above - 1n, signed);
 }

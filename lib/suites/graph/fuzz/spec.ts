@@ -67,7 +67,8 @@ export function unsentFields(operation: Operation, sent: readonly Spot[], hasBod
     sent.some((spot) => spot.where === where && (spot.path === path || spot.path.startsWith(`${path}[`)));
   return declared.filter((one) => !isSent(one) && !factsOf(one.schema).readOnly).flatMap(
     ({ schema, ...at }): Field[] => {
-      const [facts, isTyped] = [factsFrom(schema), at.where === "body" && isJson];
+      const facts = factsFrom(schema);
+      const isTyped = at.where === "body" && isJson;
       if (!isTyped && (facts.kind === "list" || facts.kind === "object")) return [];
       return [{ name: `${at.where}.${at.path}`, at, ...facts, nulled: isTyped ? "edge" : undefined }];
     },

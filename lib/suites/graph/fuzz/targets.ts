@@ -75,10 +75,8 @@ export async function fuzzTargets(workspace: Workspace, plan: Plan, settings: Fu
         span: spanOf(step),
       });
     }
-    const [isNamed, own] = [
-      names.includes(step.id) || (names.includes(step.node) && !step.mutation),
-      ignoreBlocks ? undefined : step.fuzz,
-    ];
+    const isNamed = names.includes(step.id) || (names.includes(step.node) && !step.mutation);
+    const own = ignoreBlocks ? undefined : step.fuzz;
     if (isRefusal(step, target) || (!isNamed && !own)) continue;
     const block = { ...own, ...given({ scope, fail }), ...isNamed && given({ mode, inputs, cases, only, pairs }) };
     const generates = isNamed || !block.pinned ||
@@ -124,7 +122,8 @@ const FLAGS = { steps: ["--fuzz", "step or node"], inputs: ["--fuzz-input", "inp
 export function requireMatches(settings: FuzzSettings, known: readonly Known[]): void {
   for (const key of ["steps", "inputs", "only"] as const) {
     const names = new Set(known.flatMap((one) => one[key]));
-    const [stray, [flag, noun]] = [settings[key]?.find((name) => !names.has(name)), FLAGS[key]];
+    const stray = settings[key]?.find((name) => !names.has(name));
+    const [flag, noun] = FLAGS[key];
     if (stray === undefined) continue;
     throw problem("unknown-fuzz-name", `${flag}: no ${noun} "${stray}" to fuzz${suggestion(stray, names, "valid")}`, {
       kind: "usage",
@@ -134,7 +133,8 @@ export function requireMatches(settings: FuzzSettings, known: readonly Known[]):
 
 /** Checks the flags against all the plans of a batch, after which each plan need not match them. */
 export async function matchAcross(workspace: Workspace, entries: readonly PlanEntry[]): Promise<void> {
-  const [settings, known] = [workspace.settings.fuzz as FuzzSettings, [] as Known[]];
+  const settings = workspace.settings.fuzz as FuzzSettings;
+  const known = [] as Known[];
   for (const { name, path } of entries) {
     try {
       const plan = workspace.planFrom(name, readSource(path));

@@ -130,7 +130,8 @@ export class Trial {
   /** Gives the new breaches of the response. */
   async #judge(step: Step, fuzzCase: FuzzCase, answer: Answer): Promise<Breach[]> {
     const { flow, target: { step: planned, block, operation } } = this;
-    const [{ record }, fuzz] = [step, step.record.fuzz!];
+    const { record } = step;
+    const fuzz = step.record.fuzz!;
     if (answer.response) await checkContract(flow, step, flow.project.graph.nodes[planned.node], answer, true);
     const fresh = (await breachesOf(record, operation)).filter(({ key }) =>
       !this.baseline.some((known) => known.key === key)

@@ -17,7 +17,8 @@ function when(pieces: readonly Piece[], text: string): string {
  */
 function joinOptional(pieces: readonly Piece[], separator: string): string {
   if (pieces.length <= 1) return pieces.map((piece) => when([piece], piece.text)).join("");
-  const [left, right] = [pieces.slice(0, pieces.length >> 1), pieces.slice(pieces.length >> 1)];
+  const left = pieces.slice(0, pieces.length >> 1);
+  const right = pieces.slice(pieces.length >> 1);
   return joinOptional(left, separator) + when(left, when(right, separator)) + joinOptional(right, separator);
 }
 

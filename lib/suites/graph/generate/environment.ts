@@ -57,7 +57,8 @@ export function environmentFor(
   nodes: ReadonlyMap<string, Operation>,
   origin?: string,
 ): Pick<Scaffold, "environment" | "secrets" | "warnings"> {
-  const [secrets, warnings] = [new Set<string>(), new Set<string>()];
+  const secrets = new Set<string>();
+  const warnings = new Set<string>();
   const schemes = new Map(spec.securitySchemes.map((scheme) => [scheme.name, scheme]));
   const schemeOf = (operation: Operation) => {
     const choices = operation.security.flatMap((names) => schemes.get(names[0]) ?? []);

@@ -50,11 +50,14 @@ function nodeFor(name: string, method: RpcMethod): NodeDraft {
     request: {},
     extract: new Map(),
   };
-  const [request, reply] = [messageSlot(method.request), messageSlot(method.response)];
+  const request = messageSlot(method.request);
+  const reply = messageSlot(method.response);
   const isQuoted = (slot: Slot) =>
     slot.kind === "scalar" && (is64Bit(slot.type) || !/^(integer|float|boolean)$/.test(graphType(slot)));
   const members = fieldsOf(request).map((field) => {
-    const [key, slot, optional] = [jsonName(field), fieldSlot(field), field.required ? undefined : true as const];
+    const key = jsonName(field);
+    const slot = fieldSlot(field);
+    const optional = field.required ? undefined : true as const;
     const input = freeName(node.inputs, key, "field");
     const note = slot.kind === "scalar" && slot.type === "bytes" ? "(base64)" : "";
     node.inputs.push({
@@ -79,7 +82,9 @@ function nodeFor(name: string, method: RpcMethod): NodeDraft {
   }
   if (reply.kind !== "message") addOutput(node, { name: "value", type: graphType(reply) }, "@this");
   for (const field of fieldsOf(reply)) {
-    const [slot, path, optional] = [fieldSlot(field), gjsonPath([jsonName(field)]), mayBeAbsent(field) || undefined];
+    const slot = fieldSlot(field);
+    const path = gjsonPath([jsonName(field)]);
+    const optional = mayBeAbsent(field) || undefined;
     const output = {
       name: jsonName(field),
       type: graphType(slot),

@@ -51,7 +51,8 @@ export function scaffoldOpenApi(spec: Spec, choice: Choice): Scaffold {
   throwErrors(brokenRefs(operations.flatMap((operation) => operation.parts)));
   const { lifecycles, gaps } = inferLifecycles(choice.project ? operations : []);
   const resources = lifecycles.map(({ resource }) => resource);
-  const [names, files] = [new Set<string>(), new Set<string>()];
+  const names = new Set<string>();
+  const files = new Set<string>();
   const drafts = new Map(operations.map((operation): [Operation, Drafted] => {
     const { id, route, tags, summary } = operation;
     const name = claim(names, safeName(id ?? camelCase(route), "operation"));

@@ -59,7 +59,8 @@ export function inputFor(name: string, { schema, required, neverAssume, ...decla
   const facts = factsOf(schema);
   const fitting = (value: Json | undefined) =>
     value !== undefined && value !== null && suits(facts, value) ? value : undefined;
-  const [usual, example] = [fitting(facts.default), fitting(declared.example ?? facts.example)];
+  const usual = fitting(facts.default);
+  const example = fitting(declared.example ?? facts.example);
   const assumed = neverAssume ? undefined : usual ?? (required ? example : undefined);
   const type = schema.exists ? graphType(schema) : "string";
   const members = (facts.items ? factsOf(facts.items) : facts).enum;

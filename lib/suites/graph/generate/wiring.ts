@@ -82,7 +82,8 @@ export class Wiring {
           ? []
           : [[input.name, this.#value(value, create)]]
       ).filter(([, value]) => value !== undefined);
-      const [node, dependsOn] = [this.#of(call.operation).node.name, steps.slice(-1).map((step) => step.id)];
+      const node = this.#of(call.operation).node.name;
+      const dependsOn = steps.slice(-1).map((step) => step.id);
       steps.push({
         id,
         node,

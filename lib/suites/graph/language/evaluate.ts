@@ -72,7 +72,8 @@ function evaluate(expression: Expression, scope: Scope): Json {
     case "input":
       return moved(scope.input(expression.name), expression.offset, expression.name);
     case "output": {
-      const [name, value] = [`${expression.step}.${expression.name}`, scope.output(expression.step, expression.name)];
+      const name = `${expression.step}.${expression.name}`;
+      const value = scope.output(expression.step, expression.name);
       if (typeof value === "object" && !isNumber(value)) {
         refuse(
           `{{${name}}} is ${value === null ? "" : "a "}${kindName(value)}; an expression reads single values only`,

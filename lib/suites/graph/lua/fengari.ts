@@ -74,7 +74,8 @@ Object.defineProperties(lstring.TString.prototype, {
   },
 });
 
-const [encoder, decoder] = [new TextEncoder(), new TextDecoder("utf-8", { ignoreBOM: true })];
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Text as Lua holds it: UTF-8. */
 export function encode(text: string): Uint8Array {

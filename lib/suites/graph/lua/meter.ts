@@ -3,7 +3,8 @@ import type { Problem } from "../../../core/diagnostic.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
 
 /** Measuring is slow, so it waits for this many bytes to be handled, or this many milliseconds to pass. */
-const [BYTES_BETWEEN_LOOKS, MS_BETWEEN_LOOKS] = [4 << 20, 5];
+const BYTES_BETWEEN_LOOKS = 4 << 20;
+const MS_BETWEEN_LOOKS = 5;
 
 let running: { ceiling: number; touched: number; lookedAt: number; refusal?: Problem; onStop(): void } | undefined;
 
@@ -31,7 +32,8 @@ export function rethrowStop(): void {
 
 function look(extra: number): void {
   if (!running || running.refusal) return;
-  [running.touched, running.lookedAt] = [0, performance.now()];
+  running.touched = 0;
+  running.lookedAt = performance.now();
   if (inUse() + extra <= running.ceiling) return;
   running.refusal = overLimit("SCRIPT_BYTES", "the script");
   running.onStop();

@@ -80,7 +80,8 @@ function execute(L: State, script: string, host: TransformHost): JsonObject {
 /** Runs a script in a fresh interpreter and gives the new outputs. `host.outputs` is not changed. Throws `LuaError`. */
 export function runTransform(script: string, host: TransformHost): JsonObject {
   const L = newState();
-  let stoppedAt: number | undefined, sampled: number | undefined;
+  let stoppedAt: number | undefined;
+  let sampled: number | undefined;
   lua.lua_sethook(L, () => (sampled = currentLine(L), poll()), lua.LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_POLLS);
   try {
     return metered(

@@ -49,7 +49,8 @@ export function mathFunctions(random: () => number): Record<string, Native> {
         lua.lua_pushnumber(L, random());
         return 1;
       }
-      const [low, high] = [count === 2 ? lauxlib.luaL_checkinteger(L, 1) : 1, lauxlib.luaL_checkinteger(L, count)];
+      const low = count === 2 ? lauxlib.luaL_checkinteger(L, 1) : 1;
+      const high = lauxlib.luaL_checkinteger(L, count);
       lauxlib.luaL_argcheck(L, low <= high, count, "interval is empty");
       lua.lua_pushnumber(L, low + Math.floor(random() * (high - low + 1)));
       return 1;

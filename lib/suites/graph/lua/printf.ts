@@ -5,7 +5,8 @@ function rounded(value: number, places: number): bigint {
   let denominator = places < 0 ? 10n ** BigInt(-places) : 1n;
   for (; !Number.isInteger(value); value *= 2) denominator *= 2n;
   const numerator = BigInt(value) * 10n ** BigInt(Math.max(places, 0));
-  const [whole, twiceRest] = [numerator / denominator, numerator % denominator * 2n];
+  const whole = numerator / denominator;
+  const twiceRest = numerator % denominator * 2n;
   return twiceRest > denominator || (twiceRest === denominator && whole % 2n === 1n) ? whole + 1n : whole;
 }
 

@@ -61,7 +61,8 @@ function search(L: State, find: Native, subject: number, pattern: number, from: 
   lua.lua_pushnumber(L, from + 1);
   lua.lua_call(L, 3, lua.LUA_MULTRET);
   if (lua.lua_isnil(L, base + 1)) return void lua.lua_settop(L, base);
-  const [start, end] = [lua.lua_tonumber(L, base + 1) - 1, lua.lua_tonumber(L, base + 2)];
+  const start = lua.lua_tonumber(L, base + 1) - 1;
+  const end = lua.lua_tonumber(L, base + 2);
   lua.lua_remove(L, base + 1);
   lua.lua_remove(L, base + 1);
   lauxlib.luaL_checkstack(L, 4, null);
@@ -92,18 +93,22 @@ function replacement(L: State, matched: string, captures: number): string {
 
 /** Unlike 5.3, an empty match counts right after another match. */
 function gsub(L: State, find: Native): number {
-  const [subject, anchored] = [binaryAt(L, 1), binaryAt(L, 2).startsWith("^")];
+  const subject = binaryAt(L, 1);
+  const anchored = binaryAt(L, 2).startsWith("^");
   const most = Math.min(lauxlib.luaL_optinteger(L, 4, Infinity), anchored ? 1 : Infinity);
   const usable = lua.lua_isstring(L, 3) || lua.lua_istable(L, 3) || lua.lua_isfunction(L, 3);
   lauxlib.luaL_argcheck(L, usable, 3, "string/function/table expected");
-  let [result, copied, count] = ["", 0, 0];
+  let result = "";
+  let copied = 0;
+  let count = 0;
   for (let from = 0; count < most; count++) {
     lua.lua_settop(L, 3);
     const found = search(L, find, 1, 2, from);
     if (!found) break;
     const { start, end, captures } = found;
     result += subject.slice(copied, start) + replacement(L, subject.slice(start, end), captures);
-    [copied, from] = [end, Math.max(end, start + 1)];
+    copied = end;
+    from = Math.max(end, start + 1);
   }
   reserve(result.length);
   pushByteString(L, result + subject.slice(copied));

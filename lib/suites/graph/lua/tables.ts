@@ -34,7 +34,8 @@ export const TABLE_FUNCTIONS: Record<string, Native> = {
     return 1;
   },
   insert(L) {
-    const [length, count] = [lengthOf(L), lua.lua_gettop(L)];
+    const length = lengthOf(L);
+    const count = lua.lua_gettop(L);
     if (count !== 2 && count !== 3) raise(L, "wrong number of arguments to 'insert'");
     const position = count === 2 ? length + 1 : lauxlib.luaL_checkinteger(L, 2);
     for (let index = length; index >= position; index--) {

@@ -8,7 +8,8 @@ type Paths = { manifest?: string } & { [key in typeof PATH_KEYS[number]]?: strin
 
 /** `file` is the plan's. `manifest` is what the command line gave; without it, the usual search finds one. */
 export function relocate<S extends Paths>(settings: S, file: string, manifest?: string): { settings: S; file: string } {
-  const [then, now] = [settings.manifest, locateManifest(manifest)];
+  const then = settings.manifest;
+  const now = locateManifest(manifest);
   if (!then || !now) return { settings, file };
   const move = (path: string): string =>
     isInside(dirname(then), path) ? join(dirname(now), relative(dirname(then), path)) : path;

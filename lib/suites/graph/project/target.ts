@@ -102,7 +102,8 @@ export class Target {
       problems.push(...checkBaseUrl(override.baseUrl, spanOf(override, "baseUrl"), override.pathRewrite));
       if (nodes.length === 0 || nodes.some((node) => matchesNode(override.match, node))) continue;
       // A mistyped --override would send requests to the very host that it was meant to keep them from.
-      const [span, message] = [spanOf(override, "match"), `the override "${override.match}" matches no node`];
+      const span = spanOf(override, "match");
+      const message = `the override "${override.match}" matches no node`;
       problems.push((span ? warning : error)("unmatched-override", message + suggestion(override.match, nodes), span));
     }
     return problems;

@@ -41,8 +41,10 @@ export class RecoveryCleaner extends Cleaner {
     const { keeper, flow: { project, run }, options } = this;
     const lastTry = (name: string) =>
       keeper.cleanups.get(cleanupKey(name, chain[0] && keeper.numbers.get(chain[0].outputs)));
-    const [earlier, next] = [lastTry(node.name), node.cleanup && lastTry(node.cleanup.node)];
-    const [standing, method] = [earlier && standingOf(earlier), methodOf(project, node)];
+    const earlier = lastTry(node.name);
+    const next = node.cleanup && lastTry(node.cleanup.node);
+    const standing = earlier && standingOf(earlier);
+    const method = methodOf(project, node);
     // A read that decides on the next cleanup is made afresh while that one is unsettled: it may have gone through.
     const isStale = isRead(method) && chain.length > 0 && next && !["accepted", "gone"].includes(standingOf(next));
     if (standing === "accepted" && !isStale) {

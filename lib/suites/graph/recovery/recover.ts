@@ -108,7 +108,8 @@ export async function recover(
 ): Promise<{ plan: string; items: Item[] }> {
   const { header, entries } = journal.read<Header>();
   const { workspace, file } = workspaceFor(header, options);
-  const [{ project, target, contracts }, plan] = [workspace, planOf(header, file, workspace)];
+  const { project, target, contracts } = workspace;
+  const plan = planOf(header, file, workspace);
   const flow = new Flow(run, project, target, plan, contracts);
   const keeper = flow.journal = new Keeper(flow, () => journal);
   registerSecrets(flow);

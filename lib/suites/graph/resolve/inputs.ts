@@ -170,7 +170,8 @@ export function resolveInputs(
     }
   }
   for (const inputName in overrides) {
-    const [input, rawValue] = [inputOf(node, inputName), overrides[inputName]];
+    const input = inputOf(node, inputName);
+    const rawValue = overrides[inputName];
     (record.inputs ??= inputs)[inputName] = input ? coerce(rawValue, input.type) : rawValue;
     const at = input ? node.inputs.indexOf(input) : resolutions.length;
     resolutions[at] = { inputName, source: "override_value", rawValue, finalValue: inputs[inputName] };

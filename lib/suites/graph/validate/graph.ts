@@ -18,7 +18,8 @@ function checkDefault(graph: Graph, input: Input, found: Findings): void {
     if (source.select) found.error("invalid-selection", "select needs from", spanOf(source, "select"));
     return;
   }
-  const [[name, outputName], span] = [splitReference(source.from), spanOf(source, "from")];
+  const [name, outputName] = splitReference(source.from);
+  const span = spanOf(source, "from");
   const producer = graph.nodes[name];
   const output = producer && outputOf(producer, outputName);
   if (!producer) {

@@ -16,7 +16,8 @@ import { checkSource } from "./source.ts";
 
 export function layersSection({ graph, domain }: Project, folder: string): Section {
   return section("Layers", (problems) => {
-    const [layers, found] = [readLayers(folder, problems), new Findings()];
+    const layers = readLayers(folder, problems);
+    const found = new Findings();
     const inputs = Object.values(graph.nodes).flatMap((node) => node.inputs.map((input) => ({ node, input, domain })));
     const keysOf = ({ node, input }: typeof inputs[number]): string[] => [input.name, `${node.name}.${input.name}`];
     for (const { name, inputs: values = {} } of layers.values()) {

@@ -34,7 +34,8 @@ class Checker {
         this.#checkField(source.from, source.select.sortField, spanOf(source.select, "sortField"));
       }
       if (source.fromSelection === undefined) continue;
-      const [[name, field], span] = [splitReference(source.fromSelection), spanOf(source, "fromSelection")];
+      const [name, field] = splitReference(source.fromSelection);
+      const span = spanOf(source, "fromSelection");
       const selection = step.selections?.[name];
       if (selection) this.#checkField(selection.from, field, span);
       else {this.found.unknown(

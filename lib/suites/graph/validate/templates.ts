@@ -25,7 +25,8 @@ function checkProtocol(node: GraphNode, { protocol, request, adapter }: Template
 function checkOutputs(node: GraphNode, { adapter, response = {} }: Template, found: Findings): void {
   const { extract = {}, transform } = response;
   for (const output of node.outputs) {
-    const [isExtracted, span] = [Object.hasOwn(extract, output.name), spanOf(output, "name")];
+    const isExtracted = Object.hasOwn(extract, output.name);
+    const span = spanOf(output, "name");
     if (isExtracted && output.fromInput) {
       found.error(
         "output-mismatch",
@@ -39,7 +40,8 @@ function checkOutputs(node: GraphNode, { adapter, response = {} }: Template, fou
     }
   }
   for (const [name, { fields }] of Object.entries(extract)) {
-    const [output, span] = [outputOf(node, name), keySpanOf(extract, name)];
+    const output = outputOf(node, name);
+    const span = keySpanOf(extract, name);
     if (!output) {
       found.unknown(
         "output",
@@ -72,7 +74,8 @@ function checkOutputs(node: GraphNode, { adapter, response = {} }: Template, fou
 
 /** What a run needs of a node: a template, for the same protocol, that gives its outputs. */
 export function checkAdapter(project: Project, node: GraphNode): Diagnostic[] {
-  const [found, template] = [new Findings(), project.templates.get(node.adapter)];
+  const found = new Findings();
+  const template = project.templates.get(node.adapter);
   if (template) {
     checkProtocol(node, template, found);
     checkOutputs(node, template, found);
@@ -104,7 +107,8 @@ export function checkPlaceholders(node: GraphNode, template: Template): Diagnost
   for (const { key, text, isField } of fillablesOf(template)) {
     const mayVanish = isField && solePlaceholder(text.pattern) !== undefined;
     for (const { name, as, guarded } of usesIn(text.pattern)) {
-      const [input, span] = [inputOf(node, name), spanOf(template.request, key)];
+      const input = inputOf(node, name);
+      const span = spanOf(template.request, key);
       if (guarded || mayVanish || as === "gate") continue;
       if (!input) {
         found.unknown(

@@ -28,11 +28,13 @@ function findCycle(nodes: GraphNode[], sources: Map<string, GraphNode[]>): Graph
 }
 
 export function checkTokens(graph: Graph, found: Findings): void {
-  const [nodes, sources] = [Object.values(graph.nodes), satisfiers(graph)];
+  const nodes = Object.values(graph.nodes);
+  const sources = satisfiers(graph);
   const warned = new Set<string>();
   for (const node of nodes) {
     node.requires?.forEach((token, index) => {
-      const [candidates, span] = [sources.get(token), spanOf(node.requires, index)];
+      const candidates = sources.get(token);
+      const span = spanOf(node.requires, index);
       if (!candidates) {
         found.unknown(
           "token",

@@ -4,7 +4,9 @@ import type { Finding } from "./finding.ts";
 import type { Semantics } from "./semantics.ts";
 
 export function hinting(dom: Semantics, find: Finding) {
-  const [MOST, LONGEST_NAME, LEAST_LIKENESS] = [3, 100, 0.3];
+  const MOST = 3;
+  const LONGEST_NAME = 100;
+  const LEAST_LIKENESS = 0.3;
 
   /** The share of letter pairs that two texts have in common. */
   function likeness(first: string, second: string): number {

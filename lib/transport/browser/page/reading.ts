@@ -62,7 +62,8 @@ export function reading(dom: Semantics, find: Finding) {
   /** Samples a grid of 3 by 3 over the part of `rect` that is in view. */
   function reach(element: Element, rect: Rect = rectOf(element)): Reach {
     const { offsetLeft, offsetTop, width, height } = visualViewport!;
-    const [left, top] = [Math.max(rect.x, offsetLeft), Math.max(rect.y, offsetTop)];
+    const left = Math.max(rect.x, offsetLeft);
+    const top = Math.max(rect.y, offsetTop);
     const across = Math.min(rect.x + rect.width, offsetLeft + width) - left;
     const down = Math.min(rect.y + rect.height, offsetTop + height) - top;
     const parts = across > 0 && down > 0 ? [1 / 6, 1 / 2, 5 / 6] : [];

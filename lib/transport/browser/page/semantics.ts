@@ -74,7 +74,8 @@ export function semantics() {
   }
 
   function roleOf(element: Element): string | undefined {
-    const [written, tag] = [tidy(element.getAttribute("role")).split(" ")[0], element.localName];
+    const written = tidy(element.getAttribute("role")).split(" ")[0];
+    const tag = element.localName;
     if (written) return written;
     if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? "textbox";
     if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";

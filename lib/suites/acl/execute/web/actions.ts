@@ -36,7 +36,8 @@ async function typing(
   { type, target, value }: Of<Action, "fill" | "type">,
   { browser, artifacts }: Stage,
 ): Promise<Output> {
-  const [{ tab }, locator] = [browser, locatorOf(target)];
+  const { tab } = browser;
+  const locator = locatorOf(target);
   await aim(tab, locator, { forPointer: false });
   if (await tab.frame.ask("isPassword")) artifacts.redactor.secrets.add(value);
   await enterText(tab, value, type === "type");

@@ -18,7 +18,8 @@ async function saveLog(
   stage: Stage,
 ): Promise<Output> {
   await stage.browser.tab.settle();
-  const [file, count] = [stage.artifacts.writeJson(action.path, { [key]: entries }), entries.length];
+  const file = stage.artifacts.writeJson(action.path, { [key]: entries });
+  const count = entries.length;
   if (action.clear) entries.length = 0;
   return output(`saved ${counted(count, "entry", "entries")}`, { count }, file);
 }
@@ -28,7 +29,8 @@ async function record(
   { recordings, artifacts }: Stage,
   start: () => Promise<(path: string) => Promise<Artifact>>,
 ): Promise<Output> {
-  const [stop, path] = [recordings.get(type), "path" in operation ? operation.path : undefined];
+  const stop = recordings.get(type);
+  const path = "path" in operation ? operation.path : undefined;
   if (path !== undefined) artifacts.place(path);
   if (operation.type === "start") {
     if (stop) throw webProblem(`${type}_already_active`, `a ${type} recording is already under way`);
@@ -60,7 +62,8 @@ export const EVIDENCE_ACTIONS: WebActions = {
     }),
   trace: (action, stage) =>
     record(action, stage, async () => {
-      const [stop, { artifacts }] = [await recordTrace(stage.browser), stage];
+      const stop = await recordTrace(stage.browser);
+      const { artifacts } = stage;
       return async (path) => artifacts.write(path, "application/json", artifacts.redactor.secrets.hide(await stop()));
     }),
   video: (action, stage) =>

@@ -70,7 +70,9 @@ export class WebSurface implements Surface, Stage {
   }
 
   async explain(action: Action, thrown: unknown, name: string): Promise<{ hints: string[]; evidence: Artifact[] }> {
-    const [{ browser }, hints, evidence] = [this, [] as string[], [] as Artifact[]];
+    const { browser } = this;
+    const hints = [] as string[];
+    const evidence = [] as Artifact[];
     const signal = AbortSignal.timeout(EXPLAIN_MS);
     const attempt = (work: () => Promise<unknown>): Promise<unknown> => this.#during(signal, work).catch(() => {});
     await attempt(async () =>
