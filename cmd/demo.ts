@@ -1,6 +1,7 @@
 import { writeNewFiles } from "../lib/core/files.ts";
 import { join } from "../lib/core/path.ts";
 import { shellQuote } from "../lib/core/text.ts";
+import { prepareFuzzing } from "../lib/explore/fuzz/mod.ts";
 import { columns, stdout } from "../lib/report/terminal/screen.ts";
 import { startSandbox } from "../lib/sandbox/mod.ts";
 import { SHOP_PROJECT } from "../lib/sandbox/project.ts";
@@ -39,7 +40,10 @@ export default defineCommand({
     const vars = { shopUrl: shop.shopUrl, paymentsUrl: shop.paymentsUrl, ...shop.grpcUrl && { grpcUrl: shop.grpcUrl } };
     // The shop is in this very process, so a proxy could never reach it.
     for (const key of ["NO_PROXY", "no_proxy"]) Deno.env.set(key, "127.0.0.1");
-    const workspace = new Workspace({ manifest: folder, env: "us", vars, autoOverlay: false }, { warn: showWarnings });
+    const workspace = new Workspace({ manifest: folder, env: "us", vars, autoOverlay: false }, {
+      warn: showWarnings,
+      prepareFuzzing,
+    });
     const plan = workspace.loadPlan(name);
     const running = new Running({ flags, signal: interrupt(), screen: stdout });
     stdout.line(`A small shop is running at ${shop.shopUrl}. This plan tests it: ${stdout.paint(plan.file)}`, "");

@@ -4,10 +4,10 @@ import { writeNewFiles } from "../lib/core/files.ts";
 import { join, relative, resolve } from "../lib/core/path.ts";
 import { counted, shellQuote } from "../lib/core/text.ts";
 import { stderr, stdout } from "../lib/report/terminal/screen.ts";
-import type { Scaffold } from "../lib/suites/graph/generate/draft.ts";
-import { graphText } from "../lib/suites/graph/generate/files.ts";
-import { writeGitignore } from "../lib/suites/graph/generate/ignore.ts";
-import { filesOf, type Layout, layoutOf, type Origin, refuseEscapes } from "../lib/suites/graph/generate/layout.ts";
+import type { Scaffold } from "../lib/author/draft/model.ts";
+import { graphText } from "../lib/author/draft/texts.ts";
+import { writeGitignore } from "../lib/author/draft/ignore.ts";
+import { filesOf, type Layout, layoutOf, type Origin, refuseEscapes } from "../lib/author/draft/layout.ts";
 import { DEFAULT_TIMEOUT_MS } from "../lib/transport/message.ts";
 import { pointedAtSchemas, SCHEMA_FOLDER, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "./frame/command.ts";
@@ -56,7 +56,7 @@ async function read(flags: Options, folder: string): Promise<Origin> {
   const { oas, proto, grpc = "", operation: operations, path: paths, server } = flags;
   if (oas !== undefined) {
     const { loadSpec } = await import("../lib/contract/openapi/mod.ts");
-    const { scaffoldOpenApi } = await import("../lib/suites/graph/generate/openapi.ts");
+    const { scaffoldOpenApi } = await import("../lib/author/openapi/mod.ts");
     const scaffold = scaffoldOpenApi(loadSpec(oas), {
       operations,
       paths,
@@ -66,7 +66,7 @@ async function read(flags: Options, folder: string): Promise<Origin> {
     return { scaffold, key: "oas", path: oas };
   }
   const { decodeDescriptorSet, loadMethods, methodsOf } = await import("../lib/contract/protobuf/mod.ts");
-  const { scaffoldGrpc } = await import("../lib/suites/graph/generate/grpc.ts");
+  const { scaffoldGrpc } = await import("../lib/author/grpc/mod.ts");
   if (proto !== undefined) {
     return { scaffold: scaffoldGrpc(loadMethods(proto), operations, server), key: "proto", path: proto };
   }

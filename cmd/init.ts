@@ -11,7 +11,7 @@ import { shellQuote } from "../lib/core/text.ts";
 import { toYaml } from "../lib/core/yaml/write.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { pointedAtSchemas, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
-import { writeGitignore } from "../lib/suites/graph/generate/ignore.ts";
+import { writeGitignore } from "../lib/author/draft/ignore.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 
 export default defineCommand({

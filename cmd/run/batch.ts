@@ -31,7 +31,7 @@ export default defineCommand({
     const { manifest } = workspace.project;
     const entries = filterPlans(manifest, filter);
     if (flags.fuzz.length > 0) {
-      await (await import("../../lib/suites/graph/fuzz/targets.ts")).matchAcross(workspace, entries);
+      await (await import("../../lib/explore/fuzz/targets.ts")).matchAcross(workspace, entries);
     }
     const groups = flags["layer-group"].map((group) => commaItems(group));
     const seed = flags.seed || (flags.shuffle ? freshSeed() : undefined);

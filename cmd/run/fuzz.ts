@@ -1,8 +1,13 @@
 /** The fuzz flags of `run plan` and `run batch`. */
 import { resolve } from "../../lib/core/path.ts";
 import { suggestion } from "../../lib/core/suggest.ts";
-import { FINDINGS, FUZZ_MODES, FUZZ_SCOPES, SHRINK_BUDGET } from "../../lib/suites/graph/format/fuzz.ts";
-import type { FuzzSettings } from "../../lib/suites/graph/fuzz/targets.ts";
+import {
+  FINDINGS,
+  FUZZ_MODES,
+  FUZZ_SCOPES,
+  type FuzzSettings,
+  SHRINK_BUDGET,
+} from "../../lib/suites/graph/format/fuzz.ts";
 import { flag, type FlagValues, usageProblem } from "../frame/command.ts";
 
 export const FUZZ_FLAGS = {

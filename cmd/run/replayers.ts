@@ -2,6 +2,7 @@
 import { problem } from "../../lib/core/diagnostic.ts";
 import { kindOf, readSource } from "../../lib/core/files.ts";
 import { displayPath, resolve } from "../../lib/core/path.ts";
+import { prepareFuzzing } from "../../lib/explore/fuzz/mod.ts";
 import type { StoredRun } from "../../lib/run/archive/read.ts";
 import type { Language } from "../../lib/run/outcome.ts";
 import type { Run, RunReport } from "../../lib/run/run.ts";
@@ -33,7 +34,7 @@ const aat: Starter = async ({ metadata }, today, newRun) => {
   const source = readSource(existing(today.file ?? file));
   // A replay keeps no files, so it saves no fuzz findings either.
   const fuzz = settings.fuzz && { ...settings.fuzz, save: undefined };
-  const workspace = new Workspace({ ...settings, fuzz, retries: 0 }, { warn: showWarnings });
+  const workspace = new Workspace({ ...settings, fuzz, retries: 0 }, { warn: showWarnings, prepareFuzzing });
   return (await workspace.run(workspace.planFrom(metadata.planName, source), newRun)).report;
 };
 

@@ -1,4 +1,5 @@
 /** The flags that `run plan` and `run batch` share, and the workspace that they open. */
+import { prepareFuzzing } from "../../lib/explore/fuzz/mod.ts";
 import { stderr } from "../../lib/report/terminal/screen.ts";
 import { OAS_MODES } from "../../lib/suites/graph/format/environment.ts";
 import { type Settings, Workspace } from "../../lib/suites/graph/workspace.ts";
@@ -50,5 +51,5 @@ export function openWorkspace(flags: FlagValues<typeof WORKSPACE_FLAGS>, more: S
   const logAuth = flags["verbose-auth"]
     ? (line: string) => stderr.line(stderr.paint(`[auth] ${line}`, "dim"))
     : undefined;
-  return new Workspace(settings, { warn: showWarnings, logAuth });
+  return new Workspace(settings, { warn: showWarnings, logAuth, prepareFuzzing });
 }

@@ -2,7 +2,7 @@ import { writeNewFiles } from "../../lib/core/files.ts";
 import { shellQuote } from "../../lib/core/text.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { SHOP_PROJECT } from "../../lib/sandbox/project.ts";
-import { writeGitignore } from "../../lib/suites/graph/generate/ignore.ts";
+import { writeGitignore } from "../../lib/author/draft/ignore.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 
 export default defineCommand({

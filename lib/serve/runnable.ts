@@ -2,6 +2,7 @@
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { kindOf } from "../core/files.ts";
 import type { JsonObject } from "../core/json.ts";
+import { prepareFuzzing } from "../explore/fuzz/mod.ts";
 import { archivedRun } from "../run/archived.ts";
 import type { RunOptions, RunReport } from "../run/run.ts";
 import type { Description, ExecutionOptions, SourceOptions } from "../suites/arazzo/mod.ts";
@@ -27,7 +28,10 @@ export interface Runnable {
 export function openPlan(reference: string, settings: Settings): Runnable {
   const warnings: Diagnostic[] = [];
   const manifest = settings.manifest ?? (kindOf(reference) === "file" ? manifestAbove(reference) : undefined);
-  const workspace = new Workspace({ ...settings, manifest }, { warn: (found) => warnings.push(...found) });
+  const workspace = new Workspace({ ...settings, manifest }, {
+    warn: (found) => warnings.push(...found),
+    prepareFuzzing,
+  });
   const plan = workspace.loadPlan(reference);
   return {
     name: plan.name,

@@ -2,9 +2,9 @@ import * as fc from "fast-check";
 import { checkRequest, checkResponse, parseSpec } from "../../lib/contract/openapi/mod.ts";
 import { decodeDescriptorSet, methodsOf } from "../../lib/contract/protobuf/mod.ts";
 import { Problem } from "../../lib/core/diagnostic.ts";
-import { graphText, planTexts, templateTexts } from "../../lib/suites/graph/generate/files.ts";
-import { scaffoldGrpc } from "../../lib/suites/graph/generate/grpc.ts";
-import { scaffoldOpenApi } from "../../lib/suites/graph/generate/openapi.ts";
+import { graphText, planTexts, templateTexts } from "../../lib/author/draft/texts.ts";
+import { scaffoldGrpc } from "../../lib/author/grpc/mod.ts";
+import { scaffoldOpenApi } from "../../lib/author/openapi/mod.ts";
 import { LAB_DESCRIPTORS } from "./grpc_server.ts";
 import { LIBRARY } from "./library_api.ts";
 

@@ -15,9 +15,9 @@ import { loadPlan } from "./compose/instantiate.ts";
 import type { Plan } from "./compose/plan.ts";
 import { Contracts } from "./contract/contracts.ts";
 import { Flow } from "./execute/flow.ts";
-import { executePlan } from "./execute/plan.ts";
+import { type ExecuteOptions, executePlan } from "./execute/plan.ts";
 import type { OasMode } from "./format/environment.ts";
-import type { FuzzSettings } from "./fuzz/targets.ts";
+import type { FuzzSettings } from "./format/fuzz.ts";
 import { Credentials } from "./project/credentials.ts";
 import { findManifest } from "./project/manifest.ts";
 import { findPlan } from "./project/plans.ts";
@@ -37,11 +37,14 @@ export interface Settings extends ProjectPaths, TargetSettings {
   fuzz?: FuzzSettings | false;
 }
 
-/** Where a workspace says what is no reason to stop. */
-export interface Observer {
+/** What a workspace needs from the floors above it. */
+export interface Hooks {
+  /** Takes what is no reason to stop. */
   warn?(warnings: Diagnostic[]): void;
   /** Takes the lines of `--verbose-auth`. */
   logAuth?(line: string): void;
+  /** Makes the fuzzer for a plan that asks for one. Without it, such a plan is refused. */
+  prepareFuzzing?(workspace: Workspace, plan: Plan, settings: FuzzSettings): Promise<ExecuteOptions["fuzzer"]>;
 }
 
 export interface PlanRun {
@@ -61,7 +64,7 @@ export class Workspace {
   #warned = new Set<string>();
 
   /** Throws all that is wrong with the project and its environment together. */
-  constructor(given: Settings = {}, readonly observer: Observer = {}) {
+  constructor(given: Settings = {}, readonly hooks: Hooks = {}) {
     const problems: Diagnostic[] = [];
     const manifest = findManifest(given.manifest);
     const settings = { ...given, manifest: manifest?.path, autoOverlay: given.autoOverlay ?? findAutoOverlay() };
@@ -75,7 +78,7 @@ export class Workspace {
     const nodes = Object.keys(project?.graph.nodes ?? {});
     const target = collecting(
       problems,
-      () => openTarget(manifest, nodes, settings, problems, new Credentials(observer.logAuth)),
+      () => openTarget(manifest, nodes, settings, problems, new Credentials(hooks.logAuth)),
     );
     throwErrors(problems);
     this.#warn(problems);
@@ -117,9 +120,7 @@ export class Workspace {
     const warnings: Diagnostic[] = [];
     await this.contracts.prepare(nodesOf(this.project, plan), warnings);
     this.#warn(warnings);
-    const { fuzz = {} } = this.settings;
-    const isFuzzed = fuzz && (fuzz.steps?.length || plan.steps.some((step) => step.fuzz));
-    const fuzzer = isFuzzed ? await (await import("./fuzz/fuzzer.ts")).prepareFuzzing(this, plan, fuzz) : undefined;
+    const fuzzer = await this.#fuzzerFor(plan);
     const invocation = { ...this.settings, layers: plan.layers };
     for (let attempt = 1, run = newRun();; attempt++, run = newRun(run)) {
       const flow = new Flow(run, this.project, this.target, plan, this.contracts);
@@ -135,12 +136,20 @@ export class Workspace {
     }
   }
 
+  async #fuzzerFor(plan: Plan): Promise<ExecuteOptions["fuzzer"]> {
+    const { fuzz = {} } = this.settings;
+    if (fuzz === false) return undefined;
+    if (!fuzz.steps?.length && !plan.steps.some((step) => step.fuzz)) return undefined;
+    if (!this.hooks.prepareFuzzing) throw problem("no-fuzzer", `the plan ${plan.name} cannot be fuzzed from here`);
+    return await this.hooks.prepareFuzzing(this, plan, fuzz);
+  }
+
   /** Each warning is passed on once, however many plans meet it. */
   #warn(warnings: readonly Diagnostic[]): void {
     const fresh = warnings.filter((found) => {
       const key = diagnosticKey(found);
       return !this.#warned.has(key) && this.#warned.add(key);
     });
-    if (fresh.length > 0) this.observer.warn?.(fresh);
+    if (fresh.length > 0) this.hooks.warn?.(fresh);
   }
 }

@@ -2,6 +2,7 @@
 import { collecting, type Diagnostic, problem } from "../../../core/diagnostic.ts";
 import { isSensitiveName, Secrets } from "../../../core/secrets.ts";
 import { suggestion } from "../../../core/suggest.ts";
+import { prepareFuzzing } from "../../../explore/fuzz/mod.ts";
 import { drawDiagnostics } from "../../../report/terminal/draw.ts";
 import { PLAIN } from "../../../report/terminal/screen.ts";
 import { Redactor } from "../../../run/redaction.ts";
@@ -74,7 +75,7 @@ export class Context {
   #tryOpening(): Workspace | undefined {
     if (!this.#opened) {
       const warn = (found: Diagnostic[]): void => void this.warnings.push(...found);
-      this.#opened = { workspace: collecting([], () => new Workspace(this.settings, { warn })) };
+      this.#opened = { workspace: collecting([], () => new Workspace(this.settings, { warn, prepareFuzzing })) };
       this.#opened.workspace?.target.registerSecrets(this.secrets);
     }
     return this.#opened.workspace;

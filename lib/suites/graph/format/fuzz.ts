@@ -63,3 +63,17 @@ export const fuzzBlock = record("fuzz", {
   pinned: optional(listOf(pinned), "Cases that are sent on every run."),
 });
 export type FuzzBlock = Infer<typeof fuzzBlock>;
+
+/** What the command line says about fuzzing. It wins over a step's block. */
+export interface FuzzSettings extends Omit<FuzzBlock, "pinned" | "skip" | "accept"> {
+  /** Step ids or nodes. */
+  steps?: string[];
+  ignoreBlocks?: boolean;
+  /** The most cases spent on simplifying one finding. */
+  shrink?: number;
+  /** The folder for regression plans. */
+  save?: string;
+  saveAll?: boolean;
+  /** In a batch, the names need match only in some plan. */
+  matchedElsewhere?: boolean;
+}

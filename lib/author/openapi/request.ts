@@ -1,0 +1,154 @@
+/** The inputs and the request template of an OpenAPI operation. */
+import {
+  bodyKind,
+  factsOf,
+  type Media,
+  type Operation,
+  type Parameter,
+  pathNames,
+  preferredMedia,
+  RESERVED_HEADERS,
+} from "../../contract/openapi/mod.ts";
+import { acceptedBy } from "../../contract/resources/mod.ts";
+import { isObject, own } from "../../core/json.ts";
+import { percentEncode } from "../../core/text.ts";
+import { joinPieces, jsonTemplate, type Piece } from "../draft/blocks.ts";
+import { freeName, type InputDraft } from "../draft/model.ts";
+import { type Declared, inputFor, isText } from "./typing.ts";
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+export class RequestDraft {
+  readonly inputs: InputDraft[] = [];
+  readonly warnings: string[] = [];
+  readonly template: Record<string, unknown>;
+  #placed = new Map<string, InputDraft>();
+
+  /** @param pathInputs Names to use for path parameters in place of their own. */
+  constructor(private readonly operation: Operation, pathInputs: ReadonlyMap<string, { name: string }> = new Map()) {
+    const path = this.#path(pathInputs) + joinPieces(this.#in("query").flatMap((one) => this.#query(one)), "&", "?");
+    const headers = this.#headers();
+    const media = preferredMedia(operation.body?.content ?? []);
+    const body = media && !["GET", "HEAD"].includes(operation.method) ? this.#body(media, headers) : {};
+    this.template = {
+      method: operation.method,
+      path,
+      headers: headers.size ? Object.fromEntries(headers) : undefined,
+      ...body,
+    };
+  }
+
+  /** The input that fills a parameter or a body property. A body sent whole has the name "". */
+  inputAt(place: string, name: string): InputDraft | undefined {
+    return this.#placed.get(`${place} ${name}`);
+  }
+
+  #add(place: string, name: string, declared: Declared, called = name): Omit<Piece, "text"> {
+    let input = this.inputAt(place, name);
+    if (!input) {
+      const clashes = this.inputs.some((other) => other.name === called);
+      input = inputFor(freeName(this.inputs, clashes ? `${place} ${called}` : called, place), declared);
+      this.inputs.push(input);
+      this.#placed.set(`${place} ${name}`, input);
+    }
+    return { input: input.name, optional: input.optional };
+  }
+
+  #in(place: Parameter["in"]): Parameter[] {
+    return this.operation.parameters.filter((parameter) => parameter.in === place);
+  }
+
+  #path(names: ReadonlyMap<string, { name: string }>): string {
+    const { path, node } = this.operation;
+    const fixed = path.split(/\{[^{}]+\}/).map((text) => text.replace(/[{}?\s]/g, percentEncode));
+    const filled = pathNames(path).map((name) => {
+      const declared = this.#in("path").find((parameter) => parameter.name === name);
+      const { schema = node.get("schema"), description, example, style } = declared ?? {};
+      const { input } = this.#add(
+        "path",
+        name,
+        { schema, description, example, required: true, neverAssume: true },
+        names.get(name)?.name,
+      );
+      return `${style === "label" ? "." : style === "matrix" ? `;${percentEncode(name)}=` : ""}{{${input}}}`;
+    });
+    // A fragment only tells apart two operations on one path, and is never sent.
+    return fixed.map((text, index) => text + (filled[index] ?? "")).join("").replace(/#.*/s, "").replace(
+      /^(?!\/)/,
+      "/",
+    );
+  }
+
+  #query(parameter: Parameter): Piece[] {
+    const { name, style, explode, required } = parameter;
+    const facts = factsOf(parameter.schema);
+    const key = (text: string) => percentEncode(text).replace(/%5B|%5D/g, decodeURIComponent);
+    if (facts.properties.size > 0 && !parameter.mediaType && (style === "deepObject" || explode)) {
+      return [...facts.properties].map(([property, schema]) => {
+        const spelled = style === "deepObject" ? `${name}[${property}]` : property;
+        const piece = this.#add("query", spelled, { schema, required: required && facts.required.has(property) });
+        return { ...piece, text: `${key(spelled)}={{${piece.input}}}` };
+      });
+    }
+    const piece = this.#add("query", name, parameter);
+    const isJoined = facts.type === "array" && !explode && !parameter.mediaType;
+    if ((isJoined && style !== "form") || (facts.type === "object" && !parameter.mediaType)) {
+      this.warnings.push(`write the query parameter "${name}" by hand: its style, ${style}, has no template form`);
+    }
+    const value = isJoined ? `{{#${piece.input}}}{{.}}{{/${piece.input}}}` : `{{${piece.input}}}`;
+    return [{ ...piece, text: `${key(name)}=${value}` }];
+  }
+
+  #headers(): Map<string, string> {
+    const headers = new Map<string, string>();
+    const accepted = preferredMedia(this.operation.success?.content ?? [])?.type;
+    if (accepted && bodyKind(accepted) === "json" && !accepted.includes("*")) headers.set("Accept", accepted);
+    for (
+      const header of this.#in("header").filter(({ name }) => HEADER_NAME.test(name) && !RESERVED_HEADERS.test(name))
+    ) {
+      headers.set(header.name, `{{${this.#add("header", header.name, header).input}}}`);
+    }
+    const cookies = this.#in("cookie").map((cookie) => {
+      const piece = this.#add("cookie", cookie.name, cookie);
+      return { ...piece, text: `${percentEncode(cookie.name)}={{${piece.input}}}` };
+    });
+    if (cookies.length > 0) headers.set("Cookie", joinPieces(cookies, "; "));
+    return headers;
+  }
+
+  #body(media: Media, headers: Map<string, string>): Record<string, unknown> {
+    const isRange = media.type.includes("*");
+    const kind = /^(\*|application)\/\*$/.test(media.type) ? "json" : bodyKind(media.type);
+    const { properties, required } = acceptedBy(this.operation);
+    const usual = kind === "json" ? "application/json" : "application/octet-stream";
+    headers.set("Content-Type", isRange ? usual : media.type.replaceAll("{", ""));
+    if (kind === "other" || properties.size === 0) {
+      const schema = media.schema.holding(kind === "json" ? media.schema.value ?? {} : { type: "string" });
+      const whole = this.#add(
+        "body",
+        "",
+        { schema, required: this.operation.body!.required, example: media.example },
+        "body",
+      );
+      if (kind !== "json") this.warnings.push(`the input "${whole.input}" takes the whole ${media.type} body as text`);
+      const text = kind === "json" && isText(schema) ? `"{{${whole.input}}}"` : `{{${whole.input}}}`;
+      return { body: joinPieces([{ ...whole, text }], "") };
+    }
+    if (factsOf(media.schema).variants.length > 0) {
+      this.warnings.push("the body has alternatives, and the template sends the first");
+    }
+    const sample = [media.example, factsOf(media.schema).example].find(isObject);
+    const neverAssume = this.operation.method === "PATCH";
+    const fields = [...properties].map(([key, schema]) => {
+      const declared = { schema, required: required.has(key), example: own(sample, key), neverAssume };
+      return { ...this.#add("body", key, declared), key, quoted: isText(schema), facts: factsOf(schema) };
+    });
+    if (kind === "json") return { body: jsonTemplate(fields) };
+    headers.delete("Content-Type");
+    const entries = fields.map(({ key, input, facts }) => {
+      const isFile = kind === "multipart" && (facts.items ? factsOf(facts.items) : facts).format === "binary";
+      return [key.replaceAll("{{", "{"), isFile ? { value: `{{${input}}}`, filename: `${input}.txt` } : `{{${input}}}`];
+    });
+    return { [kind]: Object.fromEntries(entries) };
+  }
+}

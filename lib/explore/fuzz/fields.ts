@@ -1,0 +1,147 @@
+/** Describes a step's request for the case generator, from the graph, the domain file, the template and the spec. */
+import { boundedTest } from "../../core/deadline.ts";
+import { isObject } from "../../core/json.ts";
+import { matchPath, type Operation } from "../../contract/openapi/mod.ts";
+import { compileRe2 } from "../../query/re2.ts";
+import type { Request } from "../../transport/message.ts";
+import type { BoundSource, PlannedStep } from "../../suites/graph/compose/plan.ts";
+import { referencesOf } from "../../suites/graph/compose/references.ts";
+import type { RequestContext } from "../../suites/graph/execute/request.ts";
+import type { Domain } from "../../suites/graph/format/data.ts";
+import type { FuzzBlock } from "../../suites/graph/format/fuzz.ts";
+import type { Input } from "../../suites/graph/format/node.ts";
+import { isEmpty } from "../../suites/graph/format/value.ts";
+import { solePlaceholder, usesIn } from "../../suites/graph/language/pattern.ts";
+import { coerce, elementType, enumMembers } from "../../suites/graph/language/values.ts";
+import { poolFor } from "../../suites/graph/project/files.ts";
+import { fillablesOf } from "../../suites/graph/validate/templates.ts";
+import type { Field, FieldKind } from "./case.ts";
+import type { Subject } from "./cases.ts";
+import { factsFrom, schemaAt, unsentFields } from "./spec.ts";
+import { entriesOf, isForm, markedRequest, markOf, spotsOf } from "./survey.ts";
+
+const KINDS = new Map<string, FieldKind>(Object.entries({
+  integer: "integer",
+  float: "decimal",
+  money: "decimal",
+  number: "decimal",
+  boolean: "boolean",
+  date: "date",
+  datetime: "datetime",
+  object: "object",
+}));
+
+type Facts = Partial<Omit<Field, "name" | "at">>;
+
+function declaredFacts(
+  { type, constraints = {} }: Input,
+  source: BoundSource | undefined,
+  domain: Domain | undefined,
+): Facts {
+  const custom = domain?.types?.[type];
+  const members = enumMembers(type);
+  const { min, max, minLength, maxLength, pattern = custom?.validation } = constraints;
+  const pool = poolFor(domain, type, source);
+  const regex = pattern === undefined ? undefined : compileRe2(pattern);
+  return {
+    kind: members
+      ? "enum"
+      : elementType(type)
+      ? "list"
+      : KINDS.get(type) ?? (isObject(source?.value) ? "object" : undefined),
+    ...{ min, max, minLength, maxLength, members },
+    matches: regex && ((text) => boundedTest(regex, text)),
+    pool: pool?.filter((value) => !JSON.stringify(value).includes("{{")).map((value) => coerce(value, type)),
+  };
+}
+
+/** Its value comes from elsewhere in the flow, so changing it would test the wiring rather than the operation. */
+function isWired(source: BoundSource | undefined): boolean {
+  return Boolean(
+    source && (source.fromSelection || source.fromResolved || referencesOf({ values: { source } }).length > 0),
+  );
+}
+
+function pathParameter(
+  operation: Operation,
+  request: Request | undefined,
+  mark: string,
+): { where: "path"; path: string }[] {
+  const values = request && matchPath(operation.path, request.url.split("?")[0]);
+  return [...values ?? []].filter(([, value]) => value === mark).map(([path]) => ({ where: "path", path }));
+}
+
+export function subjectOf(
+  context: RequestContext,
+  step: PlannedStep,
+  block: FuzzBlock,
+  operation: Operation | undefined,
+): Subject {
+  const { graph, templates, domain } = context.project;
+  const node = graph.nodes[step.node];
+  const template = templates.get(node.adapter)!;
+  const hasValue = ({ name }: Input): boolean => name in step.values && !isEmpty(step.values[name]);
+  const [full, usual] = [node.inputs, node.inputs.filter(hasValue)].map((inputs) =>
+    markedRequest(context, node, inputs)
+  );
+  const [entries, usualEntries] = [full, usual].map((request) => (request ? entriesOf(request) : []));
+  const isJson = full !== undefined && !isForm(full) && full.body?.isJson === true;
+  const uses = fillablesOf(template).flatMap(({ key, text, isField }) =>
+    usesIn(text.pattern).map((use) => ({
+      ...use,
+      key,
+      vanishes: isField && solePlaceholder(text.pattern) !== undefined,
+    }))
+  );
+  const spotsFor = (input: Input, among = entries) =>
+    spotsOf(among, markOf(node, input.name), elementType(input.type) !== undefined);
+
+  function fieldOf(input: Input): Field {
+    const { name, optional } = input;
+    const spots = spotsFor(input);
+    const own = uses.filter((use) => use.name === name);
+    const places = operation ? [...spots, ...pathParameter(operation, full, markOf(node, name))] : [];
+    const schema = places.map((place) => schemaAt(operation!, place)).find((found) => found?.exists);
+    const declared = Object.entries(declaredFacts(input, step.values[name], domain)).filter(([, value]) =>
+      value !== undefined
+    );
+    const isConditional = own.some((use) => use.as === "gate");
+    const canVary = optional ? hasValue(input) : spots.length > 0 && !isConditional;
+    return {
+      kind: "string",
+      ...schema && factsFrom(schema),
+      ...Object.fromEntries(declared),
+      name,
+      at: { input: name },
+      missing: canVary && (spots.length > 0 || isConditional) ? (optional ? "positive" : "negative") : undefined,
+      nulled: canVary && isJson && spots.some(({ where }) => where === "body")
+        ? (optional ? "edge" : "negative")
+        : undefined,
+      dropsEmpty: own.every((use) => use.vanishes || use.guarded || use.as === "gate"),
+      inHeader: own.some(({ key }) => key === "headers" || key === "metadata"),
+    };
+  }
+
+  const { inputs: named = [], skip = [] } = block;
+  const isChosen = ({ name }: Input): boolean =>
+    !skip.includes(name) &&
+    (named.length > 0 ? named.includes(name) : !isWired(step.values[name]) && uses.some((use) => use.name === name));
+  const fields = node.inputs.filter(isChosen).map(fieldOf);
+  const isGrpc = template.protocol === "grpc";
+  if (named.length > 0) return { fields, written: [], hasObjectBody: false, isGrpc };
+  const taken = node.inputs.flatMap((input) => spotsFor(input, usualEntries));
+  const hasObjectBody = isJson && isObject(full.body!.json);
+  const written = usualEntries.filter((entry) =>
+    !entry.inList && !taken.includes(entry) && (entry.where === "query" || (entry.where === "body" && isJson))
+  );
+  const unsent = operation && full ? unsentFields(operation, entries, hasObjectBody || isForm(full), isJson) : [];
+  return {
+    fields: [
+      ...fields,
+      ...unsent.filter(({ name }) => !skip.includes(name) && !skip.includes(name.replace(/^\w+\./, ""))),
+    ],
+    written: written.map(({ where, path, value }) => ({ where, path, value })),
+    hasObjectBody,
+    isGrpc,
+  };
+}

@@ -1,0 +1,117 @@
+/** Fuzzes the targets of one plan, around the plan's own steps. */
+import { warning } from "../../core/diagnostic.ts";
+import { spanOf } from "../../core/shape/mod.ts";
+import type { Finding, Verdict } from "../../run/outcome.ts";
+import type { StepRecord } from "../../run/record.ts";
+import type { Plan, PlannedStep } from "../../suites/graph/compose/plan.ts";
+import type { Cleaner } from "../../suites/graph/execute/cleanup.ts";
+import type { Flow } from "../../suites/graph/execute/flow.ts";
+import type { ExecuteOptions, Fuzzer } from "../../suites/graph/execute/plan.ts";
+import { type FuzzSettings, SHRINK_BUDGET } from "../../suites/graph/format/fuzz.ts";
+import { isReadOnly } from "../../suites/graph/project/methods.ts";
+import type { Settings, Workspace } from "../../suites/graph/workspace.ts";
+import { findingFrom, groupResults, simplest } from "./findings.ts";
+import { breachesOf } from "./judge.ts";
+import { savePlan } from "./save.ts";
+import { Setup, stepsToCopy } from "./setup.ts";
+import { casesOf, type FuzzTarget, fuzzTargets, knownIn, requireMatches } from "./targets.ts";
+import { type CaseResult, Trial } from "./trial.ts";
+
+class PlanFuzzer implements Fuzzer {
+  #findings: Finding[] = [];
+  /** The targets whose step has passed, each with that step's record. */
+  #waiting: [FuzzTarget, StepRecord][] = [];
+  #passed = new Set<PlannedStep>();
+  #ids: Map<string, number>;
+
+  constructor(
+    readonly flow: Flow,
+    readonly cleaner: Cleaner,
+    readonly targets: readonly FuzzTarget[],
+    readonly settings: Settings,
+  ) {
+    this.#ids = new Map([...flow.plan.steps, ...flow.plan.verification].map(({ id }) => [id, 1]));
+  }
+
+  async afterStep(step: PlannedStep, record: StepRecord): Promise<void> {
+    this.#passed.add(step);
+    const target = this.targets.find((one) => one.step === step);
+    if (target?.block.scope !== "shared") return void (target && this.#waiting.push([target, record]));
+    if (!isReadOnly(this.flow.project, step.node)) {
+      const message =
+        `step "${step.id}" changes state, and with the scope shared its cases change what later steps read`;
+      this.flow.run.warn(warning("shared-fuzz-scope", message, spanOf(step)));
+    }
+    await this.#fuzz(target, record);
+  }
+
+  async finish(verdict: Verdict): Promise<Verdict> {
+    for (const [target, record] of this.#waiting) await this.#fuzz(target, record);
+    for (const { step } of verdict.outcome === "passed" && !this.flow.run.signal.aborted ? this.targets : []) {
+      if (this.#passed.has(step)) continue;
+      const message = `step "${step.id}" was not fuzzed, since a known issue kept it from passing`;
+      this.flow.run.warn(warning("not-fuzzed", message, spanOf(step)));
+    }
+    const findings = this.#findings.toSorted((a, b) => Number(b.fails) - Number(a.fails));
+    const failing = Map.groupBy(findings.filter(({ fails }) => fails), ({ finding }) => finding);
+    const counts = [...failing].map(([name, groups]) => `${groups.flatMap(({ cases }) => cases).length} ${name}`);
+    const judged: Verdict = counts.length > 0 && verdict.outcome === "passed"
+      ? { outcome: "failed", error: `fuzzing found ${counts.join(", ")}` }
+      : verdict;
+    return { ...judged, findings: findings.length > 0 ? findings : undefined };
+  }
+
+  /** After an interrupt it stops sending, but still reports what it has found. */
+  async #fuzz(target: FuzzTarget, record: StepRecord): Promise<void> {
+    const { flow, flow: { run, project, plan }, settings } = this;
+    const { step, block, operation } = target;
+    const { shrink = SHRINK_BUDGET, save, saveAll } = settings.fuzz || {};
+    const copies = block.scope === "shared" ? [] : stepsToCopy(project, plan.steps, step);
+    const trial = new Trial(
+      flow,
+      target,
+      new Setup(flow, this.cleaner, copies, this.#ids),
+      await breachesOf(record, operation),
+    );
+    const cases = casesOf(target, `${record.startTime.slice(0, 19)}Z`, () => run.random(step.id, "fuzz"));
+    if (cases.length === 0) {
+      run.warn(
+        warning(
+          "no-fuzz-cases",
+          `step "${step.id}" has no fuzz cases`,
+          spanOf(step),
+          "an input that is wired from another step is fuzzed only when --fuzz-input names it",
+        ),
+      );
+    }
+    const unlessInterrupted = (thrown: unknown): undefined => {
+      if (!run.signal.aborted) throw thrown;
+    };
+    const results: CaseResult[] = [];
+    for (const [index, fuzzCase] of cases.entries()) {
+      run.progress(`fuzzing ${step.id}: case ${index + 1} of ${cases.length}`);
+      const result = await trial.send(fuzzCase).catch(unlessInterrupted);
+      if (result) results.push(result);
+    }
+    for (const group of groupResults(results)) {
+      const { result = group[0], note } = await simplest(trial, group[0], shrink).catch(unlessInterrupted) ?? {};
+      const finding = findingFrom(trial, settings, group, result, note);
+      if (save && (finding.fails || saveAll) && finding.finding !== "not-sent") {
+        finding.savedPlan = savePlan(save, trial, result);
+      }
+      this.#findings.push(finding);
+    }
+    await trial.setup.retire();
+  }
+}
+
+/** Throws, before anything is sent, if the flags or a block name something that is not there. */
+export async function fuzzerFor(
+  workspace: Workspace,
+  plan: Plan,
+  fuzz: FuzzSettings,
+): Promise<ExecuteOptions["fuzzer"]> {
+  const targets = await fuzzTargets(workspace, plan, fuzz);
+  if (!fuzz.matchedElsewhere) requireMatches(fuzz, [knownIn(workspace, plan, targets)]);
+  return (flow, cleaner) => new PlanFuzzer(flow, cleaner, targets, workspace.settings);
+}

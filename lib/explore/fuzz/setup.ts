@@ -1,0 +1,88 @@
+/** The copies of earlier steps that a target's cases run on, so that the plan's own resources stay as they were. */
+import { prerequisites } from "../../suites/graph/compose/order.ts";
+import { withoutVariants } from "../../suites/graph/compose/mutations.ts";
+import { type PlannedStep, uniqueId } from "../../suites/graph/compose/plan.ts";
+import { renamed } from "../../suites/graph/compose/references.ts";
+import type { Cleaner } from "../../suites/graph/execute/cleanup.ts";
+import type { Flow } from "../../suites/graph/execute/flow.ts";
+import { failureOf } from "../../suites/graph/execute/plan.ts";
+import { runStep } from "../../suites/graph/execute/step.ts";
+import { isReadOnly } from "../../suites/graph/project/methods.ts";
+import type { Project } from "../../suites/graph/project/project.ts";
+
+/** The target's dependencies and the earlier steps that build on them. A read is copied only if it reads a copy. */
+export function stepsToCopy(project: Project, steps: readonly PlannedStep[], target: PlannedStep): PlannedStep[] {
+  const byId = new Map(steps.map((step) => [step.id, step]));
+  const earlier = steps.slice(0, steps.indexOf(target)).filter((step) => !step.mutation && !step.expectFailure);
+  const needs = new Map(earlier.map((step) => [step, prerequisites(step, byId)]));
+  const needed = prerequisites(target, byId);
+  const changesState = (id: string): boolean => !isReadOnly(project, byId.get(id)!.node);
+  for (const [step, ids] of needs) {
+    if (!changesState(step.id) || ![...ids].some((id) => needed.has(id) && changesState(id))) continue;
+    for (const id of [step.id, ...ids]) needed.add(id);
+  }
+  return earlier.filter((step) => needed.has(step.id) && [step.id, ...needs.get(step)!].some(changesState));
+}
+
+/** After this many failures in a row, a target's other cases are not tried. */
+const MOST_FAILURES = 3;
+
+export class Setup {
+  /** The copy of each step, while a set of copies is in use. */
+  #current?: Map<string, string>;
+  #failures = 0;
+  #lastFailure = "";
+  /** Where the ledger stood before the first copy. */
+  #start: number;
+
+  /** `ids` are the step ids that the run has given out. */
+  constructor(
+    readonly flow: Flow,
+    readonly cleaner: Cleaner,
+    readonly steps: readonly PlannedStep[],
+    readonly ids: Map<string, number>,
+  ) {
+    this.#start = flow.ledger.position;
+  }
+
+  get isReady(): boolean {
+    return this.#current !== undefined;
+  }
+
+  /** Runs a fresh set of copies unless one is in use. Gives the reason if there is none to be had. */
+  async ensure(caseId: string): Promise<string | undefined> {
+    if (this.#current) return undefined;
+    if (this.#failures >= MOST_FAILURES) {
+      return `not tried, since its setup failed ${MOST_FAILURES} times in a row: ${this.#lastFailure}`;
+    }
+    this.flow.detour = `fuzz ${this.flow.ledger.position}`;
+    this.#current = new Map(this.steps.map(({ id }) => [id, uniqueId(`${id}__fuzz`, this.ids)]));
+    for (const step of this.steps) {
+      const { knownIssue: _, assertions, ...copy } = this.onCopies(step);
+      // Counts and the like hold only for the plan's own resources.
+      const mechanical = assertions?.mechanical?.filter(({ type }) => type === "status");
+      const record = await runStep(this.flow, { ...copy, assertions: { mechanical } }, "setup", { fuzzSetup: caseId });
+      if (record.passed) continue;
+      this.flow.run.signal.throwIfAborted();
+      this.#failures++;
+      await this.retire();
+      return `its setup failed: ${this.#lastFailure = failureOf(record).error!}`;
+    }
+    this.#failures = 0;
+    return undefined;
+  }
+
+  /** A step that reads the current copies in place of the plan's own steps. */
+  onCopies(step: PlannedStep): PlannedStep {
+    return { ...renamed(withoutVariants(step), (id) => this.#current?.get(id) ?? id), copyOf: step.id };
+  }
+
+  /** Removes what the copies and their cases created, now, so that a long run holds little at any time. */
+  async retire(): Promise<void> {
+    for (const id of this.#current?.values() ?? []) this.flow.states.delete(id);
+    this.#current = undefined;
+    const { run } = this.flow;
+    // After an interrupt the debts are left to the run's own cleanup.
+    if (!run.signal.aborted) await run.shielded(() => this.cleaner.settle(this.#start));
+  }
+}

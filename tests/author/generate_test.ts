@@ -1,0 +1,216 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { parseYaml, toJson } from "../../lib/core/yaml/mod.ts";
+import { jsonTemplate } from "../../lib/author/draft/blocks.ts";
+import { parsePattern } from "../../lib/suites/graph/language/pattern.ts";
+import { Renderer } from "../../lib/suites/graph/language/render.ts";
+import { Folder, serve } from "../support/mod.ts";
+import { LIBRARY, LIBRARY_ENV, serveLibrary } from "../contract/library_api.ts";
+
+const yaml = (folder, name) => toJson(parseYaml({ path: name, text: folder.read(name) }));
+const described = (paths, rest = {}) => JSON.stringify({ openapi: "3.0.3", paths, ...rest });
+
+async function succeeds(folder, args, options) {
+  const result = await folder.aat(args, options);
+  assert.equal(result.code, 0, result.output);
+  return result;
+}
+
+Deno.test("a generated project passes, cleans up, and is covered", async (t) => {
+  await using server = serveLibrary();
+  using folder = new Folder({ "api.yaml": LIBRARY });
+  const { stdout } = await succeeds(folder, `generate --oas api.yaml --project . --server ${server.url}`);
+  assert.match(stdout, /Generated 9 nodes, 9 templates written to templates\//);
+  assert.match(stdout, /Not inferred:\n {2}\/loans\/\{id\}: no operation was found that creates it/);
+  await succeeds(folder, "validate --strict");
+  await succeeds(folder, "run batch --oas-validate strict", LIBRARY_ENV);
+  const book = "/v1/shelves/1/books/2";
+  assert.deepEqual(server.calls.slice(0, 8), [
+    "POST /v1/shelves",
+    "POST /v1/shelves/1/books",
+    `GET ${book}`,
+    `PUT ${book}`,
+    `GET ${book}`,
+    `DELETE ${book}`,
+    `GET ${book}`,
+    "DELETE /v1/shelves/1",
+  ]);
+  assert.equal(server.stored.size, 0);
+
+  await t.step("coverage counts the batch, and --min gates on operations", async () => {
+    const { json } = await succeeds(folder, "coverage latest --json --min 88");
+    assert.deepEqual(json.summary, {
+      operations: { total: 9, covered: 8, percent: 88.8 },
+      statuses: { total: 13, covered: 10, percent: 76.9 },
+    });
+    assert.deepEqual(json.operations[0].statuses, [{ status: "201", calls: 2 }, { status: "4XX", calls: 0 }]);
+    await succeeds(folder, "export latest -o batch.aab");
+    assert.deepEqual((await succeeds(folder, "coverage batch.aab --json")).json, json);
+    const short = await folder.aat("coverage --min 89");
+    assert.equal(short.code, 1);
+    assert.match(short.stdout, /Never ran:\n {2}DELETE \/loans\/\{id\} +endLoan/);
+  });
+
+  await t.step("a plan fails when the API loses a field, and still cleans up", async () => {
+    await using forgetful = serveLibrary((record) => ({ ...record, description: null }));
+    const result = await folder.aat(`run plan book --var origin=${forgetful.url} --oas-validate off`, LIBRARY_ENV);
+    assert.equal(result.code, 1, result.output);
+    assert.equal(forgetful.stored.size, 0);
+    const { json } = await succeeds(folder, "coverage --json --oas api.yaml");
+    assert.deepEqual(json.operations.filter(({ calls }) => calls).map((row) => row.operation_id), [
+      "createShelf",
+      "deleteShelf",
+      "createBook",
+      "getBook",
+      "deleteBook",
+    ]);
+  });
+});
+
+Deno.test("links, envelopes, client-chosen names and body references are wired", async () => {
+  const json = (properties, required) => ({ content: { "application/json": { schema: { properties, required } } } });
+  const text = { type: "string" };
+  const link = { operationId: "getVault", parameters: { ref: "$response.header.X-Ref" } };
+  using folder = new Folder({
+    "api.json": described({
+      "/open": { post: { operationId: "open", responses: { 201: { links: { link } } } } },
+      "/vaults/{ref}": { get: { operationId: "getVault" }, delete: { operationId: "close" } },
+      "/buckets/{name}": { put: { requestBody: json({ note: text }) }, delete: {} },
+      "/coins": {
+        post: {
+          requestBody: json({ vault_ref: text }, ["vault_ref"]),
+          responses: { 201: json({ data: { properties: { id: text } } }) },
+        },
+      },
+      "/coins/{coinId}": { delete: {} },
+      "/modes/{mode}": {
+        parameters: [{ name: "mode", in: "path", schema: { enum: ["a"] } }],
+        put: { requestBody: json({ note: text }) },
+        delete: {},
+      },
+    }),
+  });
+  await using server = serve(() => Response.json({ data: { id: "c1" } }, { headers: { "x-ref": "v1" } }));
+  const { stdout } = await succeeds(folder, `generate --oas api.json --project . --server ${server.url}`);
+  assert.match(stdout, /mode: no fresh \{mode\} can be made up/);
+  assert.deepEqual(folder.list("plans"), ["plans/bucket.yaml", "plans/coin.yaml", "plans/vault.yaml"]);
+  await folder.aat("run batch");
+  const [, name] = /^PUT \/buckets\/(aat\w{8})$/.exec(server.calls[0]);
+  assert.deepEqual(server.calls.slice(1, 6), [
+    `DELETE /buckets/${name}`,
+    "POST /open",
+    "POST /coins",
+    "DELETE /coins/c1",
+    "DELETE /vaults/v1",
+  ]);
+  assert.deepEqual(server.requests[3].json, { vault_ref: "v1" });
+});
+
+Deno.test("enums, defaults, examples, styles, multipart, servers and security are kept", async () => {
+  await using server = serve();
+  const parameters = [
+    { name: "sort", in: "query", schema: { type: "string", enum: ["new", "old"], default: "new" } },
+    { name: "tags", in: "query", explode: false, schema: { type: "array", items: { type: "string" } } },
+    {
+      name: "filter",
+      in: "query",
+      style: "deepObject",
+      schema: { properties: { "min.size": { type: "integer", minimum: 1 } } },
+    },
+    { name: "lang", in: "cookie", required: true, schema: { type: "string" }, example: "fi" },
+  ];
+  const schema = {
+    required: ["photo"],
+    properties: { photo: { type: "string", format: "binary" }, caption: { type: "string" } },
+  };
+  using folder = new Folder({
+    "api.json": described({
+      "/photos": {
+        post: { operationId: "upload", parameters, requestBody: { content: { "multipart/form-data": { schema } } } },
+        get: {},
+      },
+    }, {
+      info: { title: "Album" },
+      servers: [{
+        url: "http://127.0.0.1:{port}/v2",
+        description: "Local server",
+        variables: { port: { default: new URL(server.url).port } },
+      }],
+      security: [{ key: [] }],
+      components: { securitySchemes: { key: { type: "apiKey", in: "header", name: "X-Key" } } },
+    }),
+    "plan.yaml": {
+      execution: { steps: [{ node: "upload", values: { photo: "pixels", tags: ["a b", "c"], filterMinSize: 2 } }] },
+    },
+  });
+  const { stderr } = await succeeds(folder, "generate --oas api.json");
+  assert.match(stderr, /GET \/photos: skipped, since it has no operationId/);
+  const [sort, , size] = yaml(folder, "graph.yaml").nodes.upload.inputs;
+  assert.equal(sort.type, "enum[new, old]");
+  assert.equal(sort.default, "new");
+  assert.deepEqual(size.constraints, { min: 1 });
+  await succeeds(
+    folder,
+    "run plan plan.yaml --graph graph.yaml --templates templates --env-config env.yaml --env local",
+    { env: { ALBUM_API_KEY: "k-123" } },
+  );
+  const [{ url, headers, body }] = server.requests;
+  assert.deepEqual([url.pathname, ...url.searchParams], ["/v2/photos", ["sort", "new"], ["tags", "a b,c"], [
+    "filter[min.size]",
+    "2",
+  ]]);
+  assert.equal(headers.get("cookie"), "lang=fi");
+  assert.equal(headers.get("x-key"), "k-123");
+  const form = await new Response(body, { headers }).formData();
+  assert.deepEqual([...form.keys()], ["photo"]);
+  assert.equal(await form.get("photo").text(), "pixels");
+});
+
+Deno.test("nothing is overwritten without --force, and no name leaves the folder", async () => {
+  const ids = ["../../escape", "a/b", "C:\\x", "NUL", "list", "LIST", "__proto__", "日本語", "x".repeat(400)];
+  const body = {
+    content: {
+      "application/json": {
+        schema: { properties: { "{{a}}": { type: "string", default: "{{env.HOME}}" }, 'q"': {} } },
+      },
+    },
+  };
+  const paths = Object.fromEntries(
+    ids.map((operationId, index) => [`/p${index}`, { post: { operationId, requestBody: body } }]),
+  );
+  using folder = new Folder({ "api.json": described(paths), "out/graph.yaml": "mine" });
+  const refused = await folder.aat("generate --oas api.json --project out");
+  assert.equal(refused.code, 2);
+  assert.deepEqual(folder.list(), ["api.json", "out/graph.yaml"]);
+  assert.equal(folder.read("out/graph.yaml"), "mine");
+  await succeeds(folder, "generate --oas api.json --project out --force");
+  assert.equal(folder.list("out/templates", /^[\w-]+\.yaml$/).length, ids.length);
+  assert.equal(folder.list().length, ids.length + 4);
+  assert.ok(Object.values(yaml(folder, "out/graph.yaml").nodes).every(({ inputs }) => inputs[0].default === undefined));
+  await succeeds(folder, "validate --strict --manifest out");
+});
+
+Deno.test("a preview writes nothing, and a bad choice or $ref is refused", async () => {
+  const broken = { ...LIBRARY, components: { schemas: { Shelf: LIBRARY.components.schemas.Shelf } } };
+  using folder = new Folder({ "api.yaml": broken });
+  const { stdout } = await succeeds(
+    folder,
+    "generate --oas api.yaml --path /loans --operation getShelf --output-graph -",
+  );
+  assert.deepEqual(Object.keys(toJson(parseYaml({ path: "-", text: stdout })).nodes), ["getShelf", "endLoan"]);
+  assert.match((await folder.aat("generate --oas api.yaml --operation getShelv")).stderr, /did you mean "getShelf"/);
+  assert.match((await folder.aat("generate --oas api.yaml")).stderr, /Book" points at nothing[^]*api\.yaml:\d+:\d+/);
+  assert.deepEqual(folder.list(), ["api.yaml"]);
+});
+
+Deno.test("a JSON template is valid whichever optional inputs have values", () => {
+  const member = fc.record({ optional: fc.boolean(), given: fc.boolean() });
+  fc.assert(
+    fc.property(fc.array(member, { maxLength: 12 }), (list) => {
+      const members = list.map((one, index) => ({ ...one, key: `k${index}`, input: `k${index}`, quoted: false }));
+      const inputs = Object.fromEntries(members.filter((one) => one.given || !one.optional).map(({ key }) => [key, 0]));
+      assert.deepEqual(JSON.parse(new Renderer(inputs).render(parsePattern(jsonTemplate(members)))), inputs);
+    }),
+    { seed: 4, numRuns: Number(Deno.env.get("AAT_FUZZ_RUNS") ?? 200) },
+  );
+});
