@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { instantClock } from "../../../lib/core/clock.ts";
 import { parseJson } from "../../../lib/core/json.ts";
+import { prepareFuzzing } from "../../../lib/explore/fuzz/mod.ts";
 import { Run } from "../../../lib/run/run.ts";
 import { Workspace } from "../../../lib/suites/graph/workspace.ts";
 import { Folder } from "../../support/mod.ts";
@@ -94,7 +95,7 @@ export class Project extends Folder {
     const sleeps = [];
     const sleep = (ms, signal) => (sleeps.push(ms), clock.sleep(ms, signal));
     const listeners = [(event) => event.type === "step-end" && steps.push(event.step)];
-    const workspace = new Workspace({ manifest: this.path, autoOverlay: false, ...settings });
+    const workspace = new Workspace({ manifest: this.path, autoOverlay: false, ...settings }, { prepareFuzzing });
     const { report } = await workspace.run(
       workspace.loadPlan(name),
       () => new Run({ clock: { now: clock.now, sleep }, listeners }),
