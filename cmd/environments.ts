@@ -1,9 +1,10 @@
 import { Problem } from "../lib/core/diagnostic.ts";
 import { Secrets } from "../lib/core/secrets.ts";
+import { readEnvironmentFile } from "../lib/environment/file.ts";
+import { Target } from "../lib/environment/target.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
-import { readEnvironmentFile } from "../lib/suites/graph/project/environments.ts";
 import { findManifest, noManifest } from "../lib/suites/graph/project/manifest.ts";
-import { environmentPath, Target } from "../lib/suites/graph/project/target.ts";
+import { environmentPath } from "../lib/suites/graph/project/target.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 import { MANIFEST_FLAG, VAR_FLAG } from "./frame/project.ts";
 

@@ -10,7 +10,7 @@ import type { Listener } from "../lib/run/events.ts";
 import { findJournals, Journal, type JournalFile } from "../lib/run/journal.ts";
 import { JOURNALS, Run } from "../lib/run/run.ts";
 import type { Item } from "../lib/suites/graph/recovery/cleaner.ts";
-import type { Entry } from "../lib/suites/graph/recovery/entries.ts";
+import type { Entry } from "../lib/suites/graph/execute/cleanup/entries.ts";
 import { recover } from "../lib/suites/graph/recovery/recover.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "./frame/command.ts";
 import { asProblem, showProblem } from "./frame/dispatch.ts";

@@ -7,11 +7,11 @@
  * @module
  */
 import { collecting, type Diagnostic, Problem } from "./core/diagnostic.ts";
-import type { Json, JsonObject } from "./core/json.ts";
-import { diagnosticsText, type Notice, noticeOf } from "./core/place.ts";
+import { Json, JsonObject } from "./core/json.ts";
+import { diagnosticsText, Notice, noticeOf } from "./core/place.ts";
 import { compileXPath, parseXml, stringValue } from "./query/xpath/mod.ts";
-import type { RunEvent } from "./run/events.ts";
-import type { Outcome } from "./run/outcome.ts";
+import { RunEvent } from "./run/events.ts";
+import { Outcome } from "./run/outcome.ts";
 import { openPlan, openWorkflow, type Runnable } from "./serve/runnable.ts";
 import { locateManifest, noManifest } from "./suites/graph/project/manifest.ts";
 
@@ -119,7 +119,7 @@ export function loadWorkflow(path: string, workflowId: string, options: Workflow
 export async function validateProject(manifest?: string, vars: Record<string, string> = {}): Promise<Notice[]> {
   const found: Diagnostic[] = [];
   const path = collecting(found, () => locateManifest(manifest) ?? placed(noManifest()));
-  const sections = path ? await (await import("./suites/graph/validate/project.ts")).validateProject(path, vars) : [];
+  const sections = path ? await (await import("./suites/graph/check/project.ts")).validateProject(path, vars) : [];
   return [...found, ...sections.flatMap(({ diagnostics }) => diagnostics)].map(noticeOf);
 }
 

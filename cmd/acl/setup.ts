@@ -9,7 +9,7 @@ import type { Plan } from "../../lib/suites/graph/compose/plan.ts";
 import { Flow } from "../../lib/suites/graph/execute/flow.ts";
 import { executeWithin } from "../../lib/suites/graph/execute/plan.ts";
 import { archiveFolder, manifestAbove } from "../../lib/suites/graph/project/manifest.ts";
-import { nodesOf } from "../../lib/suites/graph/validate/plan.ts";
+import { nodesOf } from "../../lib/suites/graph/check/plan.ts";
 import { Workspace } from "../../lib/suites/graph/workspace.ts";
 import type { FlagValues } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";

@@ -16,6 +16,7 @@ import { emit, EVENTS_FLAG, REPORT_FLAG, SHARD_FLAG } from "./evidence.ts";
 /** Spread into the flags of every command that runs tests. */
 export const RUNNING_FLAGS = {
   "redact-fields": flag.boolean("also hide values by the name of their field, such as password or token"),
+  "allow-leftovers": flag.boolean("pass even if a cleanup fails or a resource may remain"),
   report: REPORT_FLAG,
   events: EVENTS_FLAG,
   triage: flag.boolean("give each failure a class, a cause and an action"),
@@ -66,6 +67,7 @@ export class Running {
       directory,
       signal,
       redactFields,
+      allowLeftovers: flags["allow-leftovers"],
       listeners: all,
     });
   }

@@ -1,7 +1,7 @@
 /** The flags that `run plan` and `run batch` share, and the workspace that they open. */
 import { prepareFuzzing } from "../../lib/explore/fuzz/mod.ts";
 import { stderr } from "../../lib/report/terminal/screen.ts";
-import { OAS_MODES } from "../../lib/suites/graph/format/environment.ts";
+import { OAS_MODES } from "../../lib/environment/format.ts";
 import { type Settings, Workspace } from "../../lib/suites/graph/workspace.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";

@@ -1,8 +1,8 @@
 import { collecting, type Diagnostic, distinct } from "../../lib/core/diagnostic.ts";
 import { findManifest, noManifest } from "../../lib/suites/graph/project/manifest.ts";
 import { loadProject, type Project } from "../../lib/suites/graph/project/project.ts";
-import type { Section } from "../../lib/suites/graph/validate/section.ts";
-import { checkWorkflow, composeWorkflow, isBase, unfedInputs } from "../../lib/suites/graph/validate/workflows.ts";
+import type { Section } from "../../lib/suites/graph/check/section.ts";
+import { checkWorkflow, composeWorkflow, isBase, unfedInputs } from "../../lib/suites/graph/check/workflows.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";
 import { onProblem, report, REPORT_FLAGS } from "./report.ts";
 

@@ -80,8 +80,16 @@ export interface Finding {
   savedPlan?: string;
 }
 
+/** Something that a run made, or may have made, and did not remove. */
+export interface Leftover {
+  /** The step that made it, or the cleanup step that failed. */
+  stepId?: string;
+  reason: string;
+}
+
 export interface RunResult extends Verdict {
   durationMs: number;
+  leftovers?: Leftover[];
   /** How many failures known issues forgave. */
   knownIssues?: number;
   /** Set when the run drew on its seed. */

@@ -1,7 +1,7 @@
 /** One run of one test, in any language: its time, chance, secrets, cancellation, cleanup and events. */
 import { clearAlarm, setAlarm } from "../core/alarm.ts";
 import { type Clock, localTimestamp, systemClock } from "../core/clock.ts";
-import { type Diagnostic, messageOf, Problem, type Span, unforeseen, warning } from "../core/diagnostic.ts";
+import { type Diagnostic, messageOf, Problem, type Span, unforeseen } from "../core/diagnostic.ts";
 import type { Json } from "../core/json.ts";
 import { limit, overLimit } from "../core/limits.ts";
 import { noticeOf } from "../core/place.ts";
@@ -11,7 +11,8 @@ import { VERSION } from "../core/version.ts";
 import type { Send } from "../transport/message.ts";
 import { send } from "../transport/send.ts";
 import type { Listener, RunEvent } from "./events.ts";
-import { ARCHIVE_VERSION, type CleanupSkip, type RunDescription, type RunEnding, type Verdict } from "./outcome.ts";
+import { ARCHIVE_VERSION, type CleanupSkip, EXIT_CODES, type Leftover, type RunDescription } from "./outcome.ts";
+import type { RunEnding, Verdict } from "./outcome.ts";
 import type { Debugger } from "./pause.ts";
 import type { StepOpening, StepRecord } from "./record.ts";
 import { Redactor } from "./redaction.ts";
@@ -33,6 +34,8 @@ export interface RunOptions {
   clock?: Clock;
   /** Also hide values by their field's name. */
   redactFields?: boolean;
+  /** Lets a run pass that may have left something behind. */
+  allowLeftovers?: boolean;
   debugger?: Debugger;
   /** Stands in for the network. */
   send?: Send;
@@ -55,6 +58,14 @@ export function newId(prefix: "run" | "batch" | "trace", time: number = Date.now
   return `${prefix}-${localTimestamp(new Date(time)).replace(/[-:]/g, "").replace("T", "-")}-${uniqueText(8, 16)}`;
 }
 
+/** A run that would be green is not, if it may have left something behind. */
+function failedByLeftovers(verdict: Verdict, leftovers: readonly Leftover[]): Verdict {
+  if (leftovers.length === 0 || EXIT_CODES[verdict.outcome] !== 0) return verdict;
+  const more = leftovers.length > 1 ? ` (and ${leftovers.length - 1} more)` : "";
+  const error = `resources may remain: ${leftovers[0].reason}${more}`;
+  return { ...verdict, outcome: "failed", error, errorCode: "leftovers" };
+}
+
 export class Run {
   readonly id: string;
   readonly directory?: string;
@@ -75,6 +86,8 @@ export class Run {
   #faults: unknown[] = [];
   #tally = new Tally();
   #drew = false;
+  #leftovers: Leftover[] = [];
+  #allowLeftovers: boolean;
 
   constructor(options: RunOptions = {}) {
     this.clock = options.clock ?? systemClock;
@@ -87,6 +100,7 @@ export class Run {
     this.recorded = options.recorded;
     this.journals = options.journals;
     this.#review = options.review;
+    this.#allowLeftovers = options.allowLeftovers ?? false;
     this.signal = options.signal ?? new AbortController().signal;
     this.#listeners = options.listeners ?? [];
   }
@@ -111,10 +125,12 @@ export class Run {
     }
     if (interrupt.aborted) verdict = { ...verdict, outcome: "aborted", error: "interrupted" };
     if (this.#deferred.length > 0) await this.shielded(() => this.#cleanUp(verdict));
+    if (!this.#allowLeftovers) verdict = failedByLeftovers(verdict, this.#leftovers);
     const result = {
       ...this.#review?.(verdict) ?? verdict,
       ...(interrupt.aborted && { outcome: "aborted" as const, error: "interrupted" }),
       durationMs: Math.round(performance.now() - started),
+      leftovers: this.#leftovers.length > 0 ? this.#leftovers : undefined,
       knownIssues: this.#ending.knownIssues?.length,
       seed: this.#drew ? seed : undefined,
     };
@@ -134,15 +150,24 @@ export class Run {
   endStep(step: StepRecord): void {
     this.#tally.add(step);
     const { stepId, node, knownIssue } = step;
+    if (step.phase === "cleanup" && !step.passed) {
+      const why = step.error ? `failed: ${step.error}` : step.failure ?? "failed";
+      this.noteLeftover({ stepId, reason: `the cleanup "${stepId}" ${why}` });
+    }
     if (knownIssue?.applied) (this.#ending.knownIssues ??= []).push({ stepId, node, ...knownIssue });
     if (knownIssue?.resolved) (this.#ending.knownIssuesResolved ??= []).push({ stepId, node, ...knownIssue });
     if (this.redactor.byName) this.redactor.learnStep(step);
     this.#emit({ type: "step-end", runId: this.id, step });
   }
 
-  /** Registers cleanup. It runs after the work, newest first, and its failure never changes the outcome. */
+  /** Registers cleanup. It runs after the work, newest first. What it throws counts as a leftover. */
   defer(cleanup: (verdict: Verdict) => void | Promise<void>): void {
     this.#deferred.push(cleanup);
+  }
+
+  /** Says that something may remain on the server, which fails the run. A failed cleanup step says so by itself. */
+  noteLeftover(leftover: Leftover): void {
+    this.#leftovers.push(leftover);
   }
 
   skipCleanup(skip: CleanupSkip): void {
@@ -195,7 +220,7 @@ export class Run {
       try {
         await cleanup(verdict);
       } catch (thrown) {
-        this.warn(warning("cleanup-failed", `cleanup failed: ${messageOf(thrown)}`));
+        this.noteLeftover({ reason: `cleanup failed: ${messageOf(thrown)}` });
       }
     }
   }

@@ -6,7 +6,7 @@ import { join } from "../../lib/core/path.ts";
 import { decode } from "../../lib/core/shape/mod.ts";
 import { parseYaml, toJson } from "../../lib/core/yaml/mod.ts";
 import { validateDocument, validateProject } from "../../lib/mod.ts";
-import { overlayFile } from "../../lib/suites/graph/format/environment.ts";
+import { overlayFile } from "../../lib/environment/format.ts";
 import { readSuite } from "../../lib/suites/spectest/format.ts";
 import { Folder, ROOT } from "../support/mod.ts";
 

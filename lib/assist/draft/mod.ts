@@ -6,7 +6,7 @@ import { toYaml } from "../../core/yaml/write.ts";
 import { Redactor } from "../../run/redaction.ts";
 import { loadPlan } from "../../suites/graph/compose/instantiate.ts";
 import type { Plan } from "../../suites/graph/compose/plan.ts";
-import { isBase, unfedInputs } from "../../suites/graph/validate/workflows.ts";
+import { isBase, unfedInputs } from "../../suites/graph/check/workflows.ts";
 import type { Workspace } from "../../suites/graph/workspace.ts";
 import { Model, objectIn } from "../model/client.ts";
 import type { Message } from "../model/providers.ts";

@@ -5,7 +5,7 @@ import type { Plan } from "../../suites/graph/compose/plan.ts";
 import type { Workflow } from "../../suites/graph/format/graph.ts";
 import { poolFor } from "../../suites/graph/project/files.ts";
 import type { Project } from "../../suites/graph/project/project.ts";
-import { isBase, unfedInputs } from "../../suites/graph/validate/workflows.ts";
+import { isBase, unfedInputs } from "../../suites/graph/check/workflows.ts";
 
 export const SELECTING = `You turn a request for an API test into a choice among a project's workflows. Pick one base \
 workflow, an option for each slot that the request speaks of, and only the addons and layers that it calls for. Use \

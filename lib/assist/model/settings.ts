@@ -2,8 +2,8 @@
 import { type Problem, problem } from "../../core/diagnostic.ts";
 import { spanOf } from "../../core/shape/mod.ts";
 import { isWebUrl } from "../../core/text.ts";
-import { revealSecret } from "../../suites/graph/project/credentials.ts";
-import type { Environment } from "../../suites/graph/project/environments.ts";
+import { revealSecret } from "../../environment/credentials.ts";
+import type { Environment } from "../../environment/file.ts";
 
 export interface ModelSettings {
   endpoint: string;

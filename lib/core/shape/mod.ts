@@ -6,6 +6,7 @@ import type { Shape } from "./shape.ts";
 
 export * from "./collections.ts";
 export * from "./record.ts";
+export * from "./rules.ts";
 export * from "./scalars.ts";
 export * from "./shape.ts";
 

@@ -14,7 +14,7 @@ import { isEmpty } from "../../suites/graph/format/value.ts";
 import { solePlaceholder, usesIn } from "../../suites/graph/language/pattern.ts";
 import { coerce, elementType, enumMembers } from "../../suites/graph/language/values.ts";
 import { poolFor } from "../../suites/graph/project/files.ts";
-import { fillablesOf } from "../../suites/graph/validate/templates.ts";
+import { fillablesOf } from "../../suites/graph/check/templates.ts";
 import type { Field, FieldKind } from "./case.ts";
 import type { Subject } from "./cases.ts";
 import { factsFrom, schemaAt, unsentFields } from "./spec.ts";

@@ -4,7 +4,7 @@ import { spanOf } from "../../core/shape/mod.ts";
 import type { Finding, Verdict } from "../../run/outcome.ts";
 import type { StepRecord } from "../../run/record.ts";
 import type { Plan, PlannedStep } from "../../suites/graph/compose/plan.ts";
-import type { Cleaner } from "../../suites/graph/execute/cleanup.ts";
+import type { Cleaner } from "../../suites/graph/execute/cleanup/cleaner.ts";
 import type { Flow } from "../../suites/graph/execute/flow.ts";
 import type { ExecuteOptions, Fuzzer } from "../../suites/graph/execute/plan.ts";
 import { type FuzzSettings, SHRINK_BUDGET } from "../../suites/graph/format/fuzz.ts";

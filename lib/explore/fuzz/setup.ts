@@ -3,7 +3,7 @@ import { prerequisites } from "../../suites/graph/compose/order.ts";
 import { withoutVariants } from "../../suites/graph/compose/mutations.ts";
 import { type PlannedStep, uniqueId } from "../../suites/graph/compose/plan.ts";
 import { renamed } from "../../suites/graph/compose/references.ts";
-import type { Cleaner } from "../../suites/graph/execute/cleanup.ts";
+import type { Cleaner } from "../../suites/graph/execute/cleanup/cleaner.ts";
 import type { Flow } from "../../suites/graph/execute/flow.ts";
 import { failureOf } from "../../suites/graph/execute/plan.ts";
 import { runStep } from "../../suites/graph/execute/step.ts";

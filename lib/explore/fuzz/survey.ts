@@ -6,7 +6,7 @@ import { buildRequest, type RequestContext } from "../../suites/graph/execute/re
 import type { Input } from "../../suites/graph/format/node.ts";
 import { elementType } from "../../suites/graph/language/values.ts";
 import type { GraphNode } from "../../suites/graph/project/graph.ts";
-import { fillablesOf } from "../../suites/graph/validate/templates.ts";
+import { fillablesOf } from "../../suites/graph/check/templates.ts";
 import type { Spot } from "./case.ts";
 
 /** Digits, so that it is valid both inside and outside JSON quotes. */

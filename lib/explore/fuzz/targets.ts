@@ -9,7 +9,7 @@ import type { Plan, PlannedStep } from "../../suites/graph/compose/plan.ts";
 import type { FuzzBlock, FuzzSettings } from "../../suites/graph/format/fuzz.ts";
 import { namesOf } from "../../suites/graph/project/graph.ts";
 import type { PlanEntry } from "../../suites/graph/project/plans.ts";
-import type { Target } from "../../suites/graph/project/target.ts";
+import type { Target } from "../../environment/target.ts";
 import type { Workspace } from "../../suites/graph/workspace.ts";
 import { fromPinned, type FuzzCase } from "./case.ts";
 import { allCases, chooseCases, type Subject } from "./cases.ts";

@@ -37,6 +37,15 @@ export function cautions(summary: Pick<RunSummary, "knownIssues" | "cleanupFailu
   ].filter((line) => typeof line === "string");
 }
 
+const MOST_LEFTOVERS = 10;
+
+/** A line for each thing that may remain on the server. */
+export function leftoverLines({ leftovers = [] }: RunResult): string[] {
+  const lines = leftovers.slice(0, MOST_LEFTOVERS).map(({ reason }) => `May remain: ${shorten(reason, 600)}`);
+  if (leftovers.length > MOST_LEFTOVERS) lines.push(`… and ${leftovers.length - MOST_LEFTOVERS} more`);
+  return lines;
+}
+
 export function skipText({ reason, releasedBy, when, cleanupFor }: CleanupSkip): string {
   return `${reason === "released" ? `released by ${releasedBy}` : `${when} is false`} (for ${cleanupFor})`;
 }

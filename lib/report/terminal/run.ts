@@ -7,7 +7,7 @@ import { ARCHIVE_FILE } from "../../run/archive/write.ts";
 import type { Listener, RunEvent } from "../../run/events.ts";
 import type { StepOpening, StepRecord } from "../../run/record.ts";
 import { drawNotice, indented } from "./draw.ts";
-import { cautions, fuzzLines, OUTCOME_STYLES, outcomeLine, skipText } from "./ending.ts";
+import { cautions, fuzzLines, leftoverLines, OUTCOME_STYLES, outcomeLine, skipText } from "./ending.ts";
 import { type Screen, stderr } from "./screen.ts";
 import { stepDetails, stepLabel, stepLine } from "./step.ts";
 
@@ -78,6 +78,9 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     const { quiet, nested } = options;
     const lines = [screen.paint(outcomeLine(summary, result, planned, !quiet), OUTCOME_STYLES[result.outcome])];
     lines.push(...cautions(summary).map((text) => screen.paint(`Note: ${text}`, "yellow")));
+    if (result.errorCode !== "leftovers" || result.leftovers?.length !== 1) {
+      lines.push(...leftoverLines(result).map((text) => screen.paint(text, "yellow")));
+    }
     if (result.endedEarly) lines.push(screen.paint("Note: the steps after the known issue did not run", "yellow"));
     if (!quiet) lines.push(...fuzzLines(summary, result, screen));
     if (!quiet && result.seed) {

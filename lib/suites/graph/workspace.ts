@@ -1,29 +1,24 @@
 /** The way in: a project with its environment, opened once for a command, from which plans are loaded and run. */
-import {
-  collecting,
-  type Diagnostic,
-  diagnosticKey,
-  problem,
-  type Source,
-  throwErrors,
-} from "../../core/diagnostic.ts";
+import { collecting, type Diagnostic, diagnosticKey, problem, type Source } from "../../core/diagnostic.ts";
+import { throwErrors } from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
 import { resolve } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
+import { Credentials } from "../../environment/credentials.ts";
+import type { OasMode } from "../../environment/format.ts";
+import type { Target } from "../../environment/target.ts";
 import type { Run, RunReport } from "../../run/run.ts";
+import { nodesOf } from "./check/plan.ts";
 import { loadPlan } from "./compose/instantiate.ts";
 import type { Plan } from "./compose/plan.ts";
 import { Contracts } from "./contract/contracts.ts";
 import { Flow } from "./execute/flow.ts";
 import { type ExecuteOptions, executePlan } from "./execute/plan.ts";
-import type { OasMode } from "./format/environment.ts";
 import type { FuzzSettings } from "./format/fuzz.ts";
-import { Credentials } from "./project/credentials.ts";
 import { findManifest } from "./project/manifest.ts";
 import { findPlan } from "./project/plans.ts";
 import { type Project, type ProjectPaths, readProject } from "./project/project.ts";
-import { findAutoOverlay, openTarget, type Target, type TargetSettings } from "./project/target.ts";
-import { nodesOf } from "./validate/plan.ts";
+import { findAutoOverlay, openTarget, type TargetSettings } from "./project/target.ts";
 
 /** Everything that chooses what runs. It is plain JSON, and an archive keeps it as `metadata.invocation`. */
 export interface Settings extends ProjectPaths, TargetSettings {
@@ -67,7 +62,11 @@ export class Workspace {
   constructor(given: Settings = {}, readonly hooks: Hooks = {}) {
     const problems: Diagnostic[] = [];
     const manifest = findManifest(given.manifest);
-    const settings = { ...given, manifest: manifest?.path, autoOverlay: given.autoOverlay ?? findAutoOverlay() };
+    const settings = {
+      ...given,
+      manifest: manifest?.path,
+      autoOverlay: given.autoOverlay ?? findAutoOverlay(manifest),
+    };
     for (const key of ["graph", "templates", "domain", "envConfig", "overlay"] as const) {
       settings[key] &&= resolve(settings[key]);
     }

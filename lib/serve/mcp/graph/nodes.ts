@@ -7,7 +7,7 @@ import { nodeBlocks } from "../../../suites/graph/describe/docs.ts";
 import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
 import { dataLinks, sortedNodes, tokenLinks } from "../../../suites/graph/describe/relations.ts";
 import { splitReference } from "../../../suites/graph/format/value.ts";
-import { registerNamed } from "../../../suites/graph/project/credentials.ts";
+import { registerNamed } from "../../../environment/credentials.ts";
 import { cleanupChain, type Graph, type GraphNode, satisfiers } from "../../../suites/graph/project/graph.ts";
 import { param } from "../offer.ts";
 import { type Context, fenced, NODE, tool } from "./context.ts";

@@ -11,7 +11,7 @@ import type { Workflow } from "../../../suites/graph/format/graph.ts";
 import type { StepFile } from "../../../suites/graph/format/step.ts";
 import { SOURCE_KEYS, type ValueSource } from "../../../suites/graph/format/value.ts";
 import { namesOf, workflowNamed } from "../../../suites/graph/project/graph.ts";
-import { composeWorkflow, isBase, unfedInputs } from "../../../suites/graph/validate/workflows.ts";
+import { composeWorkflow, isBase, unfedInputs } from "../../../suites/graph/check/workflows.ts";
 import { param } from "../offer.ts";
 import { type Context, fenced, tool } from "./context.ts";
 import { nodePage, nodeTable } from "./nodes.ts";

@@ -5,7 +5,7 @@ import type { Layer } from "../format/data.ts";
 import type { Input } from "../format/node.ts";
 import { isEmpty, SOURCE_KEYS, splitReference } from "../format/value.ts";
 import { type Graph, type GraphNode, outputOf } from "../project/graph.ts";
-import type { Findings } from "../validate/findings.ts";
+import type { Findings } from "../check/findings.ts";
 import { prerequisites } from "./order.ts";
 import type { BoundSource, PlannedStep } from "./plan.ts";
 import { referencesOf } from "./references.ts";

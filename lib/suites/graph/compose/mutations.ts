@@ -1,7 +1,7 @@
 /** Turns a step's `mutations:` into sibling steps, each with its own copy of the steps before it if isolated. */
 import { dictionary, originOf, spanOf, withOrigin } from "../../../core/shape/mod.ts";
 import type { Mutation } from "../format/step.ts";
-import type { Findings } from "../validate/findings.ts";
+import type { Findings } from "../check/findings.ts";
 import { linkReferences } from "./defaults.ts";
 import { prerequisites } from "./order.ts";
 import type { PlannedStep } from "./plan.ts";

@@ -3,8 +3,8 @@ import { distinct, Problem } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { counted } from "../../../core/text.ts";
 import type { Project } from "../project/project.ts";
-import { Findings } from "../validate/findings.ts";
-import type { Section } from "../validate/section.ts";
+import { Findings } from "../check/findings.ts";
+import type { Section } from "../check/section.ts";
 import { Descriptions } from "./descriptions.ts";
 
 async function gathering(found: Findings, work: () => Promise<unknown>): Promise<void> {

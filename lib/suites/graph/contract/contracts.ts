@@ -5,7 +5,7 @@ import { type Diagnostic, Problem, throwErrors } from "../../../core/diagnostic.
 import { parseDuration } from "../../../core/duration.ts";
 import type { ContractVerdict } from "../../../run/record.ts";
 import { payloadOf, type Request, type Response, type Send } from "../../../transport/message.ts";
-import type { OasMode } from "../format/environment.ts";
+import type { OasMode } from "../../../environment/format.ts";
 import type { Template } from "../format/template.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";

@@ -11,7 +11,7 @@ import type { Span } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Template } from "../format/template.ts";
-import type { Findings } from "../validate/findings.ts";
+import type { Findings } from "../check/findings.ts";
 import { EACH, faultAlong, keysOf } from "./extraction.ts";
 import { COMPUTED, ELEMENT, placementsIn, type Step } from "./placement.ts";
 

@@ -13,7 +13,7 @@ import { suggestion } from "../../../core/suggest.ts";
 import { percentDecode } from "../../../core/text.ts";
 import type { Template } from "../format/template.ts";
 import type { GraphNode } from "../project/graph.ts";
-import type { Findings } from "../validate/findings.ts";
+import type { Findings } from "../check/findings.ts";
 import { EACH, faultAlong, keysOf } from "./extraction.ts";
 import { type Sent, sentBy } from "./sent.ts";
 

@@ -1,7 +1,7 @@
 /** What an HTTP template sends if every block is rendered: which query and body keys, and which input goes under each. */
 import type { Template } from "../format/template.ts";
 import { type Pattern, usesIn } from "../language/pattern.ts";
-import { fillablesOf } from "../validate/templates.ts";
+import { fillablesOf } from "../check/templates.ts";
 import { inputsIn, placementsIn } from "./placement.ts";
 
 export interface Sent {

@@ -4,10 +4,10 @@ import type { JsonObject } from "../../../core/json.ts";
 import type { Step } from "../../../run/step.ts";
 import type { Response } from "../../../transport/message.ts";
 import type { GraphNode } from "../project/graph.ts";
-import type { Settle } from "../recovery/keeper.ts";
+import type { Settle } from "./cleanup/keeper.ts";
 import { type BodyError, detectError } from "./detection.ts";
 import type { Flow } from "./flow.ts";
-import type { Accepted } from "./ledger.ts";
+import type { Accepted } from "./cleanup/ledger.ts";
 import { readOutputs } from "./outputs.ts";
 import { buildRequest, type BuiltRequest, type RequestValues } from "./request.ts";
 

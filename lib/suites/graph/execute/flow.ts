@@ -10,11 +10,11 @@ import type { Plan } from "../compose/plan.ts";
 import type { Contracts } from "../contract/contracts.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
-import type { Target } from "../project/target.ts";
-import type { Keeper } from "../recovery/keeper.ts";
+import type { Target } from "../../../environment/target.ts";
+import type { Keeper } from "./cleanup/keeper.ts";
 import { StepScope, type StepState } from "../resolve/scope.ts";
 import { frameOf } from "./frame.ts";
-import { Ledger } from "./ledger.ts";
+import { Ledger } from "./cleanup/ledger.ts";
 import { credentialOutputs } from "./secrets.ts";
 
 export class Flow {

@@ -3,8 +3,8 @@ import { type RunDescription, type Verdict } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { RunReport } from "../../../run/run.ts";
 import { instantiatedFile, type PlannedStep } from "../compose/plan.ts";
-import { registerAuth, registerNamed } from "../project/credentials.ts";
-import { Cleaner } from "./cleanup.ts";
+import { registerAuth, registerNamed } from "../../../environment/credentials.ts";
+import { Cleaner } from "./cleanup/cleaner.ts";
 import type { Flow } from "./flow.ts";
 import { runStep } from "./step.ts";
 
@@ -68,7 +68,7 @@ async function deferCleanup(flow: Flow, cleaner: Cleaner, invocation: object | u
   const { run: { journals }, project: { graph }, plan: { loaded, steps, verification } } = flow;
   const isOwed = ({ node }: PlannedStep) => graph.nodes[node].cleanup;
   if (journals && invocation && (loaded.execution.cleanup?.length || steps.some(isOwed) || verification.some(isOwed))) {
-    (await import("../recovery/keeper.ts")).keepJournal(flow, journals, invocation);
+    (await import("./cleanup/keeper.ts")).keepJournal(flow, journals, invocation);
   }
   flow.run.defer(({ outcome, endedEarly }) => {
     flow.endedShort = outcome !== "passed" || endedEarly === true;

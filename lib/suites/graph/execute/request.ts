@@ -17,8 +17,8 @@ import { valueText } from "../language/values.ts";
 import { UrlWriter } from "../language/writers.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
-import { joinUrl } from "../project/routes.ts";
-import type { Target } from "../project/target.ts";
+import { joinUrl } from "../../../environment/routes.ts";
+import type { Target } from "../../../environment/target.ts";
 import { buildBody } from "./body.ts";
 
 export interface RequestContext {

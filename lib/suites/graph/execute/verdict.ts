@@ -6,7 +6,7 @@ import type { Step } from "../../../run/step.ts";
 import { lowestStatus, statusMatches } from "../../../transport/status.ts";
 import type { PlannedStep } from "../compose/plan.ts";
 import type { Assertion } from "../format/assertion.ts";
-import type { ExpectFailure } from "../format/environment.ts";
+import type { ExpectFailure } from "../../../environment/format.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { StepScope } from "../resolve/scope.ts";
 import { judge } from "./assertions.ts";

@@ -1,9 +1,10 @@
 /** A step's assertions, as plans and recipes write them. */
 import { collecting } from "../../../core/diagnostic.ts";
-import { anything, boolean, either, type Infer, listOf, oneOf } from "../../../core/shape/mod.ts";
-import { optional, record, refine, required, spanOf, text } from "../../../core/shape/mod.ts";
+import { anything, boolean, either, type Infer, listOf, oneOf, optional, record } from "../../../core/shape/mod.ts";
+import { refine, required, spanOf, text, withRules } from "../../../core/shape/mod.ts";
+import { statusFrom } from "../../../environment/statuses.ts";
 import { expressionsIn, mayHoldExpression } from "../language/expression.ts";
-import { predicate, statusFrom, withRules } from "./checked.ts";
+import { predicate } from "./checked.ts";
 
 type Key = "expect" | "path" | "value" | "expr";
 

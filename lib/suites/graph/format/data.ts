@@ -1,6 +1,7 @@
 /** The files that hold test data and its presentation: the domain file, layers and the list of visualizers. */
-import { type Infer, listOf, mapOf, optional, record, required, text } from "../../../core/shape/mod.ts";
-import { regex, texts, withRules } from "./checked.ts";
+import { type Infer, listOf, mapOf, optional, record, required, text, texts } from "../../../core/shape/mod.ts";
+import { withRules } from "../../../core/shape/mod.ts";
+import { regex } from "./checked.ts";
 import { defaultValue } from "./value.ts";
 
 const concept = record("concept", {

@@ -1,20 +1,9 @@
 /** A template's `form:` and `multipart:` bodies, flattened to fields in the order written. */
 import { collecting, type Diagnostic, error } from "../../../core/diagnostic.ts";
-import {
-  either,
-  type Infer,
-  mapOf,
-  mismatch,
-  optional,
-  record,
-  refine,
-  type Shape,
-  text,
-} from "../../../core/shape/mod.ts";
-import { listOf } from "../../../core/shape/mod.ts";
+import { either, type Infer, listOf, mapOf, mismatch, optional, record, refine } from "../../../core/shape/mod.ts";
+import { type Shape, text, withRules } from "../../../core/shape/mod.ts";
 import { isNull, type YamlNode } from "../../../core/yaml/node.ts";
 import { parsePattern, type Pattern, usesIn } from "../language/pattern.ts";
-import { withRules } from "./checked.ts";
 
 /** Template text, parsed. */
 export interface Fillable {

@@ -1,7 +1,7 @@
 /** A step's `fuzz:` block. */
-import { anything, boolean, type Infer, integerFrom, listOf, mapOf, oneOf } from "../../../core/shape/mod.ts";
-import { optional, record, required, text } from "../../../core/shape/mod.ts";
-import { statusFrom, texts, withRules } from "./checked.ts";
+import { anything, boolean, type Infer, integerFrom, listOf, mapOf, oneOf, optional } from "../../../core/shape/mod.ts";
+import { record, required, text, texts, withRules } from "../../../core/shape/mod.ts";
+import { statusFrom } from "../../../environment/statuses.ts";
 
 export const FUZZ_MODES = ["positive", "negative", "edge"] as const;
 export const FUZZ_SCOPES = ["reuse", "isolated", "shared"] as const;

@@ -1,8 +1,7 @@
 /** `graph.yaml`: the nodes, and the workflows built from them. */
 import { problem } from "../../../core/diagnostic.ts";
-import { boolean, type Infer, integer, listOf, mapOf, oneOrMore } from "../../../core/shape/mod.ts";
-import { optional, record, required, text } from "../../../core/shape/mod.ts";
-import { checkedText, texts } from "./checked.ts";
+import { boolean, checkedText, type Infer, integer, listOf, mapOf, oneOrMore } from "../../../core/shape/mod.ts";
+import { optional, record, required, text, texts } from "../../../core/shape/mod.ts";
 import { errorRule, errorStatus, node } from "./node.ts";
 import { injectedValue } from "./value.ts";
 

@@ -1,7 +1,7 @@
 /** Every kind of file in a project, for schemas and docs. */
 import type { Shape } from "../../../core/shape/mod.ts";
 import { domainFile, layerFile, visualizersFile } from "./data.ts";
-import { multiEnvironmentFile, overlayFile, singleEnvironmentFile } from "./environment.ts";
+import { multiEnvironmentFile, overlayFile, singleEnvironmentFile } from "../../../environment/format.ts";
 import { graphFile } from "./graph.ts";
 import { manifestFile } from "./manifest.ts";
 import { planFile, recipeFile } from "./plan.ts";

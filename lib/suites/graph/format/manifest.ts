@@ -1,6 +1,5 @@
 /** `aat-project.yaml`. */
-import { type Infer, oneOrMore, optional, record, required, text } from "../../../core/shape/mod.ts";
-import { texts } from "./checked.ts";
+import { type Infer, oneOrMore, optional, record, required, text, texts } from "../../../core/shape/mod.ts";
 
 export const manifestFile = record("manifest", {
   name: optional(text, "The project's name, for display."),

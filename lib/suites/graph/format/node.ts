@@ -2,10 +2,11 @@
 import { compareNumbers } from "../../../core/decimal.ts";
 import { problem } from "../../../core/diagnostic.ts";
 import { isNumber } from "../../../core/json.ts";
-import { anything, boolean, either, type Infer, integerFrom, listOf, mapOf, number } from "../../../core/shape/mod.ts";
-import { oneOf, optional, record, refine, required, text, withOrigin } from "../../../core/shape/mod.ts";
+import { anything, boolean, checkedText, either, type Infer, integerFrom, listOf } from "../../../core/shape/mod.ts";
+import { mapOf, number, oneOf, optional, record, refine, required, text, texts } from "../../../core/shape/mod.ts";
+import { withOrigin, withRules } from "../../../core/shape/mod.ts";
 import { elementType, enumMembers } from "../language/values.ts";
-import { checkedText, plainPredicate, regex, texts, withRules } from "./checked.ts";
+import { plainPredicate, regex } from "./checked.ts";
 import { defaultValue } from "./value.ts";
 
 const typeName = checkedText("type", (type) => {

@@ -1,8 +1,7 @@
 /** Plans, which spell out their steps, and recipes, which name a workflow. Workflow files are plans too. */
-import { type Infer, listOf, mapOf, oneOf, optional, record, required, text } from "../../../core/shape/mod.ts";
+import { type Infer, listOf, mapOf, oneOf, optional, record, required, text, texts } from "../../../core/shape/mod.ts";
+import { auth } from "../../../environment/format.ts";
 import { assertion } from "./assertion.ts";
-import { texts } from "./checked.ts";
-import { auth } from "./environment.ts";
 import { knownIssue, step, verificationStep } from "./step.ts";
 import { literalValue, selectionOverride } from "./value.ts";
 

@@ -2,13 +2,14 @@
 import { problem } from "../../../core/diagnostic.ts";
 import { parseDuration } from "../../../core/duration.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
-import { boolean, duration, type Infer, integerFrom, listOf, mapOf, oneOf } from "../../../core/shape/mod.ts";
-import { optional, record, required, text } from "../../../core/shape/mod.ts";
+import { boolean, checkedText, duration, type Infer, integerFrom, listOf, mapOf } from "../../../core/shape/mod.ts";
+import { oneOf, optional, record, required, text, texts, withRules } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
+import { expectFailure } from "../../../environment/format.ts";
+import { failureStatuses } from "../../../environment/statuses.ts";
 import { grpcStatusNamed } from "../../../transport/status.ts";
 import { assertions } from "./assertion.ts";
-import { checkedText, failureStatuses, predicate, texts, withRules } from "./checked.ts";
-import { expectFailure } from "./environment.ts";
+import { predicate } from "./checked.ts";
 import { fuzzBlock } from "./fuzz.ts";
 import { literalValue, namedSelection, stepValue } from "./value.ts";
 

@@ -1,8 +1,7 @@
 /** A template: how one operation's request is written, and how its outputs are read. */
-import { anything, boolean, duration, either, type Infer, integerFrom, mapOf } from "../../../core/shape/mod.ts";
-import { oneOf, optional, record, refine, required, spanOf, text, withOrigin } from "../../../core/shape/mod.ts";
 import { error } from "../../../core/diagnostic.ts";
-import { withRules } from "./checked.ts";
+import { anything, boolean, duration, either, type Infer, integerFrom, mapOf, oneOf } from "../../../core/shape/mod.ts";
+import { optional, record, refine, required, spanOf, text, withOrigin, withRules } from "../../../core/shape/mod.ts";
 import { fillable, form, multipart } from "./form.ts";
 import { bodyPath, rpcName } from "./node.ts";
 

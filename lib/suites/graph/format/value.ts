@@ -3,8 +3,9 @@ import { collecting, type Diagnostic } from "../../../core/diagnostic.ts";
 import type { Json } from "../../../core/json.ts";
 import { anything, boolean, either, type Infer, integerFrom, listOf, oneOf } from "../../../core/shape/mod.ts";
 import { optional, record, refine, required, type Shape, spanOf, text, withOrigin } from "../../../core/shape/mod.ts";
+import { withRules } from "../../../core/shape/mod.ts";
 import { expressionsIn, mayHoldExpression } from "../language/expression.ts";
-import { plainPredicate, predicate, withRules } from "./checked.ts";
+import { plainPredicate, predicate } from "./checked.ts";
 
 export const STRATEGY_NAMES = ["first", "last", "index", "random", "min", "max", "match"] as const;
 

@@ -26,18 +26,21 @@ export interface Manifest extends ManifestFile {
   folder: string;
 }
 
-/** The first of `names` in the working directory, else in the nearest folder above it that has one. */
-export function findUpward(names: readonly string[], from: string = "."): string | undefined {
-  for (let folder = resolve(from), last = ""; folder !== last; last = folder, folder = dirname(folder)) {
-    const found = names.map((name) => join(folder, name)).find((path) => kindOf(path) === "file");
-    if (found) return found;
-  }
-  return undefined;
+/** A folder and each one above it, nearest first. */
+export function foldersUpward(from: string): string[] {
+  const folders: string[] = [];
+  for (let folder = resolve(from); folder !== folders.at(-1); folder = dirname(folder)) folders.push(folder);
+  return folders;
+}
+
+/** The first file with one of these names in the first of the folders that has one. */
+export function findIn(folders: readonly string[], names: readonly string[]): string | undefined {
+  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find((path) => kindOf(path) === "file");
 }
 
 /** The manifest of the project that a file belongs to. */
 export function manifestAbove(file: string): string | undefined {
-  return findUpward(MANIFEST_NAMES, dirname(file));
+  return findIn(foldersUpward(dirname(file)), MANIFEST_NAMES);
 }
 
 /** `place` is a manifest, or a folder that holds one. */
@@ -65,7 +68,8 @@ function userDefaultProject(): string | undefined {
 /** The manifest's path: `explicit`, else the nearest one upward, else `AAT_PROJECT`, else the user's default. */
 export function locateManifest(explicit?: string): string | undefined {
   if (!explicit) {
-    return findUpward(MANIFEST_NAMES) ?? manifestAt(Deno.env.get("AAT_PROJECT")) ?? manifestAt(userDefaultProject());
+    return findIn(foldersUpward("."), MANIFEST_NAMES) ?? manifestAt(Deno.env.get("AAT_PROJECT")) ??
+      manifestAt(userDefaultProject());
   }
   const path = manifestAt(explicit);
   if (path) return path;

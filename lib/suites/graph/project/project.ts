@@ -5,7 +5,7 @@ import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Domain, Layer } from "../format/data.ts";
 import type { Template } from "../format/template.ts";
-import { checkGraph } from "../validate/graph.ts";
+import { checkGraph } from "../check/graph.ts";
 import { readDomain, readLayers, readTemplates } from "./files.ts";
 import { type Graph, readGraph } from "./graph.ts";
 import { findManifest, type Manifest, noManifest } from "./manifest.ts";

@@ -1,13 +1,13 @@
 /** A plan's cleanup, run again from its journal: what was done is not repeated, and what is in doubt is not risked. */
 import { type JsonObject, own } from "../../../core/json.ts";
-import { Cleaner, type Errand } from "../execute/cleanup.ts";
-import type { Accepted } from "../execute/ledger.ts";
+import { Cleaner, type Errand } from "../execute/cleanup/cleaner.ts";
+import type { Accepted } from "../execute/cleanup/ledger.ts";
 import { valueText } from "../language/values.ts";
 import { cleanupChain } from "../project/graph.ts";
 import { isRead, isRepeatable, methodOf } from "../project/methods.ts";
-import { cleanupKey, type Sending, standingOf } from "./entries.ts";
-import type { Keeper } from "./keeper.ts";
-import { isWithheld } from "./withheld.ts";
+import { cleanupKey, type Sending, standingOf } from "../execute/cleanup/entries.ts";
+import type { Keeper } from "../execute/cleanup/keeper.ts";
+import { isWithheld } from "../execute/cleanup/withheld.ts";
 
 export interface Item {
   /** The last three may have left something behind. `owed` is what a dry run would send. */

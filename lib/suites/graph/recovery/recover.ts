@@ -13,12 +13,12 @@ import { Flow } from "../execute/flow.ts";
 import { registerSecrets } from "../execute/plan.ts";
 import { isRead, methodOf } from "../project/methods.ts";
 import { relocate } from "../project/relocate.ts";
-import { nodesOf } from "../validate/plan.ts";
+import { nodesOf } from "../check/plan.ts";
 import { type Settings, Workspace } from "../workspace.ts";
 import { type CleanerOptions, type Item, RecoveryCleaner } from "./cleaner.ts";
-import { cleanupKey, type Entry, type Header, type Sending, standingOf } from "./entries.ts";
-import { Keeper, routesOf } from "./keeper.ts";
-import { restore } from "./withheld.ts";
+import { cleanupKey, type Entry, type Header, type Sending, standingOf } from "../execute/cleanup/entries.ts";
+import { Keeper, routesOf } from "../execute/cleanup/keeper.ts";
+import { restore } from "../execute/cleanup/withheld.ts";
 
 export interface RecoveryOptions extends CleanerOptions, Pick<Settings, "manifest" | "vars" | "overrides"> {}
 

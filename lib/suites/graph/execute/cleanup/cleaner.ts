@@ -1,18 +1,18 @@
 /** Runs a plan's cleanup: the steps that it lists, then the graph's pairings, newest first, each with its chain. */
-import { messageOf } from "../../../core/diagnostic.ts";
-import type { JsonObject } from "../../../core/json.ts";
-import { spanOf } from "../../../core/shape/mod.ts";
-import type { Outcome } from "../../../run/outcome.ts";
-import { uniqueId } from "../compose/plan.ts";
-import type { CleanupStep } from "../format/plan.ts";
-import { holds } from "../language/holds.ts";
-import { coerce } from "../language/values.ts";
-import { cleanupChain, type GraphNode, outputOf } from "../project/graph.ts";
-import { isReadOnly } from "../project/methods.ts";
-import { call } from "./call.ts";
-import type { Flow } from "./flow.ts";
+import { messageOf } from "../../../../core/diagnostic.ts";
+import type { JsonObject } from "../../../../core/json.ts";
+import { spanOf } from "../../../../core/shape/mod.ts";
+import type { Outcome } from "../../../../run/outcome.ts";
+import { uniqueId } from "../../compose/plan.ts";
+import type { CleanupStep } from "../../format/plan.ts";
+import { holds } from "../../language/holds.ts";
+import { coerce } from "../../language/values.ts";
+import { cleanupChain, type GraphNode, outputOf } from "../../project/graph.ts";
+import { isReadOnly } from "../../project/methods.ts";
+import { call } from "../call.ts";
+import type { Flow } from "../flow.ts";
 import type { Accepted, Place } from "./ledger.ts";
-import { checkContract, refusalOf } from "./verdict.ts";
+import { checkContract, refusalOf } from "../verdict.ts";
 
 /** One cleanup request to make. */
 export interface Errand {

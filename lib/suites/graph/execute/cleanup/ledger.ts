@@ -1,10 +1,10 @@
 /** What a run has created and released, and so which cleanup it owes and with which inputs. */
-import { jsonEquals } from "../../../core/decimal.ts";
-import { bareObject, isNumber, type Json, type JsonObject, own } from "../../../core/json.ts";
-import type { Pairing } from "../format/node.ts";
-import { valueText } from "../language/values.ts";
-import { type GraphNode, outputOf } from "../project/graph.ts";
-import type { StepState } from "../resolve/scope.ts";
+import { jsonEquals } from "../../../../core/decimal.ts";
+import { bareObject, isNumber, type Json, type JsonObject, own } from "../../../../core/json.ts";
+import type { Pairing } from "../../format/node.ts";
+import { valueText } from "../../language/values.ts";
+import { type GraphNode, outputOf } from "../../project/graph.ts";
+import type { StepState } from "../../resolve/scope.ts";
 
 /** A request that the API accepted. */
 export type Accepted = Required<StepState>;

@@ -1,8 +1,8 @@
 /** Environment files and overlays: where requests go, and as whom. */
-import { anything, boolean, duration, type Infer, listOf, mapOf, oneOf } from "../../../core/shape/mod.ts";
-import { optional, record, required, text } from "../../../core/shape/mod.ts";
-import { AUTH_SCHEMES, authScheme, type AuthType } from "../../../transport/auth.ts";
-import { failureStatuses, texts, withRules } from "./checked.ts";
+import { anything, boolean, duration, type Infer, listOf, mapOf, oneOf, optional, record } from "../core/shape/mod.ts";
+import { required, text, texts, withRules } from "../core/shape/mod.ts";
+import { AUTH_SCHEMES, authScheme, type AuthType } from "../transport/auth.ts";
+import { failureStatuses } from "./statuses.ts";
 
 const secret = withRules(
   record("secret", {

@@ -1,21 +1,28 @@
 /** Turns `auth:` blocks into credentials. Equal blocks share one, so parallel runs share a token. */
-import { problem } from "../../../core/diagnostic.ts";
-import { isSensitiveName, type Secrets } from "../../../core/secrets.ts";
-import { spanOf } from "../../../core/shape/mod.ts";
-import { authScheme, PUBLIC_CREDENTIALS } from "../../../transport/auth.ts";
-import type { Credential } from "../../../transport/message.ts";
-import type { Auth, Secret } from "../format/environment.ts";
+import { problem } from "../core/diagnostic.ts";
+import { isSensitiveName, type Secrets } from "../core/secrets.ts";
+import { spanOf } from "../core/shape/mod.ts";
+import { authScheme, PUBLIC_CREDENTIALS } from "../transport/auth.ts";
+import type { Credential } from "../transport/message.ts";
+import type { Auth, Secret } from "./format.ts";
+
+/** The credentials that are the whole proof of who is calling. A password, by contrast, may be written empty. */
+const NEVER_EMPTY = ["token", "key"];
 
 function peek(secret: Secret): string | undefined {
-  return secret.source === "env" ? Deno.env.get(secret.var!) : secret.value ?? "";
+  return secret.source === "env" ? Deno.env.get(secret.var ?? "") : secret.value ?? "";
 }
 
-/** A secret's value. An unset variable is an error only here, when the value is needed. */
+/** A secret's value. An unset or empty variable is an error only here, when the value is needed. */
 export function revealSecret(secret: Secret, name: string): string {
   const value = peek(secret);
-  if (value !== undefined) return value;
-  const message = `the credential "${name}" needs the environment variable ${secret.var}, which is not set`;
-  throw problem("auth-failed", message, { span: spanOf(secret, "var"), kind: "runtime" });
+  const mayBeEmpty = secret.source === "literal" && !NEVER_EMPTY.includes(name);
+  if (value !== undefined && (mayBeEmpty || value.trim() !== "")) return value;
+  const why = secret.source === "env"
+    ? `needs the environment variable ${secret.var}, which is ${value === undefined ? "not set" : "empty"}`
+    : "is empty";
+  const span = spanOf(secret, secret.source === "env" ? "var" : "value");
+  throw problem("auth-failed", `the credential "${name}" ${why}`, { span, kind: "runtime" });
 }
 
 export function registerSecret(secrets: Secrets, secret: Secret | undefined): void {

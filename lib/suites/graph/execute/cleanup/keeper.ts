@@ -1,17 +1,17 @@
 /** Keeps a plan's journal: the intent before each request that bears on cleanup, and the result after. */
-import { messageOf, warning } from "../../../core/diagnostic.ts";
-import type { JsonObject } from "../../../core/json.ts";
-import { isSensitiveName, REDACTED } from "../../../core/secrets.ts";
-import { shorten } from "../../../core/text.ts";
-import { Journal } from "../../../run/journal.ts";
-import type { StepRecord } from "../../../run/record.ts";
-import { Redactor } from "../../../run/redaction.ts";
-import type { Request } from "../../../transport/message.ts";
-import type { Call } from "../execute/call.ts";
-import type { Flow } from "../execute/flow.ts";
-import { cleanupChain, type GraphNode } from "../project/graph.ts";
-import { isRead } from "../project/methods.ts";
-import type { Settings } from "../workspace.ts";
+import { messageOf, warning } from "../../../../core/diagnostic.ts";
+import type { JsonObject } from "../../../../core/json.ts";
+import { isSensitiveName, REDACTED } from "../../../../core/secrets.ts";
+import { shorten } from "../../../../core/text.ts";
+import { Journal } from "../../../../run/journal.ts";
+import type { StepRecord } from "../../../../run/record.ts";
+import { Redactor } from "../../../../run/redaction.ts";
+import type { Request } from "../../../../transport/message.ts";
+import type { Call } from "../call.ts";
+import type { Flow } from "../flow.ts";
+import { cleanupChain, type GraphNode } from "../../project/graph.ts";
+import { isRead } from "../../project/methods.ts";
+import type { Settings } from "../../workspace.ts";
 import { cleanupKey, type Entry, type Header, type Result, type Sending, standingOf } from "./entries.ts";
 import { credentialInputs, withhold } from "./withheld.ts";
 

@@ -1,9 +1,9 @@
 /** Keeps credentials out of a journal: each is replaced by a mark, which names its environment variable if it has one. */
-import { type Json, type JsonObject, own } from "../../../core/json.ts";
-import { isSensitiveHeader, isSensitiveName, REDACTED, type Secrets } from "../../../core/secrets.ts";
-import { usesIn } from "../language/pattern.ts";
-import type { GraphNode } from "../project/graph.ts";
-import type { Project } from "../project/project.ts";
+import { type Json, type JsonObject, own } from "../../../../core/json.ts";
+import { isSensitiveHeader, isSensitiveName, REDACTED, type Secrets } from "../../../../core/secrets.ts";
+import { usesIn } from "../../language/pattern.ts";
+import type { GraphNode } from "../../project/graph.ts";
+import type { Project } from "../../project/project.ts";
 
 const MARK = /^\[REDACTED(?: env:(.+))?\]$/;
 

@@ -4,7 +4,7 @@ import { kindOf } from "../../../core/files.ts";
 import { dirname, displayPath, resolve } from "../../../core/path.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import type { Template } from "../format/template.ts";
-import type { Environment } from "../project/environments.ts";
+import type { Environment } from "../../../environment/file.ts";
 
 /** `name` is relative to the file that `span` is in. */
 function checkFile(what: string, name: string | undefined, span: Span | undefined): Diagnostic[] {

@@ -1,9 +1,9 @@
 /** What a plan's journal holds, and what can be told from it about each request. */
-import type { JsonObject } from "../../../core/json.ts";
-import type { Outcome } from "../../../run/outcome.ts";
-import type { StepPhase } from "../../../run/record.ts";
-import type { CleanupStep } from "../format/plan.ts";
-import type { Settings } from "../workspace.ts";
+import type { JsonObject } from "../../../../core/json.ts";
+import type { Outcome } from "../../../../run/outcome.ts";
+import type { StepPhase } from "../../../../run/record.ts";
+import type { CleanupStep } from "../../format/plan.ts";
+import type { Settings } from "../../workspace.ts";
 
 export interface Header {
   planName: string;

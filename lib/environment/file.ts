@@ -1,12 +1,12 @@
 /** Reads an environment file, and builds one environment from its includes, parents, shared part and vars. */
-import { type Diagnostic, error, problem, type Span, throwErrors } from "../../../core/diagnostic.ts";
-import { readSource } from "../../../core/files.ts";
-import { dirname, displayPath, resolve } from "../../../core/path.ts";
-import { decode } from "../../../core/shape/mod.ts";
-import { suggestion } from "../../../core/suggest.ts";
-import { entryOf, isNull, parseYaml, type YamlEntry, type YamlNode, type YamlScalar } from "../../../core/yaml/mod.ts";
-import { type EnvironmentEntry, environmentEntry } from "../format/environment.ts";
-import { multiEnvironmentFile, singleEnvironmentFile } from "../format/environment.ts";
+import { type Diagnostic, error, problem, type Span, throwErrors } from "../core/diagnostic.ts";
+import { readSource } from "../core/files.ts";
+import { dirname, displayPath, resolve } from "../core/path.ts";
+import { decode } from "../core/shape/mod.ts";
+import { suggestion } from "../core/suggest.ts";
+import { entryOf, isNull, parseYaml, type YamlEntry, type YamlNode, type YamlScalar } from "../core/yaml/mod.ts";
+import { type EnvironmentEntry, environmentEntry } from "./format.ts";
+import { multiEnvironmentFile, singleEnvironmentFile } from "./format.ts";
 
 export interface Environment extends EnvironmentEntry {
   name: string;

@@ -1,8 +1,8 @@
 /** Which override applies to a node, and the URL that results. */
-import { boundedTest } from "../../../core/deadline.ts";
-import { type Diagnostic, error, type Span } from "../../../core/diagnostic.ts";
-import { spanOf } from "../../../core/shape/mod.ts";
-import type { Override } from "../format/environment.ts";
+import { boundedTest } from "../core/deadline.ts";
+import { type Diagnostic, error, type Span } from "../core/diagnostic.ts";
+import { spanOf } from "../core/shape/mod.ts";
+import type { Override } from "./format.ts";
 
 function isGlob(match: string): boolean {
   return /[*?[]/.test(match);
