@@ -80,6 +80,17 @@ export function collecting<T>(diagnostics: Diagnostic[], work: () => T, span?: S
   }
 }
 
+/** Runs `work`; a {@link Problem} that it throws gets `span` if it has none. */
+export function locating<T>(span: Span | undefined, work: () => T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    if (!(thrown instanceof Problem)) throw thrown;
+    const located = thrown.diagnostics.map((found) => ({ ...found, span: found.span ?? span }));
+    throw new Problem(located, thrown.kind, thrown.cause);
+  }
+}
+
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }

@@ -2,6 +2,7 @@
 import { boundedTest } from "../core/deadline.ts";
 import { type Diagnostic, error, type Span } from "../core/diagnostic.ts";
 import { spanOf } from "../core/shape/mod.ts";
+import { joinUrl } from "../request/mod.ts";
 import type { Override } from "./format.ts";
 
 function isGlob(match: string): boolean {
@@ -35,14 +36,12 @@ export function isRoute({ baseUrl, auth, headers, pathRewrite }: Override): bool
   return Boolean(baseUrl || auth || headers || pathRewrite);
 }
 
-/** Appends a rendered path and query to a base URL, byte for byte. A query of the base URL's own is kept. */
-export function joinUrl(baseUrl: string, path: string, rewrite?: Override["pathRewrite"]): string {
-  if (!rewrite && path[0] === "/" && !baseUrl.endsWith("/") && !baseUrl.includes("?")) return baseUrl + path;
-  const slashed = (text: string): string => (text === "" || /^[/?]/.test(text) ? text : `/${text}`);
-  if (rewrite?.strip && path.startsWith(rewrite.strip)) path = path.slice(rewrite.strip.length);
-  const [base, query] = baseUrl.split("?", 2);
-  const url = base.replace(/\/+$/, "") + slashed(rewrite?.prefix?.replace(/\/+$/, "") ?? "") + slashed(path);
-  return query ? `${url}${path.includes("?") ? "&" : "?"}${query}` : url;
+/** The path as an override's `pathRewrite` changes it. */
+export function rewritePath(path: string, rewrite: Override["pathRewrite"]): string {
+  if (!rewrite) return path;
+  const { strip = "", prefix = "" } = rewrite;
+  const rest = path.startsWith(strip) ? path.slice(strip.length) : path;
+  return joinUrl(prefix, rest);
 }
 
 /** What is wrong with a base URL, if anything. */

@@ -1,22 +1,11 @@
 /** Refuses, before anything is sent, what HTTP or `fetch` cannot carry as written. */
 import { fromByteString, toByteString, utf8 } from "../core/text.ts";
+import { checkHeader, isHttpToken } from "../request/headers.ts";
 import { transportProblem } from "./failure.ts";
-import type { HeaderMap, Request } from "./message.ts";
-
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+import type { Request } from "./message.ts";
 
 function refuse(message: string): never {
   throw transportProblem("unsendable", message);
-}
-
-export function checkHeaders(headers: Readonly<HeaderMap>): void {
-  for (const name in headers) {
-    if (!TOKEN.test(name)) refuse(`"${name}" is not a valid header name`);
-    // deno-lint-ignore no-control-regex
-    if (/[\x00-\x08\x0a-\x1f\x7f]/.test(headers[name])) {
-      refuse(`header "${name}" holds a line break or control character, which a header cannot carry`);
-    }
-  }
 }
 
 /** A request's URL, parsed only when something needs that: `fetch` parses it again anyway. */
@@ -25,7 +14,7 @@ export function urlOf({ url }: Request): URL {
 }
 
 export function checkSendable({ method, url, headers, body }: Request): void {
-  if (!TOKEN.test(method)) refuse(`"${method}" is not a valid HTTP method`);
+  if (!isHttpToken(method)) refuse(`"${method}" is not a valid HTTP method`);
   if (/^(?:CONNECT|TRACE|TRACK)$/i.test(method)) refuse(`aat cannot send a ${method} request: fetch forbids it`);
   if (body?.size && /^(?:GET|HEAD)$/i.test(method)) {
     refuse(`aat cannot send a ${method} request with a body: fetch forbids it`);
@@ -33,7 +22,7 @@ export function checkSendable({ method, url, headers, body }: Request): void {
   if (!/^https?:\/\//i.test(url)) refuse(`"${url}" is not an http or https URL`);
   const segment = /^[^?#]*?\/((?:\.|%2e){1,2})(?=[/?#]|$)/i.exec(url)?.[1];
   if (segment) refuse(`the path segment "${segment}" cannot be sent: it would call a different path`);
-  checkHeaders(headers);
+  for (const name in headers) checkHeader(name, headers[name]);
 }
 
 /** `fetch` takes a header as one character per byte. Text beyond ASCII goes out as UTF-8. */

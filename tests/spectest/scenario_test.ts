@@ -57,7 +57,7 @@ Deno.test("what cannot be sent or saved fails its step, which ends the scenario"
   await using server = serve(({ path }) => path === "/text" ? reply(200, "plain") : { list: [1] });
   const seed = { g: { vars: { up: "..", two: "a\nb" } } };
   const cases = [
-    [get("/a/{{up}}/b"), /cannot put "." or ".."/, 0],
+    [get("/a/{{up}}/b"), /the path segment ".." cannot be sent/, 0],
     [get("/", { headers: { X: "{{two}}" } }), /line break/, 0],
     [get("{other}/"), /pass --target other=URL/, 0],
     [get("/", { save: { x: "body.lst" } }), /body has no key "lst" \(did you mean "list"/, 1],

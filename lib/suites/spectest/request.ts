@@ -1,68 +1,76 @@
 /** Builds a step's request. A variable stays text wherever it is put. */
-import { type Problem, problem } from "../../core/diagnostic.ts";
+import { locating, problem } from "../../core/diagnostic.ts";
 import { type Json, mapStrings, own } from "../../core/json.ts";
 import { checkBuilt } from "../../core/limits.ts";
 import { spanOf } from "../../core/shape/mod.ts";
-import { asText, percentEncode } from "../../core/text.ts";
-import { Body } from "../../transport/body.ts";
-import { headerKey, type Request } from "../../transport/message.ts";
+import { asText } from "../../core/text.ts";
+import { type Position, RequestBuilder, writerAt } from "../../request/mod.ts";
+import { requestFrom } from "../../transport/built.ts";
+import type { Request } from "../../transport/message.ts";
 import type { StepFile } from "./format.ts";
 import { DEFAULT, type Targets } from "./targets.ts";
 
 /** A variable's value, or `undefined` to leave its placeholder as written. */
 export type Lookup = (name: string) => Json | undefined;
 
-const PLACEHOLDER = /\{\{([\w-]+)\}\}/g;
+const PLACEHOLDER = /\{\{([\w-]+)\}\}/;
+const SOLE_PLACEHOLDER = /^\s*\{\{([\w-]+)\}\}\s*$/;
 
-function fill(text: string, lookup: Lookup, write: (value: string, at: number) => string = (value) => value): string {
-  return text.replace(PLACEHOLDER, (whole, name, at) => {
-    const value = lookup(name);
-    return value === undefined ? whole : write(asText(value), at);
-  });
+function fillText(text: string, lookup: Lookup, position: Position = "text"): string {
+  const writer = writerAt(position);
+  // Splitting at a pattern with a group gives text and names in turn.
+  for (const [index, piece] of text.split(PLACEHOLDER).entries()) {
+    const value = index % 2 === 0 ? undefined : lookup(piece);
+    if (value === undefined) writer.literal(index % 2 === 0 ? piece : `{{${piece}}}`);
+    else writer.value(value);
+  }
+  return writer.finish();
 }
 
 /** A string that is only a placeholder takes the variable's own type. */
 export function filled(value: Json, lookup: Lookup): Json {
   let characters = 0;
   return mapStrings(value, (text) => {
-    const sole = /^\s*\{\{([\w-]+)\}\}\s*$/.exec(text)?.[1];
-    const found = sole === undefined ? fill(text, lookup) : lookup(sole);
+    const name = SOLE_PLACEHOLDER.exec(text)?.[1];
+    const found = name === undefined ? fillText(text, lookup) : lookup(name);
     if (found === undefined) return text;
-    checkBuilt(characters += asText(found).length);
+    characters += asText(found).length;
+    checkBuilt(characters);
     return found;
   });
 }
 
+/** The two halves of `POST {shop}/orders`. The method defaults to GET. */
 export function splitCall(call: string): { method: string; address: string } {
-  const [, method = "GET", address] = /^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(call.trim())!;
-  return { method: method.toUpperCase(), address };
+  const text = call.trim();
+  const method = /^[A-Za-z]+(?=\s)/.exec(text)?.[0];
+  if (method === undefined) return { method: "GET", address: text };
+  return { method: method.toUpperCase(), address: text.slice(method.length).trimStart() };
 }
 
-function urlOf(step: StepFile, targets: Targets, lookup: Lookup): string {
-  const refusal = (message: string): Problem => problem("unsendable", message, { span: spanOf(step, "call") });
-  const [, alias, rest] = /^(?:\{([^{}]+)\})?(.*)$/s.exec(splitCall(step.call).address)!;
-  const address = fill(rest, lookup, (value, at) => {
-    // With nothing before it, a variable is the address itself, such as a saved Location.
-    if (at === 0) return value;
-    if (!/^https?:\/\/[^/?#]*$/i.test(rest.slice(0, at))) return percentEncode(value);
-    if (/^[\w.:[\]-]+$/.test(value)) return value;
-    throw refusal("a variable in the host may hold only a name and a port");
-  });
-  const dots = (text: string): number => text.split("?")[0].split("/").filter((part) => /^\.\.?$/.test(part)).length;
-  if (dots(address) > dots(rest)) throw refusal('a variable cannot put "." or ".." into a path');
-  if (!alias && /^https?:\/\//i.test(address)) return address;
+/** The alias's own target, else the default one. A lone target also serves calls that name no alias. */
+function baseUrlOf(alias: string | undefined, targets: Targets): string {
   const all = Object.values(targets);
-  const base = own(targets, alias ?? DEFAULT) ?? own(targets, DEFAULT) ?? (!alias && all.length === 1 && all[0]);
-  if (!base) throw refusal(`no target for this call: pass --target ${alias ? `${alias}=` : ""}URL`);
-  return base + (/^(?:[/?]|$)/.test(address) ? "" : "/") + address;
+  const lone = alias === undefined && all.length === 1 ? all[0] : undefined;
+  const baseUrl = own(targets, alias ?? DEFAULT) ?? own(targets, DEFAULT) ?? lone;
+  if (baseUrl) return baseUrl;
+  throw problem("unsendable", `no target for this call: pass --target ${alias ? `${alias}=` : ""}URL`);
 }
 
 export function requestOf(step: StepFile, targets: Targets, lookup: Lookup): Request {
-  const url = urlOf(step, targets, lookup);
-  const headers = Object.fromEntries(
-    Object.entries(step.headers ?? {}).map(([name, text]) => [name, fill(text, lookup)]),
-  );
-  const body = (step.body ?? null) === null ? undefined : new Body(JSON.stringify(filled(step.body!, lookup)));
-  if (body && !headerKey(headers, "Content-Type")) headers["Content-Type"] = "application/json";
-  return { method: splitCall(step.call).method, url, headers, body };
+  const { method, address } = splitCall(step.call);
+  const builder = new RequestBuilder(method);
+  for (const [name, text] of Object.entries(step.headers ?? {})) {
+    locating(spanOf(step.headers, name), () => builder.setHeader(name, fillText(text, lookup)));
+  }
+  const { body = null } = step;
+  if (body !== null) {
+    locating(spanOf(step, "body"), () => builder.setBody({ kind: "json", value: filled(body, lookup) }));
+  }
+  return locating(spanOf(step, "call"), () => {
+    const alias = /^\{([^{}]+)\}/.exec(address)?.[1];
+    const path = fillText(alias ? address.slice(alias.length + 2) : address, lookup, "address");
+    const isWholeUrl = alias === undefined && /^https?:\/\//i.test(path);
+    return requestFrom(builder.finish(isWholeUrl ? "" : baseUrlOf(alias, targets), path));
+  });
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { parseCondition, truth } from "../../../lib/suites/arazzo/expression/condition.ts";
-import { fill, POSITIONS, withXPathQuotes } from "../../../lib/suites/arazzo/expression/embed.ts";
+import { fill } from "../../../lib/suites/arazzo/expression/embed.ts";
 import { parseExpression, parseTemplate } from "../../../lib/suites/arazzo/expression/syntax.ts";
 import { jsonPath } from "../../../lib/query/jsonpath/mod.ts";
 import { asString, compileXPath, parseXml } from "../../../lib/query/xpath/mod.ts";
@@ -49,7 +49,7 @@ Deno.test("any condition or template gives a value or a Problem", () => {
   fc.assert(
     fc.property(texts, fc.jsonValue(), (text, a) => {
       valueOrProblem(() => holds(text, { a }));
-      valueOrProblem(() => fill(parseTemplate(text), scopeOf({ a }), POSITIONS.json));
+      valueOrProblem(() => fill(parseTemplate(text), scopeOf({ a }), "json"));
     }),
     runs,
   );
@@ -58,13 +58,13 @@ Deno.test("any condition or template gives a value or a Problem", () => {
 Deno.test("an embedded value stays text in JSON, XML, JSONPath and XPath", () => {
   fc.assert(
     fc.property(fc.oneof(fc.string(), soup(...`"'\\<&]>{}$\n`, "]]>")), (v) => {
-      const filled = (text, position) => fill(parseTemplate(text), scopeOf({ v }), POSITIONS[position]);
+      const filled = (text, position) => fill(parseTemplate(text), scopeOf({ v }), position);
       assert.deepEqual(JSON.parse(filled('{"a\\"": "<{$inputs.v}>"}', "json")), { 'a"': `<${v}>` });
       const xml = parseXml(filled('<r a="{$inputs.v}">{$inputs.v}<![CDATA[{$inputs.v}]]></r>', "xml"));
       assert.equal(asString(compileXPath("concat(/r/@a, /r)")(xml)), v + v + v);
       for (const quote of `"'`) {
         assert.deepEqual(jsonPath([v, 0], filled(`$[?@ == ${quote}{$inputs.v}${quote}]`, "jsonpath")), [v]);
-        assert.equal(compileXPath(withXPathQuotes(filled(`${quote}{$inputs.v}${quote}`, "xpath")))(xml), v);
+        assert.equal(compileXPath(filled(`${quote}{$inputs.v}${quote}`, "xpath"))(xml), v);
       }
     }),
     runs,

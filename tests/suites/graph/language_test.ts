@@ -5,8 +5,8 @@ import { compileRe2 } from "../../../lib/query/re2.ts";
 import { expandText } from "../../../lib/suites/graph/language/evaluate.ts";
 import { holds } from "../../../lib/suites/graph/language/holds.ts";
 import { parsePattern } from "../../../lib/suites/graph/language/pattern.ts";
-import { Renderer } from "../../../lib/suites/graph/language/render.ts";
-import { JsonWriter, UrlWriter } from "../../../lib/suites/graph/language/writers.ts";
+import { Renderer, TEMPLATE_CONVENTIONS } from "../../../lib/suites/graph/language/render.ts";
+import { writerAt } from "../../../lib/request/mod.ts";
 import { runs, soup, valueOrProblem } from "../../query/generators.ts";
 
 const DATA = { a: 1, b: "x", list: [1, { k: "v" }], none: null, day: "2031-05-06", yes: true };
@@ -97,7 +97,9 @@ Deno.test("templates", () => {
       text,
       (source) =>
         valueOrProblem(() =>
-          [new JsonWriter(), new UrlWriter()].map((writer) => new Renderer(DATA).render(parsePattern(source), writer))
+          [writerAt("json", TEMPLATE_CONVENTIONS), writerAt("path", TEMPLATE_CONVENTIONS)].map((writer) =>
+            new Renderer(DATA).render(parsePattern(source), writer)
+          )
         ),
     ),
     runs,
@@ -109,8 +111,10 @@ Deno.test("any text put into a JSON string, a path or a query arrives as that te
   fc.assert(
     fc.property(fc.string({ unit: "grapheme" }), (value) => {
       const render = (text, writer) => new Renderer({ value }).render(parsePattern(text), writer);
-      assert.deepEqual(JSON.parse(render('{"k\\"": "{{value}}"}', new JsonWriter())), { 'k"': value });
-      const [path, query] = render("/x{{value}}?q={{value}}", new UrlWriter()).split("?");
+      assert.deepEqual(JSON.parse(render('{"k\\"": "{{value}}"}', writerAt("json", TEMPLATE_CONVENTIONS))), {
+        'k"': value,
+      });
+      const [path, query] = render("/x{{value}}?q={{value}}", writerAt("path", TEMPLATE_CONVENTIONS)).split("?");
       assert.deepEqual(path.split("/").slice(1).map(decodeURIComponent), [
         `x${value}`,
       ]);

@@ -1,8 +1,8 @@
 /** `{{env.NAME}}`, and in a scenario with a setup plan `{{step.output}}`. Any other braces are plain text. */
-import { type Diagnostic, problem } from "../../../core/diagnostic.ts";
+import { type Diagnostic, messageOf, problem } from "../../../core/diagnostic.ts";
 import { own } from "../../../core/json.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import { percentEncode } from "../../../core/text.ts";
+import { type Position, writerAt } from "../../../request/mod.ts";
 import { specProblem } from "../syntax/attributes.ts";
 import type { Action } from "./action.ts";
 import type { Scenario } from "./read.ts";
@@ -12,27 +12,30 @@ const PLACEHOLDER = /\{\{\s*([\w-]+)\.([\w-]+)\s*\}\}/g;
 /** Gives nothing to leave a placeholder as it is written. */
 export type Lookup = (step: string, name: string) => string | undefined;
 
-const byCode = (text: string, spell: (hex: string) => string): string =>
-  text.replace(/[^A-Za-z\x80-\uffff]/g, (sign) => spell(sign.charCodeAt(0).toString(16).padStart(2, "0")));
+/** By the key, or the kind of target, that a text is written under. Any other text takes values as they are. */
+const POSITIONS: Record<string, Position> = { url: "address", selector: "css", regex: "regex" };
 
-/** A value stays text in its position. At the start of a URL it is the base, and so goes in as it is. */
-const ESCAPES: Record<string, (value: string, at: number) => string> = {
-  url(value, at) {
-    if (at > 0 && /^\.\.?$/.test(value)) throw problem("test.run.value_invalid", `"${value}" cannot be part of a URL`);
-    return at === 0 ? value : percentEncode(value);
-  },
-  selector: (value) => byCode(value, (hex) => `\\${hex} `),
-  regex: (value) => byCode(value, (hex) => `\\x${hex}`),
-};
+function fillText(text: string, lookup: Lookup, position: Position): string {
+  const writer = writerAt(position);
+  let end = 0;
+  try {
+    for (const { 0: placeholder, 1: step, 2: name, index } of text.matchAll(PLACEHOLDER)) {
+      writer.literal(text.slice(end, index));
+      const value = lookup(step, name);
+      if (value === undefined) writer.literal(placeholder);
+      else writer.value(value);
+      end = index + placeholder.length;
+    }
+    writer.literal(text.slice(end));
+    return writer.finish();
+  } catch (cause) {
+    throw problem("test.run.value_invalid", messageOf(cause), { cause });
+  }
+}
 
 export function filled(action: Action, lookup: Lookup): Action {
   const visit = (node: unknown, position: string): unknown => {
-    if (typeof node === "string") {
-      return node.replace(PLACEHOLDER, (whole, step, name, at) => {
-        const value = lookup(step, name);
-        return value === undefined ? whole : own(ESCAPES, position)?.(value, at) ?? value;
-      });
-    }
+    if (typeof node === "string") return fillText(node, lookup, own(POSITIONS, position) ?? "text");
     if (Array.isArray(node)) return node.map((item) => visit(item, position));
     if (typeof node !== "object" || node === null) return node;
     const { type = "" } = node as { type?: string };

@@ -85,12 +85,13 @@ export async function exchange(
     );
   }
   const built = buildRequest(step, scope, options.headers, options.dryRun === true);
-  const { method, url, headers, path } = built;
-  const request = attempt.request = { method, url, headers, body: built.body?.body };
+  const { path } = built;
+  const request = attempt.request = built.request;
+  const { method, url, headers } = request;
   const sent: Message = {
     url,
     header: (name) => headerValue(headers, name),
-    body: (keys) => valueAt(built.body?.value, keys),
+    body: (keys) => valueAt(built.value, keys),
   };
   scope.exchange = { method, path, request: sent };
   for (const key of built.keys) run.secrets.suspect(key);

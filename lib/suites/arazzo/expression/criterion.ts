@@ -8,7 +8,7 @@ import { compileRe2 } from "../../../query/re2.ts";
 import type { WrittenCriterion } from "../document/shapes.ts";
 import type { Compiler } from "./compiler.ts";
 import { parseCondition, truth } from "./condition.ts";
-import { fill, POSITIONS, withXPathQuotes } from "./embed.ts";
+import { fill } from "./embed.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Verdict {
@@ -81,10 +81,7 @@ function typed(written: WrittenCriterion, compiler: Compiler, span?: Span): Test
         : `${written.context} is ${showValue(value)}`;
   } else {
     const queryOf = compiler.query(written.type!, fixed, span, spanOf(written, "type"));
-    const filled = (scope: Scope) =>
-      type === "xpath"
-        ? withXPathQuotes(fill(template, scope, POSITIONS.xpath))
-        : fill(template, scope, POSITIONS.jsonpath);
+    const filled = (scope: Scope) => fill(template, scope, type === "xpath" ? "xpath" : "jsonpath");
     test = (value, scope) => {
       const query = queryOf(fixed ?? filled(scope));
       if (query.test?.(value) ?? query.select(value).length > 0) return undefined;

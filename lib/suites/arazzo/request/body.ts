@@ -5,16 +5,14 @@ import { Problem, problem, type Span } from "../../../core/diagnostic.ts";
 import { isObject, type Json, tryParseJson } from "../../../core/json.ts";
 import { asText } from "../../../core/text.ts";
 import { isJsonText } from "../../../query/gjson/scan.ts";
-import { Body } from "../../../transport/body.ts";
-import { multipartBody } from "../../../transport/multipart.ts";
+import { describedForm, describedParts, describedXml } from "../../../request/described.ts";
+import type { Payload } from "../../../request/mod.ts";
 import type { RequestBody } from "../document/model.ts";
-import { POSITIONS } from "../expression/embed.ts";
 import type { Scope } from "../expression/scope.ts";
-import { formText, partsOf, xmlText } from "./formats.ts";
 
 export interface BuiltBody {
   contentType: string;
-  body: Body;
+  payload: Payload;
   /** What `$request.body` reads: the structure where there is one, else the text. */
   value: Json;
 }
@@ -41,19 +39,19 @@ function build(
   const declared = preferredMedia(content)?.type;
   const contentType = asText(body.contentType?.(scope)) || header ||
     (declared?.includes("*") === false ? declared : "application/json");
-  const kind = isXmlType(contentType) ? "xml" : bodyKind(contentType);
+  const kind = isXmlType(contentType) ? "xml" : /^multipart\//i.test(contentType) ? "multipart" : bodyKind(contentType);
   const media = matchMedia(content, contentType);
   const encoding = media?.schema.parent?.get("encoding");
 
   const readsAsJson = kind === "json" || (body.jsonText && (kind === "form" || kind === "multipart"));
-  const position = readsAsJson ? POSITIONS.json : kind === "xml" || kind === "form" ? POSITIONS[kind] : POSITIONS.text;
+  const position = readsAsJson ? "json" : kind === "xml" || kind === "form" ? kind : "text";
   let value = body.payload ? body.payload(scope, position) : body.replacements.length > 0 ? {} : undefined;
   if (value === undefined) return undefined;
   // Text goes out as it was written unless a replacement has to look inside it.
   let text = typeof value === "string" && (kind !== "json" || body.literal || isJsonText(value)) ? value : undefined;
   if (text !== undefined && readsAsJson) value = tryParseJson(text) ?? text;
   if (kind !== "json" && isObject(value)) text = undefined;
-  if (kind === "xml" && isObject(value)) value = text = xmlText(value, media?.schema);
+  if (kind === "xml" && isObject(value)) value = text = describedXml(value, media?.schema);
 
   for (const { target, value: replacement, span } of body.replacements) {
     if (kind === "form" && typeof value === "string") value = Object.fromEntries(new URLSearchParams(value));
@@ -65,14 +63,15 @@ function build(
       text = undefined;
     } else scope.warn(`a replacement is left out: its target selects ${replaced.places} places, not one`, true);
   }
-  if (text === undefined && isObject(value) && kind === "form") text = formText(value, encoding);
+  if (text === undefined && isObject(value) && kind === "form") text = describedForm(value, encoding);
   if (text === undefined && isObject(value) && kind === "multipart") {
-    return { ...multipartBody(partsOf(value, media?.schema, encoding)), value };
+    return { contentType, payload: { kind, parts: describedParts(value, media?.schema, encoding) }, value };
   }
   if (text === undefined && (kind === "form" || kind === "multipart")) {
     throw problem("invalid-request-body", `a payload of type ${essence(contentType)} must be a mapping or text`);
   }
-  return { contentType, body: new Body(text ?? (kind === "json" ? JSON.stringify(value) : asText(value))), value };
+  const written = text ?? (kind === "json" ? JSON.stringify(value) : asText(value));
+  return { contentType, payload: { kind: "content", content: written }, value };
 }
 
 /** `header` is the step's own Content-Type parameter. There is no body when the payload has no value. */

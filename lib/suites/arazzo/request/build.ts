@@ -4,24 +4,14 @@ import { problem } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { dictionary } from "../../../core/shape/mod.ts";
 import { asText, percentEncode } from "../../../core/text.ts";
-import { type HeaderMap, headerValue, mergeHeaders, setHeader } from "../../../transport/message.ts";
-import { checkHeaders } from "../../../transport/sendable.ts";
+import { describedForm } from "../../../request/described.ts";
+import { RequestBuilder } from "../../../request/mod.ts";
+import { inlineText } from "../../../request/styles.ts";
+import { requestFrom } from "../../../transport/built.ts";
+import type { HeaderMap } from "../../../transport/message.ts";
 import type { Parameter, Step } from "../document/model.ts";
-import { POSITIONS } from "../expression/embed.ts";
 import type { Scope } from "../expression/scope.ts";
-import { buildBody, type BuiltBody, refusingAs } from "./body.ts";
-import { formText } from "./formats.ts";
-import { cookieEncode, inlineText, keepReserved, pairsOf } from "./styles.ts";
-
-export interface BuiltRequest {
-  method: string;
-  url: string;
-  headers: HeaderMap;
-  path: JsonObject;
-  body?: BuiltBody;
-  /** The values given to parameters that the description declares as API keys. */
-  keys: string[];
-}
+import { buildBody, refusingAs } from "./body.ts";
 
 const invalid = (message: string) => problem("invalid-parameter-value", message);
 
@@ -31,9 +21,9 @@ function queryString({ name, value }: Parameter, operation: Operation, scope: Sc
     .find((node) => node.text("in") === "querystring");
   const type = declared?.get("content").entries()[0]?.[0] ?? "application/x-www-form-urlencoded";
   const isForm = type.includes("urlencoded");
-  const given = value(scope, isForm ? POSITIONS.form : type.includes("json") ? POSITIONS.json : POSITIONS.text) ?? "";
+  const given = value(scope, isForm ? "form" : type.includes("json") ? "json" : "text") ?? "";
   if (!isForm) return percentEncode(asText(given));
-  if (isObject(given)) return formText(given);
+  if (isObject(given)) return describedForm(given);
   if (typeof given !== "string") throw invalid(`the querystring parameter "${name}" must be text or a mapping`);
   return given.replace(/^\?/, "").replace(/[^\x21-\x7e]+|#/g, percentEncode);
 }
@@ -41,20 +31,14 @@ function queryString({ name, value }: Parameter, operation: Operation, scope: Sc
 /** `headers` go on every request, under the step's own. A dry run leaves a path parameter that has no value as it is. */
 export function buildRequest(step: Step, scope: Scope, headers: HeaderMap | undefined, dryRun: boolean) {
   const { operation, server, keyNames } = step.operation!.endpoint!;
-  const request: BuiltRequest = {
-    method: operation.method,
-    url: "",
-    headers: mergeHeaders(headers),
-    path: dictionary(),
-    keys: [],
-  };
-  const query = [] as string[];
-  const cookies = [] as string[];
+  const builder = new RequestBuilder(operation.method);
+  builder.setHeaders(headers);
+  const request = { path: dictionary() as JsonObject, keys: [] as string[] };
   const segments = new Map<string, string>();
 
   function place(parameter: Parameter): void {
     const { name, in: location } = parameter;
-    if (location === "querystring") return void query.push(queryString(parameter, operation, scope));
+    if (location === "querystring") return builder.addEncodedQuery(queryString(parameter, operation, scope));
     const given = location && parameter.value(scope);
     if (given === undefined || given === null) return;
     const same = (other: string) => location === "header" ? other.toLowerCase() === name.toLowerCase() : other === name;
@@ -62,13 +46,10 @@ export function buildRequest(step: Step, scope: Scope, headers: HeaderMap | unde
     const declared = operation.parameters.find((each) => each.in === location && same(each.name));
     const style = declared ?? { style: "", explode: location === "query" || location === "cookie" };
     const value: Json = !declared?.mediaType ? given : asText(given);
-    if (location === "query") {
-      query.push(...pairsOf(name, value, style, declared?.allowReserved ? keepReserved : percentEncode));
-    } else if (location === "cookie") cookies.push(...pairsOf(name, value, style, cookieEncode));
+    if (location === "query") builder.addQuery(name, value, style);
+    else if (location === "cookie") builder.addCookie(name, value, style);
     else if (location === "header") {
-      const text = inlineText(name, value, style, String);
-      checkHeaders({ [name]: text });
-      setHeader(request.headers, name, text);
+      builder.setHeader(name, inlineText(name, value, style, String));
     } else if (location === "path") {
       const text = inlineText(name, value, style, percentEncode);
       if (/^\.{0,2}$/.test(text)) {
@@ -78,7 +59,7 @@ export function buildRequest(step: Step, scope: Scope, headers: HeaderMap | unde
       request.path[name] = given;
     }
   }
-  for (const parameter of step.parameters) {
+  for (const parameter of step.parameters.toSorted((a, b) => Number(a.in === "cookie") - Number(b.in === "cookie"))) {
     refusingAs("invalid-parameter-value", parameter.span, () => place(parameter));
   }
 
@@ -88,20 +69,9 @@ export function buildRequest(step: Step, scope: Scope, headers: HeaderMap | unde
     const span = step.parameters.find((parameter) => parameter.in === "path" && parameter.name === name)?.span;
     throw problem("unresolved-request-value", `the path parameter "${name}" has no value`, { span });
   });
-  const search = query.filter(Boolean).join("&");
-  request.url = server + path + (search && (path.includes("?") ? "&" : "?") + search);
-  if (cookies.length > 0) {
-    setHeader(request.headers, "Cookie", [headerValue(request.headers, "Cookie") ?? [], cookies].flat().join("; "));
-  }
-  const ownType = headerValue(request.headers, "Content-Type");
-  request.body = step.body && buildBody(step.body, operation, ownType, scope);
-  if (request.body) {
-    const { contentType } = request.body;
-    setHeader(
-      request.headers,
-      "Content-Type",
-      contentType.includes("boundary=") ? contentType : ownType ?? contentType,
-    );
-  }
-  return request;
+  const ownType = builder.headerValue("Content-Type");
+  const body = step.body && buildBody(step.body, operation, ownType, scope);
+  if (body && !ownType) builder.setHeader("Content-Type", body.contentType);
+  if (body) builder.setBody(body.payload);
+  return { ...request, request: requestFrom(builder.finish(server, path)), value: body?.value };
 }

@@ -2,24 +2,17 @@
 import { problem } from "../../../core/diagnostic.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
-import { Body } from "../../../transport/body.ts";
-import {
-  headerKey,
-  headerValue,
-  mergeHeaders,
-  type Request,
-  type SendOptions,
-  setHeader,
-} from "../../../transport/message.ts";
+import { FORM_TYPE, joinUrl, type Payload, RequestBuilder, UrlWriter } from "../../../request/mod.ts";
+import { headerKey, type Request, type SendOptions } from "../../../transport/message.ts";
+import { requestFrom } from "../../../transport/built.ts";
 import type { PlanFile } from "../format/plan.ts";
-import { Renderer } from "../language/render.ts";
+import { Renderer, TEMPLATE_CONVENTIONS } from "../language/render.ts";
 import { valueText } from "../language/values.ts";
-import { UrlWriter } from "../language/writers.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
-import { joinUrl } from "../../../environment/routes.ts";
+import { rewritePath } from "../../../environment/routes.ts";
 import type { Target } from "../../../environment/target.ts";
-import { buildBody } from "./body.ts";
+import { templatePayload } from "./body.ts";
 
 export interface RequestContext {
   project: Project;
@@ -32,7 +25,7 @@ export interface RequestValues {
   /** The inputs to send untouched. */
   raw?: readonly string[];
   rawBody?: string;
-  /** Refuses an empty value in the path, which would call the collection instead of one of its members. */
+  /** Refuses any empty value in the path: also a raw one, and one that is only a part of its segment. */
   exactPath?: boolean;
 }
 
@@ -64,41 +57,34 @@ export function buildRequest(
   const route = target.route(node.name);
   const { request: written, protocol = "http" } = template;
   const renderer = new Renderer(values.inputs, values.raw);
-  let headers = mergeHeaders(target.environment.headers, loaded.headers);
-  const fields = written.headers ?? written.metadata;
-  for (const name in fields) {
-    const value = renderer.field(fields[name].pattern);
-    if (value !== undefined) setHeader(headers, name, valueText(value).trim());
+  const builder = new RequestBuilder(written.method?.toUpperCase() ?? written.rpc!.replace(/^\//, ""));
+  builder.setHeaders(target.environment.headers);
+  builder.setHeaders(loaded.headers);
+  for (const [name, { pattern }] of Object.entries(written.headers ?? written.metadata ?? {})) {
+    const value = renderer.field(pattern);
+    if (value !== undefined) builder.setHeader(name, valueText(value).trim());
   }
-  if (route.override?.headers || target.overlays.length > 0) {
-    headers = mergeHeaders(headers, route.override?.headers, target.overlayHeaders);
-  }
-  const writer = new UrlWriter();
-  const path = written.path ? renderer.render(written.path.pattern, writer).trim() : written.rpc!;
-  if (values.exactPath && writer.hasEmptySegment) {
+  builder.setHeaders(route.override?.headers);
+  builder.setHeaders(target.overlayHeaders);
+
+  const pathWriter = new UrlWriter(TEMPLATE_CONVENTIONS);
+  const path = written.path ? renderer.render(written.path.pattern, pathWriter).trim() : written.rpc!;
+  if (values.exactPath && pathWriter.hasEmptyValue) {
     throw problem("unsendable", `an empty value in the path ${path} would call a different path`);
   }
-  const contentType = headerValue(headers, "Content-Type");
-  const built = values.rawBody
-    ? {
-      body: new Body(values.rawBody),
-      contentType: contentType ?? (written.form && "application/x-www-form-urlencoded"),
-    }
-    : buildBody(template, renderer, contentType, project.folder);
-  if (built.contentType) setHeader(headers, "Content-Type", built.contentType);
+  const payload: Payload | undefined = values.rawBody
+    ? { kind: "content", content: values.rawBody, defaultType: written.form && FORM_TYPE }
+    : templatePayload(template, renderer, builder.headerValue("Content-Type"), project.folder);
+  if (payload) builder.setBody(payload);
   renderer.finish(spanOf(template, "request"));
 
   const { apiBaseUrl } = target.environment;
-  const url = joinUrl(baseUrlFor(context, node, protocol === "grpc"), path, route.override?.pathRewrite);
-  const method = written.method?.toUpperCase() ?? written.rpc!.replace(/^\//, "");
+  const baseUrl = baseUrlFor(context, node, protocol === "grpc");
   const request: Request = {
     protocol: protocol === "grpc" ? protocol : undefined,
-    method,
-    url,
-    headers,
-    body: built.body,
+    ...requestFrom(builder.finish(baseUrl, rewritePath(path, route.override?.pathRewrite))),
   };
-  if (route.override && apiBaseUrl && protocol === "http" && joinUrl(apiBaseUrl, path) !== url) {
+  if (route.override && apiBaseUrl && protocol === "http" && joinUrl(apiBaseUrl, path) !== request.url) {
     request.originalUrl = joinUrl(apiBaseUrl, path);
   }
   const own = target.credentials.for(target.authFor(route, loaded.auth));

@@ -1,10 +1,19 @@
 /** Fills template text with a step's inputs, in one pass, so that a value is never read as a template. */
 import { problem, type Span } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
-import { checkBuilt, limit, overLimit } from "../../../core/limits.ts";
+import { limit, overLimit } from "../../../core/limits.ts";
+import { formEncode } from "../../../core/text.ts";
+import { type Conventions, Writer } from "../../../request/mod.ts";
 import { type Pattern, solePlaceholder } from "./pattern.ts";
-import { kindName } from "./values.ts";
-import { TextWriter } from "./writers.ts";
+import { kindName, valueText } from "./values.ts";
+
+/** How AAT's templates spell values. */
+export const TEMPLATE_CONVENTIONS: Conventions = {
+  textOf: valueText,
+  encodeQuery: formEncode,
+  spreadsLists: true,
+  allowsJsonFragments: true,
+};
 
 /** Set, not null and not `""`. So `false`, `0` and an empty list are present. */
 export function isPresent(value: Json | undefined): value is NonNullable<Json> {
@@ -24,9 +33,9 @@ export class Renderer {
   /** `raw` names the inputs that the plan asks to have sent untouched. */
   constructor(readonly inputs: JsonObject, readonly raw: readonly string[] = []) {}
 
-  render(pattern: Pattern, writer: TextWriter = new TextWriter()): string {
+  render(pattern: Pattern, writer: Writer = new Writer(TEMPLATE_CONVENTIONS)): string {
     this.#write(pattern, writer, undefined);
-    return writer.text;
+    return writer.finish();
   }
 
   /**
@@ -57,7 +66,7 @@ export class Renderer {
     return isObject(element.value) ? own(element.value, name.slice(1)) : undefined;
   }
 
-  #write(pattern: Pattern, writer: TextWriter, element: Element | undefined): void {
+  #write(pattern: Pattern, writer: Writer, element: Element | undefined): void {
     for (const piece of pattern) {
       if (typeof piece === "string") writer.literal(piece);
       else if (piece.kind === "conditional") {
@@ -66,7 +75,8 @@ export class Renderer {
       } else {
         const value = this.#lookup(piece.name, element);
         if (value === undefined) this.#unresolved.add(piece.name);
-        else if (piece.kind === "placeholder") writer.value(value, this.raw.includes(piece.name));
+        else if (piece.kind === "placeholder" && this.raw.includes(piece.name)) writer.rawValue(value);
+        else if (piece.kind === "placeholder") writer.value(value);
         else if (!Array.isArray(value)) {
           throw problem("not-a-list", `{{#${piece.name}}} needs a list, but ${piece.name} is a ${kindName(value)}`);
         } else {
@@ -75,7 +85,6 @@ export class Renderer {
           value.forEach((item, index) => {
             if (index > 0) writer.literal(writer.separator(body));
             this.#write(piece.body, writer, { value: item, index });
-            checkBuilt(writer.text.length);
           });
         }
       }

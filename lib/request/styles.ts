@@ -1,11 +1,17 @@
 /** OpenAPI's `style` and `explode`: how a value is written into a path, query, header or cookie. */
-import { isObject, type Json } from "../../../core/json.ts";
-import { asText, percentEncode } from "../../../core/text.ts";
+import { isObject, type Json } from "../core/json.ts";
+import { asText, percentEncode } from "../core/text.ts";
 
 export interface Style {
   style: string;
   explode: boolean;
+  allowReserved?: boolean;
 }
+
+/** The default in a query and a cookie. */
+export const EXPLODED_FORM: Style = { style: "form", explode: true };
+/** The default in a path and a header. */
+export const SIMPLE: Style = { style: "simple", explode: false };
 
 export type Encode = (text: string) => string;
 

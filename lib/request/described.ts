@@ -1,0 +1,90 @@
+/** Writes a structure as a form, as multipart, or as XML, following the operation's description. */
+import type { SpecNode } from "../contract/openapi/node.ts";
+import { problem } from "../core/diagnostic.ts";
+import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { asText, formEncode } from "../core/text.ts";
+import { escapeXml } from "../query/xml/write.ts";
+import type { Part } from "./multipart.ts";
+import { pairsOf } from "./styles.ts";
+
+/** None of these formats can carry a null. */
+function presentFields(fields: JsonObject): [string, Json][] {
+  return Object.entries(fields).filter(([, value]) => value !== null);
+}
+
+function propertyOf(schema: SpecNode | undefined, name: string): SpecNode | undefined {
+  return schema?.follow().get("properties").get(name);
+}
+
+/** `encoding` is the media type's. A nested object goes as JSON unless it is given a style. */
+export function describedForm(fields: JsonObject, encoding?: SpecNode): string {
+  return presentFields(fields).flatMap(([name, value]) => {
+    const rule = encoding?.get(name);
+    const isStyled = rule?.get("style").exists || rule?.get("explode").exists;
+    const style = rule?.text("style") ?? "form";
+    const explode = rule?.get("explode").exists ? rule.flag("explode") : style === "form";
+    return pairsOf(name, isObject(value) && !isStyled ? asText(value) : value, { style, explode }, formEncode);
+  }).join("&");
+}
+
+function isFileSchema(schema: SpecNode | undefined): boolean {
+  if (!schema) return false;
+  return schema.text("format") === "binary" || schema.text("type") === "file" || schema.get("contentMediaType").exists;
+}
+
+/** A list gives one part for each item, an object goes as JSON, and a binary property as a file. */
+export function describedParts(fields: JsonObject, schema?: SpecNode, encoding?: SpecNode): Part[] {
+  return presentFields(fields).flatMap(([name, value]) => {
+    const property = propertyOf(schema, name)?.follow();
+    const isFile = isFileSchema(Array.isArray(value) ? property?.get("items").follow() : property);
+    // The description may list several types, and a range such as `image/*` is no type to send.
+    const declaredType = encoding?.get(name).text("contentType")?.split(",").find((type) => !type.includes("*"))
+      ?.trim();
+    return (Array.isArray(value) ? value : [value]).map((item) => {
+      const usualType = isObject(item) ? "application/json" : isFile ? "application/octet-stream" : undefined;
+      return {
+        name,
+        content: asText(item),
+        contentType: declaredType ?? usualType,
+        filename: isFile ? name : undefined,
+      };
+    });
+  });
+}
+
+function xmlName(key: string, schema?: SpecNode): string {
+  const xml = schema?.follow().get("xml");
+  const prefix = xml?.text("prefix");
+  const name = (prefix ? `${prefix}:` : "") + (xml?.text("name") ?? key);
+  if (/^[\p{L}_][\p{L}\p{N}_.:-]*$/u.test(name)) return name;
+  throw problem("unsendable", `"${name}" cannot be the name of an XML element or attribute`);
+}
+
+function element(key: string, value: Json, schema?: SpecNode): string {
+  const name = xmlName(key, schema);
+  const xml = schema?.follow().get("xml");
+  if (Array.isArray(value)) {
+    const items = value.map((item) => element(key, item, schema?.follow().get("items"))).join("");
+    return xml?.flag("wrapped") ? `<${name}>${items}</${name}>` : items;
+  }
+  const namespace = xml?.text("namespace");
+  const prefix = xml?.text("prefix");
+  let attributes = namespace ? ` xmlns${prefix ? `:${prefix}` : ""}="${escapeXml(namespace)}"` : "";
+  let content = isObject(value) ? "" : escapeXml(asText(value));
+  for (const [child, item] of isObject(value) ? presentFields(value) : []) {
+    const property = propertyOf(schema, child);
+    if (!property?.follow().get("xml").flag("attribute")) content += element(child, item, property);
+    else attributes += ` ${xmlName(child, property)}="${escapeXml(asText(item))}"`;
+  }
+  return `<${name}${attributes}>${content}</${name}>`;
+}
+
+/** The root is named by the schema, else by the only key of `fields`. */
+export function describedXml(fields: JsonObject, schema?: SpecNode): string {
+  const name = schema?.follow().get("xml").text("name") ?? schema?.text("$ref")?.split("/").at(-1);
+  const [first, ...others] = Object.keys(fields);
+  const holdsRoot = first !== undefined && others.length === 0 && (name === undefined || name === first);
+  if (holdsRoot) return element(first, fields[first], name ? schema : propertyOf(schema, first));
+  if (name) return element(name, fields, schema);
+  throw problem("unsendable", "an XML payload needs one key as its root element, or a schema that names one");
+}
