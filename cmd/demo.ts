@@ -1,4 +1,4 @@
-import { writeNewFiles } from "../lib/core/files.ts";
+import { writeOutputs } from "../lib/core/output.ts";
 import { join } from "../lib/core/path.ts";
 import { shellQuote } from "../lib/core/text.ts";
 import { prepareFuzzing } from "../lib/explore/fuzz/mod.ts";
@@ -35,7 +35,7 @@ export default defineCommand({
   flags: RUNNING_FLAGS,
   async run({ args: [name = "checkout"], flags, interrupt }) {
     const folder = Deno.makeTempDirSync({ prefix: "aat-demo-" });
-    writeNewFiles(folder, SHOP_PROJECT, false);
+    writeOutputs(folder, SHOP_PROJECT, {});
     await using shop = await startSandbox({ shopPort: 0, paymentsPort: 0, grpcPort: /grpc/.test(name) ? 0 : false });
     const vars = { shopUrl: shop.shopUrl, paymentsUrl: shop.paymentsUrl, ...shop.grpcUrl && { grpcUrl: shop.grpcUrl } };
     // The shop is in this very process, so a proxy could never reach it.

@@ -1,4 +1,5 @@
-import { writeAtomically, writeNewFiles } from "../lib/core/files.ts";
+import { writeAtomically } from "../lib/core/files.ts";
+import { writeOutputs } from "../lib/core/output.ts";
 import { displayPath } from "../lib/core/path.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { singlePage, splitPages } from "../lib/suites/graph/describe/docs.ts";
@@ -31,7 +32,7 @@ export default defineCommand({
       stdout.write(singlePage(graph, options));
       return 0;
     }
-    if (split) writeNewFiles(output, splitPages(graph, options), true);
+    if (split) writeOutputs(output, splitPages(graph, options), { force: true });
     else writeAtomically(output, singlePage(graph, options));
     stdout.line(stdout.paint(`Generated documentation: ${displayPath(output)}`));
     return 0;

@@ -1,7 +1,7 @@
-import { writeAtomically } from "../lib/core/files.ts";
+import { writeOutput } from "../lib/core/output.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
-import { exportRecord, EXTENSIONS } from "../lib/run/archive/bundle.ts";
-import { defineCommand, flag } from "./frame/command.ts";
+import { EXPORT_SIGNATURE, exportRecord, EXTENSIONS } from "../lib/run/archive/bundle.ts";
+import { defineCommand, flag, FORCE_FLAG } from "./frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
 import { folderName, openWhole, RECORD_ARGUMENT } from "./frame/records.ts";
 
@@ -11,6 +11,7 @@ export default defineCommand({
   flags: {
     file: { ...flag.text("FILE", "where to write it (default: NAME.aar for a run, NAME.aab for a batch)"), short: "o" },
     json: OUTPUT_FLAGS.json,
+    ...FORCE_FLAG,
     ...ARCHIVE_FLAGS,
   },
   onProblem: jsonProblem(),
@@ -18,7 +19,7 @@ export default defineCommand({
     const found = await openWhole(reference, () => archivesOf(flags));
     const name = folderName(found).replace(/^!/, "");
     const path = flags.file ?? name + EXTENSIONS[found.kind];
-    writeAtomically(path, exportRecord(found));
+    writeOutput({ path, signature: EXPORT_SIGNATURE, force: flags.force }, exportRecord(found));
     if (flags.json) stdout.json({ type: found.kind, name, path });
     else stdout.line(stdout.paint(`Exported ${found.kind} "${name}" → ${path}`));
     return 0;

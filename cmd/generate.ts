@@ -1,6 +1,6 @@
 /** `aat generate`: a graph and templates, or a whole project, from an OpenAPI description or gRPC descriptors. */
 import { warning } from "../lib/core/diagnostic.ts";
-import { writeNewFiles } from "../lib/core/files.ts";
+import { writeOutputs } from "../lib/core/output.ts";
 import { join, relative, resolve } from "../lib/core/path.ts";
 import { counted, shellQuote } from "../lib/core/text.ts";
 import { stderr, stdout } from "../lib/report/terminal/screen.ts";
@@ -124,7 +124,7 @@ export default defineCommand({
     const { project } = layout;
     if (project !== undefined) refuseEscapes(project, [join(project, SCHEMA_FOLDER)]);
     const texts = Object.fromEntries(files);
-    writeNewFiles("", project === undefined ? texts : pointedAtSchemas(texts, project), flags.force);
+    writeOutputs("", project === undefined ? texts : pointedAtSchemas(texts, project), { force: flags.force });
     if (project !== undefined) {
       writeSchemas(project);
       writeGitignore(project);

@@ -5,7 +5,7 @@ import smoke from "../examples/starter/plans/smoke.yaml" with { type: "text" };
 import createItem from "../examples/starter/templates/createItem.yaml" with { type: "text" };
 import deleteItem from "../examples/starter/templates/deleteItem.yaml" with { type: "text" };
 import getItem from "../examples/starter/templates/getItem.yaml" with { type: "text" };
-import { writeNewFiles } from "../lib/core/files.ts";
+import { writeOutputs } from "../lib/core/output.ts";
 import { basename, join, resolve } from "../lib/core/path.ts";
 import { shellQuote } from "../lib/core/text.ts";
 import { toYaml } from "../lib/core/yaml/write.ts";
@@ -27,7 +27,7 @@ export default defineCommand({
       "templates/deleteItem.yaml": deleteItem,
       "plans/smoke.yaml": smoke,
     };
-    writeNewFiles(folder, pointedAtSchemas(files), flags.force);
+    writeOutputs(folder, pointedAtSchemas(files), { force: flags.force });
     writeSchemas(folder);
     writeGitignore(folder);
     stdout.line(

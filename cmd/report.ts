@@ -1,9 +1,9 @@
 import { FORMAT_NAMES } from "../lib/report/formats/table.ts";
 import { storedSubject } from "../lib/report/subject.ts";
-import { defineCommand, flag, usageProblem } from "./frame/command.ts";
+import { defineCommand, flag, FORCE_FLAG, usageProblem } from "./frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf } from "./frame/project.ts";
 import { openWhole, RECORD_ARGUMENT } from "./frame/records.ts";
-import { removeStale, writeReport } from "./frame/reports.ts";
+import { reserveReports, writeReport } from "./frame/reports.ts";
 
 export default defineCommand({
   details: "`latest` is the whole batch if the last run was part of one. The exit code does not depend on the outcome.",
@@ -11,13 +11,14 @@ export default defineCommand({
   flags: {
     format: flag.choice(FORMAT_NAMES, "the kind of report"),
     file: { ...flag.text("FILE", "where to write it; - for standard output", "-"), short: "o" },
+    ...FORCE_FLAG,
     ...ARCHIVE_FLAGS,
   },
   async run({ args: [reference], flags }) {
     if (!flags.format) throw usageProblem(`"aat report" needs --format: ${FORMAT_NAMES.join(", ")}`);
     const wanted = { format: flags.format, path: flags.file };
-    removeStale([wanted]);
-    await writeReport(storedSubject(await openWhole(reference, () => archivesOf(flags))), wanted, flags.manifest);
+    reserveReports([wanted], flags.force);
+    await writeReport(storedSubject(await openWhole(reference, () => archivesOf(flags))), wanted, flags);
     return 0;
   },
 });

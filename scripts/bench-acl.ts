@@ -2,7 +2,7 @@
  * A scenario of 20 steps, next to the same steps scripted with playwright-core on Node, in the same browser.
  * Usage: deno run -A scripts/bench-acl.ts [DIST], after `deno task build`.
  */
-import { writeNewFiles } from "../lib/core/files.ts";
+import { writeOutputs } from "../lib/core/output.ts";
 import { join, resolve } from "../lib/core/path.ts";
 import { findBrowser } from "../lib/transport/browser/launch.ts";
 import { npmFolder } from "./npm-folder.ts";
@@ -70,7 +70,7 @@ async function time([program, ...args]: string[]): Promise<number> {
 
 try {
   const steps = STEPS.map(([step], at) => step.replace(" ", ` "s${at}" `));
-  writeNewFiles(cwd, {
+  writeOutputs(cwd, {
     "steps.acl": `suite "bench" { scenario "order" { surface = "web"\n${steps.join("\n")} } }`,
     "steps.cjs": `const { ok, equal } = require("node:assert/strict");
       const { chromium } = require(${JSON.stringify(await npmFolder(PACKAGE))});
@@ -79,7 +79,7 @@ try {
         ${STEPS.map(([, step]) => step).join(";\n")};
         await browser.close();
       });`,
-  }, false);
+  }, { force: false });
   // The two take turns, so that other load on the machine weighs on both.
   const rounds: number[][] = [];
   for (let round = 0; round <= ROUNDS; round++) {

@@ -3,7 +3,7 @@
  * Usage: deno run -A scripts/bench-openapi.ts [DIST], after `deno task build`.
  */
 import { exampleOf, loadSpec, preferredMedia } from "../lib/contract/openapi/mod.ts";
-import { writeNewFiles } from "../lib/core/files.ts";
+import { writeOutputs } from "../lib/core/output.ts";
 import { join, resolve } from "../lib/core/path.ts";
 import { npmFolder } from "./npm-folder.ts";
 
@@ -47,11 +47,11 @@ try {
     "--server",
     `http://127.0.0.1:${server.addr.port}`,
   ]);
-  writeNewFiles(cwd, {
+  writeOutputs(cwd, {
     "floor.js": `JSON.parse(Deno.readTextFileSync(${JSON.stringify(path)}));`,
     "plans/one.yaml":
       "execution: {steps: [{node: reposGet, values: {owner: o, repo: r}, assertions: [{type: schema}]}]}",
-  }, false);
+  }, { force: false });
   // The two take turns, so that other load on the machine weighs on both.
   const rounds: number[][] = [];
   for (let round = 0; round <= ROUNDS; round++) {

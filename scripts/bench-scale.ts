@@ -1,5 +1,5 @@
 /** How time and memory grow at ten times the size: `deno run -A scripts/bench-scale.ts dist/aat`. Needs GNU time. */
-import { writeNewFiles } from "../lib/core/files.ts";
+import { writeOutputs } from "../lib/core/output.ts";
 import { resolve } from "../lib/core/path.ts";
 import { toYaml } from "../lib/core/yaml/write.ts";
 
@@ -63,7 +63,7 @@ async function measure(size: Size): Promise<number[]> {
   await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response(body));
   const cwd = Deno.makeTempDirSync();
   const samples = [] as number[][];
-  writeNewFiles(cwd, project(`http://127.0.0.1:${server.addr.port}`, size), false);
+  writeOutputs(cwd, project(`http://127.0.0.1:${server.addr.port}`, size), { force: false });
   for (let round = 0; round < ROUNDS; round++) {
     const args = ["-f", "%e %M", aat, "run", "batch", "--parallel", "16", "--quiet"];
     const { success, stdout, stderr } = await new Deno.Command("time", { args, cwd }).output();

@@ -1,11 +1,11 @@
 /** `aat arazzo run`. Progress goes to standard error, so that standard output holds only the outputs. */
 import { collecting, type Diagnostic, Problem } from "../../lib/core/diagnostic.ts";
 import { parseJson, sortedJson } from "../../lib/core/json.ts";
+import { type Output, reserveOutput, writeJsonOutput } from "../../lib/core/output.ts";
 import { diagnosticsText } from "../../lib/core/place.ts";
 import { shorten } from "../../lib/core/text.ts";
 import { drawDiagnostics } from "../../lib/report/terminal/draw.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
-import { writeJsonFile } from "../../lib/run/archive/write.ts";
 import type { Listener } from "../../lib/run/events.ts";
 import { loadDescription } from "../../lib/suites/arazzo/document/read.ts";
 import { runWorkflow, type WorkflowRun } from "../../lib/suites/arazzo/execute/run.ts";
@@ -62,7 +62,11 @@ export default arazzoCommand("run", {
   },
   async run({ args: [spec, workflowId], flags, interrupt }) {
     const { step, "no-deps": noDeps, "dry-run": dryRun, trace, "export-run": exported, json, verbose } = flags;
+    if (trace !== undefined && trace === exported) throw usageProblem("--trace and --export-run need a file each");
     if (noDeps && step === undefined) throw usageProblem("--no-deps needs --step");
+    const signature = /^\{\n {2}"schemaVersion": "(?:trace|run)\.v1",\n/;
+    const outputAt = (path: string): Output => ({ path, signature, force: flags.force });
+    for (const path of [trace, exported]) if (path !== undefined) reserveOutput(outputAt(path));
     const options = { ...executionFrom(flags), step, noDeps, dryRun, keepAttempts: (trace ?? exported) !== undefined };
     const sources = sourcesFrom(flags);
     const description = await loadDescription(spec);
@@ -84,7 +88,7 @@ export default arazzoCommand("run", {
     showTransportWarnings(ran.execution.transportWarnings.values(), flags);
 
     const unwritten: Diagnostic[] = [];
-    const write = (path: string, value: object) => collecting(unwritten, () => writeJsonFile(path, value));
+    const write = (path: string, value: object) => collecting(unwritten, () => writeJsonOutput(outputAt(path), value));
     if (trace !== undefined) {
       const { traceOf } = await import("../../lib/suites/arazzo/record/trace.ts");
       write(trace, traceOf(ran, spec, sources.options, flags["trace-max-body-bytes"]));

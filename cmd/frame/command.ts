@@ -13,8 +13,8 @@ export interface Flag<T> {
   readonly initial: T;
   /** Throws an `Error` that says what the flag takes. */
   read(text: string, previous: T): T;
-  /** Called before the command runs, if the flag was given. */
-  prepare?(value: T): Promise<void>;
+  /** Called before the command runs, if the flag was given. `flags` has the values of them all. */
+  prepare?(value: T, flags: Readonly<Record<string, unknown>>): Promise<void>;
   /** Called when a problem ends the command, if the flag was given. */
   onProblem?(value: T, problem: Problem): Promise<void>;
 }
@@ -87,6 +87,9 @@ export const flag = {
     },
   }),
 };
+
+/** Spread into the flags of every command that writes a file whose path the user chooses. */
+export const FORCE_FLAG = { force: flag.boolean("overwrite an output file even if aat did not write it") };
 
 export type Flags = Record<string, Flag<unknown>>;
 export type FlagValues<F extends Flags> = { [K in keyof F]: F[K]["initial"] };

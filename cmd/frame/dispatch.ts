@@ -59,7 +59,7 @@ export async function dispatch(table: Entry, words: readonly string[], interrupt
     const { args, flags, help, problem } = parse(command, located);
     given = flags;
     if (help) return await showHelp(located, command);
-    for (const [name, declared] of inUse()) await declared.prepare?.(flags[name]);
+    for (const [name, declared] of inUse()) await declared.prepare?.(flags[name], flags);
     if (problem) throw problem;
     const code = await command.run({ args, flags, interrupt });
     if (stdout.failure) throw new Error(`cannot write to standard output: ${messageOf(stdout.failure)}`);

@@ -23,7 +23,7 @@ export const REPORT_FLAG: Flag<WantedReport[]> = {
     if (previous.some((earlier) => earlier.path === path)) throw new Error("a different path each time");
     return [...previous, { format, path }];
   },
-  prepare: async (wanted) => (await import("./reports.ts")).removeStale(wanted),
+  prepare: async (wanted, { force }) => (await import("./reports.ts")).reserveReports(wanted, force === true),
   onProblem: async (wanted, problem) => await (await import("./reports.ts")).reportProblem(problem, wanted),
 };
 

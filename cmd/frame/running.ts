@@ -9,7 +9,7 @@ import type { BatchOptions, BatchReport, Job } from "../../lib/run/batch/schedul
 import type { Listener } from "../../lib/run/events.ts";
 import { EXIT_CODES, type Outcome } from "../../lib/run/outcome.ts";
 import { JOURNALS, newId, Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
-import { flag, type FlagValues } from "./command.ts";
+import { flag, type FlagValues, FORCE_FLAG } from "./command.ts";
 import { showProblem } from "./dispatch.ts";
 import { emit, EVENTS_FLAG, REPORT_FLAG, SHARD_FLAG } from "./evidence.ts";
 
@@ -18,6 +18,7 @@ export const RUNNING_FLAGS = {
   "redact-fields": flag.boolean("also hide values by the name of their field, such as password or token"),
   "allow-leftovers": flag.boolean("pass even if a cleanup fails or a resource may remain"),
   report: REPORT_FLAG,
+  ...FORCE_FLAG,
   events: EVENTS_FLAG,
   triage: flag.boolean("give each failure a class, a cause and an action"),
 };
@@ -103,7 +104,11 @@ export class Running {
     if (this.options.flags.triage) {
       await (await import("./triaging.ts")).triageReport(report, this.#kept, this.#archives, this.options);
     }
-    if (wanted?.length) faults.push(...await (await import("./reports.ts")).reportOn(report, this.#kept, wanted));
+    if (wanted?.length) {
+      const { writeReports } = await import("./reports.ts");
+      const { reportSubject } = await import("../../lib/report/subject.ts");
+      faults.push(...await writeReports(reportSubject(report, this.#kept), wanted, this.options.flags.force));
+    }
     faults.forEach(showProblem);
     const journals = this.#archives && join(this.#archives, JOURNALS);
     if (journals && kindOf(journals)) (await import("./owed.ts")).mentionOwed(journals);

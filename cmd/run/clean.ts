@@ -1,10 +1,8 @@
 import { warning } from "../../lib/core/diagnostic.ts";
-import { fileProblem, kindOf } from "../../lib/core/files.ts";
+import { fileProblem } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
-import { sortByAge } from "../../lib/run/archive/age.ts";
-import { findJournals } from "../../lib/run/journal.ts";
-import { JOURNALS } from "../../lib/run/run.ts";
+import { planCleaning } from "../../lib/run/archive/clean.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { showProblem, showWarnings } from "../frame/dispatch.ts";
 import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS } from "../frame/project.ts";
@@ -12,7 +10,8 @@ import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS } from "../frame/project.ts";
 const DAY_MS = 86_400_000;
 
 export default defineCommand({
-  details: "A run that you have saved under a name of its own is kept, and so is one whose cleanup is unfinished.",
+  details: "Only finished runs go, and only if they hold nothing but what aat wrote. A run that you have saved " +
+    "under a name of its own is kept, and so is one whose cleanup is unfinished.",
   flags: {
     days: flag.integer("delete runs and batches older than this", 0, 7),
     "dry-run": flag.boolean("only list what would be deleted"),
@@ -22,15 +21,12 @@ export default defineCommand({
   run({ flags }) {
     const archives = archivesOf(flags);
     const isDry = flags["dry-run"];
-    const { old: aged, saved, unreadable } = sortByAge(archives, flags.days * DAY_MS);
-    const ids = findJournals(join(archives, JOURNALS)).map(({ runId }) => runId);
-    const owing = aged.filter(({ name }) => ids.some((id) => id === name || kindOf(join(archives, name, id))));
-    const old = aged.filter((one) => !owing.includes(one));
-    showWarnings(owing.map(({ name }) => warning("owed", `kept ${name}: its cleanup is unfinished; see aat recover`)));
+    const { deletable, saved, undated, kept } = planCleaning(archives, flags.days * DAY_MS);
+    showWarnings(kept.map(({ name, reason }) => warning("kept", `kept ${name}: ${reason}`)));
+    showWarnings(undated.map((name) => warning("unreadable-name", `kept ${name}: its name holds no time`)));
     const verb = isDry ? "would delete" : "deleted";
-    const deleted = [] as string[];
-    showWarnings(unreadable.map((name) => warning("unreadable-name", `kept ${name}: its name holds no time`)));
-    for (const { name, ageMs } of old) {
+    const deleted: string[] = [];
+    for (const { name, ageMs } of deletable) {
       try {
         if (!isDry) Deno.removeSync(join(archives, name), { recursive: true });
         deleted.push(name);
@@ -41,8 +37,8 @@ export default defineCommand({
         showProblem(fileProblem("delete", join(archives, name), thrown));
       }
     }
-    const failures = old.length - deleted.length;
-    const errors = failures + unreadable.length;
+    const failures = deletable.length - deleted.length;
+    const errors = failures + undated.length;
     if (flags.json) stdout.json({ dry_run: isDry, deleted, saved, errors });
     else {
       stdout.line(

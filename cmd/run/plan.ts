@@ -1,22 +1,12 @@
-import { messageOf, warning } from "../../lib/core/diagnostic.ts";
+import { reserveOutput, writeJsonOutput } from "../../lib/core/output.ts";
 import { runErrorJson, runJsonCollector } from "../../lib/report/json.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
-import { writeJsonFile } from "../../lib/run/archive/write.ts";
-import { dumpState, type StateDump } from "../../lib/suites/graph/execute/state.ts";
+import { dumpState, stateOutput } from "../../lib/suites/graph/execute/state.ts";
 import { archiveFolder } from "../../lib/suites/graph/project/manifest.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
-import { showWarnings } from "../frame/dispatch.ts";
 import { jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { openWorkspace, WORKSPACE_FLAGS } from "./workspace.ts";
-
-function saveState(path: string, state: StateDump): void {
-  try {
-    writeJsonFile(path, state, 0o600);
-  } catch (thrown) {
-    showWarnings([warning("state-not-saved", messageOf(thrown))]);
-  }
-}
 
 export default defineCommand({
   details: "Exits 0 if the plan passed, 1 if it failed, 2 if it could not be carried out, and 130 if interrupted.",
@@ -37,6 +27,8 @@ export default defineCommand({
     if (flags["stop-after"] && flags.fuzz.length > 0) {
       throw usageProblem("--stop-after ends the run before --fuzz would start");
     }
+    const dumpFile = dumpTo && dumpTo !== "-" ? stateOutput(dumpTo, flags.force) : undefined;
+    if (dumpFile) reserveOutput(dumpFile);
     const workspace = openWorkspace(flags, { stopAfter: flags["stop-after"] });
     const plan = workspace.loadPlan(reference);
     const archives = archiveFolder(flags.output, () => workspace.project.manifest);
@@ -50,7 +42,11 @@ export default defineCommand({
       (flow) => (flow.sentHeaders = dumpTo ? new Map() : undefined),
     );
     const state = dumpTo ? await dumpState(flow, report.result, withSecrets) : undefined;
-    if (state && dumpTo !== "-") saveState(dumpTo!, state);
+    try {
+      if (dumpFile) writeJsonOutput(dumpFile, state);
+    } catch (thrown) {
+      report.faults.push(thrown);
+    }
     const code = await running.finish(report);
     if (json) stdout.json({ ...collector.document(report), state: dumpTo === "-" ? state : undefined });
     else if (dumpTo === "-") stdout.json(state);

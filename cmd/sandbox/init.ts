@@ -1,4 +1,4 @@
-import { writeNewFiles } from "../../lib/core/files.ts";
+import { writeOutputs } from "../../lib/core/output.ts";
 import { shellQuote } from "../../lib/core/text.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { SHOP_PROJECT } from "../../lib/sandbox/project.ts";
@@ -12,7 +12,7 @@ export default defineCommand({
     force: flag.boolean("overwrite files that exist"),
   },
   run({ args: [folder], flags }) {
-    writeNewFiles(folder, SHOP_PROJECT, flags.force);
+    writeOutputs(folder, SHOP_PROJECT, { force: flags.force });
     writeGitignore(folder);
     stdout.line(
       stdout.paint(`Wrote the shop's project to ${folder}. Next:`),

@@ -1,11 +1,11 @@
 import { type Diagnostic, messageOf, Problem, warning } from "../../lib/core/diagnostic.ts";
 import { parseDuration } from "../../lib/core/duration.ts";
 import { eitherYaml, readBytes, readSource } from "../../lib/core/files.ts";
+import { type Output, reserveOutput, writeJsonOutput } from "../../lib/core/output.ts";
 import { basename, displayPath, resolve } from "../../lib/core/path.ts";
 import { suggestion } from "../../lib/core/suggest.ts";
 import { storedSubject } from "../../lib/report/subject.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
-import { writeJsonFile } from "../../lib/run/archive/write.ts";
 import type { Job } from "../../lib/run/batch/schedule.ts";
 import { readSuite, type Suite } from "../../lib/suites/spectest/format.ts";
 import { reportOf } from "../../lib/suites/spectest/report.ts";
@@ -15,7 +15,7 @@ import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/com
 import { showProblem, showWarnings } from "../frame/dispatch.ts";
 import type { WantedReport } from "../frame/evidence.ts";
 import { jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
-import { removeStale, reportProblem } from "../frame/reports.ts";
+import { reportProblem, reserveReports } from "../frame/reports.ts";
 import { BATCH_FLAGS, Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { archivesIn, REPORT_DIR_FLAG } from "./folder.ts";
 import { unsupported } from "./unsupported.ts";
@@ -41,6 +41,14 @@ type Flags = FlagValues<typeof FLAGS>;
 
 const EXIT_CODES = { passed: 0, stopped: 0, failed: 1, error: 1, aborted: 130 };
 
+function jsonOutput(name: string, flags: Flags): Output {
+  return {
+    path: resolve(flags["report-dir"], name),
+    signature: /^\{\n[^]*\n {2}"batch_id": "batch-/,
+    force: flags.force,
+  };
+}
+
 async function runSuite(suite: Suite, targets: Targets, flags: Flags, signal: AbortSignal): Promise<number> {
   const folder = flags["report-dir"];
   const screen = flags.json ? undefined : stdout;
@@ -54,8 +62,8 @@ async function runSuite(suite: Suite, targets: Targets, flags: Flags, signal: Ab
   const code = await running.finish(done, EXIT_CODES);
   const { tests } = storedSubject({ kind: "batch", path: done.directory! });
   const report = reportOf(basename(flags.file), targets, done.batch, tests);
-  writeJsonFile(resolve(folder, "report.json"), report);
-  writeJsonFile(resolve(folder, "summary.json"), { ...report, records: undefined });
+  writeJsonOutput(jsonOutput("report.json", flags), report);
+  writeJsonOutput(jsonOutput("summary.json", flags), { ...report, records: undefined });
   if (flags.json) stdout.json(report);
   screen?.line(screen.paint(`Reports: ${displayPath(resolve(folder, "report.html"))}, report.json and junit.xml`));
   return code === 2 ? 1 : code;
@@ -109,7 +117,8 @@ export default defineCommand({
       path: at("report.html"),
     }];
     if (flags.sarif) own.push({ format: "sarif", path: flags.sarif });
-    removeStale([...own, { path: at("report.json") }, { path: at("summary.json") }]);
+    reserveReports(own, flags.force);
+    for (const name of ["report.json", "summary.json"]) reserveOutput(jsonOutput(name, flags));
     try {
       return await runCommand({ ...flags, file: eitherYaml(flags.file), report: [...flags.report, ...own] }, interrupt);
     } catch (thrown) {

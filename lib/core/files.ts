@@ -1,5 +1,6 @@
 /** Reading and writing files, with failures worded for users. */
 import { messageOf, type Problem, problem, type Source, type Span } from "./diagnostic.ts";
+import { noteInput } from "./inputs.ts";
 import { limit, type LimitName, overLimit } from "./limits.ts";
 import { dirname, displayPath, isInside, join, resolve } from "./path.ts";
 
@@ -49,6 +50,7 @@ function readStream(path: string, most: number): Uint8Array<ArrayBuffer> | undef
 /** `span` is where the file was named, and `bound` the limit on its size. */
 export function readBytes(path: string, span?: Span, bound: LimitName = "FILE_BYTES"): Uint8Array<ArrayBuffer> {
   readGuard?.(path, span);
+  noteInput(path);
   const most = limit(bound);
   try {
     const { isFile, size } = Deno.statSync(path);
@@ -155,13 +157,18 @@ export function rename(from: string, to: string): void {
   }
 }
 
-/** Writes under a temporary name and renames, so that a reader sees the old file or the whole new one. */
+/**
+ * Writes under a temporary name and renames, so that a reader sees the old file or the whole new one. It replaces
+ * whatever is there, so a path that a user chose goes through `writeOutput` instead.
+ */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
   const temporary = `${path}.${Deno.pid}.tmp`;
   try {
     // A device, a pipe or a link (/dev/stdout, say) is written through: renaming would replace it.
-    if (kindOf(path) && !Deno.lstatSync(path).isFile) return Deno.writeFileSync(path, bytes);
+    if (kindOf(path) && !Deno.lstatSync(path).isFile) {
+      return Deno.writeFileSync(path, bytes, { mode: Deno.statSync(path).isFile ? mode : undefined });
+    }
     Deno.mkdirSync(dirname(path), { recursive: true });
     Deno.writeFileSync(temporary, bytes, { mode });
     rename(temporary, path);
@@ -174,22 +181,6 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
 /** Writes all of `bytes`, which one `writeSync` does not promise. */
 export function writeFully(file: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
   for (let written = 0; written < bytes.length;) written += file.writeSync(written ? bytes.subarray(written) : bytes);
-}
-
-/** Writes a set of files under `folder`. Unless `force` is set, nothing is written if any of them exists. */
-export function writeNewFiles(
-  folder: string,
-  files: Readonly<Record<string, string | Uint8Array>>,
-  force: boolean,
-): void {
-  const taken = Object.keys(files).map((name) => join(folder, name)).filter((path) => kindOf(path));
-  if (taken.length > 0 && !force) {
-    const others = taken.length > 1 ? ` and ${taken.length - 1} more already exist` : " already exists";
-    throw problem("file-exists", `${displayPath(taken[0])}${others}; nothing was written`, {
-      advice: "choose another folder, or overwrite with --force",
-    });
-  }
-  for (const [name, text] of Object.entries(files)) writeAtomically(join(folder, name), text);
 }
 
 /** Whether the path is itself a symbolic link, wherever that leads. */

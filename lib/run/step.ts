@@ -5,6 +5,7 @@ import type { Json } from "../core/json.ts";
 import { placeOf, shortPlaceOf } from "../core/place.ts";
 import { REDACTED } from "../core/secrets.ts";
 import { mergeHeaders, type Request, type Response, type SendOptions } from "../transport/message.ts";
+import { droppedWrite } from "../transport/redirect.ts";
 import type { Attempt, Check, Iteration, StepOpening, StepRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 
@@ -33,6 +34,8 @@ export class Step {
   readonly record: StepRecord;
   readonly #started = performance.now();
   #exchangeMs = 0;
+  /** Why the last request fails the step whatever is checked: it was a write, and got a 301 or 302 unasked. */
+  redirectFailure?: string;
 
   /** `span` is the line to show if the step fails; an interpreter may narrow it. */
   constructor(readonly run: Run, opening: StepOpening, public span: Span | undefined) {
@@ -44,6 +47,7 @@ export class Step {
   async send(request: Request, options: StepSendOptions = {}): Promise<Response> {
     const { record, run } = this;
     if (record.request) (record.attempts ??= []).push(this.#takeAttempt());
+    this.redirectFailure = undefined;
     run.secrets.addHeaders(request.headers);
     run.secrets.addUrl(request.url);
     const credential = options.credential && { [options.credential.header]: REDACTED };
@@ -52,7 +56,9 @@ export class Step {
     const grace = options.creates && !run.signal.aborted ? lagging(run.signal) : undefined;
     try {
       const context = { ...options, signal: grace?.signal ?? run.signal, secrets: run.secrets, stepId: record.stepId };
-      return record.response = await run.send(request, context);
+      const response = record.response = await run.send(request, context);
+      if (options.redirects === undefined) this.redirectFailure = droppedWrite(request, response);
+      return response;
     } catch (thrown) {
       this.#noteError(thrown);
       throw thrown;
@@ -113,6 +119,7 @@ export class Step {
   /** Hands the record to the listeners. Call it once, whatever happened. */
   end(): StepRecord {
     const { record, span, run } = this;
+    if (this.redirectFailure) this.fail(this.redirectFailure);
     const last = record.iterations?.at(-1);
     if (last && !record.request) {
       record.request = last.request;

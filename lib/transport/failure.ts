@@ -14,6 +14,7 @@ export type TransportFailure =
   | "response-too-large"
   | "too-many-redirects"
   | "redirect-downgrade"
+  | "redirect-refused"
   | "network";
 
 export function transportProblem(code: TransportFailure, message: string, cause?: unknown): Problem {

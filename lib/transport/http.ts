@@ -2,17 +2,14 @@
 import { clearAlarm, setAlarm } from "../core/alarm.ts";
 import { Problem } from "../core/diagnostic.ts";
 import { formatDuration } from "../core/duration.ts";
-import { limit, overLimit } from "../core/limits.ts";
-import { isSensitiveHeader } from "../core/secrets.ts";
 import { VERSION } from "../core/version.ts";
 import { clientFor } from "./client.ts";
 import { describeFetchError, transportProblem } from "./failure.ts";
-import { DEFAULT_TIMEOUT_MS, headerKey, headerValue, mergeHeaders, setHeader } from "./message.ts";
+import { DEFAULT_TIMEOUT_MS, headerKey, headerValue } from "./message.ts";
 import type { Redirect, Request, Response, SendContext } from "./message.ts";
+import { isFollowed, redirected, redirectTarget } from "./redirect.ts";
 import { readResponse } from "./response.ts";
 import { checkSendable, toWire, urlOf } from "./sendable.ts";
-
-const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 
 /** A Blob that hands over its bytes at once. A plain one reads them back from the runtime, a turn of the loop later. */
 function readyBlob(bytes: Uint8Array<ArrayBuffer>): Blob {
@@ -53,39 +50,6 @@ function fetchOnce(request: Request, context: SendContext, signal: AbortSignal) 
   return fetch(request.url, { method: request.method, headers, body, redirect: "manual", signal, client });
 }
 
-/** The request that follows a redirect. Credentials never cross to another origin. */
-function redirected(request: Request, status: number, from: URL, to: URL, context: SendContext): Request {
-  const next = { ...request, url: to.href, headers: mergeHeaders(request.headers) };
-  const becomesGet = status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST";
-  if (becomesGet) {
-    next.method = "GET";
-    next.body = undefined;
-  }
-  if (to.origin !== from.origin && context.credential) setHeader(next.headers, context.credential.header, undefined);
-  for (const name in next.headers) {
-    const isPrivate = isSensitiveHeader(name) || /^host$/i.test(name) ||
-      context.secrets.hide(next.headers[name]) !== next.headers[name];
-    if ((becomesGet && /^content-/i.test(name)) || (to.origin !== from.origin && isPrivate)) delete next.headers[name];
-  }
-  return next;
-}
-
-function redirectTarget(location: string, from: URL, count: number, context: SendContext): URL {
-  const to = URL.parse(location, from);
-  if (!to || !/^https?:$/.test(to.protocol)) {
-    throw transportProblem("bad-response", `${from.host} redirected to "${location}", which is not an http(s) URL`);
-  }
-  if (context.refuseDowngrade && from.protocol === "https:" && to.protocol === "http:") {
-    throw transportProblem("redirect-downgrade", `refused a redirect from https to ${to.origin}`);
-  }
-  if (count < (context.maxRedirects ?? limit("REDIRECTS"))) return to;
-  const what = `the redirect to ${to.origin}${to.pathname}`;
-  const message = context.maxRedirects === undefined
-    ? overLimit("REDIRECTS", what).message
-    : `${what} is over the limit of ${context.maxRedirects} redirects`;
-  throw transportProblem("too-many-redirects", message);
-}
-
 /** By interrupt signal, how to abort each request in flight. One listener for them all is cheaper than one each. */
 const inFlight = new WeakMap<AbortSignal, Set<() => void>>();
 
@@ -113,14 +77,16 @@ export async function sendHttp(request: Request, context: SendContext): Promise<
       answer = await fetchOnce(request, context, controller.signal);
       context.cookies?.store(urlOf(request), answer.headers.getSetCookie());
       const { status } = answer;
-      const location = REDIRECT_STATUSES.includes(status) && !context.manualRedirects && answer.headers.get("location");
+      const location = isFollowed(request.method, status, context.redirects) && answer.headers.get("location");
       if (!location) break;
       await answer.body?.cancel();
       answer = undefined;
       const url = urlOf(request);
       const to = redirectTarget(location, url, redirects.length, context);
       redirects.push({ status, from: url.href, to: to.href });
-      request = redirected(request, status, url, to, context);
+      request = redirected(request, status, to, context.secrets);
+      // A client certificate is a credential too.
+      if (to.origin !== url.origin) context = { ...context, tls: { caFile: context.tls?.caFile } };
     }
     const response = await readResponse(answer, context);
     if (redirects.length > 0) response.redirects = redirects;

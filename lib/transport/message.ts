@@ -70,8 +70,11 @@ export interface SendOptions {
   pacer?: Pacer;
   /** Default: the REDIRECTS limit. */
   maxRedirects?: number;
-  /** Hand back a 3xx as it is. */
-  manualRedirects?: boolean;
+  /**
+   * `true` follows every redirect as a browser does, and `false` none. By default they are followed, but for a 301 or
+   * 302 that would turn a write into a GET: that one comes back, and fails its step. See `redirectsFor`.
+   */
+  redirects?: boolean;
   /** Refuse a redirect from https to http. */
   refuseDowngrade?: boolean;
   /** Whether to accept any certificate from this https URL's host. Asked again at each redirect. */

@@ -34,7 +34,7 @@ async function post(url: string, fields: Record<string, string>, context: SendCo
   const form = Object.entries(fields).map((pair) => pair.map(formEncode).join("=")).join("&");
   const headers = { "Content-Type": "application/x-www-form-urlencoded", Accept: "application/json" };
   try {
-    const options = { signal, secrets, stepId, timeoutMs, tls, manualRedirects: true };
+    const options = { signal, secrets, stepId, timeoutMs, tls, redirects: false };
     return await sendHttp({ method: "POST", url, headers, body: new Body(form) }, options);
   } catch (cause) {
     if (!(cause instanceof Problem)) throw cause;

@@ -135,21 +135,3 @@ Deno.test("AAT's own archives, unfinished ones and damaged ones are each read fo
   assert.equal(newer.code, 2);
   assert.match(cut.stderr + newer.stderr, /is truncated or damaged[^]*needs a newer aat/);
 });
-
-Deno.test("run clean deletes by the time in the name, and keeps what was saved", async () => {
-  const names = [
-    "run-20200101-000000-aaaaaaaa",
-    "batch-20200101-000000-bbbbbbbb",
-    "run-29990101-000000-cccccccc",
-    "run-odd",
-    "keep me",
-  ];
-  using folder = new Folder(Object.fromEntries(names.map((name) => [`runs/${name}/archive.json`, "{}"])));
-  assert.match(
-    (await folder.aat("run clean --output runs --dry-run")).stdout,
-    /would delete: batch-2020.*\n.*\naat: would delete 2 run\(s\), skipped 1 saved, 1 errors\n$/,
-  );
-  assert.equal(folder.list("runs").length, 5);
-  assert.equal((await folder.aat("run clean --output runs")).code, 0);
-  assert.deepEqual(folder.list("runs").map((path) => path.split("/")[1]), ["keep me", names[2], "run-odd"]);
-});

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { instantClock } from "../../lib/core/clock.ts";
 import { CookieJar } from "../../lib/transport/cookies.ts";
 import { Pacer } from "../../lib/transport/pacing.ts";
+import { isOwnAnswer } from "../../lib/transport/redirect.ts";
 import { assertOutcomes, Project } from "../suites/graph/project.ts";
 import { deadUrl, HANG, reply, serve } from "../support/mod.ts";
 
@@ -30,25 +31,30 @@ function rawServer(answer) {
   return { url: `http://127.0.0.1:${listener.addr.port}`, requests, [Symbol.dispose]: () => listener.close() };
 }
 
-Deno.test("redirects are followed as browsers do, and credentials stay on their origin", async () => {
+Deno.test("redirects are followed, unless that would lose a write or send a credential elsewhere", async () => {
   await using other = serve();
   await using server = serve(({ url }) => {
     const [, status, to] = url.pathname.split("/");
-    return status === "loop"
-      ? reply(302, "", { Location: "/loop" })
-      : Number(status)
-      ? reply(Number(status), "", { Location: to === "away" ? other.url : "/home", "Set-Cookie": "sid=k4" })
-      : {};
+    if (status === "loop") return reply(302, "", { Location: "/loop" });
+    if (!Number(status)) return {};
+    return reply(Number(status), "", { Location: to === "away" ? other.url : "/home", "Set-Cookie": "sid=k4" });
   });
-  const post = (path) => ({
+  const post = (path, body = "x") => ({
     call: `POST ${path}`,
-    body: "x",
-    headers: { "Content-Type": "text/plain", "X-Case": path },
+    body,
+    headers: { "Content-Type": "text/plain", "X-Case": path, Accept: "text/csv" },
   });
-  const nodes = { found: post("/302"), temporary: post("/307"), away: post("/303/away"), loop: post("/loop") };
+  const nodes = {
+    seeOther: post("/303"),
+    temporary: post("/307"),
+    found: post("/302"),
+    away: post("/303/away"),
+    bodyAway: post("/307/away", "key tk-51c9e07ab3"),
+    loop: { call: "GET /loop" },
+  };
   using project = new Project(server, {
     nodes,
-    plans: { ...onePlanEach(nodes), later: [{ node: "found" }, { node: "temporary" }] },
+    plans: { ...onePlanEach(nodes), later: [{ node: "seeOther" }, { node: "temporary" }] },
     env: { auth, settings: { cookies: true } },
   });
   const runs = await project.runAll();
@@ -56,25 +62,34 @@ Deno.test("redirects are followed as browsers do, and credentials stay on their 
     { method, body, headers },
   ) => [method, body, ...["content-type", "authorization", "cookie"].map((name) => headers.get(name))]);
   assert.deepEqual(homes[0], ["GET", "", null, "Bearer tk-51c9e07ab3", "sid=k4"]);
-  assert.deepEqual(homes.at(-1), [
-    "POST",
-    "x",
-    "text/plain",
-    "Bearer tk-51c9e07ab3",
-    "sid=k4",
-  ]);
+  assert.deepEqual(homes.at(-1), ["POST", "x", "text/plain", "Bearer tk-51c9e07ab3", "sid=k4"]);
   assert.deepEqual(server.requests.filter(({ path }) => path === "/307").map(({ headers }) => headers.get("cookie")), [
     "sid=k4",
     null,
   ]);
-  assert.equal(other.requests[0].method, "GET");
+  assert.deepEqual(other.calls, ["GET /"]);
   assert.equal(other.requests[0].headers.get("authorization"), null);
-  assert.deepEqual(runs.found.steps[0].response.redirects, [{
-    status: 302,
-    from: `${server.url}/302`,
+  assert.equal(other.requests[0].headers.get("x-case"), null);
+  assert.equal(other.requests[0].headers.get("accept"), "text/csv");
+  assert.deepEqual(runs.seeOther.steps[0].response.redirects, [{
+    status: 303,
+    from: `${server.url}/303`,
     to: `${server.url}/home`,
   }]);
-  assertOutcomes(runs, { loop: /over the limit of 20 redirects.*AAT_LIMIT_REDIRECTS/ });
+  assert.equal(runs.found.outcome, "failed");
+  assertOutcomes(runs, {
+    loop: /over the limit of 20 redirects.*AAT_LIMIT_REDIRECTS/,
+    found: /the POST was redirected \(302\) to \/home, where it would arrive as a GET/,
+    bodyAway: /it would send a credential in the body there/,
+  });
+});
+
+Deno.test("an answer is the request's own only if each redirect kept the method and the resource", () => {
+  const isOwn = (status, to) =>
+    isOwnAnswer({ method: "DELETE" }, { redirects: [{ status, from: "http://a.test/v1/pets/7", to }] });
+  assert.equal(isOwn(308, "https://a.test/v2/pets/7/"), true);
+  assert.equal(isOwn(303, "http://a.test/v1/pets/7"), false);
+  assert.equal(isOwn(307, "http://a.test/login?next=/v1/pets/7"), false);
 });
 
 Deno.test("a dead, slow, garbled or endless server gets one clear line and exit 2", async () => {

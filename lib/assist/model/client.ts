@@ -63,7 +63,7 @@ export class Model {
   }
 
   async #send(request: Request, signal: AbortSignal): Promise<Response> {
-    const bounds = { timeoutMs: limit("MODEL_MS"), maxBodyBytes: limit("MODEL_REPLY_BYTES"), manualRedirects: true };
+    const bounds = { timeoutMs: limit("MODEL_MS"), maxBodyBytes: limit("MODEL_REPLY_BYTES"), redirects: false };
     for (let retry = 0;; retry++) {
       let wait = FIRST_WAIT_MS * 2 ** retry;
       try {

@@ -15,5 +15,5 @@ function pointOf(test: Test): TestPoint {
 }
 
 export default function tap({ tests }: Subject): string {
-  return `${tapDocument(tests.map(pointOf))}\n`;
+  return `${tapDocument(tests.map(pointOf))}\n# written by aat\n`;
 }

@@ -1,6 +1,7 @@
 /** A run (`.aar`) or a batch (`.aab`) as one zip file. */
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
 import { kindOf, listFolder, makeFolder, readBytes, rename } from "../../core/files.ts";
+import { noteInput } from "../../core/inputs.ts";
 import { basename, dirname, displayPath, isPlainName, join } from "../../core/path.ts";
 import { uniqueText } from "../../core/random.ts";
 import { readBatch } from "../batch/record.ts";
@@ -12,11 +13,20 @@ import { unzip, zip } from "./zip.ts";
 
 export const EXTENSIONS = { run: ".aar", batch: ".aab" } as const;
 
+/** The header of a zip file as we write one, with its fixed date, and the name of a file of ours. */
+// deno-lint-ignore no-control-regex
+export const EXPORT_SIGNATURE: RegExp = /^PK\x03\x04\x14\0\0\x08\x08\0\0\0!\0[^]*(?:archive|batch)\.json/;
+
 /** The plain files under a folder. Links are left out, since they could lead anywhere. */
 export function filesUnder(folder: string, prefix: string = ""): string[] {
   return listFolder(join(folder, prefix)).flatMap(({ name, isFile, isDirectory }) =>
     name.startsWith(".") ? [] : isDirectory ? filesUnder(folder, `${prefix}${name}/`) : isFile ? [prefix + name] : []
   );
+}
+
+function readWhole(path: string): Uint8Array {
+  noteInput(path);
+  return Deno.readFileSync(path);
 }
 
 export function exportRecord({ kind, path }: Found): Uint8Array<ArrayBuffer> {
@@ -25,8 +35,8 @@ export function exportRecord({ kind, path }: Found): Uint8Array<ArrayBuffer> {
   if (kind === "batch" ? !kindOf(join(path, BATCH_FILE)) : openRun(path).unfinished) {
     throw problem("unfinished", `${displayPath(path)} has not finished, so it cannot be exported`);
   }
-  if (isLoose) return zip([[ARCHIVE_FILE, Deno.readFileSync(path)]]);
-  return zip(filesUnder(folder).values().map((name) => [name, Deno.readFileSync(join(folder, name))]));
+  if (isLoose) return zip([[ARCHIVE_FILE, readWhole(path)]]);
+  return zip(filesUnder(folder).values().map((name) => [name, readWhole(join(folder, name))]));
 }
 
 export function readBundle(path: string): Uint8Array {

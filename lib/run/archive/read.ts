@@ -1,6 +1,7 @@
 /** Reads archives: ours line by line, finished or not, and any other layout (AAT's own, say) whole. */
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
 import { fileProblem, kindOf, listFolder } from "../../core/files.ts";
+import { noteInput } from "../../core/inputs.ts";
 import { isObject, parseJson } from "../../core/json.ts";
 import { basename, dirname, displayPath, join } from "../../core/path.ts";
 import { type Archive, ARCHIVE_VERSION, type RunEnding, type RunMetadata } from "../outcome.ts";
@@ -120,6 +121,7 @@ export function isBeingWritten(directory: string): boolean {
 /** Opens a run's folder or archive file. */
 export function openRun(location: string): StoredRun {
   const path = kindOf(location) === "folder" ? archiveIn(location) ?? join(location, ARCHIVE_FILE) : location;
+  noteInput(path);
   return readingStored(path, () => {
     const lines = scanLines(path);
     const isOurs = lines[0]?.start.startsWith('{"metadata":{"') &&

@@ -1,4 +1,5 @@
 /** `batch.json`: one row per run, and the totals. Keys are only ever added. */
+import { noteInput } from "../../core/inputs.ts";
 import { parseJson } from "../../core/json.ts";
 import { isPlainName, join } from "../../core/path.ts";
 import { checkVersion, readingStored } from "../archive/read.ts";
@@ -71,6 +72,8 @@ export interface Batch {
   metadata: BatchMetadata;
   runs: BatchRow[];
   result: BatchTotals;
+  /** The batch is still going, or was killed. Its outcome reads `aborted`. */
+  unfinished?: boolean;
 }
 
 /** A batch has its worst run's outcome. */
@@ -95,6 +98,7 @@ export function rowLabel(row: Pick<BatchRow, "planName" | "permutation">): strin
 
 export function readBatch(directory: string): Batch {
   const path = join(directory, BATCH_FILE);
+  noteInput(path);
   return readingStored(path, () => {
     const batch = parseJson(Deno.readTextFileSync(path)) as unknown as Batch;
     if (!batch?.metadata || !batch.result) throw new Error("it has no metadata or no result");

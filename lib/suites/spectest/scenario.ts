@@ -10,6 +10,7 @@ import type { Verdict } from "../../run/outcome.ts";
 import type { Run, RunReport } from "../../run/run.ts";
 import type { Step } from "../../run/step.ts";
 import type { Response } from "../../transport/message.ts";
+import { redirectsFor } from "../../transport/redirect.ts";
 import type { Scenario, StepFile, Suite } from "./format.ts";
 import { filled, type Lookup, requestOf, splitCall } from "./request.ts";
 import { saved } from "./save.ts";
@@ -64,7 +65,7 @@ function judge(step: Step, written: StepFile, response: Response, variables: Var
   const message = passed ? `status is ${actual}` : `expected status ${expected}, got ${actual}`;
   if (response.truncated) step.warn(TRUNCATED);
   if (!step.check({ type: "status", passed, message, expected, actual }, shownAt(written, "expect"))) {
-    return step.fail(message);
+    return step.fail(step.redirectFailure ?? message);
   }
   for (const [name, path] of Object.entries(save)) {
     const result = saved(response, path);
@@ -95,7 +96,8 @@ async function perform(step: Step, { written, vars }: Planned, targets: Targets,
   };
   for (const [name, value] of vars) variables.set(name, filled(value, lookup));
   step.run.redactor.learn(Object.fromEntries(variables));
-  const options = { maxRedirects: REDIRECTS, truncateAt: limit("SPECTEST_BODY_BYTES") };
+  const redirects = redirectsFor(undefined, [written.expect]);
+  const options = { redirects, maxRedirects: REDIRECTS, truncateAt: limit("SPECTEST_BODY_BYTES") };
   judge(step, written, await step.send(requestOf(written, targets, lookup), options), variables);
 }
 

@@ -39,7 +39,7 @@ export function targetsFrom(given: readonly string[]): Targets {
 
 /** Why the server is not ready, if it is not. */
 async function probe(url: string, timeoutMs: number, signal: AbortSignal): Promise<string | undefined> {
-  const context = { signal, timeoutMs, secrets: new Secrets(), stepId: "ready", manualRedirects: true, truncateAt: 1 };
+  const context = { signal, timeoutMs, secrets: new Secrets(), stepId: "ready", redirects: false, truncateAt: 1 };
   try {
     const { status } = await sendHttp({ method: "GET", url, headers: {} }, context);
     return status < 500 ? undefined : `it answers ${status}`;

@@ -65,7 +65,9 @@ function isExempt(url: URL, { options, transportWarnings }: Execution): boolean 
 /** A step that tests for a redirect must be shown it. */
 const expectsRedirect = (step: Step) =>
   step.criteria.some(({ condition, context }) =>
-    context === "$statusCode" ? /^\^?3/.test(condition) : /\$statusCode\s*==\s*30[1-8]\b/.test(condition)
+    context === "$statusCode"
+      ? /(?<!\d)3(?!04)/.test(condition)
+      : /\$statusCode\s*(?:==\s*["']?30[12378]|>=\s*30[01])\b|\b30[12378]\s*==\s*\$statusCode/.test(condition)
   );
 
 /** Fills in the attempt and `scope.exchange`. Gives a failure if no usable answer came. */
@@ -110,7 +112,7 @@ export async function exchange(
       refuseDowngrade: true,
       ...options.transport,
       timeoutMs: Math.min(usual, left),
-      manualRedirects: expectsRedirect(step),
+      redirects: expectsRedirect(step) ? false : undefined,
       unverified: options.insecureHosts?.length ? (each) => isExempt(each, execution) : undefined,
       pacer: pacerFor(url, execution),
       ...answer && { carrier: (each) => Promise.resolve(answer(each, call.workflow.id, step.id)) },
@@ -121,6 +123,7 @@ export async function exchange(
       header: (name) => headerValue(response.headers, name),
       body: bodyReader(response),
     };
+    if (record.redirectFailure) return { code: "success-criteria-failed", message: record.redirectFailure };
   } catch (thrown) {
     if (!(thrown instanceof Problem) || thrown.kind !== "runtime") throw thrown;
     if (thrown.code === "timeout" && left <= usual) return deadline.failure;

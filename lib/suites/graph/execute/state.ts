@@ -1,5 +1,6 @@
 /** The state dump of `--dump-state`: what another tool needs to carry on from a run. */
 import type { JsonObject } from "../../../core/json.ts";
+import type { Output } from "../../../core/output.ts";
 import { REDACTED } from "../../../core/secrets.ts";
 import type { RunResult } from "../../../run/outcome.ts";
 import { type HeaderMap, mergeHeaders } from "../../../transport/message.ts";
@@ -21,6 +22,11 @@ export interface StateDump {
     inputs: JsonObject;
   }[];
   values: JsonObject;
+}
+
+/** The file that a dump goes to. Only its owner may read it. */
+export function stateOutput(path: string, force: boolean): Output {
+  return { path, force, mode: 0o600, signature: /^\{\n {2}"version": "1",\n {2}"redacted": / };
 }
 
 /** A step's headers with the real credential in place of its mark. */
