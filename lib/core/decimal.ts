@@ -1,5 +1,5 @@
 /** Exact comparison and arithmetic on numbers of any length, and equality of the values that hold them. */
-import { isNumber, isObject, type Json, type JsonNumber } from "./json.ts";
+import { isNumber, isObject, type Json, type JsonNumber, numberFromText } from "./json.ts";
 
 /** `digits` × 10^-`places`. */
 interface Decimal {
@@ -58,6 +58,32 @@ export function addNumbers(a: JsonNumber | string, b: JsonNumber | string): stri
   if (!x || !y) return String(Number(String(a)) + Number(String(b)));
   const places = Math.max(x.places, y.places);
   return format({ digits: scaled(x, places) + scaled(y, places), places });
+}
+
+/** How many digits a quotient that never ends keeps, as in IEEE 754's decimal128. */
+const QUOTIENT_DIGITS = 34;
+
+type Operator = "+" | "-" | "*" | "/" | "%";
+
+function resultOf(x: Decimal, operator: Operator, y: Decimal): Decimal {
+  if (operator === "*") return { digits: x.digits * y.digits, places: x.places + y.places };
+  const places = Math.max(x.places, y.places);
+  const left = scaled(x, places);
+  const right = scaled(y, places);
+  if (operator === "+") return { digits: left + right, places };
+  if (operator === "-") return { digits: left - right, places };
+  if (operator === "%") return { digits: left % right, places };
+  const kept = QUOTIENT_DIGITS + Math.max(0, String(right).length - String(left).length);
+  return { digits: left * 10n ** BigInt(kept) / right, places: kept };
+}
+
+/** Exact arithmetic. The divisor must not be zero. Gives nothing for numbers too long to write out. */
+export function calculate(a: JsonNumber, operator: Operator, b: JsonNumber): JsonNumber | undefined {
+  const x = parse(String(a));
+  const y = parse(String(b));
+  const text = x && y && format(resultOf(x, operator, y));
+  if (!text || text.length > 2 * LARGEST_EXPONENT) return undefined;
+  return numberFromText(text.includes(".") ? text.replace(/\.?0*$/, "") : text);
 }
 
 /** A number's digits with no exponent. */

@@ -16,6 +16,7 @@ export const LIMITS = {
   SCRIPT_MS: { value: 5000, doc: "milliseconds for one Lua transform" },
   SCRIPT_BYTES: { value: 512 * MB, doc: "bytes of memory that one Lua transform may add" },
   QUERY_STEPS: { value: 50_000_000, doc: "steps of one JSONPath or XPath query, or of one GJSON pattern" },
+  EXPRESSION_STEPS: { value: 10_000_000, doc: "steps of one expression, counting each item that it walks or builds" },
   XML_ENTITY_CHARACTERS: { value: 10 * MB, doc: "characters that entities may add to one XML document" },
   STREAM_MESSAGES: { value: 100_000, doc: "messages read from one gRPC stream" },
   WORKFLOW_STEPS: { value: 10_000, doc: "step attempts in one Arazzo workflow, gotos and retries included" },
