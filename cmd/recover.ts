@@ -1,5 +1,5 @@
 import { problem } from "../lib/core/diagnostic.ts";
-import { basename, join } from "../lib/core/path.ts";
+import { basename } from "../lib/core/path.ts";
 import { diagnosticsText } from "../lib/core/place.ts";
 import { suggestion } from "../lib/core/suggest.ts";
 import { counted } from "../lib/core/text.ts";
@@ -7,8 +7,8 @@ import { indented } from "../lib/report/terminal/draw.ts";
 import { sideChannel } from "../lib/report/terminal/run.ts";
 import { stdout, type Style } from "../lib/report/terminal/screen.ts";
 import type { Listener } from "../lib/run/events.ts";
-import { findJournals, Journal, type JournalFile } from "../lib/run/journal.ts";
-import { JOURNALS, Run } from "../lib/run/run.ts";
+import { findJournals, Journal, type JournalFile, journalFolder } from "../lib/run/journal.ts";
+import { Run } from "../lib/run/run.ts";
 import type { Item } from "../lib/suites/graph/recovery/cleaner.ts";
 import type { Entry } from "../lib/suites/graph/execute/cleanup/entries.ts";
 import { recover } from "../lib/suites/graph/recovery/recover.ts";
@@ -119,7 +119,7 @@ export default defineCommand({
     if (flags.forget && (args.length === 0 || flags["dry-run"])) {
       throw usageProblem("--forget takes run ids, and no --dry-run");
     }
-    const all = findJournals(join(archivesOf(flags), JOURNALS));
+    const all = findJournals(journalFolder(archivesOf(flags)));
     const named = args.map((one) => (one === "latest" ? all[0]?.runId : basename(one.replace(/archive\.\w+$/, ""))));
     for (const id of named.filter((id) => id && !/^run-\d{8}-\d{6}-[\da-f]{8}$/.test(id))) {
       throw problem("unknown-run", `"${id}" is not a run id${suggestion(id, all.map(({ runId }) => runId), "runs")}`);

@@ -1,14 +1,14 @@
 /** Times `aat run show` on a 300 MB archive against reading that file, each in a process of its own. */
 import { scratchFolder } from "../lib/core/files.ts";
-import { join } from "../lib/core/path.ts";
-import { archiveWriter } from "../lib/run/archive/write.ts";
+import { basename, dirname, join } from "../lib/core/path.ts";
 import { Run } from "../lib/run/run.ts";
 import { Body } from "../lib/transport/body.ts";
 
 const folder = join(scratchFolder(), "run");
 const body = new Body(JSON.stringify(Array.from({ length: 10_000 }, (_, id) => ({ id, text: "x".repeat(85) }))));
 const run = new Run({
-  listeners: [archiveWriter(folder)],
+  archives: dirname(folder),
+  id: basename(folder),
   send: () => Promise.resolve({ status: 200, headers: {}, body }),
 });
 await run.perform({ language: "aat", planName: "large" }, async () => {

@@ -78,7 +78,6 @@ export default arazzoCommand("run", {
     const running = new Running({ flags, signal: interrupt(), screen: drawn ? stderr : undefined });
     const run = running.newRun({
       archives: flags.output,
-      redactFields: dryRun,
       listeners: verbose ? [showDetails] : [],
     });
     const ran = await runWorkflow(run, description, workflowId, inputs, options, sources);

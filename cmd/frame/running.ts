@@ -4,18 +4,22 @@ import { join } from "../../lib/core/path.ts";
 import { Random } from "../../lib/core/random.ts";
 import { runReporter, sideChannel } from "../../lib/report/terminal/run.ts";
 import type { Screen } from "../../lib/report/terminal/screen.ts";
-import { archiveWriter } from "../../lib/run/archive/write.ts";
 import type { BatchOptions, BatchReport, Job } from "../../lib/run/batch/schedule.ts";
 import type { Listener } from "../../lib/run/events.ts";
+import { newId } from "../../lib/run/id.ts";
+import { journalFolder } from "../../lib/run/journal.ts";
 import { EXIT_CODES, type Outcome } from "../../lib/run/outcome.ts";
-import { JOURNALS, newId, Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
+import { Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
 import { flag, type FlagValues, FORCE_FLAG } from "./command.ts";
 import { showProblem } from "./dispatch.ts";
 import { emit, EVENTS_FLAG, REPORT_FLAG, SHARD_FLAG } from "./evidence.ts";
 
 /** Spread into the flags of every command that runs tests. */
 export const RUNNING_FLAGS = {
-  "redact-fields": flag.boolean("also hide values by the name of their field, such as password or token"),
+  "redact-fields": {
+    ...flag.boolean("hide values by their field's name, such as password; on unless you give --redact-fields=false"),
+    initial: true,
+  },
   "allow-leftovers": flag.boolean("pass even if a cleanup fails or a resource may remain"),
   report: REPORT_FLAG,
   ...FORCE_FLAG,
@@ -34,11 +38,6 @@ export interface RunningOptions {
   quiet?: boolean;
 }
 
-export interface NewRunOptions extends Omit<RunOptions, "signal"> {
-  /** The run gets a folder of its own in here. Without this or `directory`, it keeps no archive. */
-  archives?: string;
-}
-
 export class Running {
   #reporter?: () => Listener;
   /** By run id, where the reports will find each archive. */
@@ -52,24 +51,22 @@ export class Running {
   }
 
   /** A run that is archived, drawn, redacted and interruptible as the command line asks. */
-  newRun({ archives, id = newId("run"), listeners = [], ...rest }: NewRunOptions = {}): Run {
+  newRun({ id = newId("run"), listeners = [], ...options }: Omit<RunOptions, "signal"> = {}): Run {
     const { flags, signal } = this.options;
-    const directory = rest.directory ?? (archives && join(archives, id));
-    const kept = directory || (flags.report?.length || flags.triage ? join(scratchFolder(), id) : undefined);
-    if (kept) this.#kept.set(id, kept);
-    const standard = [kept && archiveWriter(kept), flags.events && emit, sideChannel, this.#reporter?.()];
-    const all = [...standard.filter((listener) => typeof listener === "function"), ...listeners];
-    const redactFields = rest.redactFields || flags["redact-fields"];
-    const root = this.#archives ??= archives;
+    const scratchArchives = !options.archives && (flags.report?.length || flags.triage) ? scratchFolder() : undefined;
+    const archives = options.archives || scratchArchives;
+    if (archives) this.#kept.set(id, join(archives, id));
+    this.#archives ??= options.archives;
+    const standard = [flags.events ? emit : undefined, sideChannel, this.#reporter?.()];
     return new Run({
-      journals: root && join(root, JOURNALS),
-      ...rest,
-      id,
-      directory,
-      signal,
-      redactFields,
+      journals: this.#archives ? journalFolder(this.#archives) : undefined,
+      redactFields: flags["redact-fields"],
       allowLeftovers: flags["allow-leftovers"],
-      listeners: all,
+      ...options,
+      id,
+      scratchArchives,
+      signal,
+      listeners: [...standard.filter((listener) => listener !== undefined), ...listeners],
     });
   }
 
@@ -110,7 +107,7 @@ export class Running {
       faults.push(...await writeReports(reportSubject(report, this.#kept), wanted, this.options.flags.force));
     }
     faults.forEach(showProblem);
-    const journals = this.#archives && join(this.#archives, JOURNALS);
+    const journals = this.#archives && journalFolder(this.#archives);
     if (journals && kindOf(journals)) (await import("./owed.ts")).mentionOwed(journals);
     return faults.length > 0 && outcome !== "aborted" ? 2 : codes[outcome];
   }

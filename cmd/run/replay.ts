@@ -4,7 +4,6 @@ import { type RequestDiff, requestDiff, requestDiffLines } from "../../lib/repor
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { openRun } from "../../lib/run/archive/read.ts";
 import { readBatch, rowLabel } from "../../lib/run/batch/record.ts";
-import { Redactor } from "../../lib/run/redaction.ts";
 import { replayOf } from "../../lib/run/replay.ts";
 import type { RunReport } from "../../lib/run/run.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
@@ -60,7 +59,6 @@ export default defineCommand({
       const stored = openRun(location);
       const { run, replayer } = replayOf(stored, (options) => running.newRun(options));
       const report = await startAgain(stored, flags, () => run);
-      const hiding = new Redactor(run.secrets, true);
       replays.push({
         run: stored.metadata.runId,
         plan: label ?? stored.metadata.planName,
@@ -68,7 +66,7 @@ export default defineCommand({
         recorded_outcome: stored.result.outcome,
         error: report.result.error,
         matched_requests: replayer.matched,
-        differences: replayer.divergences.map((one) => requestDiff(one, (text) => hiding.text(text))),
+        differences: replayer.divergences.map(requestDiff),
       });
       return report;
     }

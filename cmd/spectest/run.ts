@@ -56,7 +56,7 @@ async function runSuite(suite: Suite, targets: Targets, flags: Flags, signal: Ab
   const jobs = suite.scenarios.map((scenario): Job => ({
     planName: scenario.id,
     skipReason: scenario.skip || undefined,
-    run: (archives) => runScenario(suite, scenario, targets, () => running.newRun({ archives, redactFields: true })),
+    run: (archives) => runScenario(suite, scenario, targets, () => running.newRun({ archives })),
   }));
   const done = await running.batch(jobs, { description: { source: flags.file }, archives: archivesIn(folder) });
   const code = await running.finish(done, EXIT_CODES);

@@ -1,7 +1,8 @@
 /** A span as it is stored and shown: its file, line and column, and the text of that line. */
 import { type Diagnostic, lineSpan, type Position, positionOf, type Span } from "./diagnostic.ts";
 import { displayPath } from "./path.ts";
-import { isSensitiveName, REDACTED } from "./secrets.ts";
+import { REDACTED } from "./secrets.ts";
+import { isSensitiveName, isSensitiveSetting } from "./sensitive/names.ts";
 
 export interface Place extends Position {
   /** The line, or the part of a long line that starts at `excerptColumn`. */
@@ -17,9 +18,12 @@ const ASSIGNMENT = /([\w-]+)(["']?\s*[:=][ \t]*)("[^"]*"|'[^']*'|[^\s,{}[\]"'][^
 /** A file that fails to load has registered no secrets, so its excerpt hides values by the look of their key. */
 function withoutCredentials(line: string, around: string): string {
   return line.replace(ASSIGNMENT, (whole, key: string, separator: string, value: string) => {
-    const secret = (isSensitiveName(key) && !/url$/i.test(key)) || /^(?:x-)?(?:api-?)?key$/i.test(key) ||
-      (/^va/.test(key) && key !== "var" && around.includes("literal"));
-    return secret && !/\{\{|\$[{a-z]/.test(value) ? key + separator + REDACTED : whole;
+    const isLiteralCredential = /^va(?!r$)/.test(key) && around.includes("literal");
+    // A key that ends in `-Key` is a header's or a variable's. A reference says only where a secret comes from.
+    const isSecret = isSensitiveName(key) || (isSensitiveSetting(key) && /[-_]/.test(key)) || isLiteralCredential;
+    return isSecret && !/\{\{|\$[{a-z]|^["']?(?:body|header|response)\./.test(value)
+      ? key + separator + REDACTED
+      : whole;
   });
 }
 

@@ -1,23 +1,18 @@
-/** The credentials that a run knows of, and how to hide them in text, however they were encoded. */
-import { percentDecode, utf8 } from "./text.ts";
+/** The secrets that a run knows of, and how to hide them in text, however they were encoded. */
+import { layersOf, rangesIn } from "./search/escapes.ts";
+import { Finder, type Range, SHORTEST_FOUND } from "./search/finder.ts";
+import { isReference, isSensitiveName, isSensitiveSetting } from "./sensitive/names.ts";
+import { percentDecode, toByteString, utf8 } from "./text.ts";
 
 export const REDACTED = "[REDACTED]";
 
 /** Below this length a secret is hidden only where it is a whole value, or it would eat ordinary words. */
-const SHORTEST_SEARCHED = 8;
+export const SHORTEST_SEARCHED = 8;
+/** A whole value lies between the text's ends, quotes that are not a key's, or a form's separators. */
+const BEFORE_VALUE = /["'=]/g;
+const VALUE_END = /$|&|\\?["'](?!\s*:)/y;
 
-const SENSITIVE_HEADER = /^(?:authorization|proxy-authorization|x-api-key|api-key|x-auth-token|cookie|set-cookie)$/i;
-const SENSITIVE_NAME =
-  /passw(?:or)?d|pwd|secret|token|authorization|apikey|cookie|session|credential|privatekey|jwt|^(?:pass|bearer|auth)$/i;
-
-export function isSensitiveHeader(name: string): boolean {
-  return SENSITIVE_HEADER.test(name);
-}
-
-/** Whether a field, parameter or variable is named like one that holds a credential. */
-export function isSensitiveName(name: string): boolean {
-  return SENSITIVE_NAME.test(name.replace(/[-_]/g, ""));
-}
+const URL_PASSWORD = /(:\/\/[^/@:\s]{0,200}:)[^/@\s"]+(?=@)/g;
 
 /** The password in a URL's `user:password@`, decoded. */
 export function passwordIn(url: string): string | undefined {
@@ -25,55 +20,44 @@ export function passwordIn(url: string): string | undefined {
   return written && percentDecode(written);
 }
 
-const JSON_ESCAPES: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f" };
-const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
-
-function hex(code: number, width: number): string {
-  return code.toString(16).padStart(width, "0").replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-}
-
-/** Matches one character as itself, or as a URL, a form, JSON (nested too), HTML or XML would write it. */
-function anySpelling(character: string): string {
-  if (/[A-Za-z0-9]/.test(character)) return character;
-  const units = character.split("").map((unit) => unit.charCodeAt(0));
-  const literal = units.map((unit) => `\\u${unit.toString(16).padStart(4, "0")}`).join("");
-  const bytes = [...utf8(character)];
-  const code = character.codePointAt(0)!;
-  const spellings = [
-    '"\\/'.includes(character) ? `\\\\{0,3}${literal}` : literal,
-    bytes.map((byte) => `%(?:25)?${hex(byte, 2)}`).join(""),
-    units.map((unit) => `\\\\{1,2}u${hex(unit, 4)}`).join(""),
-    `&#(?:0*${code}|[xX]0*${hex(code, 1)});`,
-  ];
-  if (bytes.length > 1) spellings.push(bytes.map((byte) => `\\x${byte.toString(16)}`).join(""));
-  if (character === " ") spellings.push("\\+");
-  if (JSON_ESCAPES[character]) spellings.push(`\\\\{1,2}${JSON_ESCAPES[character]}`);
-  if (ENTITIES[character]) spellings.push(`&${ENTITIES[character]};`);
-  return `(?:${spellings.join("|")})`;
-}
-
 /** The base64 characters that the secret alone decides, at each of the three offsets it can have in a longer text. */
-function base64Cores(secret: string): string[] {
-  return [0, 1, 2].map((offset) => {
+function base64Forms(secret: string): string[] {
+  return [0, 1, 2].flatMap((offset) => {
     const bytes = utf8(" ".repeat(offset) + secret);
     const core = bytes.toBase64().slice(Math.ceil(offset * 4 / 3), Math.floor(bytes.length * 4 / 3));
-    return core.replace(/[+/]/g, (c) => (c === "+" ? "(?:[+-]|%2[bB])" : "(?:\\\\?/|_|%2[fF])"));
+    return [core, core.replaceAll("+", "-").replaceAll("/", "_")];
   });
 }
 
-/** A regular expression of a whole long token could pass the engine's size limit, so its end is matched loosely. */
-const LONGEST_SPELLED = 512;
+/** How the secret may read in a layer of a text: as it is, as a form has it, as raw bytes, or with its own escapes read. */
+function plainForms(secret: string): string[] {
+  return [...layersOf(secret), secret.replaceAll(" ", "+"), toByteString(utf8(secret))];
+}
 
-function patternOf(secret: string): string {
-  const spelled = [...secret.slice(0, LONGEST_SPELLED)].map(anySpelling).join("");
-  if (secret.length < SHORTEST_SEARCHED) return `(?<=^|["'=])${spelled}(?=$|&|\\\\?["'](?!\\s*:))`;
-  const rest = secret.length > LONGEST_SPELLED ? `[^"'&<>]*` : "";
-  return [spelled, ...base64Cores(secret.slice(0, LONGEST_SPELLED))].map((start) => start + rest).join("|");
+/** The password in a Basic credential. */
+function basicPassword(header: string): string | undefined {
+  const encoded = /^Basic +((?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?)$/i.exec(header)?.[1];
+  return encoded && /:(.*)/s.exec(new TextDecoder().decode(Uint8Array.fromBase64(encoded)))?.[1];
+}
+
+/** The ranges in order, with those that overlap made one. */
+function merged(ranges: Range[]): Range[] {
+  const result: Range[] = [];
+  for (const range of ranges.sort((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (last && range.start < last.end) last.end = Math.max(last.end, range.end);
+    else result.push(range);
+  }
+  return result;
 }
 
 export class Secrets {
   #values = new Set<string>();
-  #pattern?: RegExp;
+  #long?: Finder;
+  #short = new Set<string>();
+  #shortLengths = new Set<number>();
+  /** In lower case. */
+  #headerNames = new Set<string>();
 
   get size(): number {
     return this.#values.size;
@@ -81,23 +65,61 @@ export class Secrets {
 
   /** Registers a configured or fetched credential. */
   add(secret: string | undefined): void {
-    if (!secret?.trim() || secret === REDACTED || this.#values.has(secret)) return;
+    if (!secret?.trim() || secret.includes(REDACTED) || this.#values.has(secret)) return;
     this.#values.add(secret);
-    this.#pattern = undefined;
-  }
-
-  /** Registers a value that is only likely to be a credential. A short one, such as a cookie's `fi`, is left alone. */
-  suspect(value: string): void {
-    if (value.length >= SHORTEST_SEARCHED) this.add(value);
-  }
-
-  /** Registers what the sensitive ones among some request headers carry. */
-  addHeaders(headers: Readonly<Record<string, string>>): void {
-    for (const name in headers) {
-      if (!isSensitiveHeader(name)) continue;
-      if (!/cookie/i.test(name)) this.suspect(headers[name].replace(/^[A-Za-z]+ +/, ""));
-      else for (const pair of headers[name].split(";")) this.suspect(pair.slice(pair.indexOf("=") + 1).trim());
+    const forms = secret.length < SHORTEST_SEARCHED
+      ? plainForms(secret)
+      : [...plainForms(secret), ...base64Forms(secret)];
+    for (const form of new Set(forms)) {
+      if (form.length < SHORTEST_FOUND || secret.length < SHORTEST_SEARCHED) {
+        this.#short.add(form);
+        this.#shortLengths.add(form.length);
+      } else (this.#long ??= new Finder()).add(form);
     }
+  }
+
+  /**
+   * Registers a value that is only likely to be a credential. One that is also ordinary text is left alone, such as a
+   * cookie's `fi`, or the password `password`: hiding it everywhere would garble the record.
+   */
+  suspect(value: string): void {
+    const isShort = value.length < SHORTEST_SEARCHED && !/^(?=.*\d)(?=.*[A-Za-z]).{6,}$/.test(value);
+    const isFieldName = /^(?:password|(?:access|refresh|id)_token)$/i.test(value);
+    if (!isShort && !isFieldName && !isReference(value)) this.add(value);
+  }
+
+  /** Says that this header carries a credential, whatever it is called. */
+  addHeaderName(name: string | undefined): void {
+    if (name) this.#headerNames.add(name.toLowerCase());
+  }
+
+  isCredentialHeader(name: string): boolean {
+    return isSensitiveSetting(name) || (this.#headerNames.size > 0 && this.#headerNames.has(name.toLowerCase()));
+  }
+
+  /** Registers what the credential headers among these carry. */
+  addHeaders(headers: Readonly<Record<string, string>> = {}): void {
+    for (const name in headers) {
+      if (!this.isCredentialHeader(name)) continue;
+      const value = headers[name];
+      if (/^(?:set-)?cookie$/i.test(name)) {
+        // Attributes follow a cookie that is being set, and a comma starts the next one.
+        const pairs = /^set/i.test(name) ? /(?:^|, )[^\s=;,]+=([^;,]*)/g : /(?:^|;)[^=;]*=([^;]*)/g;
+        for (const [, cookie] of value.matchAll(pairs)) this.suspect(cookie.trim().replace(/^"(.*)"$/, "$1"));
+      } else if (!isReference(value)) {
+        this.suspect(value.replace(/^[A-Za-z]+ +/, ""));
+        this.suspect(basicPassword(value) ?? "");
+      }
+    }
+  }
+
+  /** Registers the value of a variable or a setting, if its name says that it is a credential. */
+  addSetting(name: string, value: string): void {
+    this.addUrl(value);
+    const isAddress = /^\w+:\/\/|^\/[a-z/]+$/.test(value);
+    if (isAddress || isReference(value) || !isSensitiveSetting(name)) return;
+    if (isSensitiveName(name) && !/^(?:true|false|none)$/i.test(value)) this.add(value);
+    else this.suspect(value);
   }
 
   /** Registers the password in a URL's `user:password@`, if it has one. */
@@ -105,9 +127,39 @@ export class Secrets {
     this.add(passwordIn(url));
   }
 
+  /** Whether a known secret is anywhere in the text. */
+  occurIn(text: string): boolean {
+    return this.size > 0 && layersOf(text).some((layer) => this.#find(layer).length > 0);
+  }
+
+  /** The time is linear in the text, however many secrets there are. */
   hide(text: string): string {
-    if (this.#values.size === 0) return text;
-    this.#pattern ??= new RegExp([...this.#values].sort((a, b) => b.length - a.length).map(patternOf).join("|"), "g");
-    return text.replace(this.#pattern, REDACTED).replace(/(?<=:\/\/[^/@:\s]{0,200}:)[^/@\s"]+(?=@)/g, REDACTED);
+    const ranges = this.size === 0 ? [] : layersOf(text).reduceRight(
+      (inner: Range[], layer) => merged([...rangesIn(layer, inner), ...this.#find(layer)]),
+      [],
+    );
+    let hidden = "";
+    let copied = 0;
+    for (const { start, end } of ranges) {
+      hidden += text.slice(copied, start) + REDACTED;
+      copied = end;
+    }
+    hidden += text.slice(copied);
+    return hidden.includes("@") ? hidden.replace(URL_PASSWORD, `$1${REDACTED}`) : hidden;
+  }
+
+  #find(text: string): Range[] {
+    const found = this.#long?.find(text) ?? [];
+    if (this.#short.size === 0) return found;
+    const starts = [0, ...text.matchAll(BEFORE_VALUE).map(({ index }) => index + 1)];
+    for (const start of starts) {
+      for (const length of this.#shortLengths) {
+        VALUE_END.lastIndex = start + length;
+        if (VALUE_END.test(text) && this.#short.has(text.slice(start, start + length))) {
+          found.push({ start, end: start + length });
+        }
+      }
+    }
+    return found;
   }
 }

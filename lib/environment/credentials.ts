@@ -1,6 +1,6 @@
 /** Turns `auth:` blocks into credentials. Equal blocks share one, so parallel runs share a token. */
 import { problem } from "../core/diagnostic.ts";
-import { isSensitiveName, type Secrets } from "../core/secrets.ts";
+import { type Secrets } from "../core/secrets.ts";
 import { spanOf } from "../core/shape/mod.ts";
 import { authScheme, PUBLIC_CREDENTIALS } from "../transport/auth.ts";
 import type { Credential } from "../transport/message.ts";
@@ -34,18 +34,14 @@ export function registerAuth(secrets: Secrets, auth: Auth | undefined): void {
   for (const [name, secret] of Object.entries(auth?.credentials ?? {})) {
     if (!PUBLIC_CREDENTIALS.includes(name)) registerSecret(secrets, secret);
   }
+  secrets.addHeaderName(auth?.headerName);
   registerNamed(secrets, auth?.extraParams);
 }
 
 /** Registers the values among some settings that are named like credentials. */
 export function registerNamed(secrets: Secrets, values: Readonly<Record<string, string>> = {}): void {
   secrets.addHeaders(values);
-  for (const name in values) {
-    const isKey = isSensitiveName(name) || /(?:^|[-_])key$/i.test(name);
-    if (isKey && !/^\w+:\/\/|^\/[a-z/]+$|^\{\{| /.test(values[name]) && !/idempotency/i.test(name)) {
-      secrets.suspect(values[name]);
-    }
-  }
+  for (const name in values) secrets.addSetting(name, values[name]);
 }
 
 export class Credentials {

@@ -6,6 +6,7 @@ import type { BatchReport } from "../run/batch/schedule.ts";
 import type { Listener } from "../run/events.ts";
 import type { CleanupSkip } from "../run/outcome.ts";
 import type { StepRecord } from "../run/record.ts";
+import type { Redactor } from "../run/redaction.ts";
 import type { RunReport } from "../run/run.ts";
 
 /** A copy of one of our own flat objects with its keys in snake_case. */
@@ -47,43 +48,60 @@ function stepJson(step: StepRecord): object {
   };
 }
 
+/** What {@link stepJson} needs of a step, so that a long run does not keep all that it sent and got. */
+function withoutBodies(step: StepRecord): StepRecord {
+  const { request: _request, attempts: _attempts, inputs: _inputs, outputs: _outputs, resolutions: _, ...rest } = step;
+  return {
+    ...rest,
+    response: step.response && { ...step.response, headers: {}, body: undefined },
+    iterations: step.iterations?.map(({ durationMs }) => ({ durationMs })),
+  };
+}
+
 /** Listens to a run, or to each attempt of one, and gives its document. */
 export function runJsonCollector(): { listener: Listener; document(report: RunReport): object } {
-  let [steps, cleanup]: object[][] = [[], []];
+  let records: StepRecord[] = [];
+  let redactor: Redactor | undefined;
   return {
-    listener(event) {
-      if (event.type === "run-start") {
-        steps = [];
-        cleanup = [];
-      } else if (event.type === "step-end") {
-        (event.step.phase === "cleanup" ? cleanup : steps).push(stepJson(event.step));
-      }
+    listener(event, runsRedactor) {
+      redactor = runsRedactor;
+      if (event.type === "run-start") records = [];
+      else if (event.type === "step-end") records.push(withoutBodies(event.step));
     },
-    document: ({ result, summary, cleanupSkipped, knownIssues, knownIssuesResolved, directory }) => ({
-      outcome: result.outcome,
-      error: result.error,
-      steps,
-      cleanup: cleanup.length > 0 ? cleanup : undefined,
-      cleanup_skipped: skipsJson(cleanupSkipped),
-      summary: {
-        total_steps: summary.stepCount,
-        passed_steps: summary.passedCount,
-        failed_steps: summary.failedCount,
-        duration_ms: summary.durationMs,
-        issues: summary.issues,
-        cleanup_failures: summary.cleanupFailures,
-        fuzz: summary.fuzz,
-      },
-      archive_path: directory && join(directory, ARCHIVE_FILE),
-      attempts: (summary.attempt ?? 1) > 1 ? summary.attempt : undefined,
-      retried: (summary.attempt ?? 1) > 1 || undefined,
-      stopped_at: result.stoppedAt,
-      ended_early: result.endedEarly,
-      seed: result.seed,
-      known_issues: knownIssues?.map(snakeKeys),
-      known_issues_resolved: knownIssuesResolved?.map(snakeKeys),
-      findings: result.findings?.map(snakeKeys),
-    }),
+    document(report) {
+      const shown = redactor?.record(records) ?? records;
+      const steps = shown.filter(({ phase }) => phase !== "cleanup").map(stepJson);
+      return runJson(report, steps, shown.filter(({ phase }) => phase === "cleanup").map(stepJson));
+    },
+  };
+}
+
+function runJson(report: RunReport, steps: object[], cleanup: object[]): object {
+  const { result, summary, cleanupSkipped, knownIssues, knownIssuesResolved, directory } = report;
+  return {
+    outcome: result.outcome,
+    error: result.error,
+    steps,
+    cleanup: cleanup.length > 0 ? cleanup : undefined,
+    cleanup_skipped: skipsJson(cleanupSkipped),
+    summary: {
+      total_steps: summary.stepCount,
+      passed_steps: summary.passedCount,
+      failed_steps: summary.failedCount,
+      duration_ms: summary.durationMs,
+      issues: summary.issues,
+      cleanup_failures: summary.cleanupFailures,
+      fuzz: summary.fuzz,
+    },
+    archive_path: directory && join(directory, ARCHIVE_FILE),
+    attempts: (summary.attempt ?? 1) > 1 ? summary.attempt : undefined,
+    retried: (summary.attempt ?? 1) > 1 || undefined,
+    stopped_at: result.stoppedAt,
+    ended_early: result.endedEarly,
+    seed: result.seed,
+    known_issues: knownIssues?.map(snakeKeys),
+    known_issues_resolved: knownIssuesResolved?.map(snakeKeys),
+    findings: result.findings?.map(snakeKeys),
   };
 }
 

@@ -2,6 +2,7 @@
 import type { Notice } from "../core/place.ts";
 import type { CleanupSkip, RunEnding, RunMetadata } from "./outcome.ts";
 import type { StepOpening, StepRecord } from "./record.ts";
+import type { Redactor } from "./redaction.ts";
 import type { RunSummary } from "./summary.ts";
 
 export type RunEvent =
@@ -17,5 +18,8 @@ export type RunEvent =
     | { type: "run-end"; ending: RunEnding; summary: RunSummary }
   );
 
-/** Called at once, in order. One that throws is dropped, and stops neither the run nor the others. */
-export type Listener = (event: RunEvent) => void;
+/**
+ * Called at once, in order. One that throws is dropped, and stops neither the run nor the others. One that keeps events
+ * to show later passes them through `redactor` again then, since the run may have learnt of more secrets.
+ */
+export type Listener = (event: RunEvent, redactor: Redactor) => void;

@@ -10,6 +10,11 @@ import { utf8 } from "../core/text.ts";
 
 const VERSION = 1;
 
+/** Where the journals of an archive folder are kept. */
+export function journalFolder(archives: string): string {
+  return join(archives, ".journals");
+}
+
 /** `owed`: the run was killed, or some cleanup failed. `checkpoint`: it was told to stop and leave things standing. */
 export type JournalState = "live" | "owed" | "checkpoint";
 

@@ -12,20 +12,24 @@ export function replayOf(
   newRun: (options: RunOptions) => Run = (options) => new Run(options),
 ): { run: Run; replayer: Replayer } {
   const heads = new Map(stored.steps.map((step) => [step.stepId, step]));
+  // A step asks for its recording many times in a row.
   let last: StepRecord | undefined;
-  const stepOf = (id: string): StepRecord | undefined => (last?.stepId === id ? last : last = heads.get(id)?.load());
+  function recordedStep(id: string): StepRecord | undefined {
+    if (last?.stepId !== id) last = heads.get(id)?.load();
+    return last;
+  }
   const replayer: Replayer = new Replayer(
-    (id) => (stepOf(id) ? exchangesOf(last!) : []),
+    (id) => {
+      const step = recordedStep(id);
+      return step ? exchangesOf(step) : [];
+    },
     (request) => run.redactor.record(request),
   );
   const run = newRun({
     seed: stored.metadata.seed ?? stored.result.seed,
     clock: instantClock(Date.parse(stored.metadata.timestamp)),
     send: replayer.send,
-    recorded(id, kind, earlier) {
-      const ofKind = (one: { kind: string }): boolean => one.kind === kind;
-      return stepOf(id)?.generated?.filter(ofKind)[earlier.filter(ofKind).length]?.value;
-    },
+    recordedStep,
     review(verdict) {
       if (verdict.outcome === "aborted") return verdict;
       replayer.finish(heads.keys());

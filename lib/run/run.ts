@@ -1,16 +1,19 @@
 /** One run of one test, in any language: its time, chance, secrets, cancellation, cleanup and events. */
-import { clearAlarm, setAlarm } from "../core/alarm.ts";
-import { type Clock, localTimestamp, systemClock } from "../core/clock.ts";
+import { type Clock, systemClock } from "../core/clock.ts";
 import { type Diagnostic, messageOf, Problem, type Span, unforeseen } from "../core/diagnostic.ts";
-import type { Json } from "../core/json.ts";
+import { type LaggingSignal, laggingSignal } from "../core/lagging.ts";
 import { limit, overLimit } from "../core/limits.ts";
+import { join } from "../core/path.ts";
 import { noticeOf } from "../core/place.ts";
-import { freshSeed, Random, uniqueText } from "../core/random.ts";
+import { freshSeed, Random } from "../core/random.ts";
 import { Secrets } from "../core/secrets.ts";
 import { VERSION } from "../core/version.ts";
-import type { Send } from "../transport/message.ts";
+import type { Request, Response, Send } from "../transport/message.ts";
 import { send } from "../transport/send.ts";
+import { ArchiveWriter } from "./archive/write.ts";
 import type { Listener, RunEvent } from "./events.ts";
+import { newId } from "./id.ts";
+import { journalFolder } from "./journal.ts";
 import { ARCHIVE_VERSION, type CleanupSkip, EXIT_CODES, type Leftover, type RunDescription } from "./outcome.ts";
 import type { RunEnding, Verdict } from "./outcome.ts";
 import type { Debugger } from "./pause.ts";
@@ -19,28 +22,27 @@ import { Redactor } from "./redaction.ts";
 import { Step } from "./step.ts";
 import { type RunSummary, Tally } from "./summary.ts";
 
-/** The folder of cleanup journals, inside an archive folder. */
-export const JOURNALS = ".journals";
-
 export interface RunOptions {
   id?: string;
-  /** The run's own folder, for evidence files. */
-  directory?: string;
-  /** The folder for its cleanup journal. Without one, a killed run cannot be recovered. */
+  /** The archive folder, in which the run gets a folder of its own. Without one, it leaves nothing on disk. */
+  archives?: string;
+  /** Stands in for `archives` when only reports need the archive. The run then has no `directory` and no journal. */
+  scratchArchives?: string;
+  /** The folder for its cleanup journal. Default: the one in `archives`. */
   journals?: string;
   listeners?: readonly Listener[];
   signal?: AbortSignal;
   seed?: number;
   clock?: Clock;
-  /** Also hide values by their field's name. */
+  /** Hide values by their field's name, such as `password`. Default: true. */
   redactFields?: boolean;
   /** Lets a run pass that may have left something behind. */
   allowLeftovers?: boolean;
   debugger?: Debugger;
   /** Stands in for the network. */
   send?: Send;
-  /** For a replay: the value that a step generated next, after `earlier`. */
-  recorded?(stepId: string, kind: string, earlier: readonly { kind: string }[]): Json | undefined;
+  /** For a replay: a step as it was recorded. */
+  recordedStep?(stepId: string): StepRecord | undefined;
   /** Has the last word on the verdict, once cleanup is done. */
   review?(verdict: Verdict): Verdict;
 }
@@ -53,11 +55,6 @@ export interface RunReport extends RunEnding {
   faults: unknown[];
 }
 
-/** `run-20310506-070000-1a2b3c4d`, in local time. */
-export function newId(prefix: "run" | "batch" | "trace", time: number = Date.now()): string {
-  return `${prefix}-${localTimestamp(new Date(time)).replace(/[-:]/g, "").replace("T", "-")}-${uniqueText(8, 16)}`;
-}
-
 /** A run that would be green is not, if it may have left something behind. */
 function failedByLeftovers(verdict: Verdict, leftovers: readonly Leftover[]): Verdict {
   if (leftovers.length === 0 || EXIT_CODES[verdict.outcome] !== 0) return verdict;
@@ -68,6 +65,7 @@ function failedByLeftovers(verdict: Verdict, leftovers: readonly Leftover[]): Ve
 
 export class Run {
   readonly id: string;
+  /** The folder of its archive and its evidence files. */
   readonly directory?: string;
   readonly journals?: string;
   readonly seed: number;
@@ -76,9 +74,13 @@ export class Run {
   readonly redactor: Redactor;
   readonly debugger?: Debugger;
   readonly send: Send;
-  readonly recorded: RunOptions["recorded"];
-  /** Aborts on an interrupt. During cleanup it is a new signal, which aborts only when cleanup's time is up. */
-  signal: AbortSignal;
+  readonly recordedStep: RunOptions["recordedStep"];
+  /** Aborts on an interrupt. Cleanup goes by {@link cleanupSignal} instead. */
+  readonly signal: AbortSignal;
+  #cleanupTime?: LaggingSignal;
+  #archive?: ArchiveWriter;
+  /** What scripts printed during the open step. It waits for the step's end, when its secrets are known. */
+  #heldLogs: string[] = [];
   #review: RunOptions["review"];
   #listeners: readonly Listener[];
   #deferred: ((verdict: Verdict) => void | Promise<void>)[] = [];
@@ -92,28 +94,34 @@ export class Run {
   constructor(options: RunOptions = {}) {
     this.clock = options.clock ?? systemClock;
     this.id = options.id ?? newId("run");
-    this.directory = options.directory;
+    this.directory = options.archives ? join(options.archives, this.id) : undefined;
     this.seed = options.seed || freshSeed();
     this.redactor = new Redactor(this.secrets, options.redactFields);
     this.debugger = options.debugger;
     this.send = options.send ?? send;
-    this.recorded = options.recorded;
-    this.journals = options.journals;
+    this.recordedStep = options.recordedStep;
+    this.journals = options.journals ?? (options.archives ? journalFolder(options.archives) : undefined);
     this.#review = options.review;
     this.#allowLeftovers = options.allowLeftovers ?? false;
     this.signal = options.signal ?? new AbortController().signal;
-    this.#listeners = options.listeners ?? [];
+    const archives = options.archives || options.scratchArchives;
+    this.#archive = archives ? new ArchiveWriter(join(archives, this.id), this.redactor) : undefined;
+    this.#listeners = [...this.#archive ? [this.#archive.listener] : [], ...options.listeners ?? []];
+  }
+
+  /** Aborts only when cleanup has had its time after an interrupt: the CLEANUP_MS limit. */
+  get cleanupSignal(): AbortSignal {
+    this.#cleanupTime ??= laggingSignal(this.signal, limit("CLEANUP_MS"), () => overLimit("CLEANUP_MS", "cleanup"));
+    return this.#cleanupTime.signal;
   }
 
   /** Runs `work`, then the deferred cleanup, whatever happened. Register known secrets before calling it. */
   async perform(description: RunDescription, work: () => Promise<Verdict>): Promise<RunReport> {
     const started = performance.now();
-    const interrupt = this.signal;
-    const { id: runId, directory, seed } = this;
+    const { id: runId, directory, seed, signal: interrupt } = this;
     const timestamp = new Date(this.clock.now()).toISOString();
     const about = { version: ARCHIVE_VERSION, runId, timestamp, toolVersion: VERSION, seed, ...description };
-    const metadata = this.redactor.record(about);
-    this.#deliver({ type: "run-start", runId, metadata, directory });
+    this.#deliver({ type: "run-start", runId, metadata: this.redactor.record(about), directory });
     let verdict: Verdict;
     try {
       // If the archive cannot be started, nothing is sent: there would be no evidence of it.
@@ -124,7 +132,8 @@ export class Run {
       verdict = { outcome: "error", error, errorCode: thrown instanceof Problem ? thrown.code : "internal" };
     }
     if (interrupt.aborted) verdict = { ...verdict, outcome: "aborted", error: "interrupted" };
-    if (this.#deferred.length > 0) await this.shielded(() => this.#cleanUp(verdict));
+    await this.#cleanUp(verdict);
+    this.#releaseLogs();
     if (!this.#allowLeftovers) verdict = failedByLeftovers(verdict, this.#leftovers);
     const result = {
       ...this.#review?.(verdict) ?? verdict,
@@ -135,7 +144,7 @@ export class Run {
       seed: this.#drew ? seed : undefined,
     };
     const ending = this.redactor.record({ ...this.#ending, result });
-    const summary = this.#tally.summarize(metadata, ending.result);
+    const summary = this.#tally.summarize(about, ending.result);
     this.#deliver({ type: "run-end", runId, ending, summary });
     return { ...ending, summary, directory, faults: this.#faults };
   }
@@ -144,6 +153,12 @@ export class Run {
   step(opening: StepOpening, span?: Span): Step {
     this.#emit({ type: "step-start", runId: this.id, step: opening });
     return new Step(this, opening, span);
+  }
+
+  /** For {@link Step.send}. Registers the secrets in a message, and hides them in the steps that are already stored. */
+  learnFrom(message: Request | Response): void {
+    this.redactor.learnMessage(message);
+    this.#archive?.hideNewSecrets();
   }
 
   /** For {@link Step.end}. */
@@ -156,7 +171,7 @@ export class Run {
     }
     if (knownIssue?.applied) (this.#ending.knownIssues ??= []).push({ stepId, node, ...knownIssue });
     if (knownIssue?.resolved) (this.#ending.knownIssuesResolved ??= []).push({ stepId, node, ...knownIssue });
-    if (this.redactor.byName) this.redactor.learnStep(step);
+    this.#releaseLogs();
     this.#emit({ type: "step-end", runId: this.id, step });
   }
 
@@ -181,10 +196,6 @@ export class Run {
     return new Random(this.seed, ...labels);
   }
 
-  sleep(ms: number): Promise<void> {
-    return this.clock.sleep(ms, this.signal);
-  }
-
   progress(message: string, stepId?: string): void {
     this.#emit({ type: "progress", runId: this.id, stepId, message });
   }
@@ -194,25 +205,7 @@ export class Run {
   }
 
   log(text: string): void {
-    this.#emit({ type: "log", runId: this.id, text });
-  }
-
-  /** Runs work that an interrupt must not cut short, as cleanup is. After one, it has the CLEANUP_MS limit left. */
-  async shielded(work: () => Promise<void>): Promise<void> {
-    const interrupt = this.signal;
-    const budget = new AbortController();
-    const giveUp = (): void => budget.abort(overLimit("CLEANUP_MS", "cleanup"));
-    const countDown = (): void => setAlarm(giveUp, limit("CLEANUP_MS"));
-    if (interrupt.aborted) countDown();
-    else interrupt.addEventListener("abort", countDown);
-    this.signal = budget.signal;
-    try {
-      await work();
-    } finally {
-      this.signal = interrupt;
-      clearAlarm(giveUp);
-      interrupt.removeEventListener("abort", countDown);
-    }
+    this.#heldLogs.push(text);
   }
 
   async #cleanUp(verdict: Verdict): Promise<void> {
@@ -223,6 +216,11 @@ export class Run {
         this.noteLeftover({ reason: `cleanup failed: ${messageOf(thrown)}` });
       }
     }
+    this.#cleanupTime?.[Symbol.dispose]();
+  }
+
+  #releaseLogs(): void {
+    for (const text of this.#heldLogs.splice(0)) this.#emit({ type: "log", runId: this.id, text });
   }
 
   #emit(event: RunEvent): void {
@@ -232,7 +230,7 @@ export class Run {
   #deliver(event: RunEvent): void {
     for (const listener of this.#listeners) {
       try {
-        listener(event);
+        listener(event, this.redactor);
       } catch (thrown) {
         this.#faults.push(thrown);
         this.#listeners = this.#listeners.filter((other) => other !== listener);

@@ -1,12 +1,14 @@
 /** A step in progress. An interpreter sends through it, fills in its record, and ends it. */
-import { clearAlarm, setAlarm } from "../core/alarm.ts";
 import { messageOf, Problem, type Span } from "../core/diagnostic.ts";
 import type { Json } from "../core/json.ts";
-import { placeOf, shortPlaceOf } from "../core/place.ts";
+import { laggingSignal } from "../core/lagging.ts";
+import { type Place, placeOf, shortPlaceOf } from "../core/place.ts";
 import { REDACTED } from "../core/secrets.ts";
+import { isSecretField } from "../core/sensitive/names.ts";
 import { mergeHeaders, type Request, type Response, type SendOptions } from "../transport/message.ts";
 import { droppedWrite } from "../transport/redirect.ts";
-import type { Attempt, Check, Iteration, StepOpening, StepRecord } from "./record.ts";
+import { failsOnHiddenValue, withoutHiddenViolations } from "./hidden.ts";
+import type { Attempt, Check, ContractVerdict, Iteration, StepOpening, StepRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 
 /** How long a request that creates something may go on after an interrupt. Cut short, it could not be cleaned up. */
@@ -17,55 +19,53 @@ export interface StepSendOptions extends SendOptions {
   creates?: boolean;
 }
 
-/** A signal that aborts a little after `interrupt` does. */
-function lagging(interrupt: AbortSignal): { signal: AbortSignal; release(): void } {
-  const controller = new AbortController();
-  const abort = (): void => controller.abort(interrupt.reason);
-  const start = (): void => setAlarm(abort, GRACE_MS);
-  interrupt.addEventListener("abort", start);
-  return {
-    signal: controller.signal,
-    release: () => (clearAlarm(abort), interrupt.removeEventListener("abort", start)),
-  };
-}
-
 export class Step {
   /** Raw values. Listeners get a redacted copy when the step ends. */
   readonly record: StepRecord;
-  readonly #started = performance.now();
-  #exchangeMs = 0;
+  /** Aborts on an interrupt, or for a cleanup step when the time for cleanup is up. */
+  readonly signal: AbortSignal;
   /** Why the last request fails the step whatever is checked: it was a write, and got a 301 or 302 unasked. */
   redirectFailure?: string;
+  readonly #started = performance.now();
+  #exchangeMs = 0;
+  #credentialOutputs: readonly string[] = [];
 
   /** `span` is the line to show if the step fails; an interpreter may narrow it. */
   constructor(readonly run: Run, opening: StepOpening, public span: Span | undefined) {
     const startTime = new Date(run.clock.now()).toISOString();
     this.record = { ...opening, passed: true, startTime, durationMs: 0 };
+    this.signal = opening.phase === "cleanup" ? run.cleanupSignal : run.signal;
   }
 
   /** Sends a request and records it. A second call moves the first exchange to `attempts`. */
   async send(request: Request, options: StepSendOptions = {}): Promise<Response> {
-    const { record, run } = this;
+    const { record, run, signal } = this;
     if (record.request) (record.attempts ??= []).push(this.#takeAttempt());
     this.redirectFailure = undefined;
-    run.secrets.addHeaders(request.headers);
-    run.secrets.addUrl(request.url);
+    run.secrets.addHeaderName(options.credential?.header);
+    run.learnFrom(request);
     const credential = options.credential && { [options.credential.header]: REDACTED };
     record.request = credential ? { ...request, headers: mergeHeaders(request.headers, credential) } : request;
     const started = performance.now();
-    const grace = options.creates && !run.signal.aborted ? lagging(run.signal) : undefined;
+    using grace = options.creates && !signal.aborted ? laggingSignal(signal, GRACE_MS, () => signal.reason) : undefined;
     try {
-      const context = { ...options, signal: grace?.signal ?? run.signal, secrets: run.secrets, stepId: record.stepId };
-      const response = record.response = await run.send(request, context);
+      const context = { ...options, signal: grace?.signal ?? signal, secrets: run.secrets, stepId: record.stepId };
+      const response = await run.send(request, context);
+      record.response = response;
+      run.learnFrom(response);
       if (options.redirects === undefined) this.redirectFailure = droppedWrite(request, response);
       return response;
     } catch (thrown) {
       this.#noteError(thrown);
       throw thrown;
     } finally {
-      grace?.release();
       this.#exchangeMs = Math.round(performance.now() - started);
     }
+  }
+
+  /** Rejects if the step's signal aborts first. */
+  sleep(ms: number): Promise<void> {
+    return this.run.clock.sleep(ms, this.signal);
   }
 
   /** Moves the exchange so far, with its earlier tries, to `iterations`. The last one also stays the step's own. */
@@ -80,18 +80,46 @@ export class Step {
   /** An id, a time or a variable that differs from run to run. A replay gets the recorded one instead. */
   generate<T extends Json>(kind: string, make: () => T): T {
     const generated = this.record.generated ??= [];
-    const value = (this.run.recorded?.(this.record.stepId, kind, generated) as T | undefined) ?? make();
+    const isOfKind = (one: { kind: string }): boolean => one.kind === kind;
+    const recorded = this.#recorded()?.generated?.filter(isOfKind)[generated.filter(isOfKind).length];
+    const value = (recorded?.value as T | undefined) ?? make();
     generated.push({ kind, value });
     return value;
   }
 
+  /** Names the outputs that a later step will send as credentials, so that they are hidden from this step on. */
+  expectCredentials(outputNames: readonly string[]): void {
+    this.#credentialOutputs = outputNames;
+  }
+
+  /** Whether a check that failed counts as passed, because this is a replay and the value that it needs is hidden. */
+  isExcused(check: Check): boolean {
+    const recorded = this.#recorded();
+    return recorded !== undefined && failsOnHiddenValue(check, recorded);
+  }
+
   /** Records a check, and gives back whether it passed. A failed one fails the step. */
   check(check: Check, span?: Span): boolean {
+    if (!check.passed && this.isExcused(check)) {
+      check = { ...check, passed: true, message: "as recorded: the archive hides the value" };
+    }
     const validation = this.record.validation ??= { passed: true, results: [] };
     validation.results.push(check);
     if (check.passed) return true;
-    if (span) check.source = placeOf(span, (text) => this.run.secrets.hide(text));
-    return validation.passed = this.record.passed = false;
+    // The message quotes both values, and a short one would be known only by the name beside it.
+    for (const value of this.run.redactor.byName ? [check.expected, check.actual] : []) {
+      if (typeof value === "string" && isSecretField(check.path ?? "", value)) this.run.secrets.add(value);
+    }
+    if (span) check.source = this.#placeOf(span);
+    validation.passed = false;
+    this.record.passed = false;
+    return false;
+  }
+
+  /** Records how the exchange measured against its contract. Whether a violation fails the step is the caller's to say. */
+  noteContract(verdict: ContractVerdict | undefined): void {
+    const recorded = this.#recorded();
+    this.record.oasValidation = verdict && recorded ? withoutHiddenViolations(verdict, recorded) : verdict;
   }
 
   /** The API answered, but not as the test says. The first reason is kept. */
@@ -126,25 +154,35 @@ export class Step {
       record.response = last.response;
     }
     record.durationMs = Math.round(performance.now() - this.#started);
-    if (span) record.source = record.passed ? shortPlaceOf(span) : placeOf(span, (text) => run.secrets.hide(text));
+    run.redactor.learn([record.inputs, record.outputs]);
+    for (const name of this.#credentialOutputs) run.redactor.learnCredential(record.outputs?.[name]);
+    if (span) record.source = record.passed ? shortPlaceOf(span) : this.#placeOf(span);
     run.endStep(record);
     return record;
   }
 
+  /** In a replay, this step as it was recorded. */
+  #recorded(): StepRecord | undefined {
+    return this.run.recordedStep?.(this.record.stepId);
+  }
+
+  #placeOf(span: Span): Place {
+    return placeOf(span, (text) => this.run.secrets.hide(text));
+  }
+
   #noteError(thrown: unknown): void {
-    const interrupted = this.run.signal.aborted && !(thrown instanceof Problem);
-    this.record.error = interrupted ? "interrupted" : messageOf(thrown);
-    this.record.errorCode = interrupted ? "interrupted" : thrown instanceof Problem ? thrown.code : undefined;
+    if (thrown instanceof Problem || !this.signal.aborted) {
+      this.record.error = messageOf(thrown);
+      this.record.errorCode = thrown instanceof Problem ? thrown.code : undefined;
+    } else {
+      this.record.error = "interrupted";
+      this.record.errorCode = "interrupted";
+    }
   }
 
   #takeAttempt(): Attempt {
-    const { record } = this;
-    const { request, response, error, errorCode } = record;
-    record.request =
-      record.response =
-      record.error =
-      record.errorCode =
-        undefined;
+    const { request, response, error, errorCode } = this.record;
+    Object.assign(this.record, { request: undefined, response: undefined, error: undefined, errorCode: undefined });
     return { request, response, error, errorCode, durationMs: this.#exchangeMs };
   }
 }

@@ -3,8 +3,7 @@ import type { Diagnostic } from "../core/diagnostic.ts";
 import { kindOf } from "../core/files.ts";
 import type { JsonObject } from "../core/json.ts";
 import { prepareFuzzing } from "../explore/fuzz/mod.ts";
-import { archivedRun } from "../run/archived.ts";
-import type { RunOptions, RunReport } from "../run/run.ts";
+import { Run, type RunOptions, type RunReport } from "../run/run.ts";
 import type { Description, ExecutionOptions, SourceOptions } from "../suites/arazzo/mod.ts";
 import { archiveFolder, manifestAbove } from "../suites/graph/project/manifest.ts";
 import { type Settings, Workspace } from "../suites/graph/workspace.ts";
@@ -40,7 +39,7 @@ export function openPlan(reference: string, settings: Settings): Runnable {
     async run(options, archives) {
       const { report, flow } = await workspace.run(
         plan,
-        (previous) => archivedRun(archives, { ...options, id: previous?.id }),
+        (previous) => new Run({ archives, ...options, id: previous?.id }),
       );
       const given = [...flow.states].flatMap(([id, { outputs }]) => (outputs ? [[id, { ...outputs }]] : []));
       return { report, outputs: Object.fromEntries(given) };
@@ -62,7 +61,7 @@ export async function openWorkflow(
     name: workflowIn(description, id).id,
     warnings: description.problems,
     async run(options, archives) {
-      const run = archivedRun(archives, { redactFields: settings.dryRun, ...options });
+      const run = new Run({ archives, ...options });
       const ran = await runWorkflow(run, description, id, settings.inputs ?? {}, settings, new Sources(settings));
       return { report: ran.report, outputs: { ...ran.outputs } };
     },

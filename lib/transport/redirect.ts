@@ -1,6 +1,7 @@
 /** Which redirects are followed, and what the next request may carry. */
 import { limit, overLimit } from "../core/limits.ts";
 import type { Secrets } from "../core/secrets.ts";
+import { findSecretFields } from "../core/sensitive/fields.ts";
 import { toByteString } from "../core/text.ts";
 import { transportProblem } from "./failure.ts";
 import { headerValue, mergeHeaders, type Request, type Response, type SendContext } from "./message.ts";
@@ -87,7 +88,7 @@ export function redirected(request: Request, status: number, to: URL, secrets: S
     for (const name in next.headers) if (/^content-/i.test(name)) delete next.headers[name];
   }
   if (to.origin === from.origin) return next;
-  const holdsSecret = (text: string): boolean => secrets.hide(text) !== text;
+  const holdsSecret = (text: string): boolean => secrets.occurIn(text) || findSecretFields(text).length > 0;
   for (const name in next.headers) {
     if (!PUBLIC_HEADER.test(name) || holdsSecret(next.headers[name])) delete next.headers[name];
   }

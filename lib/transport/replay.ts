@@ -24,7 +24,7 @@ export interface Divergence {
 
 function bodyLines(body: Body | undefined): string[] {
   if (!body?.size) return [];
-  if (body.isJson) return JSON.stringify(parseJson(sortedJson(body.json!)), null, 2).split("\n");
+  if (body.json !== undefined) return JSON.stringify(parseJson(sortedJson(body.json)), null, 2).split("\n");
   // Bytes are read one for one, so that the text parts of an upload still compare as lines.
   return (body.isText ? body.text : new TextDecoder("latin1").decode(body.bytes)).split(/\r?\n/);
 }
@@ -38,6 +38,12 @@ function requestLines({ method, url, headers, body }: Request): string[] {
 /** Whatever was hidden in the recorded line may be anything now. */
 export function fitsLine(recorded: string, now: string): boolean {
   return recorded === now || fitsPieces(recorded.split(/"?\[REDACTED\]"?/), now);
+}
+
+function fitsRequest(recorded: Request, now: Request): boolean {
+  const recordedLines = requestLines(recorded);
+  const lines = requestLines(now);
+  return recordedLines.length === lines.length && recordedLines.every((line, at) => fitsLine(line, lines[at]));
 }
 
 export class Replayer {
@@ -57,10 +63,11 @@ export class Replayer {
     if (this.#current?.stepId !== stepId) this.#current = { stepId, recordings: this.recordingsOf(stepId) };
     const recording = this.#current.recordings.at(index);
     const headers = mergeHeaders(request.headers, credential && { [credential.header]: REDACTED });
-    const recorded = recording ? requestLines(recording.request!) : [];
-    const now = requestLines(this.redact({ ...request, headers }));
-    if (recorded.length === now.length && recorded.every((line, at) => fitsLine(line, now[at]))) this.matched++;
-    else this.divergences.push({ stepId, request: index + 1, recorded, now });
+    const sent = { ...request, headers };
+    const recorded = recording?.request;
+    // A recording may hide more or less than today's run would, so the request may fit as it is or as it is shown.
+    if (recorded && (fitsRequest(recorded, sent) || fitsRequest(recorded, this.redact(sent)))) this.matched++;
+    else this.#noteDivergence(stepId, index, recorded, sent);
     if (recording?.response) return Promise.resolve(recording.response);
     const { errorCode = "not-recorded", error = "the recorded run has no response to this request" } = recording ?? {};
     return Promise.reject(problem(errorCode, error, { kind: "runtime" }));
@@ -71,9 +78,12 @@ export class Replayer {
     for (const stepId of stepIds) {
       const index = this.#sent.get(stepId) ?? 0;
       const unsent = this.recordingsOf(stepId).at(index);
-      if (unsent) {
-        this.divergences.push({ stepId, request: index + 1, recorded: requestLines(unsent.request!), now: [] });
-      }
+      if (unsent) this.#noteDivergence(stepId, index, unsent.request, undefined);
     }
+  }
+
+  #noteDivergence(stepId: string, index: number, recorded: Request | undefined, now: Request | undefined): void {
+    const linesOf = (request?: Request): string[] => (request ? requestLines(this.redact(request)) : []);
+    this.divergences.push({ stepId, request: index + 1, recorded: linesOf(recorded), now: linesOf(now) });
   }
 }

@@ -3,7 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { OUTPUTS } from "../../cmd/schema/outputs.ts";
 import { Triager } from "../../lib/assist/triage/mod.ts";
 import { openRun } from "../../lib/run/archive/read.ts";
-import { archivedRun } from "../../lib/run/archived.ts";
+import { Run } from "../../lib/run/run.ts";
 import { Workspace } from "../../lib/suites/graph/workspace.ts";
 import { Folder, reply, serve } from "../support/mod.ts";
 import { KEY, standIn } from "./stand_in.ts";
@@ -62,7 +62,7 @@ Deno.test("an edited expectation is not blamed on the API", async () => {
     const archives = folder.at("runs");
     const { report } = await workspace.run(
       workspace.planFrom("one", { path: "p", text }),
-      () => archivedRun(archives, {}),
+      () => new Run({ archives }),
     );
     return (await new Triager({ archives }).judge(openRun(report.directory))).map(({ triage }) => triage.rootCause)
       .join();

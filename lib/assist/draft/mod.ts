@@ -41,7 +41,7 @@ export async function draftRecipe(workspace: Workspace, prompt: string, options:
   const { project, target, settings: { layers } } = workspace;
   const { model = new Model(requireModel(target.environment.llm)), name = "prompt", signal } = options;
   const trace = options.trace ?? newTrace(model.settings);
-  const redactor = new Redactor(new Secrets(), true);
+  const redactor = new Redactor(new Secrets());
   target.registerSecrets(redactor.secrets);
   redactor.secrets.add(model.settings.apiKey);
   const request = trace.prompt = redactor.text(prompt);

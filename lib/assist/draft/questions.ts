@@ -1,5 +1,5 @@
 /** What a model is told of a project: first the workflows to pick from, then the inputs to fill. */
-import { isSensitiveName } from "../../core/secrets.ts";
+import { isSensitiveName } from "../../core/sensitive/names.ts";
 import { isMarker } from "../../suites/graph/compose/autowire.ts";
 import type { Plan } from "../../suites/graph/compose/plan.ts";
 import type { Workflow } from "../../suites/graph/format/graph.ts";

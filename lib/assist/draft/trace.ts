@@ -1,7 +1,7 @@
 /** `plan-trace.json`: every question and answer of one draft. Keys are only ever added. */
 import { join } from "../../core/path.ts";
 import { writeJsonFile } from "../../run/archive/write.ts";
-import { newId } from "../../run/run.ts";
+import { newId } from "../../run/id.ts";
 import type { Question } from "../model/providers.ts";
 import type { ModelSettings } from "../model/settings.ts";
 

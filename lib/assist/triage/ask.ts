@@ -1,6 +1,7 @@
 /** Puts one failure to a model: what it is shown, and what is accepted as its answer. */
 import { limit } from "../../core/limits.ts";
-import { isSensitiveName, REDACTED, Secrets } from "../../core/secrets.ts";
+import { REDACTED, Secrets } from "../../core/secrets.ts";
+import { isSensitiveName } from "../../core/sensitive/names.ts";
 import { shorten } from "../../core/text.ts";
 import type { RunMetadata } from "../../run/outcome.ts";
 import type { Exchange, StepRecord, Triage } from "../../run/record.ts";
@@ -38,9 +39,12 @@ function withoutQuotedSecrets(step: StepRecord): StepRecord {
 
 /** Everything is redacted whole, by value and by name, before any of it is cut. */
 export function questionOn(found: Case, metadata: RunMetadata): Question {
-  const redactor = new Redactor(new Secrets(), true);
+  const redactor = new Redactor(new Secrets());
   const steps = [found.step, found.before, ...found.earlier.flatMap(({ step, before }) => [step, before])];
-  for (const one of steps) if (one) redactor.learnStep(one);
+  for (const { inputs, outputs, request, response } of steps.filter((step) => step !== undefined)) {
+    redactor.learn([inputs, outputs]);
+    for (const message of [request, response]) if (message) redactor.learnMessage(message);
+  }
   const facts = factsOf(redactor.record({ ...found, step: withoutQuotedSecrets(found.step) }));
   const cut = (text: string | undefined, share: number = 1) => text && shorten(text, limit("MODEL_TEXT") / share);
   const content = (message: Request | Response) => ({

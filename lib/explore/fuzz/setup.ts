@@ -83,6 +83,6 @@ export class Setup {
     this.#current = undefined;
     const { run } = this.flow;
     // After an interrupt the debts are left to the run's own cleanup.
-    if (!run.signal.aborted) await run.shielded(() => this.cleaner.settle(this.#start));
+    if (!run.signal.aborted) await this.cleaner.settle(this.#start);
   }
 }

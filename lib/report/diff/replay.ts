@@ -1,5 +1,4 @@
 /** How a replay's requests differ from the recorded ones. */
-import { REDACTED } from "../../core/secrets.ts";
 import { shorten } from "../../core/text.ts";
 import { type Divergence, fitsLine } from "../../transport/replay.ts";
 import type { Painter } from "../terminal/screen.ts";
@@ -17,16 +16,11 @@ export interface RequestDiff {
   diff: string[];
 }
 
-/** `hide` hides values by their names, for a recording that was made that way. */
-export function requestDiff(
-  { stepId, request, recorded, now }: Divergence,
-  hide: (text: string) => string,
-): RequestDiff {
+export function requestDiff({ stepId, request, recorded, now }: Divergence): RequestDiff {
   const change = recorded.length === 0 ? "added" : now.length === 0 ? "removed" : "changed";
   const lines = diffLines(recorded, now, fitsLine);
-  const wasHidden = lines.some(({ sign, text }) => sign === "-" && text.includes(REDACTED));
   const shown = change === "removed" ? lines.slice(0, 1) : withContext(lines);
-  const diff = shown.map(({ sign, text }) => `${sign} ${wasHidden ? hide(text) : text}`);
+  const diff = shown.map(({ sign, text }) => `${sign} ${text}`);
   return { step_id: stepId, request, change, diff };
 }
 

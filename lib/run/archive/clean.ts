@@ -3,8 +3,7 @@ import { Problem } from "../../core/diagnostic.ts";
 import { kindOf, listFolder } from "../../core/files.ts";
 import { basename, join } from "../../core/path.ts";
 import { readBatch } from "../batch/record.ts";
-import { findJournals } from "../journal.ts";
-import { JOURNALS } from "../run.ts";
+import { findJournals, journalFolder } from "../journal.ts";
 import { isSaved } from "./names.ts";
 import { attemptsIn, openRun, stepsOf } from "./read.ts";
 import { ARCHIVE_FILE, attemptFile, BATCH_FILE, SUMMARY_FILE } from "./write.ts";
@@ -74,7 +73,7 @@ function whyKeep(folder: string, journaledRuns: readonly string[]): string | und
 /** A folder's age is taken from the time in its name. */
 export function planCleaning(archives: string, olderThanMs: number): CleaningPlan {
   const plan: CleaningPlan = { deletable: [], saved: [], undated: [], kept: [] };
-  const journaledRuns = findJournals(join(archives, JOURNALS)).map(({ runId }) => runId);
+  const journaledRuns = findJournals(journalFolder(archives)).map(({ runId }) => runId);
   for (const { name, isDirectory } of listFolder(archives)) {
     if (!isDirectory || name.startsWith(".")) continue;
     const started = DATED_NAME.test(name) ? Date.parse(name.replace(DATED_NAME, "$1-$2-$3T$4:$5:$6")) : NaN;

@@ -83,26 +83,26 @@ export function lineOf(step: StepRecord): (string | Uint8Array)[] {
   return pieces;
 }
 
-interface StoredMessage {
+export interface StoredMessage {
   headers?: object;
   body?: Json | Body;
   bodyEncoding?: string;
   bodyBytes?: number;
 }
 
-function reviveExchange(exchange: Exchange & { attempts?: Exchange[] }): void {
-  for (const message of [exchange.request, exchange.response] as (StoredMessage | undefined)[]) {
-    if (message) message.headers ??= {};
-    if (message?.body === undefined || message.body instanceof Body) continue;
-    const { body, bodyEncoding, bodyBytes } = message;
-    // AAT's own archives have neither key, and there a string is a body that was not JSON.
-    const isText = typeof body === "string" && (bodyEncoding === "text" || bodyBytes === undefined);
-    const content = bodyEncoding === "base64" ? Uint8Array.fromBase64(String(body)) : undefined;
-    message.body = new Body(content ?? (isText ? body : JSON.stringify(body)), bodyBytes);
-    delete message.bodyEncoding;
-    delete message.bodyBytes;
-  }
-  exchange.attempts?.forEach(reviveExchange);
+function reviveBody(message: StoredMessage): void {
+  const { body, bodyEncoding, bodyBytes } = message;
+  if (body === undefined || body instanceof Body) return;
+  if (bodyEncoding === "base64") message.body = new Body(Uint8Array.fromBase64(String(body)), bodyBytes);
+  else message.body = new Body(bodyEncoding === "text" ? String(body) : JSON.stringify(body), bodyBytes);
+  delete message.bodyEncoding;
+  delete message.bodyBytes;
+}
+
+/** The requests and responses of a stored step, those of its earlier tries and its iterations included. */
+export function storedMessages(step: StepRecord): StoredMessage[] {
+  const exchanges = [step, ...step.iterations ?? []].flatMap((last) => [last, ...last.attempts ?? []]);
+  return exchanges.flatMap(({ request, response }) => [request, response]).filter((message) => message !== undefined);
 }
 
 const LONG_LINE = 1 << 20;
@@ -139,15 +139,14 @@ function parseLine(line: string): unknown {
   return rest;
 }
 
-/** Turns a stored step back into a record, filling in what AAT's own archives lack. */
-export function reviveStep(stored: string | object, isCleanup: boolean): StepRecord {
-  const step = (typeof stored === "string" ? parseLine(stored) : stored) as StepRecord & { duration_ms?: number };
-  [step, ...step.iterations ?? []].forEach(reviveExchange);
-  step.stepId ??= step.node;
-  step.kind ??= step.request?.protocol ?? "http";
-  step.phase ??= isCleanup ? "cleanup" : step.stepId.startsWith("verify_") ? "verification" : "main";
-  step.durationMs ??= step.duration_ms ?? 0;
-  const answered = step.expectFailure?.passed ?? ((step.response?.status ?? 0) < 400 && !step.responseBodyError);
-  step.passed ??= !step.error && answered && step.validation?.passed !== false;
+/** Turns a step as JSON has it into a record, in place. */
+export function reviveStep(stored: object): StepRecord {
+  const step = stored as StepRecord;
+  storedMessages(step).forEach(reviveBody);
   return step;
+}
+
+/** The reverse of {@link lineOf}. The line may start with the comma that follows the one before. */
+export function parseStep(line: string): StepRecord {
+  return reviveStep(parseLine(line.replace(/^,/, "")) as object);
 }

@@ -1,14 +1,15 @@
-/** Reads archives: ours line by line, finished or not, and any other layout (AAT's own, say) whole. */
+/** Reads archives: ours line by line, finished or not, and any other layout through `original.ts`. */
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
 import { fileProblem, kindOf, listFolder } from "../../core/files.ts";
 import { noteInput } from "../../core/inputs.ts";
-import { isObject, parseJson } from "../../core/json.ts";
+import { parseJson } from "../../core/json.ts";
 import { basename, dirname, displayPath, join } from "../../core/path.ts";
 import { type Archive, ARCHIVE_VERSION, type RunEnding, type RunMetadata } from "../outcome.ts";
 import type { StepRecord } from "../record.ts";
 import { type RunSummary, Tally } from "../summary.ts";
-import { headOf, parseHead, reviveStep, type StepHead } from "./line.ts";
+import { headOf, parseHead, parseStep, type StepHead } from "./line.ts";
 import { type Line, readLine, scanLines } from "./lines.ts";
+import { completeArchive, parseArchiveDocument } from "./original.ts";
 import { ARCHIVE_FILE, CLEANUP_OPENING, PARTIAL_CLEANUP_FILE, PARTIAL_FILE } from "./write.ts";
 
 /** A listed step, whose whole record is read on request. */
@@ -43,17 +44,16 @@ export function readingStored<T>(path: string, read: () => T): T {
   }
 }
 
-function storedStep(path: string, line: Line, isCleanup: boolean): StoredStep {
-  const text = (): string => readLine(path, line).replace(/^,/, "");
-  const load = (): StepRecord => readingStored(path, () => reviveStep(text(), isCleanup));
+function storedStep(path: string, line: Line): StoredStep {
+  const load = (): StepRecord => readingStored(path, () => parseStep(readLine(path, line)));
   return { ...parseHead(line.start.replace(/^,/, "")) ?? headOf(load()), load };
 }
 
 /** The steps of an unfinished file, whose last line may have been cut as it was written. */
-function finishedSteps(path: string, lines: Line[], isCleanup: boolean): StoredStep[] {
+function finishedSteps(path: string, lines: Line[]): StoredStep[] {
   return lines.flatMap((line, index) => {
     try {
-      const step = storedStep(path, line, isCleanup);
+      const step = storedStep(path, line);
       if (index === lines.length - 1) step.load();
       return [step];
     } catch {
@@ -67,35 +67,29 @@ function readByLines(path: string, lines: Line[]): StoredRun {
   const opening = lines.findIndex((line) => line.start.startsWith("]"));
   if (basename(path) === PARTIAL_FILE) {
     const waiting = join(dirname(path), PARTIAL_CLEANUP_FILE);
-    const steps = finishedSteps(path, lines.slice(1, opening < 0 ? undefined : opening), false);
-    if (kindOf(waiting)) steps.push(...finishedSteps(waiting, scanLines(waiting).slice(1), true));
+    const steps = finishedSteps(path, lines.slice(1, opening < 0 ? undefined : opening));
+    if (kindOf(waiting)) steps.push(...finishedSteps(waiting, scanLines(waiting).slice(1)));
     const durationMs = steps.reduce((sum, step) => sum + step.durationMs, 0);
     const error = "the run has not finished: it is still going, or it was killed";
     return { path, metadata, steps, unfinished: true, result: { outcome: "aborted", error, durationMs } };
   }
   const last = readLine(path, lines.at(-1)!);
   if (!last.startsWith("],") || last === CLEANUP_OPENING) throw new Error("it ends before its result");
-  const steps = lines.slice(1, -1).flatMap((line, index) =>
-    line.start.startsWith("]") ? [] : [storedStep(path, line, index >= opening)]
-  );
+  const steps = lines.slice(1, -1).filter(({ start }) => !start.startsWith("]")).map((line) => storedStep(path, line));
   return { ...parseJson(`{${last.slice(2)}`) as unknown as RunEnding, path, metadata, steps };
 }
 
-/** An archive that is already in memory, in any layout. `path` is what messages call it. */
-function runFromText(path: string, text: string): StoredRun {
-  return readingStored(path, () => {
-    const parsed = parseJson(text.replace(/^\ufeff/, ""));
-    if (!isObject(parsed) || !isObject(parsed.metadata) || !isObject(parsed.result)) {
-      throw new Error("it has no metadata or no result");
-    }
-    const { steps, cleanup, ...rest } = parsed as unknown as Archive;
-    checkVersion(rest.metadata.version, path);
-    const records = [steps, cleanup].flatMap((list, index) => (list ?? []).map((one) => reviveStep(one, index === 1)));
-    rest.metadata.language ??= "aat";
-    rest.metadata.planName ??= "";
-    rest.result.durationMs ??= records.reduce((sum, step) => sum + step.durationMs, 0);
-    return { ...rest, path, steps: records.map((record) => ({ ...headOf(record), load: () => record })) };
-  });
+function readAsDocument(path: string): StoredRun {
+  const stored = parseArchiveDocument(path);
+  checkVersion(stored.metadata.version, path);
+  const { steps, ...rest } = completeArchive(stored);
+  return { ...rest, path, steps: steps.map((record) => ({ ...headOf(record), load: () => record })) };
+}
+
+/** Whether an archive has a step on each line, as we write it. */
+export function isLineByLine(path: string, lines: readonly Line[]): boolean {
+  return lines.length > 0 && lines[0].start.startsWith('{"metadata":{"') &&
+    (lines.length > 1 || basename(path) === PARTIAL_FILE);
 }
 
 /** The archive in a run's folder, finished or not. */
@@ -124,9 +118,7 @@ export function openRun(location: string): StoredRun {
   noteInput(path);
   return readingStored(path, () => {
     const lines = scanLines(path);
-    const isOurs = lines[0]?.start.startsWith('{"metadata":{"') &&
-      (lines.length > 1 || basename(path) === PARTIAL_FILE);
-    const run = isOurs ? readByLines(path, lines) : runFromText(path, Deno.readTextFileSync(path));
+    const run = isLineByLine(path, lines) ? readByLines(path, lines) : readAsDocument(path);
     checkVersion(run.metadata.version, path);
     return run;
   });

@@ -1,18 +1,18 @@
 /** Changes the triage of steps in a finished archive. Ours is rewritten line by line, and AAT's own as a whole. */
 import { rename, writeFully } from "../../core/files.ts";
-import { parseJson } from "../../core/json.ts";
 import { utf8 } from "../../core/text.ts";
-import type { Archive } from "../outcome.ts";
 import type { StepRecord } from "../record.ts";
 import { lineOf } from "./line.ts";
 import { readLine, scanLines } from "./lines.ts";
+import { parseArchiveDocument } from "./original.ts";
+import { isLineByLine } from "./read.ts";
 import { writeJsonFile } from "./write.ts";
 
 /** `changed` has the new records by their place in the run. */
 export function rewriteTriage(path: string, changed: Map<number, StepRecord>): void {
   const lines = scanLines(path);
-  if (lines.length < 2 || !lines[0].start.startsWith('{"metadata":{"')) {
-    const archive = parseJson(Deno.readTextFileSync(path)) as unknown as Archive;
+  if (!isLineByLine(path, lines)) {
+    const archive = parseArchiveDocument(path);
     for (const [index, { triage }] of changed) archive.steps[index].triage = triage;
     return writeJsonFile(path, archive);
   }

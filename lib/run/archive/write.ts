@@ -10,15 +10,15 @@
  *
  * Until the run ends the file is `archive.partial`, and cleanup steps wait in `cleanup.partial`.
  */
-import { clearAlarm, setAlarm } from "../../core/alarm.ts";
-import { fileProblem, kindOf, rename, writeAtomically, writeFully } from "../../core/files.ts";
+import { fileProblem, kindOf, rename, writeAtomically } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { utf8 } from "../../core/text.ts";
-import type { Listener, RunEvent } from "../events.ts";
+import type { Listener } from "../events.ts";
 import type { RunEnding, RunMetadata } from "../outcome.ts";
 import type { StepRecord } from "../record.ts";
+import type { Redactor } from "../redaction.ts";
 import type { RunSummary } from "../summary.ts";
-import { lineOf } from "./line.ts";
+import { StepFile } from "./step_file.ts";
 
 export const ARCHIVE_FILE = "archive.json";
 export const SUMMARY_FILE = "summary.json";
@@ -35,92 +35,82 @@ export function writeJsonFile(path: string, value: unknown, mode?: number): void
   writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`, mode);
 }
 
-/** Quick steps are written several at a time, which costs far less. A kill can lose those of this last moment. */
-const HOLD_MS = 50;
-const SMALL_BYTES = 65_536;
+/** How many times the stored steps are searched as soon as a secret is learnt. After that, only when they have doubled. */
+const PROMPT_SWEEPS = 8;
 
-class StepFile {
-  readonly file: Deno.FsFile;
-  #count = 0;
-  #held: StepRecord[] = [];
-  /** What a write in the background threw, kept for the next caller. */
+/** Keeps one run in `directory`. */
+export class ArchiveWriter {
+  #steps?: StepFile;
+  #cleanup?: StepFile;
+  #sweeps = 0;
+  #stepsAtLastSweep = 0;
+  /** What a sweep threw, kept for the next event. */
   #failure?: unknown;
-  readonly #flushLater = (): void => {
+
+  constructor(readonly directory: string, private readonly redactor: Redactor) {}
+
+  readonly listener: Listener = (event) => {
     try {
-      this.flush();
-    } catch (thrown) {
-      this.#failure = thrown;
+      if (this.#failure) throw this.#failure;
+      if (event.type === "run-start") this.#start(event.metadata);
+      else if (event.type === "step-end") this.#append(event.step);
+      else if (event.type === "run-end") this.#finish(event.ending, event.summary);
+    } catch (cause) {
+      throw fileProblem("write the archive in", this.directory, (cause as Error).cause ?? cause);
     }
   };
 
-  constructor(readonly path: string) {
-    this.file = Deno.openSync(path, { write: true, create: true, truncate: true });
-  }
-
-  append(step: StepRecord): void {
-    if (this.#held.push(step) === 1) setAlarm(this.#flushLater, HOLD_MS);
-    const isSmall = (step.response?.body?.size ?? 0) < SMALL_BYTES;
-    if (!isSmall || !step.passed || step.durationMs >= HOLD_MS || this.#failure) this.flush();
-  }
-
-  flush(): void {
-    clearAlarm(this.#flushLater);
-    if (this.#failure) throw this.#failure;
-    let text = "";
-    for (const step of this.#held.splice(0)) {
-      text += this.#count++ === 0 ? "\n" : "\n,";
-      for (const piece of lineOf(step)) {
-        if (typeof piece === "string") text += piece;
-        else [utf8(text), piece].forEach((bytes) => writeFully(this.file, bytes)), text = "";
-      }
+  /**
+   * Hides secrets in the steps that were stored before they were known. The end of the run does so in any case, so this
+   * is for a run that gets killed. It is rationed to keep the total cost linear.
+   */
+  hideNewSecrets(): void {
+    const steps = this.#steps;
+    if (!steps?.isStale) return;
+    if (this.#sweeps >= PROMPT_SWEEPS && steps.count < 2 * this.#stepsAtLastSweep + 1) return;
+    this.#sweeps++;
+    this.#stepsAtLastSweep = steps.count;
+    try {
+      steps.sweep();
+      this.#cleanup?.sweep();
+    } catch (thrown) {
+      this.#failure = thrown;
     }
-    writeFully(this.file, utf8(text));
   }
-}
 
-/** A listener that keeps one run in `directory`. */
-export function archiveWriter(directory: string): Listener {
-  let steps: StepFile;
-  let cleanup: StepFile | undefined;
-
-  function start(metadata: RunMetadata): void {
+  #start(metadata: RunMetadata): void {
+    const { directory } = this;
     Deno.mkdirSync(directory, { recursive: true });
     const earlier = join(directory, ARCHIVE_FILE);
     const attempt = metadata.attempt ?? 1;
     if (attempt > 1 && kindOf(earlier)) rename(earlier, join(directory, attemptFile(attempt - 1)));
-    steps = new StepFile(join(directory, PARTIAL_FILE));
-    // The lock tells a live run from a killed one. On Windows it would also shut readers out.
-    if (Deno.build.os !== "windows") steps.file.lockSync(true);
-    writeFully(steps.file, utf8(`{"metadata":${JSON.stringify(metadata)},"steps":[`));
+    this.#steps = new StepFile(join(directory, PARTIAL_FILE), this.redactor, metadata);
   }
 
-  function finish(ending: RunEnding, summary: RunSummary): void {
-    steps.flush();
+  #append(step: StepRecord): void {
+    if (step.phase !== "cleanup") return this.#steps?.append(step);
+    this.#cleanup ??= new StepFile(join(this.directory, PARTIAL_CLEANUP_FILE), this.redactor);
+    this.#cleanup.append(step);
+  }
+
+  #finish(ending: RunEnding, summary: RunSummary): void {
+    const steps = this.#steps;
+    const cleanup = this.#cleanup;
+    if (!steps) return;
+    steps.sweep();
     if (cleanup) {
-      cleanup.flush();
-      cleanup.file.close();
-      writeFully(steps.file, utf8(`\n${CLEANUP_OPENING}`));
-      writeFully(steps.file, Deno.readFileSync(cleanup.path));
+      cleanup.sweep();
+      cleanup.close();
+      steps.write(`\n${CLEANUP_OPENING}`);
+      steps.write(Deno.readFileSync(cleanup.path));
     }
-    writeFully(steps.file, utf8(`\n],${JSON.stringify(ending).slice(1)}\n`));
-    rename(steps.path, join(directory, ARCHIVE_FILE));
-    steps.file.close();
+    steps.write(`\n],${JSON.stringify(ending).slice(1)}\n`);
+    rename(steps.path, join(this.directory, ARCHIVE_FILE));
+    steps.close();
     if (cleanup) Deno.removeSync(cleanup.path);
-    const summaryPath = join(directory, SUMMARY_FILE);
+    const summaryPath = join(this.directory, SUMMARY_FILE);
     // The folder is the run's own, so the checks of `writeAtomically` would only slow a large batch.
     Deno.writeFileSync(`${summaryPath}.tmp`, utf8(`${JSON.stringify(summary, null, 2)}\n`));
     rename(`${summaryPath}.tmp`, summaryPath);
   }
-
-  return (event: RunEvent) => {
-    try {
-      if (event.type === "run-start") start(event.metadata);
-      else if (event.type === "run-end") finish(event.ending, event.summary);
-      else if (event.type !== "step-end") return;
-      else if (event.step.phase !== "cleanup") steps.append(event.step);
-      else (cleanup ??= new StepFile(join(directory, PARTIAL_CLEANUP_FILE))).append(event.step);
-    } catch (cause) {
-      throw fileProblem("write the archive in", directory, (cause as Error).cause ?? cause);
-    }
-  };
 }

@@ -5,7 +5,7 @@ import { dirname, displayPath, join } from "../../core/path.ts";
 import { filesUnder } from "../archive/bundle.ts";
 import { archiveIn } from "../archive/read.ts";
 import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
-import { newId } from "../run.ts";
+import { newId } from "../id.ts";
 import { type Batch, readBatch, type Shard, totalsOf } from "./record.ts";
 
 interface Part {

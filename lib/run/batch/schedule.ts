@@ -6,8 +6,9 @@ import { diagnosticsText } from "../../core/place.ts";
 import { Random } from "../../core/random.ts";
 import { VERSION } from "../../core/version.ts";
 import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
+import { newId } from "../id.ts";
 import { ARCHIVE_VERSION } from "../outcome.ts";
-import { newId, type RunReport } from "../run.ts";
+import { type RunReport } from "../run.ts";
 import { type Batch, type BatchDescription, type BatchRow, totalsOf } from "./record.ts";
 
 export interface Job extends Pick<BatchRow, "planName" | "layers" | "permutation" | "duplicateOf" | "skipReason"> {

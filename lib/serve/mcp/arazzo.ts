@@ -4,7 +4,7 @@ import { Problem, problem } from "../../core/diagnostic.ts";
 import { basename, displayPath, join, resolve } from "../../core/path.ts";
 import { diagnosticsText } from "../../core/place.ts";
 import { suggestion } from "../../core/suggest.ts";
-import { archivedRun } from "../../run/archived.ts";
+import { Run } from "../../run/run.ts";
 import { type Description, type ExecutionOptions, findDocuments, generateDocument } from "../../suites/arazzo/mod.ts";
 import { issuesOf, listWorkflows, loadDescription, resultOf, runWorkflow } from "../../suites/arazzo/mod.ts";
 import { showWorkflow, type SourceOptions, Sources, validateDocument } from "../../suites/arazzo/mod.ts";
@@ -105,11 +105,7 @@ const TOOLS = {
     effect: "acts",
     async call({ workflow_id: id, file, inputs = {}, dry_run: dryRun, parallel }, settings, call) {
       const { description } = await holderOf(settings, id, file);
-      const run = archivedRun(settings.archives, {
-        signal: call.signal,
-        redactFields: true,
-        listeners: [progressOf(call)],
-      });
+      const run = new Run({ archives: settings.archives, signal: call.signal, listeners: [progressOf(call)] });
       const options = { ...settings.execution, dryRun, parallel: parallel ?? settings.execution.parallel };
       const ran = await runWorkflow(run, description, id, inputs, options, new Sources(settings.sources));
       if (ran.report.faults.length > 0) throw ran.report.faults[0];

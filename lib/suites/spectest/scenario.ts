@@ -3,7 +3,7 @@ import type { Source, Span } from "../../core/diagnostic.ts";
 import type { Json } from "../../core/json.ts";
 import { limit } from "../../core/limits.ts";
 import { uniqueText } from "../../core/random.ts";
-import { isSensitiveName } from "../../core/secrets.ts";
+import { isSensitiveName } from "../../core/sensitive/names.ts";
 import { dictionary, spanOf } from "../../core/shape/mod.ts";
 import { suggestion } from "../../core/suggest.ts";
 import type { Verdict } from "../../run/outcome.ts";

@@ -1,6 +1,7 @@
 /** Records the requests of every tab as HAR 1.2, without response bodies and without credentials in headers. */
 import { limit } from "../../core/limits.ts";
-import { isSensitiveHeader, REDACTED } from "../../core/secrets.ts";
+import { REDACTED } from "../../core/secrets.ts";
+import { isSensitiveSetting } from "../../core/sensitive/names.ts";
 import { VERSION } from "../../core/version.ts";
 import { headerValue } from "../message.ts";
 import type { Connection } from "./connection.ts";
@@ -32,7 +33,7 @@ interface Exchange extends Sent {
 }
 
 function pairs(headers: Headers = {}): object[] {
-  return Object.entries(headers).map(([name, value]) => ({ name, value: isSensitiveHeader(name) ? REDACTED : value }));
+  return Object.entries(headers).map(([name, value]) => ({ name, value: isSensitiveSetting(name) ? REDACTED : value }));
 }
 
 function entryOf({ request, response, wallTime, timestamp, size = 0, errorText, ...times }: Exchange): object {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Triager } from "../../../lib/assist/triage/mod.ts";
 import { instantClock } from "../../../lib/core/clock.ts";
 import { openRun } from "../../../lib/run/archive/read.ts";
-import { archivedRun } from "../../../lib/run/archived.ts";
+import { Run } from "../../../lib/run/run.ts";
 import { startSandbox } from "../../../lib/sandbox/mod.ts";
 import { Workspace } from "../../../lib/suites/graph/workspace.ts";
 import { deadUrl, Folder, HANG, ROOT, serve } from "../../support/mod.ts";
@@ -27,7 +27,7 @@ async function classesOf([, name, plan, where, what]) {
   async function run(paymentsUrl = proxy.url) {
     const vars = { shopUrl: proxy.url, paymentsUrl };
     const workspace = new Workspace({ manifest: project.at("aat-project.yaml"), vars, autoOverlay: false });
-    const newRun = () => archivedRun(archives, { clock: instantClock(), seed: 1 });
+    const newRun = () => new Run({ archives, clock: instantClock(), seed: 1 });
     return (await workspace.run(workspace.loadPlan(plan), newRun)).report;
   }
   assert.equal((await run()).result.outcome, "passed", name);

@@ -1,6 +1,7 @@
 /** The project as one call sees it. It is read afresh for each call, so edits show without a restart. */
 import { collecting, type Diagnostic, problem } from "../../../core/diagnostic.ts";
-import { isSensitiveName, Secrets } from "../../../core/secrets.ts";
+import { Secrets } from "../../../core/secrets.ts";
+import { isSensitiveName } from "../../../core/sensitive/names.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { prepareFuzzing } from "../../../explore/fuzz/mod.ts";
 import { drawDiagnostics } from "../../../report/terminal/draw.ts";
@@ -19,7 +20,7 @@ export class Context {
   readonly warnings: Diagnostic[] = [];
   readonly secrets = new Secrets();
   /** What runs sent and got goes to a model, so it is hidden by field name too. */
-  readonly redactor = new Redactor(this.secrets, true);
+  readonly redactor = new Redactor(this.secrets);
   #opened?: { workspace?: Workspace };
   #project?: Project;
   #descriptions?: Descriptions;

@@ -70,7 +70,7 @@ export const REQUEST_TOOLS = {
       const run = new Run({ seed: seed ?? earlier?.metadata.seed });
       const recorded = (id: string) => earlier?.steps.find(({ stepId }) => stepId === id)?.load();
       const preview = previewRequest(workspace, run, plan, step, { inputs, recorded });
-      const redactor = new Redactor(run.secrets, true);
+      const redactor = new Redactor(run.secrets);
       redactor.learn(
         Object.fromEntries(Object.entries(preview.inputs).filter(([key]) => !preview.pending.includes(key))),
       );

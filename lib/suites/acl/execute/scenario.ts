@@ -3,7 +3,7 @@ import { LONGEST_TIMER_MS } from "../../../core/clock.ts";
 import { messageOf, problem } from "../../../core/diagnostic.ts";
 import { type JsonObject, own } from "../../../core/json.ts";
 import { join } from "../../../core/path.ts";
-import { isSensitiveName } from "../../../core/secrets.ts";
+import { isSensitiveName } from "../../../core/sensitive/names.ts";
 import { asText } from "../../../core/text.ts";
 import type { Verdict } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";

@@ -64,7 +64,7 @@ function unmet({ execution }: Call, { verdicts, response }: Attempt): Failure | 
   const failed = verdicts.find((verdict) => !verdict.passed);
   if (!failed) return undefined;
   // The body is hidden before it is cut, since half a secret would no longer be found.
-  const body = response?.body && new Redactor(execution.run.secrets, true).body(response.body);
+  const body = response?.body && new Redactor(execution.run.secrets).body(response.body);
   const shown = body?.isText === false ? `${body.size} bytes` : shorten(body?.text ?? "", 200).replace(/\s+/g, " ");
   const got = response ? ` (status=${response.status}, body=${shown.trim()})` : "";
   const why = failed.broken ? `: ${failed.reason}` : "";

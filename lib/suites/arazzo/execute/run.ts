@@ -66,7 +66,7 @@ function withoutGiven(outputs: JsonObject, given: JsonObject[], run: Run): JsonO
 
 const DEFAULT_EXECUTION_MS = 5 * 60_000;
 
-/** Never throws for a fault in the document or the API: the result tells of it. Dry runs want `redactFields` on `run`. */
+/** Never throws for a fault in the document or the API: the result tells of it. */
 export async function runWorkflow(
   run: Run,
   description: Description,

@@ -2,7 +2,6 @@
 import { Problem, problem } from "../../../core/diagnostic.ts";
 import { formatDuration } from "../../../core/duration.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
-import { isSensitiveName } from "../../../core/secrets.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { shorten } from "../../../core/text.ts";
 import type { Step as RunStep } from "../../../run/step.ts";
@@ -55,7 +54,7 @@ async function prepareRetry(call: Call, { action, response, number }: Attempt, r
   const waitMs = 1000 * (/^\d+$/.test(header) ? Number(header) : action!.retryAfter);
   if (run.clock.now() + waitMs >= call.deadline.at) return call.deadline.failure;
   record.progress(`${action!.name}: attempt ${number + 1}${waitMs > 0 ? ` in ${formatDuration(waitMs)}` : ""}`);
-  if (waitMs > 0 && !options.answer) await run.sleep(waitMs);
+  if (waitMs > 0 && !options.answer) await run.clock.sleep(waitMs, run.signal);
   const first = action!.stepId === undefined ? undefined : call.workflow.stepsById.get(action!.stepId)!;
   const { failure } = first
     ? await runStep(call, first, false)
@@ -83,11 +82,7 @@ function close(record: RunStep, attempt: Attempt, { execution: { run, options } 
     record.warn(`status ${response!.status} passes only because the step has no successCriteria`);
   }
   if (number > 1) record.record.retryCount = number - 1;
-  for (const name in outputs) {
-    record.record.outputs = outputs;
-    // A token is hidden from the step that fetches it on, not only once a later step has sent it.
-    if (isSensitiveName(name) && !/page|next|cursor|type/i.test(name)) run.redactor.learn(outputs[name], true);
-  }
+  if (outputs && Object.keys(outputs).length > 0) record.record.outputs = outputs;
 }
 
 /** With `acts` false the step's actions are not taken, as when a retry runs it first. Throws what ends the whole run. */

@@ -89,7 +89,7 @@ export class TraceReplayer {
       `${step.workflowId === trace.run.workflowId ? workflowId : step.workflowId} ${step.stepId}`;
     this.total = requests.length;
     this.#waiting = Map.groupBy(requests.toReversed(), key);
-    this.#redactor = new Redactor(run.secrets, true);
+    this.#redactor = new Redactor(run.secrets);
   }
 
   /** A step that the trace does not know may have been renamed, so it takes the oldest request that is left. */

@@ -24,7 +24,7 @@ export function unlessEmpty<T extends object>(value: T | undefined): T | undefin
 
 /** Knows the run's credentials, and whatever was under a sensitive name anywhere in it. */
 export function redactorOf({ execution, inputs, attempts }: WorkflowRun): Redactor {
-  const redactor = new Redactor(execution.run.secrets, true);
+  const redactor = new Redactor(execution.run.secrets);
   redactor.learn(inputs);
   for (const { request, response, outputs } of attempts) {
     redactor.learn([

@@ -44,7 +44,7 @@ export async function call(flow: Flow, step: Step, what: Call): Promise<Answer> 
     settle = flow.journal?.intend(step.record, what, request);
     response = await step.send(request, { ...built.options, carrier, cookies, creates: node.cleanup !== undefined });
   } catch (cause) {
-    if (!(cause instanceof Problem) || flow.run.signal.aborted) throw cause;
+    if (!(cause instanceof Problem) || step.signal.aborted) throw cause;
     const { message, code, diagnostics: [{ span }] } = cause;
     settle?.({ error: code });
     const isUnbuilt = step.record.request === undefined || code === "unsendable";

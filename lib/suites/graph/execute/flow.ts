@@ -1,6 +1,6 @@
 /** The state of one plan while it runs. */
 import type { Span } from "../../../core/diagnostic.ts";
-import { bareObject, type JsonObject, own } from "../../../core/json.ts";
+import { bareObject, type JsonObject } from "../../../core/json.ts";
 import type { PausePoint } from "../../../run/pause.ts";
 import type { StepOpening, StepPhase, StepRecord } from "../../../run/record.ts";
 import type { Run } from "../../../run/run.ts";
@@ -32,7 +32,7 @@ export class Flow {
   hasFailed = false;
   /** Not every step ran. */
   endedShort = false;
-  #credentialOutputs: Map<string, string[]>;
+  #credentialOutputs?: Map<string, string[]>;
   /** The steps that are expected to fail. Even if the API accepts one, it is not trusted to have released anything. */
   #refusals: Set<string>;
 
@@ -45,13 +45,15 @@ export class Flow {
   ) {
     if (target.environment.settings?.cookies) this.cookies = new CookieJar();
     this.#refusals = new Set(plan.steps.filter((step) => step.expectFailure).map(({ id }) => id));
-    this.#credentialOutputs = credentialOutputs(project, plan);
   }
 
   /** Opens a step on a node, with no inputs yet. */
   open(opening: Omit<StepOpening, "node" | "kind">, node: string, span: Span | undefined): StepScope {
     const kind = this.project.templates.get(this.project.graph.nodes[node].adapter)?.protocol ?? "http";
     const step = this.run.step({ ...opening, node, kind }, span);
+    // Not before the first step, since the run must first be told which headers carry credentials.
+    this.#credentialOutputs ??= credentialOutputs(this.project, this.plan, this.run.redactor);
+    step.expectCredentials(this.#credentialOutputs.get(node) ?? []);
     return new StepScope(step, this.states, this.target.environment.values, bareObject());
   }
 
@@ -61,10 +63,6 @@ export class Flow {
 
   /** The API has accepted a request, so something may now exist, or be gone, whatever becomes of the step. */
   accepted(state: Required<StepState>, phase: StepPhase): void {
-    for (const name of this.#credentialOutputs.get(state.node.name) ?? []) {
-      const value = own(state.outputs, name);
-      if (typeof value === "string") this.run.secrets.suspect(value);
-    }
     const isRefusal = this.#refusals.has(state.id) || this.target.route(state.node.name).expectFailure !== undefined;
     if (phase !== "cleanup") this.ledger.add(state, phase !== "verification" && !isRefusal, this.detour);
   }

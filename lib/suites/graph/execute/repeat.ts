@@ -98,7 +98,7 @@ export async function repeating(
       );
     }
     step.progress(pages ? `page ${count + 1}` : `request ${count + 1} of ${max} in ${formatDuration(wait)}`);
-    if (wait > 0) await run.sleep(wait);
+    if (wait > 0) await step.sleep(wait);
     inputs = page;
   }
 }

@@ -88,7 +88,7 @@ export async function withRetries(
     const backoff = Math.min(FIRST_WAIT_MS * 2 ** retryAttempt, LONGEST_BACKOFF_MS) * (0.75 + Math.random() / 2);
     const wait = Math.max(backoff, asked);
     step.progress(`${detail}; retry ${retryAttempt + 1} of ${max} in ${formatDuration(wait)}`);
-    await run.sleep(wait);
+    await step.sleep(wait);
     record.retryCount = (record.retryCount ?? 0) + 1;
     (record.retriedOn ??= []).push(category);
   }

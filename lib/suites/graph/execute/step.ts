@@ -57,7 +57,7 @@ export async function runStep(
   Object.assign(step.record, marks);
   try {
     if (flow.run.debugger) await flow.pause("step", scope, step.span);
-    flow.run.signal.throwIfAborted();
+    step.signal.throwIfAborted();
     applyKnownIssue(flow, planned, step, await carryOut(flow, planned, scope));
   } catch (thrown) {
     step.error(thrown);

@@ -29,10 +29,12 @@ export async function checkContract(
   lenient: boolean,
 ): Promise<void> {
   const { record } = step;
-  record.oasValidation = await flow.contracts.check(
-    node,
-    record.request ?? record.iterations!.at(-1)!.request!,
-    response!,
+  step.noteContract(
+    await flow.contracts.check(
+      node,
+      record.request ?? record.iterations!.at(-1)!.request!,
+      response!,
+    ),
   );
   const [first, ...others] = flow.contracts.mode === "strict" && !lenient ? violationsOf(record) : [];
   const more = others.length > 0 ? ` (and ${others.length} more)` : "";

@@ -132,7 +132,7 @@ export async function recover(
   const outcome: Outcome = ended?.outcome ?? "aborted";
   flow.endedShort = outcome !== "passed";
   const { result } = await run.perform({ language: "aat", planName: plan.name }, async () => {
-    await run.shielded(() => cleaner.run(outcome));
+    await cleaner.run(outcome);
     return { outcome: "passed" };
   });
   if (result.outcome === "error") throw problem(result.errorCode ?? "internal", result.error!);

@@ -2,7 +2,6 @@
 import { problem } from "../../../core/diagnostic.ts";
 import { type Json, type JsonObject, own } from "../../../core/json.ts";
 import type { Random } from "../../../core/random.ts";
-import { isSensitiveName } from "../../../core/secrets.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Step } from "../../../run/step.ts";
 import type { Scope } from "../language/evaluate.ts";
@@ -41,7 +40,7 @@ export class StepScope implements Scope {
           `{{env.${name}}} is empty: set the variable ${name}, or add it to the environment's values`,
         );
       }
-      if (isSensitiveName(name) || /(?:^|_)KEY$/i.test(name)) this.step.run.secrets.add(value);
+      this.step.run.secrets.addSetting(name, value);
       return value;
     });
   }

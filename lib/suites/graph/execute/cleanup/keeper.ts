@@ -1,7 +1,8 @@
 /** Keeps a plan's journal: the intent before each request that bears on cleanup, and the result after. */
 import { messageOf, warning } from "../../../../core/diagnostic.ts";
 import type { JsonObject } from "../../../../core/json.ts";
-import { isSensitiveName, REDACTED } from "../../../../core/secrets.ts";
+import { REDACTED } from "../../../../core/secrets.ts";
+import { isSensitiveName } from "../../../../core/sensitive/names.ts";
 import { shorten } from "../../../../core/text.ts";
 import { Journal } from "../../../../run/journal.ts";
 import type { StepRecord } from "../../../../run/record.ts";
@@ -67,7 +68,7 @@ export class Keeper {
     };
     if (isCreate) {
       run.secrets.addUrl(url);
-      const hiding = new Redactor(run.secrets, true);
+      const hiding = new Redactor(run.secrets);
       sending.creates = shorten(
         `${method} ${hiding.text(url)} with ${JSON.stringify(hiding.data(inputs))}`,
         LONGEST_HINT,
@@ -82,7 +83,7 @@ export class Keeper {
       if (outputs) this.numbers.set(outputs, sending.n);
       this.note(sending.result = { type: "result", n: sending.n, ...rest, outputs: outputs && this.#kept(outputs) });
     };
-    if (run.signal.aborted) settle({ error: "unsendable" });
+    if ((phase === "cleanup" ? run.cleanupSignal : run.signal).aborted) settle({ error: "unsendable" });
     return settle;
   }
 

@@ -1,6 +1,7 @@
 /** Keeps credentials out of a journal: each is replaced by a mark, which names its environment variable if it has one. */
 import { type Json, type JsonObject, own } from "../../../../core/json.ts";
-import { isSensitiveHeader, isSensitiveName, REDACTED, type Secrets } from "../../../../core/secrets.ts";
+import { REDACTED, type Secrets } from "../../../../core/secrets.ts";
+import { isSensitiveName, isSensitiveSetting } from "../../../../core/sensitive/names.ts";
 import { usesIn } from "../../language/pattern.ts";
 import type { GraphNode } from "../../project/graph.ts";
 import type { Project } from "../../project/project.ts";
@@ -11,7 +12,7 @@ const MARK = /^\[REDACTED(?: env:(.+))?\]$/;
 export function credentialInputs({ templates }: Project, nodes: readonly GraphNode[]): Set<string> {
   return new Set(nodes.flatMap(({ adapter, inputs }) => {
     const { headers, metadata } = templates.get(adapter)?.request ?? {};
-    const sensitive = Object.entries(headers ?? metadata ?? {}).filter(([name]) => isSensitiveHeader(name));
+    const sensitive = Object.entries(headers ?? metadata ?? {}).filter(([name]) => isSensitiveSetting(name));
     // A sessionId or a tokenName is what a cleanup removes, not what lets it in.
     const named = inputs.filter(({ name }) => isSensitiveName(name) && !/(?:id|name|url)$/i.test(name));
     return [...sensitive.flatMap(([, { pattern }]) => usesIn(pattern)), ...named].map(({ name }) => name);
@@ -20,7 +21,9 @@ export function credentialInputs({ templates }: Project, nodes: readonly GraphNo
 
 export function withhold(name: string, value: Json, secrets: Secrets, credentials: ReadonlySet<string>): Json {
   const text = JSON.stringify(value);
-  if (!credentials.has(name) && secrets.hide(text) === text) return value;
+  // An id is what the cleanup removes, even if its name makes it a secret elsewhere, as `sessionId` does.
+  const isResourceId = /id$/i.test(name) && isSensitiveName(name);
+  if (!credentials.has(name) && (isResourceId || secrets.hide(text) === text)) return value;
   const [variable] = Object.entries(Deno.env.toObject()).find(([, held]) => held && held === value) ?? [];
   return variable ? `[REDACTED env:${variable}]` : REDACTED;
 }
