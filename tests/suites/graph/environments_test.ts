@@ -218,8 +218,8 @@ Deno.test("a credential that the server echoes, or that a login step returns, re
     assert.ok(!everything.includes(leak), `${leak} in ${everything}`);
   }
   assert.deepEqual(server.requests[1].headers.get("x-shop"), key);
-  assert.equal(everything.includes("hunter2-by-name"), true);
-  assert.doesNotMatch((await run("--redact-fields")).output, /hunter2/);
+  assert.equal(everything.includes("hunter2-by-name"), false);
+  assert.match((await run("--redact-fields=false")).output, /hunter2/);
   project.write({
     "env.yaml":
       "environment: x\nauth: {type: bearer, credentials: {token: {source: literal, value: hunter2-literal, oops: 1}}}",
