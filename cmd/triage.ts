@@ -4,7 +4,7 @@ import { isBad } from "../lib/report/formats/explain.ts";
 import { storedSubject } from "../lib/report/subject.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { BATCH_FILE } from "../lib/run/archive/write.ts";
-import { rowLabel } from "../lib/run/batch/record.ts";
+import { rowLabel } from "../lib/run/archive/batch.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS, VAR_FLAG, varsOf } from "./frame/project.ts";
 import { isBundle, openWhole, RECORD_ARGUMENT } from "./frame/records.ts";

@@ -2,7 +2,7 @@
 import { diagnosticsText, noticeOf } from "../../lib/core/place.ts";
 import { FORMAT_NAMES, type FormatName } from "../../lib/report/formats/table.ts";
 import { Screen, stdout } from "../../lib/report/terminal/screen.ts";
-import type { Shard } from "../../lib/run/batch/record.ts";
+import type { Shard } from "../../lib/run/archive/batch.ts";
 import { type Flag, flag } from "./command.ts";
 
 export interface WantedReport {

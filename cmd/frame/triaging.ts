@@ -7,7 +7,7 @@ import { collecting, type Diagnostic, messageOf, Problem, warning } from "../../
 import { isBad } from "../../lib/report/formats/explain.ts";
 import { reportSubject, type Subject } from "../../lib/report/subject.ts";
 import { type Painter, type Screen, stderr } from "../../lib/report/terminal/screen.ts";
-import { rowLabel } from "../../lib/run/batch/record.ts";
+import { rowLabel } from "../../lib/run/archive/batch.ts";
 import type { BatchReport } from "../../lib/run/batch/schedule.ts";
 import type { Triage } from "../../lib/run/record.ts";
 import type { RunReport } from "../../lib/run/run.ts";

@@ -3,7 +3,7 @@ import { counted } from "../../lib/core/text.ts";
 import { type RequestDiff, requestDiff, requestDiffLines } from "../../lib/report/diff/replay.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { openRun } from "../../lib/run/archive/read.ts";
-import { readBatch, rowLabel } from "../../lib/run/batch/record.ts";
+import { readBatch, rowLabel } from "../../lib/run/archive/batch.ts";
 import { replayOf } from "../../lib/run/replay.ts";
 import type { RunReport } from "../../lib/run/run.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";

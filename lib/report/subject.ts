@@ -3,7 +3,7 @@ import { messageOf } from "../core/diagnostic.ts";
 import { join } from "../core/path.ts";
 import type { Found } from "../run/archive/find.ts";
 import { openRun, type StoredRun, summarize } from "../run/archive/read.ts";
-import { type Batch, type BatchRow, type BatchTotals, readBatch, totalsOf } from "../run/batch/record.ts";
+import { type Batch, type BatchRow, type BatchTotals, readBatch, totalsOf } from "../run/archive/batch.ts";
 import { type BatchReport, emptyRow, rowOf } from "../run/batch/schedule.ts";
 import type { RunReport } from "../run/run.ts";
 import type { RunSummary } from "../run/summary.ts";

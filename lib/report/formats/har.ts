@@ -1,6 +1,6 @@
 /** HAR 1.2: every request, retries and polls included, with a page per run. */
 import { VERSION } from "../../core/version.ts";
-import { rowLabel } from "../../run/batch/record.ts";
+import { rowLabel } from "../../run/archive/batch.ts";
 import { type Attempt, exchangesOf, type StepRecord } from "../../run/record.ts";
 import type { Body } from "../../transport/body.ts";
 import { type HeaderMap, headerValue, type Request, type Response } from "../../transport/message.ts";

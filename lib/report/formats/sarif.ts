@@ -3,7 +3,7 @@ import { displayPath, isAbsolute } from "../../core/path.ts";
 import type { Place } from "../../core/place.ts";
 import { percentEncode } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import { rowLabel } from "../../run/batch/record.ts";
+import { rowLabel } from "../../run/archive/batch.ts";
 import { type StepRecord, violationsOf } from "../../run/record.ts";
 import type { Subject, Test } from "../subject.ts";
 import { culprits, explain, explainStep, isBad, placeOfFailure } from "./explain.ts";

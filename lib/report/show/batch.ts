@@ -4,7 +4,7 @@ import { formatDuration } from "../../core/duration.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { shorten } from "../../core/text.ts";
 import { openRun } from "../../run/archive/read.ts";
-import { type Batch, readBatch } from "../../run/batch/record.ts";
+import { type Batch, readBatch } from "../../run/archive/batch.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import { snakeKeys } from "../json.ts";
 import { totalsLine } from "../terminal/batch.ts";

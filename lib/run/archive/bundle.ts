@@ -4,7 +4,7 @@ import { kindOf, listFolder, makeFolder, readBytes, rename } from "../../core/fi
 import { noteInput } from "../../core/inputs.ts";
 import { basename, dirname, displayPath, isPlainName, join } from "../../core/path.ts";
 import { uniqueText } from "../../core/random.ts";
-import { readBatch } from "../batch/record.ts";
+import { readBatch } from "./batch.ts";
 import type { Found } from "./find.ts";
 import { refuseTaken, savedName } from "./names.ts";
 import { openRun } from "./read.ts";

@@ -2,7 +2,7 @@
 import { Problem } from "../../core/diagnostic.ts";
 import { kindOf, listFolder } from "../../core/files.ts";
 import { basename, join } from "../../core/path.ts";
-import { readBatch } from "../batch/record.ts";
+import { readBatch } from "./batch.ts";
 import { findJournals, journalFolder } from "../journal.ts";
 import { isSaved } from "./names.ts";
 import { attemptsIn, openRun, stepsOf } from "./read.ts";

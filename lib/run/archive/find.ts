@@ -3,7 +3,7 @@ import { problem } from "../../core/diagnostic.ts";
 import { kindOf, listFolder } from "../../core/files.ts";
 import { basename, dirname, displayPath, extname, join, resolve } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
-import { readBatch } from "../batch/record.ts";
+import { readBatch } from "./batch.ts";
 import { archiveIn } from "./read.ts";
 import { BATCH_FILE } from "./write.ts";
 

@@ -6,7 +6,7 @@ import { filesUnder } from "../archive/bundle.ts";
 import { archiveIn } from "../archive/read.ts";
 import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
 import { newId } from "../id.ts";
-import { type Batch, readBatch, type Shard, totalsOf } from "./record.ts";
+import { type Batch, readBatch, type Shard, totalsOf } from "../archive/batch.ts";
 
 interface Part {
   folder: string;

@@ -9,7 +9,7 @@ import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
 import { newId } from "../id.ts";
 import { ARCHIVE_VERSION } from "../outcome.ts";
 import { type RunReport } from "../run.ts";
-import { type Batch, type BatchDescription, type BatchRow, totalsOf } from "./record.ts";
+import { type Batch, type BatchDescription, type BatchRow, totalsOf } from "../archive/batch.ts";
 
 export interface Job extends Pick<BatchRow, "planName" | "layers" | "permutation" | "duplicateOf" | "skipReason"> {
   /** Loads and runs the test, keeping its archive under `archives`. A `Problem` thrown here fails only this job. */

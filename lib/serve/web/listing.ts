@@ -3,7 +3,7 @@ import { basename } from "../../core/path.ts";
 import type { Listed } from "../../report/pages/views/batch.ts";
 import { cautions } from "../../report/terminal/ending.ts";
 import { archiveIn, isBeingWritten } from "../../run/archive/read.ts";
-import type { Batch } from "../../run/batch/record.ts";
+import type { Batch } from "../../run/archive/batch.ts";
 import type { RunSummary } from "../../run/summary.ts";
 
 export interface ShelvedBatch {

@@ -8,7 +8,7 @@ import { foldersIn, type Found, foundAt } from "../../run/archive/find.ts";
 import { isSaved } from "../../run/archive/names.ts";
 import { archiveIn, isBeingWritten, openRun, summarize } from "../../run/archive/read.ts";
 import { BATCH_FILE, SUMMARY_FILE } from "../../run/archive/write.ts";
-import { type Batch, readBatch, totalsOf } from "../../run/batch/record.ts";
+import { type Batch, readBatch, totalsOf } from "../../run/archive/batch.ts";
 import { rowOf } from "../../run/batch/schedule.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import { batchListing, runListing, type ShelvedBatch } from "./listing.ts";

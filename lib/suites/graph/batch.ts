@@ -1,7 +1,7 @@
 /** Turns plans and layer groups into the jobs of a batch, marking permutations that would run the same. */
 import { Problem } from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
-import { rowLabel } from "../../run/batch/record.ts";
+import { rowLabel } from "../../run/archive/batch.ts";
 import type { Job } from "../../run/batch/schedule.ts";
 import type { Run } from "../../run/run.ts";
 import { fingerprint, type Plan } from "./compose/plan.ts";

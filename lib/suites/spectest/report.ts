@@ -1,7 +1,7 @@
 /** SpecTest's `report.json`, made from the archives, so that it hides what they hide. */
 import { Secrets } from "../../core/secrets.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
-import type { Batch, BatchRow } from "../../run/batch/record.ts";
+import type { Batch, BatchRow } from "../../run/archive/batch.ts";
 import type { StepRecord } from "../../run/record.ts";
 import { splitCall } from "./request.ts";
 import { TRUNCATED } from "./scenario.ts";

@@ -1,5 +1,5 @@
 /** A batch: its totals, its failures, and its runs as a list or as a matrix of plans by layers. */
-import type { BatchRow } from "../../../run/batch/record.ts";
+import type { BatchRow } from "../../../run/archive/batch.ts";
 import type { BatchView } from "../views/batch.ts";
 import type { LatencyRow } from "../views/latency.ts";
 import { type Child, el, h } from "./dom.ts";

@@ -1,5 +1,5 @@
 /** A batch as its page shows it, and what a project adds to the pages. */
-import type { Batch } from "../../../run/batch/record.ts";
+import type { Batch } from "../../../run/archive/batch.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { Coverage } from "../../coverage/measure.ts";
 import type { Subject } from "../../subject.ts";

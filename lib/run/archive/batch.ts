@@ -2,8 +2,8 @@
 import { noteInput } from "../../core/inputs.ts";
 import { parseJson } from "../../core/json.ts";
 import { isPlainName, join } from "../../core/path.ts";
-import { checkVersion, readingStored } from "../archive/read.ts";
-import { BATCH_FILE } from "../archive/write.ts";
+import { checkVersion, readingStored } from "./read.ts";
+import { BATCH_FILE } from "./write.ts";
 import type { Outcome } from "../outcome.ts";
 import type { RunSummary } from "../summary.ts";
 
