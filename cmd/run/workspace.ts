@@ -21,7 +21,7 @@ export const WORKSPACE_FLAGS = {
   "no-auto-overrides": flag.boolean("ignore .aat-overrides.yaml"),
   layer: flag.commaList("NAME", "apply a layer; a later one wins"),
   retries: flag.integer("run a failed plan again, up to N times", 0, 0),
-  "oas-validate": flag.choice(OAS_MODES, "on an OpenAPI violation: warn, fail, or do not check"),
+  "oas-validate": flag.choice(OAS_MODES, "on an OpenAPI violation: warn, fail (the default), or do not check"),
   "no-mutations": flag.boolean("leave out every step's mutations"),
   "verbose-auth": flag.boolean("explain authentication on standard error"),
   seed: flag.integer("repeat the random picks of an earlier run", 0),

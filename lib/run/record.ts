@@ -223,6 +223,17 @@ export function violationsOf(
   );
 }
 
+/** Why an exchange does not pass its contract: the first violation, or else a check that could not run. */
+export function contractFailureOf(step: Pick<StepRecord, "oasValidation">): string | undefined {
+  const [first, ...others] = violationsOf(step);
+  const more = others.length > 0 ? ` (and ${others.length} more)` : "";
+  if (first) return `${first.side} ${first.path}: ${first.message}${more}`;
+  const { request, response, skipReason } = step.oasValidation ?? {};
+  if (request?.skipped) return `request not validated: ${request.skipReason}`;
+  if (response?.skipped) return `response not validated: ${response.skipReason}`;
+  return skipReason && `not validated: ${skipReason}`;
+}
+
 /** A step that is meant to be refused is meant to send what the contract forbids, so its request's are left out. */
 export function unmeantViolationsOf(step: StepRecord): ReturnType<typeof violationsOf> {
   return violationsOf(step).filter(({ side }) => side !== "request" || !step.expectFailure);

@@ -90,7 +90,7 @@ Deno.test("links, envelopes, client-chosen names and body references are wired",
       },
     }),
   });
-  await using server = serve(() => Response.json({ data: { id: "c1" } }, { headers: { "x-ref": "v1" } }));
+  await using server = serve(() => Response.json({ data: { id: "c1" } }, { status: 201, headers: { "x-ref": "v1" } }));
   const { stdout } = await succeeds(folder, `generate --oas api.json --project . --server ${server.url}`);
   assert.match(stdout, /mode: no fresh \{mode\} can be made up/);
   assert.deepEqual(folder.list("plans"), ["plans/bucket.yaml", "plans/coin.yaml", "plans/vault.yaml"]);

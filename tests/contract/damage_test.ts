@@ -42,7 +42,10 @@ Deno.test("a damaged description gives a Problem or a result, never a crash", as
         return onlyProblems(async () => {
           const spec = parseSpec({ path: "/api.json", text: JSON.stringify(document) });
           for (const one of spec.operations) {
-            await Promise.all([checkRequest(one, body), checkResponse(one, 200, body)]);
+            await Promise.all([
+              checkRequest(one, { url: "/shelves/1", headers: {} }, body),
+              checkResponse(one, { status: 200, headers: {} }, body),
+            ]);
           }
           const scaffold = scaffoldOpenApi(spec, { project: true });
           return [graphText(scaffold, "oas", "api.json"), templateTexts(scaffold), planTexts(scaffold)];

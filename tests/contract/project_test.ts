@@ -33,7 +33,7 @@ function shelves(url, changes = {}) {
   });
 }
 
-Deno.test("auto warns, strict and the schema assertion fail, and off does not look", async () => {
+Deno.test("a violation fails by default, auto only warns, off does not look, and a schema assertion checks in any mode", async () => {
   await using server = serve(({ method }) => method === "POST" ? reply(201, { id: 1, name: 5 }) : reply(200));
   using folder = shelves(server.url);
   const run = async (args) => {
@@ -42,7 +42,7 @@ Deno.test("auto warns, strict and the schema assertion fail, and off does not lo
     return { code, archive: read("archive.json"), oas: read("summary.json").oas };
   };
   const [auto, strict, asserted, off] = await Promise.all(
-    ["one", "one --oas-validate strict", "checked", "one --oas-validate off"].map(run),
+    ["one --oas-validate auto", "one", "checked --oas-validate off", "one --oas-validate off"].map(run),
   );
   assert.equal(auto.code, 0);
   assert.equal(strict.code, 1);
@@ -62,13 +62,52 @@ Deno.test("auto warns, strict and the schema assertion fail, and off does not lo
 Deno.test("a description that cannot be used stops a strict run before any request", async () => {
   await using server = serve(({ method }) => method === "POST" ? reply(201, { id: 1 }) : reply(204));
   using folder = shelves(server.url, { "api.yaml": { ...LIBRARY, components: {} } });
-  const strict = await folder.aat("run plan one --oas-validate strict");
+  const strict = await folder.aat("run plan one");
   assert.equal(strict.code, 2);
   assert.deepEqual(server.calls, []);
   assert.match(strict.stderr, /strict OAS validation: reading OAS spec: \$ref .* points at nothing[^]*api\.yaml:\d+/);
-  const auto = await folder.aat("run plan one");
+  const auto = await folder.aat("run plan one --oas-validate auto");
   assert.equal(auto.code, 0, auto.output);
   assert.match(auto.stderr, /OAS validation skipped/);
+  const asserted = await folder.aat("run plan checked --oas-validate auto");
+  assert.equal(asserted.code, 1, asserted.output);
+  assert.match(asserted.output, /not validated: reading OAS spec/);
+});
+
+Deno.test("a check with nothing to check against is refused, by a run and by validate", async () => {
+  await using server = serve(({ method }) => method === "POST" ? reply(201, { id: 1 }) : reply(204));
+  using noFile = shelves(server.url);
+  noFile.write({ "graph.yaml": noFile.read("graph.yaml").replace("oas: api.yaml", "") });
+  using unlinked = shelves(server.url);
+  unlinked.write({ "graph.yaml": unlinked.read("graph.yaml").replace(/ +oas:\s+\{? ?operationId.*\n/g, "") });
+  const cases = [
+    [noFile, "run plan one", 2, /the graph names no OpenAPI file/],
+    [noFile, "validate", 1, /the graph names no OpenAPI file/],
+    [unlinked, "run plan checked", 2, /the schema assertion has nothing to check against/],
+    [unlinked, "validate", 1, /the schema assertion has nothing to check against/],
+    [unlinked, "run plan one --oas-validate strict", 2, /strict OAS validation has nothing to check/],
+  ];
+  await Promise.all(cases.map(async ([folder, args, expectedCode, message]) => {
+    const { code, output } = await folder.aat(args);
+    assert.equal(code, expectedCode, output);
+    assert.match(output, message);
+  }));
+  assert.deepEqual(server.calls, []);
+});
+
+Deno.test("a schema keyword that cannot be applied fails the step and validate", async () => {
+  await using server = serve(({ method }) => method === "POST" ? reply(201, { id: 1, name: "a" }) : reply(204));
+  const api = structuredClone(LIBRARY);
+  api.components.schemas.Shelf.properties.name.maxLength = "40";
+  using folder = shelves(server.url, { "api.yaml": api });
+  const [ran, validated] = await Promise.all([folder.aat("run plan one"), folder.aat("validate")]);
+  assert.equal(ran.code, 1, ran.output);
+  assert.match(
+    ran.output,
+    /not validated: the schema keyword "maxLength" must be a whole number.*Shelf\/properties\/name/,
+  );
+  assert.equal(validated.code, 1, validated.output);
+  assert.match(validated.output, /"maxLength" must be a whole number[^]*api\.yaml:\d+/);
 });
 
 Deno.test("validate compares templates with their operations", async () => {

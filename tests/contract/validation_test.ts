@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { parseJson } from "../../lib/core/json.ts";
 import {
-  checkParameters,
   checkRequest,
   checkResponse,
   checkValue,
@@ -17,6 +16,12 @@ const spec = (document) => parseSpec({ path: "/api.json", text: JSON.stringify(d
 async function faults(schemas, text, { direction = "response", openapi = "3.0.3" } = {}) {
   const schema = spec({ openapi, components: { schemas } }).schemas.get("T");
   return (await checkValue(schema, parseJson(text), direction)).map(describeViolation);
+}
+
+const ANY_REQUEST = { url: "/things/1", headers: {} };
+
+function checkReply(operation, status, body, headers = {}) {
+  return checkResponse(operation, { status, headers }, body);
 }
 
 function operation(fields) {
@@ -174,15 +179,15 @@ Deno.test("a body that cannot be judged is skipped with the reason, and never va
   const check = (schema, text) => {
     const responses = { 200: { content: { "application/json": { schema } } } };
     const [op] = spec({ openapi: "3.1.0", paths: { "/": { get: { responses } } } }).operations;
-    return checkResponse(op, 200, { text });
+    return checkReply(op, 200, { text });
   };
-  const possessive = { properties: { a: { pattern: "a++" }, b: { type: "string" } } };
-  const unread = await check(possessive, '{"a":"x"}');
+  const unreadable = { properties: { a: { pattern: "\\h+" }, b: { type: "string" } } };
+  const unread = await check(unreadable, '{"a":"x"}');
   assert.equal(unread.valid, false);
   assert.equal(unread.skipped, true);
-  assert.match(unread.skipReason, /pattern a\+\+ cannot be read/);
-  assert.equal((await check(possessive, "{}")).valid, true);
-  assert.equal((await check(possessive, '{"a":"x","b":1}')).errors[0].path, "/b");
+  assert.match(unread.skipReason, /"pattern" cannot be read/);
+  assert.equal((await check(unreadable, "{}")).valid, true);
+  assert.equal((await check(unreadable, '{"a":"x","b":1}')).errors[0].path, "/b");
   const twins = { $dynamicRef: "#x", $defs: { a: { $dynamicAnchor: "x" }, b: { $dynamicAnchor: "x" } } };
   assert.match((await check(twins, "1")).skipReason, /could mean any of 2 schemas/);
 });
@@ -192,7 +197,7 @@ Deno.test("a response is matched by code, class, default and media range", async
   const op = operation({
     responses: { 200: { content: { "image/*": {} } }, "2XX": json("array"), default: json("object") },
   });
-  const check = (status, contentType, text) => checkResponse(op, status, { contentType, text });
+  const check = (status, contentType, text) => checkReply(op, status, { contentType, text });
   assert.equal(await check(200, "image/webp", "RIFF"), undefined);
   assert.match(
     (await check(200, "text/html", "<p>")).errors[0].message,
@@ -201,23 +206,25 @@ Deno.test("a response is matched by code, class, default and media range", async
   assert.equal((await check(201, "application/json; charset=utf-8", "[]")).valid, true);
   assert.equal((await check(404, "application/json", "[]")).valid, false);
   assert.equal((await check(404, "application/json", "{")).errors[0].message, "the body is not valid JSON");
-  const narrow = await checkResponse(operation({ responses: { 200: {} } }), 418, { text: "" });
+  const narrow = await checkReply(operation({ responses: { 200: {} } }), 418, { text: "" });
   assert.equal(narrow.errors[0].rule, "status");
 });
 
-Deno.test("a form body is typed by its schema; XML is skipped", async () => {
+Deno.test("a form body is typed by its schema", async () => {
   const line = { type: "object", properties: { qty: { type: "integer", minimum: 1 } } };
   const properties = { paid: { type: "boolean" }, zip: { type: "string" }, lines: { type: "array", items: line } };
   const schema = { type: "object", properties, additionalProperties: false };
   const contentType = "application/x-www-form-urlencoded";
-  const op = operation({ requestBody: { content: { [contentType]: { schema }, "application/xml": { schema } } } });
-  assert.equal((await checkRequest(op, { contentType, text: "paid=true&zip=123&lines[0][qty]=2" })).valid, true);
-  const { errors } = await checkRequest(op, { contentType, text: "lines[0][qty]=0&x=1" });
+  const op = operation({ requestBody: { content: { [contentType]: { schema } } } });
+  assert.equal(
+    (await checkRequest(op, ANY_REQUEST, { contentType, text: "paid=true&zip=123&lines[0][qty]=2" })).valid,
+    true,
+  );
+  const { errors } = await checkRequest(op, ANY_REQUEST, { contentType, text: "lines[0][qty]=0&x=1" });
   assert.deepEqual(errors.map(describeViolation), [
     "additional properties 'x' not allowed",
     "/lines/0/qty: 0 is below minimum 1",
   ]);
-  assert.equal((await checkRequest(op, { contentType: "application/xml", text: "<a/>" })).skipped, true);
 });
 
 Deno.test("parameters are checked where they travel", async () => {
@@ -228,9 +235,12 @@ Deno.test("parameters are checked where they travel", async () => {
       { name: "X-Key", in: "header", required: true },
     ],
   });
-  const check = async (url, headers) => (await checkParameters(op, { url, headers })).map((one) => one.path);
-  assert.deepEqual(await check("http://localhost/v1/things/7?tags=a,b", [["x-key", "k"]]), []);
-  assert.deepEqual(await check("http://localhost/v1/things/x?tags=a,c", []), [
+  const check = async (url, headers) => {
+    const verdict = await checkRequest(op, { url, headers }, { text: "" });
+    return verdict?.errors.map((one) => one.path) ?? [];
+  };
+  assert.deepEqual(await check("http://localhost/v1/things/7?tags=a,b", { "x-key": "k" }), []);
+  assert.deepEqual(await check("http://localhost/v1/things/x?tags=a,c", {}), [
     "/path/id",
     "/query/tags/1",
     "/header/X-Key",

@@ -1,114 +1,97 @@
-/** Checks requests, responses and plain values against a description. */
-import { Problem } from "../../core/diagnostic.ts";
-import { type Json, tryParseJson } from "../../core/json.ts";
-import { nestFields, typedBy } from "./form.ts";
+/** Checks bodies and plain values against a description. */
+import { isOverflow, Problem } from "../../core/diagnostic.ts";
+import type { Json } from "../../core/json.ts";
+import { isSequence, type Payload, readContent } from "./content.ts";
 import { bodyKind, essence, matchMedia, preferredMedia } from "./media.ts";
 import type { SpecNode } from "./node.ts";
-import type { Media, Operation } from "./operation.ts";
+import type { DeclaredResponse, Media, RequestBody } from "./parts.ts";
+import { factsOf } from "./schema.ts";
 import type { Direction } from "./translator.ts";
-import type { Violation } from "./violation.ts";
-
-/** The result for one body, in the archive's shape. A skipped body never counts as a violation. */
-export interface BodyCheck {
-  valid: boolean;
-  /** The body itself has the path `/`. */
-  errors: Violation[];
-  compilationWarnings?: string[];
-  skipped?: boolean;
-  skipReason?: string;
-}
-
-export interface Payload {
-  contentType?: string;
-  /** Empty when there is no body. */
-  text: string;
-  /** The parsed body, from a caller that has parsed it already. */
-  json?: Json;
-}
+import { notChecked, under, type Violation } from "./violation.ts";
 
 /**
- * Every way in which `value` breaks `schema`. The reason for each rule that could not be judged goes to `unchecked`.
+ * Every way in which `value` breaks `schema`, then a `NOT_CHECKED` entry for each rule that could not be applied.
  * Throws a `Problem` at a broken `$ref`.
  */
-export async function checkValue(
-  schema: SpecNode,
-  value: Json,
-  direction: Direction = "plain",
-  unchecked: string[] = [],
-): Promise<Violation[]> {
-  const found = (await import("./validator.ts")).validate(schema, value, direction);
-  unchecked.push(...found.unchecked);
-  return found.violations;
+export async function checkValue(schema: SpecNode, value: Json, direction: Direction = "plain"): Promise<Violation[]> {
+  const { validate } = await import("./validator.ts");
+  return validate(schema, value, direction);
 }
 
-function skipped(skipReason: string): BodyCheck {
-  return { valid: false, errors: [], skipped: true, skipReason };
+function broken(rule: string, message: string): Violation[] {
+  return [{ path: "", rule, message }];
 }
 
-function invalid(rule: string, message: string): BodyCheck {
-  return { valid: false, errors: [{ path: "/", rule, message }] };
+async function checkItems(schema: SpecNode, items: Json[], direction: Direction): Promise<Violation[]> {
+  const { validate } = await import("./validator.ts");
+  return items.flatMap((item, index) => under(`/${index}`, validate(schema, item, direction)));
 }
 
-/** What breaks no rule is valid only if every rule could be judged. */
-export function verdictOf(errors: Violation[], unchecked: string[]): BodyCheck {
-  if (unchecked.length === 0) return { valid: errors.length === 0, errors };
-  return { ...errors.length > 0 ? { valid: false, errors } : skipped(unchecked[0]), compilationWarnings: unchecked };
+/** Checks a body, or a parameter that has `content`, against one declared media type. */
+export async function checkContent(media: Media, body: Payload, direction: Direction): Promise<Violation[]> {
+  const { schema, itemSchema } = media;
+  const facts = factsOf(schema);
+  // A file may hold anything, whatever its media type.
+  if (facts.type === "string" && facts.format === "binary" && !itemSchema) return [];
+  const reading = readContent(body, media);
+  if ("malformed" in reading) return broken("content", reading.malformed);
+  if ("unreadable" in reading) return [notChecked(reading.unreadable)];
+  const { value } = reading;
+  if (!Array.isArray(value)) {
+    const unread = itemSchema ? [notChecked(`itemSchema needs a sequence, and ${media.type} is none`)] : [];
+    return [...await checkValue(schema, value, direction), ...unread];
+  }
+  // Before 3.2 there was no `itemSchema`, and descriptions give a sequence the schema of one item.
+  const describesOneItem = isSequence(body.contentType ?? "") && !itemSchema && facts.type !== "array";
+  if (describesOneItem) return await checkItems(schema, value, direction);
+  const whole = await checkValue(schema, value, direction);
+  return itemSchema ? [...whole, ...await checkItems(itemSchema, value, direction)] : whole;
 }
 
-async function checkBody(content: Media[], body: Payload, direction: Direction): Promise<BodyCheck | undefined> {
+/** Runs a check. If it cannot be finished, the result says so. */
+export async function guarded(check: () => Promise<Violation[]>): Promise<Violation[]> {
+  try {
+    return await check();
+  } catch (thrown) {
+    if (isOverflow(thrown)) return [notChecked("the value is nested too deeply to validate")];
+    if (!(thrown instanceof Problem)) throw thrown;
+    return thrown.code === "over-limit" ? broken("limit", thrown.message) : [notChecked(thrown.message)];
+  }
+}
+
+async function checkBody(content: Media[], body: Payload, direction: Direction): Promise<Violation[] | undefined> {
   const media = body.contentType ? matchMedia(content, body.contentType) : preferredMedia(content);
-  const actual = essence(body.contentType || media!.type);
   if (!media) {
     const declared = content.map(({ type }) => type).join(", ");
-    return invalid("content", `the content type ${actual} is not one that the spec declares (${declared})`);
+    const actual = essence(body.contentType ?? "");
+    return broken("content", `the content type ${actual} is not one that the spec declares (${declared})`);
   }
-  if (!media.schema.exists) return undefined;
-  const kind = actual === "*/*" && tryParseJson(body.text) !== undefined ? "json" : bodyKind(actual);
-  if (kind !== "json" && kind !== "form") return skipped(`a body of type ${actual} is not validated`);
-  try {
-    const value = kind === "form"
-      ? typedBy(media.schema, nestFields(new URLSearchParams(body.text)))
-      : body.json ?? tryParseJson(body.text);
-    if (value === undefined) return invalid("content", "the body is not valid JSON");
-    const unchecked: string[] = [];
-    const violations = await checkValue(media.schema, value, direction, unchecked);
-    return verdictOf(violations.map((one) => ({ ...one, path: one.path || "/" })), unchecked);
-  } catch (thrown) {
-    if (thrown instanceof RangeError) return skipped("the body is nested too deeply to validate");
-    if (!(thrown instanceof Problem)) throw thrown;
-    // Passing it over would let a body through by being hard to check.
-    return thrown.code === "over-limit" ? invalid("limit", thrown.message) : skipped(thrown.message);
-  }
+  if (!media.schema.exists && !media.itemSchema) return undefined;
+  const labelled = body.contentType ? body : { contentType: media.type, text: body.text };
+  return await guarded(() => checkContent(media, labelled, direction));
 }
 
-/** Checks a request's body. `undefined` means that there was nothing to check. */
-export async function checkRequest(operation: Operation, body: Payload): Promise<BodyCheck | undefined> {
-  const declared = operation.body;
+/** `undefined` means that there was nothing to check. */
+export async function checkRequestBody(
+  declared: RequestBody | undefined,
+  body: Payload,
+): Promise<Violation[] | undefined> {
   if (!declared?.content.length) return undefined;
-  const isEmptyForm = bodyKind(body.contentType ?? "") === "form";
   if (body.text === "" && !declared.required) return undefined;
-  if (body.text === "" && !isEmptyForm) return invalid("required", "the request body is required");
+  const isEmptyForm = bodyKind(body.contentType ?? "") === "form";
+  if (body.text === "" && !isEmptyForm) return broken("required", "the request body is required");
   return await checkBody(declared.content, body, "request");
 }
 
-/** Checks a response's body against what its status declares. `undefined` means that there was nothing to check. */
-export async function checkResponse(
-  operation: Operation,
-  status: number,
-  body: Payload,
-): Promise<BodyCheck | undefined> {
-  const declared = operation.responseFor(status);
-  if (!declared) {
-    if (operation.responses.length === 0) return undefined;
-    const known = operation.responses.map((response) => response.status).join(", ");
-    return invalid("status", `status ${status} is not documented for ${operation.route} (${known})`);
-  }
-  if (declared.content.length === 0 || operation.method === "HEAD" || [204, 205, 304].includes(status)) {
-    return undefined;
-  }
-  if (body.text !== "") return await checkBody(declared.content, body, "response");
-  const expectsJson = declared.content.every((media) => media.schema.exists && bodyKind(media.type) === "json");
-  return expectsJson
-    ? invalid("required", `the body is empty, but the spec gives status ${status} a schema`)
-    : undefined;
+/** `undefined` means that there was nothing to check. */
+export async function checkResponseBody(declared: DeclaredResponse, body: Payload): Promise<Violation[] | undefined> {
+  const { content, status } = declared;
+  if (content.length === 0) return undefined;
+  if (body.text !== "") return await checkBody(content, body, "response");
+  const needsText = (media: Media) =>
+    media.schema.exists && !isSequence(media.type) && factsOf(media.schema).format !== "binary" &&
+    (bodyKind(media.type) === "json" || /^(object|array)$/.test(factsOf(media.schema).type ?? ""));
+  const labelled = body.contentType ? matchMedia(content, body.contentType) : undefined;
+  if (!(labelled ? [labelled] : content).every(needsText)) return undefined;
+  return broken("required", `the body is empty, but the spec gives status ${status} a schema`);
 }

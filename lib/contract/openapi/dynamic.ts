@@ -1,4 +1,4 @@
-/** `$dynamicRef`: a reference that the schemas passed on the way to it may point elsewhere. */
+/** `$dynamicRef`: a reference whose target depends on the schemas that were entered on the way to it. */
 import type { SpecNode } from "./node.ts";
 
 /** For each name, the schemas with that `$dynamicAnchor` in the outermost resource that has one. */

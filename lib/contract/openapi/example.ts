@@ -8,28 +8,32 @@ import { factsOf, type SchemaFacts } from "./schema.ts";
 /** `minimal`: required properties. `typical`: also those with an example or default. `full`: all. */
 export type Fill = "minimal" | "typical" | "full";
 
+const EMAIL = "aat@example.com";
+const ADDRESS = "https://example.com/aat";
+const PASSWORD = "Aat-example-1!";
+
 const FORMATS = new Map(Object.entries({
   "date": "2030-01-15",
   "date-time": "2030-01-15T10:00:00Z",
   "time": "10:00:00Z",
   "duration": "PT1H",
-  "email": "aat@example.com",
+  "email": EMAIL,
   "hostname": "example.com",
   "ipv4": "192.0.2.1",
   "ipv6": "2001:db8::1",
-  "uri": "https://example.com/aat",
-  "url": "https://example.com/aat",
+  "uri": ADDRESS,
+  "url": ADDRESS,
   "uri-reference": "/aat",
   "uuid": "3f2b8c1e-5d47-4a96-b0c3-7e1f9a6d2c58",
   "byte": "YWF0",
-  "password": "Aat-example-1!",
+  "password": PASSWORD,
 }));
 
 /** For strings with no `format`: what the name suggests. */
 const NAMES: [RegExp, string][] = [
-  [/e-?mail(_?address)?$/i, FORMATS.get("email")!],
-  [/(ur[li]|website|homepage)$/i, FORMATS.get("uri")!],
-  [/password$/i, FORMATS.get("password")!],
+  [/e-?mail(_?address)?$/i, EMAIL],
+  [/(ur[li]|website|homepage)$/i, ADDRESS],
+  [/password$/i, PASSWORD],
   [/colou?r$/i, "#00aabb"],
   [/currency(_?code)?$/i, "USD"],
   [/country(_?code)?$/i, "US"],
@@ -55,8 +59,9 @@ export function textFits(facts: SchemaFacts, text: string): boolean {
 function text(facts: SchemaFacts, name: string): string {
   const usual = conventionalText(facts, name) ?? "example";
   const sized = usual.padEnd(Math.min(facts.minLength ?? 0, LONGEST), "x").slice(0, facts.maxLength);
-  if (textFits(facts, sized) || facts.pattern === undefined) return sized;
-  const tries = [1, facts.minLength ?? 3].map((repeats) => textMatching(facts.pattern!, repeats));
+  const { pattern } = facts;
+  if (textFits(facts, sized) || pattern === undefined) return sized;
+  const tries = [1, facts.minLength ?? 3].map((repeats) => textMatching(pattern, repeats));
   return tries.find((one) => textFits(facts, one)) ?? sized;
 }
 

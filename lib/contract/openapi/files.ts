@@ -2,7 +2,7 @@
 import { collecting, type Diagnostic, Problem, type Source, type Span } from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
 import { type Json, tryParseJson } from "../../core/json.ts";
-import { dirname, displayPath, resolve } from "../../core/path.ts";
+import { dirname, displayPath, relative, resolve } from "../../core/path.ts";
 import { percentDecode } from "../../core/text.ts";
 import { nodeAt, parseYaml, toJson, type YamlNode } from "../../core/yaml/mod.ts";
 import { pointerKeys, valueAt } from "../../query/pointer.ts";
@@ -30,6 +30,8 @@ class File implements SpecFile {
   #tree?: YamlNode;
   #exact?: Json;
   #names?: Names;
+  /** The pointers that are being followed, since one may lead through a `$ref` back to itself. */
+  #following = new Set<string>();
 
   constructor(
     readonly source: Source,
@@ -40,6 +42,11 @@ class File implements SpecFile {
   ) {
     this.root = new SpecNode(this, value);
     siblings.set(source.path, this);
+  }
+
+  get entry(): SpecNode {
+    const [first] = this.siblings.values();
+    return first.root;
   }
 
   exactAt(keys: readonly (string | number)[]): Json | undefined {
@@ -55,20 +62,32 @@ class File implements SpecFile {
   resolve(ref: string, from: SpecNode): SpecNode {
     const [location, written = ""] = ref.split(/#(.*)/s);
     const fragment = percentDecode(written);
-    const isAnchor = fragment !== "" && !fragment.startsWith("/");
-    const within = (base?: SpecNode) =>
-      isAnchor
-        ? base && (base.file as File).#named(`${idOf(base)}#${fragment}`)
-        : base && pointerKeys(fragment).reduce((node, key) => node.get(key), base);
     // In JSON Schema an `$id` names a schema, and references inside it start from there.
-    const identified = this.dialect === "3.1"
-      ? within(this.#named(location ? URL.parse(location, idOf(from))?.href ?? "" : idOf(from)))
-      : undefined;
-    if (identified?.exists) return identified;
-    const { root } = location ? this.#open(location, from) : this;
-    const target = within(root);
-    if (target?.exists) return target;
-    throw from.refusal("dangling-ref", `$ref "${ref}" points at nothing in ${displayPath(root.file.source.path)}`);
+    const id = location ? URL.parse(location, idOf(from))?.href : idOf(from);
+    const resource = id === undefined ? undefined : this.#index.named.get(id);
+    const identified = resource && this.#find(resource, fragment);
+    if (identified) return identified;
+    const file = location ? this.#open(location, from) : this;
+    const [entryFile] = this.siblings.values();
+    // A file that is meant to be bundled points into the main file as if it were already part of it.
+    const target = file.#find(file.root, fragment) ?? (location ? undefined : entryFile.#find(this.entry, fragment));
+    if (target) return target;
+    throw from.refusal("dangling-ref", `$ref "${ref}" points at nothing in ${displayPath(file.source.path)}`);
+  }
+
+  /** What a fragment names under `base`. It is an anchor or a pointer, and a pointer may lack its first slash. */
+  #find(base: SpecNode, fragment: string): SpecNode | undefined {
+    const isPointer = fragment === "" || fragment.startsWith("/");
+    const anchored = isPointer ? undefined : this.#index.named.get(`${idOf(base)}#${fragment}`);
+    if (anchored || this.#following.has(fragment)) return anchored;
+    this.#following.add(fragment);
+    try {
+      const keys = pointerKeys(isPointer ? fragment : `/${fragment}`);
+      const target = keys.reduce((node, key) => node.field(key), base);
+      return target.exists ? target : undefined;
+    } finally {
+      this.#following.delete(fragment);
+    }
   }
 
   dynamicAnchors(node: SpecNode): Anchors {
@@ -76,19 +95,29 @@ class File implements SpecFile {
     return (dynamic.size > 0 && dynamic.get(idOf(node))) || NO_ANCHORS;
   }
 
-  /** The schema with this absolute `$id`, or `$id#anchor`. */
-  #named(name: string): SpecNode | undefined {
-    return this.#index.named.get(name);
-  }
-
   get #index(): Names {
-    const { text } = this.source;
-    return this.#names ??= namesIn(
-      this.dialect === "3.1" && (!text || /\$(id|anchor|dynamicAnchor)/.test(text)) ? [this.root] : [],
-    );
+    if (!this.#names) {
+      const { text } = this.source;
+      const mayHaveNames = this.dialect === "3.1" && (!text || /\$(id|anchor|dynamicAnchor)/.test(text));
+      this.#names = namesIn(mayHaveNames ? [this.root] : []);
+    }
+    return this.#names;
   }
 
-  #open(location: string, from: SpecNode): File {
+  /** A document with `$self` may name itself and its neighbours by their published URLs. Gives the relative path. */
+  #withoutSelf(location: string): string {
+    const self = URL.parse(this.root.text("$self") ?? "");
+    const target = self && URL.parse(location, self);
+    if (!self || !target || target.protocol !== self.protocol || target.host !== self.host) return location;
+    if (target.pathname === self.pathname) return "";
+    return URL_SCHEME.test(location) || location.startsWith("/")
+      ? relative(dirname(self.pathname), target.pathname)
+      : location;
+  }
+
+  #open(written: string, from: SpecNode): File {
+    const location = this.#withoutSelf(written);
+    if (location === "") return this;
     const here = this.source.path;
     const isRemote = URL_SCHEME.test(location) || URL_SCHEME.test(here) || /^[\\/]{2}/.test(location);
     const path = isRemote

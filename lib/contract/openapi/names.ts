@@ -8,7 +8,7 @@ export interface Names {
   dynamic: Map<string, Map<string, SpecNode[]>>;
 }
 
-/** The absolute `$id` in force at a node. The one at the top only stands for "this file". */
+/** The absolute `$id` in force at a node. Where there is none, a made-up URL stands for the file. */
 export function idOf(node: SpecNode | undefined): string {
   if (!node) return "file:///-/";
   const outer = idOf(node.parent);
@@ -16,9 +16,13 @@ export function idOf(node: SpecNode | undefined): string {
   return (id && URL.parse(id, outer)?.href.split("#")[0]) || outer;
 }
 
+/** These hold data, in which `$id` names nothing. */
+const DATA_KEYWORDS = new Set(["enum", "const", "example", "examples"]);
+
 /** Every name at or under these nodes. */
 export function namesIn(tops: readonly SpecNode[]): Names {
-  const { named, dynamic }: Names = { named: new Map(), dynamic: new Map() };
+  const named: Names["named"] = new Map();
+  const dynamic: Names["dynamic"] = new Map();
   const pending = [...tops];
   for (let node = pending.pop(); node; node = pending.pop()) {
     const anchor = node.text("$anchor");
@@ -31,7 +35,9 @@ export function namesIn(tops: readonly SpecNode[]): Names {
       named.set(`${id}#${dynamicAnchor}`, node);
       dynamic.set(id, anchors.set(dynamicAnchor, [...anchors.get(dynamicAnchor) ?? [], node]));
     }
-    for (const child of [...node.items(), ...node.entries().map(([, child]) => child)]) pending.push(child);
+    const holdsKeywords = node.key !== "properties";
+    for (const item of node.items()) pending.push(item);
+    for (const [key, child] of node.entries()) if (!holdsKeywords || !DATA_KEYWORDS.has(key)) pending.push(child);
   }
   return { named, dynamic };
 }

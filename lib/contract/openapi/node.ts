@@ -10,6 +10,8 @@ export type Dialect = "2.0" | "3.0" | "3.1";
 export interface SpecFile {
   readonly source: Source;
   readonly dialect: Dialect;
+  /** The top of the file that the user named, from which this one was reached. */
+  readonly entry: SpecNode;
   /** Where `ref`, written at `from`, leads. Throws a `Problem` when that is nowhere. */
   resolve(ref: string, from: SpecNode): SpecNode;
   /** The schemas with a `$dynamicAnchor`, by name, in the resource that holds `node`: its nearest `$id`, or the file. */
@@ -79,19 +81,19 @@ export class SpecNode {
   }
 
   texts(key: string): string[] {
-    const value = this.raw(key);
+    const { value } = this.get(key).follow();
     return Array.isArray(value) ? value.filter((item) => typeof item === "string" || isNumber(item)).map(String) : [];
   }
 
-  /** Like {@link raw}, with all the digits of a number, or of a list's numbers, that a double cannot hold. */
-  exact(key: string): Json | undefined {
-    const value = this.raw(key);
+  /** The value, with all the digits of a number, or of a list's numbers, that a double cannot hold. */
+  get exactValue(): Json | undefined {
+    const { value } = this;
     const isRounded = [value].flat().some((one) => typeof one === "number" && Math.abs(one) > Number.MAX_SAFE_INTEGER);
-    return isRounded ? this.file.exactAt([...this.keys, key]) ?? value : value;
+    return isRounded ? this.file.exactAt(this.keys) ?? value : value;
   }
 
   number(key: string): JsonNumber | undefined {
-    const value = this.exact(key);
+    const value = this.get(key).exactValue;
     return isNumber(value) ? value : undefined;
   }
 
@@ -105,23 +107,44 @@ export class SpecNode {
     return typeof ref === "string" ? this.file.resolve(ref, this) : undefined;
   }
 
-  /** Like {@link refTarget}, and with no value in hand a `$dynamicRef` leads where a `$ref` would. */
+  /** Like {@link refTarget}, but it also follows a `$dynamicRef`, as if that were a plain `$ref`. */
   referent(): SpecNode | undefined {
     return this.refTarget() ?? this.refTarget("$dynamicRef");
   }
 
-  /** The end of the chain of `$ref`s that starts here. */
-  follow(): SpecNode {
+  /** What this node's `$ref` leads to, then what that one's leads to, and so on. */
+  #referents(): SpecNode[] {
+    const referents: SpecNode[] = [];
     const seen = new Set<unknown>([this.value]);
-    let last: SpecNode | undefined;
     for (let next = this.referent(); next; next = next.referent()) {
       if (seen.has(next.value)) {
         throw this.refusal("ref-cycle", `$ref "${this.text("$ref")}" only leads back to itself`);
       }
       seen.add(next.value);
-      last = next;
+      referents.push(next);
     }
-    return last ?? this;
+    return referents;
+  }
+
+  /** The end of the chain of `$ref`s that starts here. */
+  follow(): SpecNode {
+    return this.#referents().at(-1) ?? this;
+  }
+
+  /** Like {@link get}, but a child that is not written here is looked for behind this node's `$ref`. */
+  field(key: string): SpecNode {
+    const own = this.get(key);
+    if (own.exists) return own;
+    return this.#referents().map((node) => node.get(key)).find((child) => child.exists) ?? own;
+  }
+
+  /** Like {@link entries}, with those behind this node's `$ref`. Of two with one key, the nearer wins. */
+  fields(): [string, SpecNode][] {
+    const referents = this.#referents();
+    if (referents.length === 0) return this.entries();
+    const all = new Map([this, ...referents].reverse().flatMap((node) => node.entries()));
+    all.delete("$ref");
+    return [...all];
   }
 
   /** An error that points at this node, or at its `$ref` if it has one. */

@@ -1,102 +1,32 @@
 /** An operation, in one form for Swagger 2.0 and OpenAPI 3. Each part is read when it is first asked for. */
-import type { Json } from "../../core/json.ts";
 import { preferredMedia } from "./media.ts";
 import type { SpecNode } from "./node.ts";
+import { contentAt, type DeclaredResponse, LOCATIONS, type Parameter, parameterAt, type RequestBody } from "./parts.ts";
 import { type Server, serversAt } from "./servers.ts";
-import { swaggerBody, swaggerContent, swaggerStyle } from "./swagger.ts";
+import { swaggerBody, swaggerContent } from "./swagger.ts";
 
-export interface Parameter {
-  name: string;
-  in: "path" | "query" | "header" | "cookie";
-  required: boolean;
-  description?: string;
-  schema: SpecNode;
-  /** OpenAPI 3's `style`, defaults applied. Swagger's `tsv` reads as `tabDelimited`. */
-  style: string;
-  explode: boolean;
-  allowReserved: boolean;
-  /** Set when the value is sent serialised, as with `content: {application/json: …}`. */
-  mediaType?: string;
-  example?: Json;
-}
-
-export interface Media {
-  /** As declared, so perhaps a range such as `image/*`. */
-  type: string;
-  /** `schema.exists` is false when none is declared. */
-  schema: SpecNode;
-  example?: Json;
-}
-
-export interface RequestBody {
-  required: boolean;
-  content: Media[];
-}
-
-export interface DeclaredResponse {
-  /** `200`, `2XX` or `default`. */
-  status: string;
-  description?: string;
-  content: Media[];
-  /** For its `headers` and `links`. */
-  node: SpecNode;
-}
-
-const LOCATIONS = ["path", "query", "header", "cookie"];
-
-function exampleAt(node: SpecNode): Json | undefined {
-  const named = node.get("examples").entries()[0]?.[1];
-  return node.raw("example") ?? node.raw("x-example") ?? named?.follow().raw("value");
-}
-
-function contentAt(node: SpecNode): Media[] {
-  return node.get("content").entries().map(([type, media]) => ({
-    type,
-    schema: media.get("schema"),
-    get example() {
-      return exampleAt(media);
-    },
-  }));
-}
-
-function parameterAt(node: SpecNode): Parameter {
-  const location = node.text("in") as Parameter["in"];
-  const [media] = contentAt(node);
-  const style = node.text("style") ?? (location === "query" || location === "cookie" ? "form" : "simple");
-  const isSwagger = node.file.dialect === "2.0";
-  return {
-    name: node.text("name") ?? "",
-    in: location,
-    required: location === "path" || node.flag("required"),
-    description: node.text("description"),
-    schema: media?.schema ?? (isSwagger && !node.get("schema").exists ? node : node.get("schema")),
-    ...isSwagger
-      ? swaggerStyle(node, style)
-      : { style, explode: node.get("explode").exists ? node.flag("explode") : style === "form" },
-    allowReserved: node.flag("allowReserved"),
-    mediaType: media?.type,
-    get example() {
-      return exampleAt(node);
-    },
-  };
-}
+/** One way to be let in: the schemes that apply together, each with the scopes that it needs. */
+export type SecurityRequirement = Map<string, string[]>;
 
 export class Operation {
   /** The `operationId`, which is optional. */
   readonly id?: string;
+  /** Where the operation is spelled out, which may be behind a `$ref`. */
+  readonly node: SpecNode;
   #parameters?: Parameter[];
   #body?: { value?: RequestBody };
   #responses?: DeclaredResponse[];
 
-  /** @param method In upper case. */
+  /** @param method As it is sent. */
   constructor(
     readonly method: string,
     readonly path: string,
-    readonly node: SpecNode,
+    readonly written: SpecNode,
     private readonly pathItem: SpecNode,
     private readonly root: SpecNode,
   ) {
-    this.id = node.text("operationId") || undefined;
+    this.node = written.follow();
+    this.id = this.#text("operationId") || undefined;
   }
 
   /** Such as `GET /pets/{id}`. */
@@ -105,64 +35,62 @@ export class Operation {
   }
 
   get summary(): string | undefined {
-    return this.node.text("summary") ?? this.description?.trim().split("\n")[0];
+    return this.#text("summary") ?? this.description?.trim().split("\n")[0];
   }
 
   get description(): string | undefined {
-    return this.node.text("description");
+    return this.#text("description");
   }
 
   get tags(): string[] {
-    return this.node.texts("tags");
+    return (this.written.get("tags").exists ? this.written : this.node).texts("tags");
   }
 
   get deprecated(): boolean {
-    return this.node.flag("deprecated");
+    return this.written.field("deprecated").value === true;
   }
 
   /** The operation's own, else its path's, else the description's. */
   get servers(): Server[] {
-    return [this.node, this.pathItem, this.root].map(serversAt).find((servers) => servers.length > 0) ?? [];
+    return [this.written, this.pathItem, this.root].map(serversAt).find((servers) => servers.length > 0) ?? [];
   }
 
-  /** Alternatives, each the names of schemes that apply together. */
+  /** Alternatives, of which any one will do. An empty one lets anybody in. */
+  get securityRequirements(): SecurityRequirement[] {
+    const own = this.written.field("security");
+    return (own.exists ? own : this.root.get("security")).follow().items().map((written) => {
+      const choice = written.follow();
+      return new Map(choice.entries().map(([name]) => [name, choice.texts(name)]));
+    });
+  }
+
+  /** The names of the schemes in each of {@link securityRequirements}. */
   get security(): string[][] {
-    const holder = this.node.get("security").exists ? this.node : this.root;
-    return holder.get("security").items().map((choice) => choice.entries().map(([name]) => name));
+    return this.securityRequirements.map((requirement) => [...requirement.keys()]);
   }
 
   /** Everything that a check of this operation can reach starts at these. */
   get parts(): SpecNode[] {
-    return [this.node, this.pathItem.get("parameters")];
+    const own = ["parameters", "requestBody"].map((key) => this.written.field(key));
+    const responses = this.#writtenResponses().map(([, response]) => response);
+    return [...own, ...responses, this.pathItem.field("parameters")];
   }
 
   /** The path's parameters and the operation's, the latter winning. */
   get parameters(): Parameter[] {
-    return this.#parameters ??= this.#declared().filter((node) => LOCATIONS.includes(node.text("in") ?? ""))
-      .map(parameterAt);
+    return this.#parameters ??= this.#parameterNodes().flatMap((node) => {
+      const location = LOCATIONS.find((one) => one === node.text("in"));
+      return location ? [parameterAt(node, node.text("name") ?? "", location)] : [];
+    });
   }
 
   get body(): RequestBody | undefined {
-    if (!this.#body) {
-      const node = this.node.get("requestBody").follow();
-      const value = node.exists ? { required: node.flag("required"), content: contentAt(node) } : undefined;
-      this.#body = { value: this.#isSwagger ? swaggerBody(this.#declared(), this.#types("consumes")) : value };
-    }
+    this.#body ??= { value: this.#readBody() };
     return this.#body.value;
   }
 
   get responses(): DeclaredResponse[] {
-    return this.#responses ??= this.node.get("responses").entries().filter(([key]) => !key.startsWith("x-"))
-      .map(([key, written]) => {
-        const node = written.follow();
-        const content = this.#isSwagger ? swaggerContent(node, this.#types("produces")) : contentAt(node);
-        return {
-          status: key === "default" ? key : key.toUpperCase(),
-          description: node.text("description"),
-          content,
-          node,
-        };
-      });
+    return this.#responses ??= this.#writtenResponses().map(([key, node]) => this.#readResponse(key, node.follow()));
   }
 
   /** The response that documents a status: by its code, else by its class, else `default`. */
@@ -182,14 +110,39 @@ export class Operation {
     return this.node.file.dialect === "2.0";
   }
 
-  #types(key: string): string[] {
+  #text(key: string): string | undefined {
+    return this.written.text(key) ?? this.node.text(key);
+  }
+
+  /** Swagger's `consumes` or `produces`. */
+  #mediaTypes(key: string): string[] {
     return (this.node.get(key).exists ? this.node : this.root).texts(key);
   }
 
-  #declared(): SpecNode[] {
-    const all = [this.pathItem, this.node].flatMap((holder) => holder.get("parameters").items());
-    const followed = all.map((node) => node.follow());
-    return [...new Map(followed.map((node) => [`${node.text("in")} ${node.text("name")}`, node])).values()];
+  #parameterNodes(): SpecNode[] {
+    const lists = [this.pathItem, this.written].map((holder) => holder.field("parameters").follow());
+    const nodes = lists.flatMap((list) => list.items()).map((node) => node.follow());
+    return [...new Map(nodes.map((node) => [`${node.text("in")} ${node.text("name")}`, node])).values()];
+  }
+
+  #readBody(): RequestBody | undefined {
+    if (this.#isSwagger) return swaggerBody(this.#parameterNodes(), this.#mediaTypes("consumes"));
+    const node = this.written.field("requestBody").follow();
+    return node.exists ? { required: node.flag("required"), content: contentAt(node) } : undefined;
+  }
+
+  #writtenResponses(): [string, SpecNode][] {
+    return this.written.field("responses").fields().filter(([key]) => !key.startsWith("x-"));
+  }
+
+  #readResponse(key: string, node: SpecNode): DeclaredResponse {
+    return {
+      status: key === "default" ? key : key.toUpperCase(),
+      description: node.text("description") ?? node.text("summary"),
+      content: this.#isSwagger ? swaggerContent(node, this.#mediaTypes("produces")) : contentAt(node),
+      headers: node.get("headers").fields().map(([name, header]) => parameterAt(header.follow(), name, "header")),
+      node,
+    };
   }
 }
 

@@ -1,11 +1,10 @@
 /** The rules that we check ourselves, because ajv would round numbers, hang on a pattern or report every branch. */
-import { boundedTest } from "../../core/deadline.ts";
 import { compareNumbers, jsonEquals, plainDigits } from "../../core/decimal.ts";
 import { isNumber, isObject, type Json, type JsonNumber, own, sortedJson, withDoubles } from "../../core/json.ts";
 import type { Discriminator } from "./discriminator.ts";
 import { formatPointer } from "../../query/pointer.ts";
 import type { SpecNode } from "./node.ts";
-import { compilePattern } from "./pattern.ts";
+import { matches } from "./pattern.ts";
 import { factsOf } from "./schema.ts";
 import { listed, shown, type Violation, worded } from "./violation.ts";
 
@@ -55,16 +54,18 @@ export function numberRules(schema: SpecNode): Rule[] {
   const step = schema.number("multipleOf");
   if (step !== undefined) add("multipleOf", (n) => isMultiple(n, step), `is not a multipleOf ${step}`);
   const [low, high] = INTEGER_RANGES.get(schema.text("format") ?? "") ?? [];
-  const inRange = (n: JsonNumber) =>
-    Number.isInteger(n) && (n as number) >= 0 && (n as number) < 2 ** 31 ||
-    (compareNumbers(n, low) >= 0 && compareNumbers(n, high) <= 0);
+  const fitsAnyRange = (n: JsonNumber) => typeof n === "number" && n >= 0 && n < 2 ** 31 - 1;
+  const inRange = (n: JsonNumber) => fitsAnyRange(n) || (compareNumbers(n, low) >= 0 && compareNumbers(n, high) <= 0);
   if (low) add("format", inRange, `does not fit the format ${schema.text("format")}`);
   return rules;
 }
 
 export function memberRule(rule: "enum" | "const", members: readonly Json[]): Rule {
   const words = rule === "enum" ? `is not in the enum ${listed(members)}` : `is not the const ${listed(members)}`;
-  return (value) => members.some((member) => jsonEquals(member, value)) ? [] : broken(rule, `${shown(value)} ${words}`);
+  const texts = new Set(members.filter((member) => typeof member === "string"));
+  const isMember = (value: Json) =>
+    typeof value === "string" ? texts.has(value) : members.some((member) => jsonEquals(member, value));
+  return (value) => isMember(value) ? [] : broken(rule, `${shown(value)} ${words}`);
 }
 
 /** Only items that are alike as doubles are compared, where ajv would compare every two. */
@@ -80,13 +81,11 @@ export const uniqueRule: Rule = (value) => {
   return [];
 };
 
-export function patternRule(written: string, unchecked: (reason: string) => void): Rule {
-  const pattern = compilePattern(written);
+/** A pattern that cannot be read is reported by `keywordFaults`. */
+export function patternRule(pattern: string): Rule {
   return (value) => {
-    if (typeof value !== "string") return [];
-    if (!pattern) unchecked(`the pattern ${written} cannot be read, so it was not checked`);
-    if (!pattern || boundedTest(pattern, value)) return [];
-    return broken("pattern", `${shown(value)} does not match the pattern ${written}`);
+    if (typeof value !== "string" || matches(pattern, value)) return [];
+    return broken("pattern", `${shown(value)} does not match the pattern ${pattern}`);
   };
 }
 
@@ -99,42 +98,49 @@ export function oneWayRule(rule: "readOnly" | "writeOnly", names: readonly strin
     );
 }
 
-/** Checks an object against the one schema that its tag names; `otherwise` takes a value with no tag. */
-export function discriminatorRule({ property, choices }: Discriminator, descend: Descend, otherwise: Rule): Rule {
+/** Checks an object against the one schema that its tag names. `plain` checks it as if there were no discriminator. */
+export function discriminatorRule(discriminator: Discriminator, descend: Descend, plain: Rule): Rule {
+  const { property, choices, fallback, isComplete } = discriminator;
   return (value) => {
-    const tag = isObject(value) ? own(value, property) : undefined;
-    if (tag === undefined) return otherwise(value);
-    const choice = choices.get(String(tag));
+    if (!isObject(value)) return plain(value);
+    const tag = own(value, property);
+    const choice = (tag === undefined ? undefined : choices.get(String(tag))) ?? fallback;
     if (choice) return descend(choice, value);
+    if (tag === undefined || !isComplete) return plain(value);
     const message = `${shown(tag)} is not one of the discriminator's values ${listed([...choices.keys()])}`;
     return broken("discriminator", message, formatPointer([property]));
   };
 }
 
-/** How unlike the value a branch is: 2 for another type altogether, 1 for another tag, else 0. */
-function distance(violations: readonly Violation[]): number {
-  if (violations.some(({ path, rule }) => path === "" && rule === "type")) return 2;
-  return violations.some(({ path, rule }) => path.lastIndexOf("/") === 0 && /^(enum|const)$/.test(rule)) ? 1 : 0;
+const OTHER_TYPE = 2;
+const OTHER_TAG = 1;
+
+/** How unlike the value a branch is, judging by its violations. */
+function distanceOf(violations: readonly Violation[]): number {
+  if (violations.some(({ path, rule }) => path === "" && rule === "type")) return OTHER_TYPE;
+  return violations.some(({ path, rule }) => path.lastIndexOf("/") === 0 && /^(enum|const)$/.test(rule))
+    ? OTHER_TAG
+    : 0;
 }
 
 /** `oneOf` or `anyOf`. A failure is told against the branch that the value was most likely meant for. */
 export function unionRule(rule: "oneOf" | "anyOf", branches: readonly SpecNode[], descend: Descend): Rule {
   const label = (index: number) => factsOf(branches[index]).name ?? `number ${index + 1}`;
   return (value) => {
-    const results: { index: number; found: Violation[]; far: number }[] = [];
+    const results: { index: number; found: Violation[]; distance: number }[] = [];
     for (const [index, branch] of branches.entries()) {
       const found = descend(branch, value);
       if (found.length === 0 && rule === "anyOf") return [];
-      results.push({ index, found, far: distance(found) });
+      results.push({ index, found, distance: distanceOf(found) });
     }
     const passed = results.filter(({ found }) => found.length === 0).map(({ index }) => index);
     if (passed.length === 1) return [];
     if (passed.length > 1) {
       return broken(rule, `${shown(value)} matches more than one oneOf alternative: ${passed.map(label).join(", ")}`);
     }
-    const [best, next] = results.sort((a, b) => a.far - b.far || a.found.length - b.found.length);
-    if (!next || best.far < next.far) return best.found;
-    if (best.far === 2) {
+    const [best, next] = results.sort((a, b) => a.distance - b.distance || a.found.length - b.found.length);
+    if (!next || best.distance < next.distance) return best.found;
+    if (best.distance === OTHER_TYPE) {
       const types = new Set(branches.map((branch) => factsOf(branch).type ?? "null"));
       return broken("type", `${shown(value)} is not of type ${[...types].join(" or ")} (${rule})`);
     }

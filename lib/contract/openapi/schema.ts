@@ -8,6 +8,8 @@ export interface SchemaFacts {
   name?: string;
   /** The first declared type other than `null`, else the type that the other keywords imply. */
   type?: string;
+  /** Every declared type other than `null`, else just `type`. */
+  types: string[];
   nullable: boolean;
   format?: string;
   description?: string;
@@ -68,13 +70,27 @@ export function flagsNullable(schema: SpecNode): boolean {
   return schema.file.dialect !== "3.1" && (schema.flag("nullable") || schema.flag("x-nullable"));
 }
 
+/** The properties that one schema itself requires. Many descriptions say so in the property, as draft 3 did. */
+export function requiredBy(schema: SpecNode): string[] {
+  const flagged = schema.get("properties").fields().filter(([, property]) => property.flag("required"));
+  return [...new Set([...schema.texts("required"), ...flagged.map(([name]) => name)])];
+}
+
 const known = new WeakMap<object, SchemaFacts>();
 
 export function factsOf(schema: SpecNode): SchemaFacts {
   if (!isObject(schema.value)) return merge([]);
-  let facts = known.get(schema.value);
-  if (!facts) known.set(schema.value, facts = merge(partsOf(schema)));
+  const facts = known.get(schema.value) ?? merge(partsOf(schema));
+  known.set(schema.value, facts);
   return facts;
+}
+
+/** The facts of a schema, then those of each `oneOf` and `anyOf` branch under it. */
+export function alternativesOf(schema: SpecNode, seen = new Set<unknown>()): SchemaFacts[] {
+  if (seen.has(schema.value)) return [];
+  seen.add(schema.value);
+  const facts = factsOf(schema);
+  return [facts, ...facts.variants.flatMap((variant) => alternativesOf(variant, seen))];
 }
 
 function merge(parts: SpecNode[]): SchemaFacts {
@@ -89,7 +105,7 @@ function merge(parts: SpecNode[]): SchemaFacts {
   };
   const properties = new Map<string, SpecNode>();
   for (const part of parts.toReversed()) {
-    for (const [name, property] of part.get("properties").entries()) {
+    for (const [name, property] of part.get("properties").fields()) {
       // A part that only annotates an inherited property does not hide its type.
       const annotates = ["type", "$ref", "allOf", "oneOf", "anyOf", "enum"].every((key) => !property.get(key).exists);
       if (!annotates || !properties.has(name)) properties.set(name, property);
@@ -98,17 +114,19 @@ function merge(parts: SpecNode[]): SchemaFacts {
   const types = parts.flatMap(typesOf);
   const branches = parts.map(branchesOf);
   const real = branches.map((list) => list.filter((branch) => branch.raw("type") !== "null"));
-  const members = holder("const") ? [holder("const")!.raw("const")!] : holder("enum")?.raw("enum");
+  const constant = holder("const")?.raw("const");
+  const members = constant !== undefined ? [constant] : holder("enum")?.get("enum").follow().value;
   const examples = holder("examples")?.raw("examples");
   const [minimum, exclusiveMinimum] = bound("minimum", "exclusiveMinimum");
   const [maximum, exclusiveMaximum] = bound("maximum", "exclusiveMaximum");
   const declared = types.find((type) => type !== "null");
-  const listed = Array.isArray(members) && typeof members[0] === "string" ? "string" : undefined;
+  const typeOfMembers = Array.isArray(members) && typeof members[0] === "string" ? "string" : undefined;
+  const implied = properties.size > 0 ? "object" : holder("items") ? "array" : typeOfMembers;
+  const type = declared === "file" ? "string" : declared ?? implied;
   return {
     name: holder("$ref")?.text("$ref")?.split("/").pop(),
-    type: declared === "file"
-      ? "string"
-      : declared ?? (properties.size > 0 ? "object" : holder("items") ? "array" : listed),
+    type,
+    types: type ? [...new Set([type, ...types.filter((one) => one !== "null")])] : [],
     nullable: parts.some(flagsNullable) || types.includes("null") || branches.flat().length > real.flat().length,
     format: declared === "file" || holder("contentMediaType") ? "binary" : holder("format")?.text("format"),
     description: holder("description")?.text("description"),
@@ -131,7 +149,7 @@ function merge(parts: SpecNode[]): SchemaFacts {
     deprecated: parts.some((part) => part.flag("deprecated")),
     items: holder("items")?.get("items"),
     properties,
-    required: new Set(parts.flatMap((part) => part.texts("required"))),
+    required: new Set(parts.flatMap(requiredBy)),
     additional: holder("additionalProperties")?.get("additionalProperties"),
     variants: real.find((list) => list.length > 1) ?? [],
     discriminated: holder("discriminator"),
@@ -139,24 +157,17 @@ function merge(parts: SpecNode[]): SchemaFacts {
 }
 
 /** Every schema that a property may have, looking into each `oneOf` and `anyOf` branch as well. */
-export function propertyIn(schema: SpecNode, name: string, seen = new Set<unknown>()): SpecNode[] {
-  if (seen.has(schema.value)) return [];
-  seen.add(schema.value);
-  const { properties, variants } = factsOf(schema);
-  const found = properties.get(name);
-  return [...found ? [found] : [], ...variants.flatMap((variant) => propertyIn(variant, name, seen))];
+export function propertyIn(schema: SpecNode, name: string): SpecNode[] {
+  return alternativesOf(schema).flatMap(({ properties }) => properties.get(name) ?? []);
 }
 
 /** The name of every property, looking into each `oneOf` and `anyOf` branch as well. */
-export function propertyNames(schema: SpecNode, seen = new Set<unknown>()): string[] {
-  if (seen.has(schema.value)) return [];
-  seen.add(schema.value);
-  const { properties, variants } = factsOf(schema);
-  return [...properties.keys(), ...variants.flatMap((variant) => propertyNames(variant, seen))];
+export function propertyNames(schema: SpecNode): string[] {
+  return alternativesOf(schema).flatMap(({ properties }) => [...properties.keys()]);
 }
 
-/** Where the file that holds `schema` keeps its named schemas: `components.schemas`, or Swagger's `definitions`. */
-export function namedSchemas(schema: SpecNode): SpecNode {
-  const root = schema.file.resolve("#", schema);
-  return root.file.dialect === "2.0" ? root.get("definitions") : root.get("components").get("schemas");
+/** Where the file that holds `node` keeps its named schemas: `components.schemas`, or Swagger's `definitions`. */
+export function namedSchemas(node: SpecNode): SpecNode {
+  const root = node.file.resolve("#", node);
+  return root.file.dialect === "2.0" ? root.get("definitions") : root.get("components").field("schemas");
 }

@@ -7,24 +7,28 @@ export interface Server {
   /** As written, with `{variable}`s. */
   template: string;
   variables: Record<string, string>;
+  name?: string;
   description?: string;
 }
 
 /** The servers that one object (the description, a path or an operation) declares itself. */
 export function serversAt(node: SpecNode): Server[] {
   if (node.file.dialect === "2.0") {
-    const [host, base = ""] = [node.text("host"), node.text("basePath")];
+    const host = node.text("host");
+    const base = node.text("basePath") ?? "";
     const schemes = node.texts("schemes").toSorted((a, b) => Number(b === "https") - Number(a === "https"));
     const urls = host
       ? (schemes.length > 0 ? schemes : ["https"]).map((scheme) => `${scheme}://${host}${base}`)
       : [base];
     return urls.filter(Boolean).map((url) => ({ url, template: url, variables: {} }));
   }
-  return node.get("servers").items().map((server) => {
+  return node.field("servers").follow().items().map((written) => {
+    const server = written.follow();
     const template = server.text("url") ?? "/";
-    const defaults = new Map(server.get("variables").entries().map(([name, it]) => [name, it.text("default") ?? ""]));
+    const defaults = new Map(server.get("variables").fields().map(([name, it]) => [name, it.text("default") ?? ""]));
     const url = template.replace(/\{([^{}]+)\}/g, (whole, name) => defaults.get(name) ?? whole);
-    return { url, template, variables: Object.fromEntries(defaults), description: server.text("description") };
+    const variables = Object.fromEntries(defaults);
+    return { url, template, variables, name: server.text("name"), description: server.text("description") };
   });
 }
 
@@ -54,8 +58,8 @@ function grantOf(scheme: SpecNode): SecurityScheme["grant"] {
 export function securitySchemesAt(root: SpecNode): SecurityScheme[] {
   const all = root.file.dialect === "2.0"
     ? root.get("securityDefinitions")
-    : root.get("components").get("securitySchemes");
-  return all.entries().map(([name, written]): SecurityScheme => {
+    : root.get("components").field("securitySchemes");
+  return all.fields().map(([name, written]): SecurityScheme => {
     const node = written.follow();
     const type = node.text("type") === "http" ? node.text("scheme")?.toLowerCase() : node.text("type");
     if (type === "basic" || type === "bearer") return { name, kind: type };

@@ -12,9 +12,18 @@ import { type SecurityScheme, securitySchemesAt, type Server, serversAt } from "
 
 const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
 
+function operationsAt(path: string, item: SpecNode, root: SpecNode): Operation[] {
+  const fixed = item.fields().filter(([key]) => METHODS.has(key))
+    .map(([key, node]) => [key.toUpperCase(), node] as const);
+  return [...fixed, ...item.field("additionalOperations").fields()]
+    .filter(([, node]) => isObject(node.value))
+    .map(([method, node]) => new Operation(method, path, node, item, root));
+}
+
 export class Spec {
   #operations?: Operation[];
   #byId?: Map<string | undefined, Operation>;
+  #byRoute?: Map<string, Operation>;
 
   constructor(readonly root: SpecNode) {}
 
@@ -27,7 +36,7 @@ export class Spec {
   }
 
   get title(): string | undefined {
-    return this.root.get("info").text("title");
+    return this.root.get("info").follow().text("title");
   }
 
   get servers(): Server[] {
@@ -40,18 +49,14 @@ export class Spec {
 
   /** The named schemas. */
   get schemas(): Map<string, SpecNode> {
-    return new Map(namedSchemas(this.root).entries());
+    return new Map(namedSchemas(this.root).fields());
   }
 
   /** In the order written. Webhooks and callbacks are left out, since the API calls those. */
   get operations(): Operation[] {
-    return this.#operations ??= this.root.get("paths").entries().flatMap(([path, written]) => {
-      if (path.startsWith("x-")) return [];
-      const item = written.follow();
-      const methods = new Map([...item === written ? [] : item.entries(), ...written.entries()]);
-      return [...methods].filter(([method, node]) => METHODS.has(method) && isObject(node.value))
-        .map(([method, node]) => new Operation(method.toUpperCase(), path, node, item, this.root));
-    });
+    return this.#operations ??= this.root.get("paths").fields()
+      .filter(([path]) => !path.startsWith("x-"))
+      .flatMap(([path, item]) => operationsAt(path, item, this.root));
   }
 
   /** The first operation with this `operationId`. */
@@ -62,7 +67,8 @@ export class Spec {
 
   /** The operation at a path as the description writes it, such as `/pets/{id}`. */
   operationAt(method: string, path: string): Operation | undefined {
-    return this.operations.find((operation) => operation.path === path && operation.method === method.toUpperCase());
+    this.#byRoute ??= new Map(this.operations.map((operation) => [operation.route, operation]));
+    return this.#byRoute.get(`${method} ${path}`) ?? this.#byRoute.get(`${method.toUpperCase()} ${path}`);
   }
 
   /** An error for every `$ref` in the description that leads nowhere. */
@@ -75,13 +81,8 @@ function dialectOf(document: Json, source: Source): Dialect {
   const top = rootOf(source, document, "3.1");
   const version = top.text("openapi") ?? top.text("swagger");
   if (version === undefined) {
-    throw problem(
-      "not-openapi",
-      `${displayPath(source.path)} is not an OpenAPI description: it has no "openapi" or "swagger" key`,
-      {
-        span: { source, start: 0, end: 0 },
-      },
-    );
+    const message = `${displayPath(source.path)} is not an OpenAPI description: it has no "openapi" or "swagger" key`;
+    throw problem("not-openapi", message, { span: { source, start: 0, end: 0 } });
   }
   if (/^2(\.0)?$/.test(version)) return "2.0";
   if (/^3(\.0|$)/.test(version)) return "3.0";

@@ -14,7 +14,7 @@ export interface Translator {
   /** The dynamic anchors in force. Only a running rule may ask, since they depend on the way that the value took. */
   anchors(): Anchors;
   knowsFormat(name: string): boolean;
-  /** Tells that a running rule could not judge its value. */
+  /** Reports that a running rule could not judge its value. */
   unchecked(reason: string): void;
 }
 

@@ -7,17 +7,19 @@ import type { SpecNode } from "./node.ts";
 import { matches } from "./pattern.ts";
 import type { Rule } from "./rules.ts";
 import { entering, type Translator } from "./translator.ts";
-import { type Violation, worded } from "./violation.ts";
+import { under, type Violation, worded } from "./violation.ts";
 
 type Keyword = "unevaluatedProperties" | "unevaluatedItems";
 
-/** The branches of `oneOf` and `anyOf` that hold. When none does all count, since that failure is told already. */
+/** The branches of `oneOf` and `anyOf` that hold. When none does all count, since that failure is reported already. */
 function takenBranches(schema: SpecNode, value: Json, by: Translator): SpecNode[] {
   const unions = [schema.get("oneOf").items(), schema.get("anyOf").items()];
   const discriminator = unions.flat().length > 0 ? discriminatorOf(schema) : undefined;
-  const tag = discriminator && isObject(value) ? own(value, discriminator.property) : undefined;
-  const named = tag === undefined ? undefined : discriminator!.choices.get(String(tag));
-  return named ? [named] : unions.flatMap((branches) => {
+  if (discriminator && isObject(value)) {
+    const named = discriminator.choices.get(String(own(value, discriminator.property))) ?? discriminator.fallback;
+    if (named) return [named];
+  }
+  return unions.flatMap((branches) => {
     const holding = branches.filter((branch) => by.descend(branch, value).length === 0);
     return holding.length > 0 ? holding : branches;
   });
@@ -38,8 +40,8 @@ function appliedBy(schema: SpecNode, value: Json, by: Translator): SpecNode[] {
 }
 
 function evaluatesProperty(schema: SpecNode, name: string): boolean {
-  return schema.get("additionalProperties").exists || schema.get("properties").get(name).exists ||
-    schema.get("patternProperties").entries().some(([pattern]) => matches(pattern, name));
+  return schema.get("additionalProperties").exists || schema.get("properties").field(name).exists ||
+    schema.get("patternProperties").fields().some(([pattern]) => matches(pattern, name));
 }
 
 function evaluatesItem(schema: SpecNode, index: number, item: Json, by: Translator): boolean {
@@ -75,7 +77,7 @@ function unevaluatedRule(keyword: Keyword, schema: SpecNode, by: Translator): Ru
     return unevaluated(keyword, schema, value, by).flatMap(([key, member]): Violation[] =>
       rest.value === false
         ? [{ path: "", rule: keyword, message: worded(keyword, value, { key }) }]
-        : by.descend(rest, member).map((found) => ({ ...found, path: formatPointer([key]) + found.path }))
+        : under(formatPointer([key]), by.descend(rest, member))
     );
   };
 }

@@ -1,12 +1,12 @@
 /** Checks values against schemas, compiling each on first use. It is imported on demand, since it brings in ajv. */
 import { messageOf } from "../../core/diagnostic.ts";
-import { isObject, type Json } from "../../core/json.ts";
-import { compileWithAjv, knowsFormat, lower, violationsBy } from "./ajv.ts";
+import type { Json } from "../../core/json.ts";
+import { compileWithAjv, knowsFormat, prepareCopies, violationsBy } from "./ajv.ts";
 import { type Anchors, nested, NO_ANCHORS } from "./dynamic.ts";
 import type { SpecNode } from "./node.ts";
 import { translate } from "./translate.ts";
 import type { Direction } from "./translator.ts";
-import type { Violation } from "./violation.ts";
+import { notChecked, type Violation } from "./violation.ts";
 
 interface Compiled {
   validate: ReturnType<typeof compileWithAjv>;
@@ -14,13 +14,15 @@ interface Compiled {
   active: Set<Json>;
 }
 
-const compiled = { request: new WeakMap(), response: new WeakMap(), plain: new WeakMap() } as Record<
-  Direction,
-  WeakMap<object, Compiled>
->;
+/** By the schema's value, or by its node if the value is no object. */
+const compiled: Record<Direction, WeakMap<object, Compiled>> = {
+  request: new WeakMap(),
+  response: new WeakMap(),
+  plain: new WeakMap(),
+};
 
 /** The state of one call of {@link validate}. */
-class Check {
+class Validation {
   /** Why a part of the value could not be judged. */
   readonly unchecked = new Set<string>();
   /** The last verdict on each list or object, without which alternatives that nest would take exponential time. */
@@ -29,16 +31,16 @@ class Check {
   value?: Json;
 }
 
-/** Checks are synchronous, so compiled rules find theirs here. */
-let running: Check | undefined;
+/** Validation is synchronous, so compiled rules find the one that is under way here. */
+let current = new Validation();
 
 function compile(schema: SpecNode, direction: Direction): Compiled {
   const translated = translate(schema, {
     direction,
     descend: (other, value, passed) => descend(other, value, direction, passed),
-    anchors: () => running!.anchors,
+    anchors: () => current.anchors,
     knowsFormat,
-    unchecked: (reason) => running!.unchecked.add(reason),
+    unchecked: (reason) => current.unchecked.add(reason),
   });
   try {
     return { validate: compileWithAjv(translated), active: new Set() };
@@ -47,47 +49,49 @@ function compile(schema: SpecNode, direction: Direction): Compiled {
   }
 }
 
+function compiledFor(schema: SpecNode, direction: Direction): Compiled {
+  const key = typeof schema.value === "object" && schema.value !== null ? schema.value : schema;
+  const entry = compiled[direction].get(key) ?? compile(schema, direction);
+  compiled[direction].set(key, entry);
+  return entry;
+}
+
 function descend(schema: SpecNode, value: Json, direction: Direction, passed = NO_ANCHORS): Violation[] {
-  if (!isObject(schema.value) && schema.value !== false) return [];
-  const key = schema.value || compiled;
-  let entry = compiled[direction].get(key);
-  if (!entry) compiled[direction].set(key, entry = compile(schema, direction));
+  if (!schema.exists || schema.value === true) return [];
+  const entry = compiledFor(schema, direction);
   if (entry.active.has(value)) return [];
-  const check = running!;
-  const { anchors: outerAnchors, value: outerValue } = check;
+  const { anchors: outerAnchors, value: outerValue, verdicts } = current;
   const anchors = nested(outerAnchors, passed);
-  const known = check.verdicts.get(entry)?.get(value);
+  const known = verdicts.get(entry)?.get(value);
   if (known?.anchors === anchors) return known.violations;
   entry.active.add(value);
-  check.anchors = anchors;
-  check.value = value;
+  current.anchors = anchors;
+  current.value = value;
   try {
     const violations = violationsBy(entry.validate, value);
     // A verdict on the value that is being checked already may rest on a cycle that was cut short.
     if (typeof value === "object" && value !== outerValue) {
-      check.verdicts.set(entry, (check.verdicts.get(entry) ?? new Map()).set(value, { anchors, violations }));
+      verdicts.set(entry, (verdicts.get(entry) ?? new Map()).set(value, { anchors, violations }));
     }
     return violations;
   } finally {
     entry.active.delete(value);
-    check.anchors = outerAnchors;
-    check.value = outerValue;
+    current.anchors = outerAnchors;
+    current.value = outerValue;
   }
 }
 
-/** Each violation once, and why any part went unchecked. Throws when the schema cannot be compiled. */
-export function validate(
-  schema: SpecNode,
-  value: Json,
-  direction: Direction,
-): { violations: Violation[]; unchecked: string[] } {
-  const { unchecked } = running = new Check();
-  lower(value);
-  const found = descend(schema, value, direction);
-  running = undefined;
-  // A value of the wrong type breaks its enum too, which says nothing new.
-  const mistyped = new Set(found.filter(({ rule }) => rule === "type").map(({ path }) => path));
-  const telling = found.filter(({ path, rule }) => rule === "type" || !mistyped.has(path));
-  const unique = new Map(telling.map((violation) => [`${violation.path} ${violation.message}`, violation]));
-  return { violations: [...unique.values()], unchecked: [...unchecked] };
+/** Each violation once, then an entry for each rule that could not be applied. Throws if a schema does not compile. */
+export function validate(schema: SpecNode, value: Json, direction: Direction): Violation[] {
+  try {
+    prepareCopies(value);
+    const found = descend(schema, value, direction);
+    // A value of the wrong type breaks its enum too, which says nothing new.
+    const mistyped = new Set(found.filter(({ rule }) => rule === "type").map(({ path }) => path));
+    const useful = found.filter(({ path, rule }) => rule === "type" || !mistyped.has(path));
+    const unique = new Map(useful.map((violation) => [`${violation.path} ${violation.message}`, violation]));
+    return [...unique.values(), ...[...current.unchecked].map(notChecked)];
+  } finally {
+    current = new Validation();
+  }
 }

@@ -10,6 +10,18 @@ export interface Violation {
   message: string;
 }
 
+/** The `rule` of an entry which says that a part of the value could not be judged. Such a value is not valid. */
+export const NOT_CHECKED = "not-checked";
+
+export function notChecked(reason: string): Violation {
+  return { path: "", rule: NOT_CHECKED, message: reason };
+}
+
+/** The violations of a part, as seen from the whole that has it at `pointer`. */
+export function under(pointer: string, violations: readonly Violation[]): Violation[] {
+  return violations.map((violation) => ({ ...violation, path: pointer + violation.path }));
+}
+
 const LONGEST_SHOWN = 120;
 const MOST_LISTED = 12;
 
@@ -29,6 +41,9 @@ type Wording = (value: string, params: Record<string, unknown>) => string;
 
 const unexpected = (name: unknown) => `additional properties '${name}' not allowed`;
 
+const needsProperty: Wording = (_, { property, missingProperty }) =>
+  `missing property '${missingProperty}', which is required when '${property}' is present`;
+
 const WORDINGS: Record<string, Wording> = {
   type: (value, { type }) => `${value} is not of type ${[type].flat().join(" or ")}`,
   required: (_, { missingProperty }) => `missing required property '${missingProperty}'`,
@@ -44,6 +59,8 @@ const WORDINGS: Record<string, Wording> = {
   uniqueItems: (value, { i, j }) => `${value} breaks uniqueItems: items ${j} and ${i} are equal`,
   minProperties: (value, { limit }) => `${value} has fewer properties than minProperties ${limit}`,
   maxProperties: (value, { limit }) => `${value} has more properties than maxProperties ${limit}`,
+  dependencies: needsProperty,
+  dependentRequired: needsProperty,
   not: (value) => `${value} matches the schema under "not"`,
   "false schema": (value) => `${value} is not allowed here`,
 };

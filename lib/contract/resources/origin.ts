@@ -26,11 +26,11 @@ function originOf(expression: unknown): Origin | undefined {
 
 /** The `links` of an operation's successful response. */
 export function linksOf(operation: Operation, all: readonly Operation[]): Link[] {
-  return (operation.success?.node.get("links").entries() ?? []).flatMap(([, written]) => {
+  return (operation.success?.node.get("links").fields() ?? []).flatMap(([, written]) => {
     const link = written.follow();
     const id = link.text("operationId");
     const ref = link.text("operationRef")?.replace(/%7B/gi, "{").replace(/%7D/gi, "}");
-    const target = all.find((other) => id ? other.id === id : ref === `#${other.node.pointer}`);
+    const target = all.find((other) => id ? other.id === id : ref === `#${other.written.pointer}`);
     const parameters = link.get("parameters").entries().flatMap(([name, { value }]) => {
       const origin = originOf(value);
       return origin ? [[name.replace(/^path\./, ""), origin] as const] : [];

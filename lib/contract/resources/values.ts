@@ -1,7 +1,15 @@
 /** Chooses what a lifecycle sends: every required value, and the few optional ones that make a test worth running. */
 import { isObject, type Json, own } from "../../core/json.ts";
 import { conventionalText, suits, textFits } from "../openapi/example.ts";
-import { exampleOf, factsOf, type Operation, preferredMedia, RESERVED_HEADERS, type SpecNode } from "../openapi/mod.ts";
+import {
+  exampleOf,
+  factsOf,
+  type Operation,
+  type Parameter,
+  preferredMedia,
+  RESERVED_HEADERS,
+  type SpecNode,
+} from "../openapi/mod.ts";
 import { acceptedBy, returnedBy } from "./entity.ts";
 import type { Key, Resource } from "./infer.ts";
 import { keyNamed, pathKeys } from "./wiring.ts";
@@ -20,7 +28,7 @@ export type Value =
   | { kind: "returned"; path: string[] };
 
 export interface Field {
-  in: "path" | "query" | "header" | "cookie" | "body";
+  in: Parameter["in"] | "body";
   /** Empty for a body that is not an object, and so is sent whole. */
   name: string;
   value: Value;

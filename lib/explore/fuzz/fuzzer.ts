@@ -64,14 +64,14 @@ class PlanFuzzer implements Fuzzer {
   /** After an interrupt it stops sending, but still reports what it has found. */
   async #fuzz(target: FuzzTarget, record: StepRecord): Promise<void> {
     const { flow, flow: { run, project, plan }, settings } = this;
-    const { step, block, operation } = target;
+    const { step, block } = target;
     const { shrink = SHRINK_BUDGET, save, saveAll } = settings.fuzz || {};
     const copies = block.scope === "shared" ? [] : stepsToCopy(project, plan.steps, step);
     const trial = new Trial(
       flow,
       target,
       new Setup(flow, this.cleaner, copies, this.#ids),
-      await breachesOf(record, operation),
+      breachesOf(record),
     );
     const cases = casesOf(target, `${record.startTime.slice(0, 19)}Z`, () => run.random(step.id, "fuzz"));
     if (cases.length === 0) {

@@ -1,6 +1,5 @@
 /** Decides what a case's answer says about the API, and which answers show the same fault. */
 import { isObject, type Json } from "../../core/json.ts";
-import { checkParameters, type Operation } from "../../contract/openapi/mod.ts";
 import type { StepRecord } from "../../run/record.ts";
 import { statusMatches } from "../../transport/status.ts";
 import type { Answer } from "../../suites/graph/execute/call.ts";
@@ -16,24 +15,17 @@ export interface Breach {
 }
 
 /** The ways in which a recorded exchange breaks its operation. */
-export async function breachesOf(
-  { request, oasValidation }: StepRecord,
-  operation: Operation | undefined,
-): Promise<Breach[]> {
-  if (!request || !operation || !oasValidation) return [];
-  const parameters = await checkParameters(operation, { url: request.url, headers: Object.entries(request.headers) });
-  const sides = {
-    request: [...oasValidation.request?.errors ?? [], ...parameters],
-    response: oasValidation.response?.errors ?? [],
-  };
+export function breachesOf({ oasValidation }: StepRecord): Breach[] {
   return (["request", "response"] as const).flatMap((side) =>
-    sides[side].map(({ path, rule = "", message }: { path: string; message: string; rule?: string }) => {
-      // A missing or surplus property is reported at its parent, so there the message tells them apart.
-      const key = `${side} ${path.replace(/\/\d+/g, "/#")} ${
-        /^(?:required|additional|status)/.test(rule) ? message : rule
-      }`;
-      return { side, key, text: `${path}: ${message}`, isStatus: rule === "status" };
-    })
+    (oasValidation?.[side]?.errors ?? []).map(
+      ({ path, rule = "", message }: { path: string; message: string; rule?: string }) => {
+        // A missing or surplus property is reported at its parent, so there the message tells them apart.
+        const key = `${side} ${path.replace(/\/\d+/g, "/#")} ${
+          /^(?:required|additional|status)/.test(rule) ? message : rule
+        }`;
+        return { side, key, text: `${path}: ${message}`, isStatus: rule === "status" };
+      },
+    )
   );
 }
 

@@ -133,9 +133,7 @@ export class Trial {
     const { record } = step;
     const fuzz = step.record.fuzz!;
     if (answer.response) await checkContract(flow, step, flow.project.graph.nodes[planned.node], answer, true);
-    const fresh = (await breachesOf(record, operation)).filter(({ key }) =>
-      !this.baseline.some((known) => known.key === key)
-    );
+    const fresh = breachesOf(record).filter(({ key }) => !this.baseline.some((known) => known.key === key));
     const { request: violations = [], response: breaches = [] } = Object.groupBy(fresh, ({ side }) => side);
     // Swagger 2.0 has no way to allow null, so its silence does not forbid null in an optional field.
     const isUnsaid = fuzzCase.strategy === "null" && operation?.node.file.dialect === "2.0";

@@ -86,7 +86,7 @@ export class Workspace {
     this.settings = { ...settings, env: this.target.environment.vars ? this.target.environment.name : undefined };
     this.contracts = new Contracts(
       this.project,
-      given.oasValidate ?? this.target.environment.settings?.oasValidation ?? "auto",
+      given.oasValidate ?? this.target.environment.settings?.oasValidation,
     );
   }
 

@@ -61,7 +61,7 @@ Deno.test("each assertion type passes and fails", () =>
     [{ type: "fieldEquals", path: "total", value: "{{n}}" }],
     [{ type: "fieldEquals", path: "total", value: "120" }, /expected "120", got 120 \(number, not string\)/],
     [{ type: "fieldEquals", path: "at", value: { city: "Oslo", zip: 1 } }, /at: expected/],
-    [{ type: "schema" }],
+    [{ type: "schema" }, /the schema assertion has nothing to check against/],
   ], (one) => ({ assertions: { mechanical: [one] } })));
 
 Deno.test("predicates compare strictly, and say what they read", () =>

@@ -1,6 +1,13 @@
 /** Tools that read the project's OpenAPI files. */
-import { checkRequest, describeViolation, discriminatorOf, exampleOf, factsOf } from "../../../contract/openapi/mod.ts";
+import {
+  checkRequestBody,
+  describeViolation,
+  discriminatorOf,
+  exampleOf,
+  factsOf,
+} from "../../../contract/openapi/mod.ts";
 import { type Operation, preferredMedia, type Spec, type SpecNode, subtypesOf } from "../../../contract/openapi/mod.ts";
+import { verdictOf } from "../../../contract/openapi/exchange.ts";
 import { outline, typeLabel } from "../../../contract/openapi/outline.ts";
 import { withinLimit } from "../../../core/deadline.ts";
 import { messageOf, problem } from "../../../core/diagnostic.ts";
@@ -8,7 +15,7 @@ import { parseJson } from "../../../core/json.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
 import { compileRe2 } from "../../../query/re2.ts";
-import { Descriptions, type Named } from "../../../suites/graph/contract/descriptions.ts";
+import { Descriptions, type NamedFile } from "../../../suites/graph/contract/descriptions.ts";
 import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
 import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
 import type { Project } from "../../../suites/graph/project/project.ts";
@@ -19,7 +26,7 @@ const OPERATION = param.text("The name of a node, or an operationId.");
 const SCHEMA = param.text("The name of a schema.");
 
 /** Those that the graph names, then the manifest's. */
-export function specFiles(project: Project): Named[] {
+export function specFiles(project: Project): NamedFile[] {
   const own = new Descriptions(project).files.specs;
   const more = (project.manifest?.oas ?? []).filter((path) => !own.some((file) => file.path === path));
   return [...own, ...more.map((path) => ({ path }))];
@@ -153,8 +160,9 @@ export const OPENAPI_TOOLS = {
       } catch (thrown) {
         throw problem("bad-argument", `payload is not JSON: ${messageOf(thrown)}`);
       }
-      const check = await checkRequest(operation, { contentType: "application/json", text: payload });
-      if (!check) throw problem("no-body", `${operation.route} takes no request body`);
+      const found = await checkRequestBody(operation.body, { contentType: "application/json", text: payload });
+      if (!found) throw problem("no-body", `${operation.route} takes no request body`);
+      const check = verdictOf(found);
       if (check.skipped) throw problem("not-checked", `the payload could not be checked: ${check.skipReason}`);
       const errors = check.errors.map((violation) => inlineText(describeViolation(violation)));
       return page([

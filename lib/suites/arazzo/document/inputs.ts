@@ -41,14 +41,13 @@ export function inputsOf(workflow: Workflow): Input[] {
   });
 }
 
-/** `given` with defaults filled in, each way in which the result breaks the schema, and what went unchecked. */
+/** `given` with defaults filled in, and each way in which the result breaks the schema or could not be checked. */
 export async function settleInputs(workflow: Workflow, given: JsonObject) {
   const inputs = dictionary(given);
   const declared = inputsOf(workflow);
   for (const { name, default: fallback } of declared) {
     if (own(inputs, name) === undefined && fallback !== undefined) inputs[name] = fallback;
   }
-  const unchecked: string[] = [];
-  const violations = await checkValue(schemaOf(workflow), { ...inputs }, "plain", unchecked);
-  return { inputs, declared, faults: violations.map(describeViolation), unchecked };
+  const violations = await checkValue(schemaOf(workflow), { ...inputs });
+  return { inputs, declared, faults: violations.map(describeViolation) };
 }

@@ -22,7 +22,7 @@ function warn({ warnings, run }: Execution, code: string, message: string): void
 async function checkedInputs(workflow: Workflow, given: JsonObject, { execution, depth }: Caller): Promise<JsonObject> {
   if (workflow.written.inputs === undefined) return given;
   const { settleInputs } = await import("../document/inputs.ts");
-  const { inputs, declared, faults, unchecked } = await settleInputs(workflow, given);
+  const { inputs, declared, faults } = await settleInputs(workflow, given);
   const { options, run } = execution;
   for (const { name, secret } of declared) {
     if (secret && typeof inputs[name] === "string") run.secrets.add(inputs[name]);
@@ -33,7 +33,7 @@ async function checkedInputs(workflow: Workflow, given: JsonObject, { execution,
   if (options.strictInputs && faults.length > 0) {
     throw problem("input-validation", `${about}: ${faults.join("; ")}`, { span: spanOf(workflow.written, "inputs") });
   }
-  for (const fault of [...faults, ...unchecked]) warn(execution, "input-validation", `${about}: ${fault}`);
+  for (const fault of faults) warn(execution, "input-validation", `${about}: ${fault}`);
   const names = declared.map(({ name }) => name);
   for (
     const name of depth === 0 && !options.sharedInputs && names.length > 0

@@ -89,6 +89,10 @@ function checkAssertions(step: PlannedStep, node: GraphNode, found: Findings): v
         spanOf(assertion, "expect"),
       );
     }
+    if (type === "schema" && !node.oas?.operationId) {
+      const message = `the schema assertion has nothing to check against: ${node.name} is linked to no operation`;
+      found.error("invalid-assertion", message, spanOf(assertion), "give the node oas: {operationId: …} in the graph");
+    }
     // A misspelt output is always absent, so this assertion would pass whatever the API did.
     if (type !== "fieldAbsent" || raw || step.expectFailure) continue;
     const [name] = splitReference(path.replace(/^\$\./, ""));

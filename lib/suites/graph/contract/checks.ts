@@ -1,6 +1,6 @@
 /** The sections of `aat validate` that compare a project with its descriptions. */
+import type { Operation } from "../../../contract/openapi/mod.ts";
 import { distinct, Problem } from "../../../core/diagnostic.ts";
-import { spanOf } from "../../../core/shape/mod.ts";
 import { counted } from "../../../core/text.ts";
 import type { Project } from "../project/project.ts";
 import { Findings } from "../check/findings.ts";
@@ -26,18 +26,20 @@ async function checkOpenApi(project: Project, oas?: string): Promise<Section | u
   for (const file of specs) {
     await gathering(found, async () => found.all.push(...(await descriptions.spec(file)).brokenRefs()));
   }
-  const unserved = linked.find((node) => !descriptions.specFile(node));
-  if (unserved) {
-    const message = `${unserved.name} names an operation, but the graph names no OpenAPI file`;
-    found.warn("no-spec", message, spanOf(unserved, "oas"), "add oas: FILE at the top of the graph");
-  }
-  for (const node of linked) {
+  const operations: Operation[] = [];
+  // With no file, every linked node has the same fault, and one is enough to show it.
+  const unserved = linked.filter((node) => !descriptions.specFile(node));
+  for (const node of [...unserved.slice(0, 1), ...linked.filter((node) => descriptions.specFile(node))]) {
     await gathering(found, async () => {
       const operation = await descriptions.operation(node);
       const template = project.templates.get(node.adapter);
-      if (operation && template?.protocol !== "grpc") checkAgainstOperation(node, template, operation, found);
+      if (!operation || template?.protocol === "grpc") return;
+      operations.push(operation);
+      checkAgainstOperation(node, template, operation, found);
     });
   }
+  const { badKeywords } = await import("../../../contract/openapi/keywords.ts");
+  for (const fault of badKeywords(operations)) found.all.push(fault);
   return { name: "OAS validation", detail: counted(linked.length, "node"), diagnostics: distinct(found.all) };
 }
 

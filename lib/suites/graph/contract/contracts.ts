@@ -1,7 +1,7 @@
 /** What a run needs of the API's descriptions: checks against OpenAPI, and a way to call gRPC methods. */
 import type { Operation } from "../../../contract/openapi/mod.ts";
 import type { RpcMethod } from "../../../contract/protobuf/mod.ts";
-import { type Diagnostic, Problem, throwErrors } from "../../../core/diagnostic.ts";
+import { type Diagnostic, distinct, Problem, problem, throwErrors } from "../../../core/diagnostic.ts";
 import { parseDuration } from "../../../core/duration.ts";
 import type { ContractVerdict } from "../../../run/record.ts";
 import { payloadOf, type Request, type Response, type Send } from "../../../transport/message.ts";
@@ -11,35 +11,43 @@ import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
 import { Descriptions } from "./descriptions.ts";
 
+function hasNothingToCheck(project: Project, nodes: readonly GraphNode[]): boolean {
+  const httpNodes = nodes.filter((node) => project.templates.get(node.adapter)?.protocol !== "grpc");
+  return httpNodes.length > 0 && httpNodes.every((node) => !node.oas?.operationId);
+}
+
 /** One per command, shared by all its runs. */
 export class Contracts {
-  /** Unset when the graph names no OpenAPI file. */
+  /** Unset when the graph has nothing to do with OpenAPI. */
   readonly mode?: OasMode;
   readonly descriptions: Descriptions;
   /** By node: its operation, or the reason that it cannot be checked. */
   #operations = new Map<string, Promise<Operation | Problem | undefined>>();
   #methods = new Map<string, RpcMethod | undefined>();
 
-  constructor(readonly project: Project, mode: OasMode) {
+  /** @param chosenMode From the command line or the environment. With none, a linked node is validated strictly. */
+  constructor(readonly project: Project, private readonly chosenMode: OasMode | undefined) {
     const { oas, nodes } = project.graph;
-    if (oas || Object.values(nodes).some((node) => node.oas?.spec)) this.mode = mode;
+    if (oas || Object.values(nodes).some((node) => node.oas)) this.mode = chosenMode ?? "strict";
     this.descriptions = new Descriptions(project);
   }
 
   /** Loads what these nodes need before their plan sends anything. Throws a `Problem` that must stop the run. */
   async prepare(nodes: readonly GraphNode[], warnings: Diagnostic[]): Promise<void> {
     for (const node of nodes) this.#methods.set(node.name, await this.descriptions.method(node));
-    if (this.mode === undefined || this.mode === "off") return;
-    const outcomes = new Set(await Promise.all(nodes.map((node) => this.#operation(node))));
-    const faults = [...outcomes].flatMap((outcome) => outcome instanceof Problem ? outcome.diagnostics : []);
-    const shared = this.mode === "strict" && this.descriptions.specFile();
-    if (shared && faults.length === 0) {
-      await this.descriptions.spec(shared).catch((thrown) => faults.push(...this.#explain(thrown).diagnostics));
+    if (this.chosenMode === "strict" && hasNothingToCheck(this.project, nodes)) {
+      const message = "strict OAS validation has nothing to check: no node of this plan is linked to an operation";
+      const advice = "give the nodes oas: {operationId: …}, or set no mode, which is strict wherever a node is linked";
+      throw problem("nothing-to-validate", message, { advice });
     }
-    const lead = this.mode === "strict" ? "strict OAS validation" : "OAS validation skipped";
-    const told = faults.map((fault) => ({ ...fault, message: `${lead}: ${fault.message}` }));
-    if (this.mode === "strict") throwErrors(told);
-    warnings.push(...told.map((fault) => ({ ...fault, severity: "warning" as const })));
+    if (this.mode === undefined || this.mode === "off") return;
+    const outcomes = await Promise.all(nodes.map((node) => this.#operation(node)));
+    const faults = distinct(outcomes.flatMap((outcome) => outcome instanceof Problem ? outcome.diagnostics : []));
+    for (const fault of this.mode === "auto" ? faults : []) {
+      warnings.push({ ...fault, severity: "warning", message: `OAS validation skipped: ${fault.message}` });
+    }
+    if (this.mode !== "strict") return;
+    throwErrors(faults.map((fault) => ({ ...fault, message: `strict OAS validation: ${fault.message}` })));
   }
 
   /** The node's operation, whatever the mode, if it has one that can be used. */
@@ -53,17 +61,27 @@ export class Contracts {
     return this.#methods.get(node.name);
   }
 
-  /** `undefined` when the node has no operation, or the mode is `off`. */
-  async check(node: GraphNode, request: Request, response: Response): Promise<ContractVerdict | undefined> {
-    const operation = this.mode === undefined || this.mode === "off" ? undefined : await this.#operation(node);
-    if (!operation) return undefined;
-    const operationId = node.oas!.operationId!;
+  /** Whether every exchange of a linked node is checked. A `schema` assertion checks its own in any mode. */
+  get isOn(): boolean {
+    return this.mode !== undefined && this.mode !== "off";
+  }
+
+  /** `undefined` when the node is linked to no operation. */
+  async check(
+    node: GraphNode,
+    request: Request,
+    response: Response,
+    hasCookieJar: boolean,
+  ): Promise<ContractVerdict | undefined> {
+    const operationId = node.oas?.operationId;
+    const operation = await this.#operation(node);
+    if (!operationId || !operation) return undefined;
     if (operation instanceof Problem) return { operationId, skipped: true, skipReason: operation.message };
-    const { checkRequest, checkResponse } = await import("../../../contract/openapi/check.ts");
+    const { checkRequest, checkResponse } = await import("../../../contract/openapi/exchange.ts");
     return {
       operationId,
-      request: await checkRequest(operation, payloadOf(request)),
-      response: await checkResponse(operation, response.status, payloadOf(response)),
+      request: await checkRequest(operation, { ...request, hasCookieJar }, payloadOf(request)),
+      response: await checkResponse(operation, response, payloadOf(response)),
     };
   }
 
@@ -74,30 +92,30 @@ export class Contracts {
       max: stream?.max,
       timeoutMs: stream?.timeout === undefined ? undefined : parseDuration(stream.timeout),
     };
-    return method &&
-      (async (request, context) =>
-        (await import("../../../transport/grpc/mod.ts")).sendGrpc(method, bounds, request, context));
+    if (!method) return undefined;
+    return async (request, context) => {
+      const { sendGrpc } = await import("../../../transport/grpc/mod.ts");
+      return await sendGrpc(method, bounds, request, context);
+    };
   }
 
   #operation(node: GraphNode): Promise<Operation | Problem | undefined> {
-    if (!this.#operations.has(node.name)) {
-      this.#operations.set(
-        node.name,
-        this.#load(node).catch((thrown) => this.#explain(thrown)),
-      );
-    }
-    return this.#operations.get(node.name)!;
+    const outcome = this.#operations.get(node.name) ?? this.#load(node).catch((thrown) => this.#explain(thrown));
+    this.#operations.set(node.name, outcome);
+    return outcome;
   }
 
   async #load(node: GraphNode): Promise<Operation | undefined> {
     const operation = await this.descriptions.operation(node);
-    if (operation) throwErrors((await import("../../../contract/openapi/refs.ts")).brokenRefs(operation.parts));
+    if (!operation) return undefined;
+    const { brokenRefs } = await import("../../../contract/openapi/refs.ts");
+    throwErrors(brokenRefs(operation.parts));
     return operation;
   }
 
   #explain(thrown: unknown): Problem {
     if (!(thrown instanceof Problem)) throw thrown;
-    if (thrown.code === "unknown-operation") return thrown;
+    if (thrown.code === "unknown-operation" || thrown.code === "no-spec") return thrown;
     return new Problem(
       thrown.diagnostics.map((fault) => ({ ...fault, message: `reading OAS spec: ${fault.message}` })),
     );

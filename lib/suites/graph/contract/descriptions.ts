@@ -10,14 +10,15 @@ import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
 
 /** A file, and where the project names it. */
-export interface Named {
+export interface NamedFile {
   path: string;
   span?: Span;
 }
 
 function once<T>(cache: Map<string, T>, key: string, make: () => T): T {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key)!;
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
 }
 
 export class Descriptions {
@@ -28,13 +29,13 @@ export class Descriptions {
   constructor(readonly project: Project, private readonly oas?: string) {}
 
   /** The node's own OpenAPI file, else the graph's. */
-  specFile(node?: GraphNode): Named | undefined {
+  specFile(node?: GraphNode): NamedFile | undefined {
     const { graph } = this.project;
     return this.#named(node?.oas, "spec") ?? (this.oas ? { path: resolve(this.oas) } : this.#named(graph, "oas"));
   }
 
   /** The node's own descriptors, else the graph's and the manifest's. */
-  protoFiles(node?: GraphNode): Named[] {
+  protoFiles(node?: GraphNode): NamedFile[] {
     const { graph, manifest } = this.project;
     const own = this.#named(node?.proto, "descriptor");
     const shared = this.#named(graph, "proto");
@@ -43,16 +44,16 @@ export class Descriptions {
   }
 
   /** Every file that the project names, each once. */
-  get files(): { specs: Named[]; protos: Named[] } {
+  get files(): { specs: NamedFile[]; protos: NamedFile[] } {
     const nodes = [undefined, ...Object.values(this.project.graph.nodes)];
-    const distinct = (all: Named[]) => [...Map.groupBy(all, ({ path }) => path).values()].map(([first]) => first);
+    const distinct = (all: NamedFile[]) => [...Map.groupBy(all, ({ path }) => path).values()].map(([first]) => first);
     return {
       specs: distinct(nodes.flatMap((node) => this.specFile(node) ?? [])),
       protos: distinct(nodes.flatMap((node) => this.protoFiles(node))),
     };
   }
 
-  spec({ path, span }: Named): Promise<Spec> {
+  spec({ path, span }: NamedFile): Promise<Spec> {
     return once(
       this.#specs,
       path,
@@ -60,7 +61,7 @@ export class Descriptions {
     );
   }
 
-  methods({ path, span }: Named): Promise<RpcMethods> {
+  methods({ path, span }: NamedFile): Promise<RpcMethods> {
     return once(
       this.#methods,
       path,
@@ -79,13 +80,18 @@ export class Descriptions {
     return { operations: loaded.flatMap((spec) => spec.operations), rpcs: methods.flatMap((all) => [...all.keys()]) };
   }
 
-  /** `undefined` for a node with no operation or no OpenAPI file. An operation with no id is named by its route. */
+  /** `undefined` for a node that is linked to no operation. An operation with no id is named by its route. */
   async operation(node: GraphNode): Promise<Operation | undefined> {
     const id = node.oas?.operationId;
     const file = this.specFile(node);
-    if (!id || !file) return undefined;
+    if (!id) return undefined;
+    if (!file) {
+      const details = { span: spanOf(node, "oas"), advice: "add oas: FILE at the top of the graph" };
+      throw problem("no-spec", `${node.name} names an operation, but the graph names no OpenAPI file`, details);
+    }
     const spec = await this.spec(file);
-    const operation = spec.operation(id) ?? spec.operations.find(({ route }) => route === id);
+    const [method, path = ""] = id.split(/ (.*)/s);
+    const operation = spec.operation(id) ?? spec.operationAt(method, path);
     if (operation) return operation;
     const hint = suggestion(id, spec.operations.map((one) => one.id ?? one.route));
     throw problem("unknown-operation", `operationId "${id}" not found in ${displayPath(file.path)}${hint}`, {
@@ -121,7 +127,7 @@ export class Descriptions {
     );
   }
 
-  #named<K extends string>(holder: Partial<Record<K, string>> | undefined, key: K): Named | undefined {
+  #named<K extends string>(holder: Partial<Record<K, string>> | undefined, key: K): NamedFile | undefined {
     const written = holder?.[key];
     return written
       ? { path: resolve(dirname(this.project.graph.path), written), span: spanOf(holder, key) }

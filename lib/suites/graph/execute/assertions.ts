@@ -109,13 +109,13 @@ const ASSERTIONS: Record<AssertionType, (assertion: Assertion, subject: Subject)
     const passed = holds(expr!, data, scope);
     return { passed, message: passed ? `${text} is true` : `${text} is false${readings(expr!, data, scope)}` };
   },
-  schema(_, { contract }) {
-    const { response, skipReason } = contract ?? {};
-    if (!response || response.skipped) {
-      const why = response?.skipReason ?? skipReason ??
-        (contract ? "the response has no body to check" : "no OpenAPI operation is checked for this node");
-      return { passed: true, skipped: true, message: `skipped: ${why}` };
-    }
+  schema(_, { contract, response: { body } }) {
+    const response = contract?.response;
+    if (!contract) return { passed: false, message: "not validated: the node is linked to no OpenAPI operation" };
+    const skipReason = contract.skipReason ?? response?.skipReason;
+    if (skipReason) return { passed: false, message: `not validated: ${skipReason}` };
+    if (!response && body) return { passed: false, message: "not validated: the spec gives this response no schema" };
+    if (!response) return { passed: true, message: "the response has no body, which its spec allows" };
     const violations = response.errors?.map(({ path, message }) => `${path}: ${message}`).join("; ");
     return {
       passed: response.valid,

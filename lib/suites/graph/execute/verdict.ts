@@ -1,7 +1,7 @@
 /** Judges a step's last answer: its status, its contract, its assertions, and whether a known issue covers it. */
 import { localDate } from "../../../core/clock.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
-import { violationsOf } from "../../../run/record.ts";
+import { contractFailureOf } from "../../../run/record.ts";
 import type { Step } from "../../../run/step.ts";
 import { lowestStatus, statusMatches } from "../../../transport/status.ts";
 import type { PlannedStep } from "../compose/plan.ts";
@@ -27,18 +27,14 @@ export async function checkContract(
   node: GraphNode,
   { response }: Answer,
   lenient: boolean,
+  isAsserted = false,
 ): Promise<void> {
   const { record } = step;
-  step.noteContract(
-    await flow.contracts.check(
-      node,
-      record.request ?? record.iterations!.at(-1)!.request!,
-      response!,
-    ),
-  );
-  const [first, ...others] = flow.contracts.mode === "strict" && !lenient ? violationsOf(record) : [];
-  const more = others.length > 0 ? ` (and ${others.length} more)` : "";
-  if (first) step.fail(`failed strict OAS validation: ${first.side} ${first.path}: ${first.message}${more}`);
+  const request = record.request ?? record.iterations?.at(-1)?.request;
+  if (!request || !response || !(flow.contracts.isOn || isAsserted)) return;
+  step.noteContract(await flow.contracts.check(node, request, response, flow.cookies !== undefined));
+  const failure = flow.contracts.mode === "strict" && !lenient ? contractFailureOf(record) : undefined;
+  if (failure) step.fail(`failed strict OAS validation: ${failure}`);
 }
 
 function checkExpectedFailure(
@@ -76,7 +72,8 @@ export async function judgeAnswer(
   else record.errorClassification = answer.problem && record.errorClassification;
   if (flow.contracts.mode !== undefined) {
     const node = flow.project.graph.nodes[planned.node];
-    await checkContract(flow, step, node, answer, expectFailure !== undefined || isWanted);
+    const isAsserted = assertions.some(({ type }) => type === "schema");
+    await checkContract(flow, step, node, answer, expectFailure !== undefined || isWanted, isAsserted);
   }
   const subject = { response, status, outputs, contract: record.oasValidation, scope };
   // After an unexpected status or unreadable outputs, checks of fields would only add noise.
