@@ -1,17 +1,15 @@
 /** `aat coverage`: which operations and documented statuses a run or a batch reached. */
 import { loadSpec } from "../lib/contract/openapi/mod.ts";
-import { dirname } from "../lib/core/path.ts";
 import { counted } from "../lib/core/text.ts";
 import { coverageOf } from "../lib/report/coverage/measure.ts";
 import { coverageLines } from "../lib/report/coverage/text.ts";
 import { stderr, stdout } from "../lib/report/terminal/screen.ts";
-import { foldersIn, foundAt } from "../lib/run/archive/find.ts";
-import { archiveIn, openRun, stepsOf } from "../lib/run/archive/read.ts";
+import { openWhole } from "../lib/run/archive/open.ts";
+import { archiveIn, foldersIn, openRun, stepsOf } from "../lib/run/archive/read.ts";
 import { Descriptions } from "../lib/suites/graph/contract/descriptions.ts";
 import { loadProject } from "../lib/suites/graph/project/project.ts";
 import { defineCommand, type Flag, flag } from "./frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
-import { openRecord } from "./frame/records.ts";
 
 const least: Flag<number | undefined> = {
   doc: "exit 1 if a smaller share of the operations ran",
@@ -25,10 +23,8 @@ const least: Flag<number | undefined> = {
 
 /** The folders of the runs that a reference names. A batch counts even if it has not finished. */
 async function runsOf(reference: string, archives: () => string): Promise<string[]> {
-  const { kind, path } = await openRecord(reference, archives);
-  const parent = reference === "latest" ? foundAt(dirname(path)) : undefined;
-  const batch = kind === "batch" ? path : parent?.kind === "batch" ? parent.path : undefined;
-  return batch ? foldersIn(batch).filter(archiveIn) : [path];
+  const { kind, path } = await openWhole(reference, archives);
+  return kind === "batch" ? foldersIn(path).filter(archiveIn) : [path];
 }
 
 export default defineCommand({

@@ -1,9 +1,9 @@
 import { writeOutput } from "../lib/core/output.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { EXPORT_SIGNATURE, exportRecord, EXTENSIONS } from "../lib/run/archive/bundle.ts";
+import { folderName, openWhole } from "../lib/run/archive/open.ts";
 import { defineCommand, flag, FORCE_FLAG } from "./frame/command.ts";
-import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
-import { folderName, openWhole, RECORD_ARGUMENT } from "./frame/records.ts";
+import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS, RECORD_ARGUMENT } from "./frame/project.ts";
 
 export default defineCommand({
   details: "The file is a zip that aat import, aat web view and aat report read.",

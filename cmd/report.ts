@@ -1,8 +1,8 @@
 import { FORMAT_NAMES } from "../lib/report/formats/table.ts";
 import { storedSubject } from "../lib/report/subject.ts";
+import { openWhole } from "../lib/run/archive/open.ts";
 import { defineCommand, flag, FORCE_FLAG, usageProblem } from "./frame/command.ts";
-import { ARCHIVE_FLAGS, archivesOf } from "./frame/project.ts";
-import { openWhole, RECORD_ARGUMENT } from "./frame/records.ts";
+import { ARCHIVE_FLAGS, archivesOf, RECORD_ARGUMENT } from "./frame/project.ts";
 import { reserveReports, writeReport } from "./frame/reports.ts";
 
 export default defineCommand({

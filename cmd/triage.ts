@@ -3,11 +3,19 @@ import { dirname, join } from "../lib/core/path.ts";
 import { isBad } from "../lib/report/formats/explain.ts";
 import { storedSubject } from "../lib/report/subject.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
+import { isBundle, openWhole } from "../lib/run/archive/open.ts";
 import { BATCH_FILE } from "../lib/run/archive/write.ts";
 import { rowLabel } from "../lib/run/archive/batch.ts";
 import { defineCommand, flag } from "./frame/command.ts";
-import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS, VAR_FLAG, varsOf } from "./frame/project.ts";
-import { isBundle, openWhole, RECORD_ARGUMENT } from "./frame/records.ts";
+import {
+  ARCHIVE_FLAGS,
+  archivesOf,
+  jsonProblem,
+  OUTPUT_FLAGS,
+  RECORD_ARGUMENT,
+  VAR_FLAG,
+  varsOf,
+} from "./frame/project.ts";
 import { chooseModel, drawFailure, triageSubject } from "./frame/triaging.ts";
 
 /** The archive folder that holds a run or a batch. */

@@ -3,7 +3,7 @@ import type { Problem } from "../../lib/core/diagnostic.ts";
 import { diagnosticsText, noticeOf } from "../../lib/core/place.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { archiveFolder, findManifest } from "../../lib/suites/graph/project/manifest.ts";
-import { flag, type FlagValues } from "./command.ts";
+import { type Argument, flag, type FlagValues } from "./command.ts";
 
 export const MANIFEST_FLAG = {
   manifest: flag.text("FILE", "the project's manifest (default: the nearest aat-project.yaml)"),
@@ -20,6 +20,11 @@ export function varsOf(flags: FlagValues<typeof VAR_FLAG>): Record<string, strin
 export const ARCHIVE_FLAGS = {
   ...MANIFEST_FLAG,
   output: flag.text("DIR", "the archive folder (default: the manifest's archives, else _output/runs)"),
+};
+
+export const RECORD_ARGUMENT: Argument = {
+  name: "run",
+  doc: "latest, a run or batch id, BATCH/PLAN, a path, or an .aar or .aab file",
 };
 
 export const OUTPUT_FLAGS = {

@@ -1,7 +1,6 @@
 /** What every command that runs tests shares: its flags, the listeners of each run, batches and the exit code. */
 import { kindOf, scratchFolder } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
-import { Random } from "../../lib/core/random.ts";
 import { runReporter, sideChannel } from "../../lib/report/terminal/run.ts";
 import type { Screen } from "../../lib/report/terminal/screen.ts";
 import type { BatchOptions, BatchReport, Job } from "../../lib/run/batch/schedule.ts";
@@ -77,13 +76,9 @@ export class Running {
     const reporter = screen && (await import("../../lib/report/terminal/batch.ts")).batchReporter(screen, quiet);
     this.#reporter = reporter?.forRun;
     this.#archives = options.archives;
-    const names = flags.shard &&
-      jobs.map(({ planName, permutation, duplicateOf }) => [planName, permutation, duplicateOf]);
-    const shard = flags.shard &&
-      { ...flags.shard, jobs: new Random(JSON.stringify(names)).below(2 ** 32).toString(16) };
     return await runBatch(jobs, {
       ...options,
-      description: { ...options.description, shard },
+      description: { ...options.description, shard: flags.shard },
       signal,
       listener(event) {
         if (flags.events) emit(event.type === "job-end" ? { type: event.type, row: event.row } : event);

@@ -2,9 +2,9 @@ import { counted, shorten } from "../../lib/core/text.ts";
 import { type Change, diffSubjects, type TestDiff } from "../../lib/report/diff/runs.ts";
 import { storedSubject } from "../../lib/report/subject.ts";
 import { columns, stdout, type Style } from "../../lib/report/terminal/screen.ts";
+import { openRecord, openWhole } from "../../lib/run/archive/open.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
-import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
-import { openRecord, openWhole, RECORD_ARGUMENT } from "../frame/records.ts";
+import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS, RECORD_ARGUMENT } from "../frame/project.ts";
 
 const MOST_PER_STEP = 25;
 const LONGEST_VALUE = 60;

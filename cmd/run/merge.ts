@@ -5,19 +5,30 @@ import { stdout } from "../../lib/report/terminal/screen.ts";
 import { mergeShards } from "../../lib/run/batch/merge.ts";
 import { EXIT_CODES } from "../../lib/run/outcome.ts";
 import { batchSubject } from "../../lib/report/subject.ts";
-import { defineCommand, FORCE_FLAG } from "../frame/command.ts";
+import { defineCommand, flag, FORCE_FLAG } from "../frame/command.ts";
 import { showProblem } from "../frame/dispatch.ts";
 import { REPORT_FLAG } from "../frame/evidence.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
 import { writeReports } from "../frame/reports.ts";
 
 export default defineCommand({
-  details: "Exits as the whole batch would have, or with 2 if a shard is missing or repeated.",
+  details:
+    "Exits as the whole batch would have, or with 2 if a shard is missing, repeated, unfinished or unlike the others.",
   args: [{ name: "folders", doc: "each shard's batch folder, or a folder that holds them", variadic: true }],
-  flags: { report: REPORT_FLAG, ...FORCE_FLAG, json: OUTPUT_FLAGS.json, ...ARCHIVE_FLAGS },
+  flags: {
+    "allow-mixed": flag.boolean("join shards that ran against different environments, hosts or options"),
+    report: REPORT_FLAG,
+    ...FORCE_FLAG,
+    json: OUTPUT_FLAGS.json,
+    ...ARCHIVE_FLAGS,
+  },
   onProblem: jsonProblem(batchErrorJson),
   async run({ args, flags }) {
-    const { batch, directory } = mergeShards(args.map((folder) => resolve(folder)), archivesOf(flags));
+    const { batch, directory } = mergeShards(
+      args.map((folder) => resolve(folder)),
+      archivesOf(flags),
+      flags["allow-mixed"],
+    );
     const faults = await writeReports(batchSubject(batch, (id) => resolve(directory, id)), flags.report, flags.force);
     if (flags.json) stdout.json(batchJson({ batch, directory }));
     else stdout.line(totalsLine(batch, stdout), stdout.paint(`Archive: ${displayPath(directory)}`));

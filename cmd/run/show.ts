@@ -7,12 +7,12 @@ import { runJson, runLines } from "../../lib/report/show/run.ts";
 import { shapeOf, shapeRows } from "../../lib/report/show/shape.ts";
 import { stepJson, stepLines } from "../../lib/report/show/step.ts";
 import { columns, stderr, stdout } from "../../lib/report/terminal/screen.ts";
+import { isBundle, openRecord } from "../../lib/run/archive/open.ts";
 import { openRun, type StoredRun } from "../../lib/run/archive/read.ts";
 import { curlCommand } from "../../lib/run/curl.ts";
 import type { StepRecord } from "../../lib/run/record.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, OUTPUT_FLAGS } from "../frame/project.ts";
-import { isBundle, openRecord } from "../frame/records.ts";
 
 const FLAGS = {
   step: flag.text("ID", "show one step, by its id or by a node that ran once"),

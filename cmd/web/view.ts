@@ -2,13 +2,13 @@ import { kindOf, scratchFolder, writeAtomically } from "../../lib/core/files.ts"
 import { basename, dirname, isInside, join } from "../../lib/core/path.ts";
 import { percentEncode } from "../../lib/core/text.ts";
 import { nameFromFile } from "../../lib/run/archive/names.ts";
+import { openRecord } from "../../lib/run/archive/open.ts";
 import { openRun } from "../../lib/run/archive/read.ts";
 import { ARCHIVE_FILE } from "../../lib/run/archive/write.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
 import { defineCommand } from "../frame/command.ts";
 import { extrasOf } from "../frame/extras.ts";
-import { archivesOf } from "../frame/project.ts";
-import { openRecord, RECORD_ARGUMENT } from "../frame/records.ts";
+import { archivesOf, RECORD_ARGUMENT } from "../frame/project.ts";
 import { projectSite, serveSite, VIEW_FLAGS } from "./site.ts";
 
 /** A run's folder. An archive that lies on its own is copied into one, so that its neighbours are not served. */

@@ -21,6 +21,15 @@ export function kindOf(path: string): "file" | "folder" | undefined {
   }
 }
 
+/** Milliseconds since 1970, or 0 if there is nothing at `path`. */
+export function modifiedAt(path: string): number {
+  try {
+    return Deno.statSync(path).mtime?.getTime() ?? 0;
+  } catch {
+    return 0;
+  }
+}
+
 let readGuard: ((path: string, span?: Span) => void) | undefined;
 
 /** For a server that confines what its clients can name. `guard` sees each file before it is read, and may throw. */

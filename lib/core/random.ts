@@ -32,6 +32,11 @@ export class Random {
   }
 }
 
+/** Up to eight hex digits that stand for a text. Not for secrets. */
+export function shortHash(text: string): string {
+  return new Random(text).below(2 ** 32).toString(16);
+}
+
 export function freshSeed(): number {
   return 1 + Math.floor(Math.random() * (2 ** 31 - 1));
 }

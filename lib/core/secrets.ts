@@ -67,9 +67,12 @@ export class Secrets {
   add(secret: string | undefined): void {
     if (!secret?.trim() || secret.includes(REDACTED) || this.#values.has(secret)) return;
     this.#values.add(secret);
-    const forms = secret.length < SHORTEST_SEARCHED
-      ? plainForms(secret)
-      : [...plainForms(secret), ...base64Forms(secret)];
+    const forms = plainForms(secret);
+    if (secret.length >= SHORTEST_SEARCHED) {
+      for (const packed of new Set([secret, encodeURIComponent(secret.toWellFormed())])) {
+        forms.push(...base64Forms(packed));
+      }
+    }
     for (const form of new Set(forms)) {
       if (form.length < SHORTEST_FOUND || secret.length < SHORTEST_SEARCHED) {
         this.#short.add(form);

@@ -1,10 +1,20 @@
 /** What a report is about: one run or a batch, as a list of tests. A test's verdict is its run's outcome. */
 import { messageOf } from "../core/diagnostic.ts";
 import { join } from "../core/path.ts";
+import {
+  type Batch,
+  type BatchRow,
+  type BatchTotals,
+  emptyRow,
+  readBatch,
+  rowOf,
+  totalsOf,
+  UNFINISHED_BATCH,
+} from "../run/archive/batch.ts";
 import type { Found } from "../run/archive/find.ts";
 import { openRun, type StoredRun, summarize } from "../run/archive/read.ts";
-import { type Batch, type BatchRow, type BatchTotals, readBatch, totalsOf } from "../run/archive/batch.ts";
-import { type BatchReport, emptyRow, rowOf } from "../run/batch/schedule.ts";
+import type { BatchReport } from "../run/batch/schedule.ts";
+import { EXIT_CODES } from "../run/outcome.ts";
 import type { RunReport } from "../run/run.ts";
 import type { RunSummary } from "../run/summary.ts";
 
@@ -22,23 +32,26 @@ export interface Subject {
   batch?: Batch;
 }
 
-/** A test whose evidence is lost is an error, so that no report is green on trust. */
+/** A test is no greener than its archive, and an error if that is lost, so that no report is green on trust. */
 function withRun(row: BatchRow, locate: () => string | undefined): Test {
   try {
     const folder = locate();
-    return { ...row, run: folder === undefined ? undefined : openRun(folder) };
+    const run = folder === undefined ? undefined : openRun(folder);
+    const isWorse = run !== undefined && EXIT_CODES[run.result.outcome] !== 0 && run.result.outcome !== row.outcome;
+    return isWorse ? { ...row, run, outcome: run.result.outcome, error: run.result.error } : { ...row, run };
   } catch (thrown) {
     return { ...row, outcome: "error", error: [row.error, messageOf(thrown)].filter(Boolean).join("\n") };
   }
 }
 
 function runSubject(summary: RunSummary, location: string | undefined): Subject {
-  const tests = [withRun(rowOf({ planName: summary.planName || summary.runId }, { summary }), () => location)];
+  const tests = [withRun(rowOf({ planName: summary.planName || summary.runId }, summary), () => location)];
   return { id: summary.runId, timestamp: summary.timestamp, tests, totals: totalsOf(tests, summary.durationMs) };
 }
 
 export function batchSubject(batch: Batch, folderOf: (runId: string) => string | undefined): Subject {
   const tests = batch.runs.map((row) => withRun(row, () => (row.runId ? folderOf(row.runId) : undefined)));
+  if (batch.unfinished) tests.push(emptyRow({ planName: "(the rest of the batch)" }, "aborted", UNFINISHED_BATCH));
   const { batchId: id, timestamp } = batch.metadata;
   return { id, timestamp, tests, totals: totalsOf(tests, batch.result.totalDurationMs), batch };
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { formEncode } from "../../lib/core/text.ts";
 import { standIn } from "../assist/stand_in.ts";
 import { LAB_PROTO, serveLab } from "../contract/grpc_server.ts";
+import { echoingServer, PlantedProject, secretsOf } from "../secrets/planted.ts";
 import { connect } from "../serve/client.ts";
 import { api, document, step } from "../suites/arazzo/project.ts";
 import { Project } from "../suites/graph/project.ts";
@@ -155,4 +156,15 @@ Deno.test("a planted credential is in no terminal output, JSON, event, archive, 
   assert.ok(written.length > 50 && written.some((name) => name.endsWith(".jsonl")), written.join("\n"));
   for (const name of written) outputs[name] = project.read(name);
   assert.deepEqual(Object.keys(outputs).filter((name) => TRACES.some((trace) => outputs[name].includes(trace))), []);
+});
+
+Deno.test("a secret planted in any place, in any language, is in no output or file", async () => {
+  for (const seed of [101, 102]) {
+    const secrets = secretsOf(seed);
+    for (const language of ["aat", "arazzo", "spectest", "acl"]) {
+      await using server = echoingServer(secrets);
+      using project = new PlantedProject(server, secrets);
+      assert.deepEqual(await project.leaks(language), [], `${language}, seed ${seed}`);
+    }
+  }
 });

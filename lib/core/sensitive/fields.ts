@@ -142,7 +142,7 @@ class FieldScanner {
     const attribute = /\s/.test(before) ? matchAt(ATTRIBUTE_VALUE, text, nameEnd) : null;
     const written = attribute?.[2] ?? matchAt(FORM_VALUE, text, nameEnd)?.[1];
     if (written === undefined) return nameEnd;
-    const value = attribute ? written : percentDecode(written);
+    const value = attribute ? written : percentDecode(written.replaceAll("+", " "));
     const isQueryKey = /[?&]/.test(before) && isSensitiveSetting(name) && value.length >= SHORTEST_QUERY_KEY;
     if (!isSecretField(name, value) && !(isQueryKey && !isReference(value))) return undefined;
     const start = nameEnd + 1 + (attribute?.[1].length ?? 0);

@@ -1,5 +1,5 @@
 /** How a replay's requests differ from the recorded ones. */
-import { shorten } from "../../core/text.ts";
+import { counted, shorten } from "../../core/text.ts";
 import { type Divergence, fitsLine } from "../../transport/replay.ts";
 import type { Painter } from "../terminal/screen.ts";
 import { type DiffLine, diffLines, withContext } from "./lines.ts";
@@ -16,6 +16,17 @@ export interface RequestDiff {
   diff: string[];
 }
 
+/** One replayed run, as `--json` prints it. */
+export interface Replayed {
+  run: string;
+  plan: string;
+  outcome: string;
+  recorded_outcome: string;
+  error?: string;
+  matched_requests: number;
+  differences: RequestDiff[];
+}
+
 export function requestDiff({ stepId, request, recorded, now }: Divergence): RequestDiff {
   const change = recorded.length === 0 ? "added" : now.length === 0 ? "removed" : "changed";
   const lines = diffLines(recorded, now, fitsLine);
@@ -30,7 +41,7 @@ const HEADINGS = {
   removed: "this recorded request was not sent",
 };
 
-export function requestDiffLines({ step_id, request, change, diff }: RequestDiff, painter: Painter): string[] {
+function requestDiffLines({ step_id, request, change, diff }: RequestDiff, painter: Painter): string[] {
   return [
     `${painter.paint(step_id + (request > 1 ? `, request ${request}` : ""), "bold")}: ${HEADINGS[change]}`,
     ...diff.slice(0, MOST_LINES).map((line) =>
@@ -38,4 +49,17 @@ export function requestDiffLines({ step_id, request, change, diff }: RequestDiff
     ),
     ...diff.length > MOST_LINES ? [`  … and ${diff.length - MOST_LINES} more lines; --json has them all`] : [],
   ];
+}
+
+/** Each difference, under its test's name if `isBatch`, and then the totals. */
+export function replayLines(replays: readonly Replayed[], isBatch: boolean, painter: Painter): string[] {
+  const lines = replays.flatMap(({ plan, differences }) => [
+    ...isBatch && differences.length > 0 ? ["", painter.paint(`${plan}:`, "bold")] : [],
+    ...differences.flatMap((difference) => ["", ...requestDiffLines(difference, painter)]),
+  ]);
+  const matched = replays.reduce((sum, replay) => sum + replay.matched_requests, 0);
+  const differing = replays.flatMap(({ differences }) => differences).length;
+  const summary = `Replay: ${counted(matched, "request")} as recorded`;
+  if (differing === 0) return [painter.paint(summary, "dim")];
+  return [...lines, "", painter.paint(`${summary}, ${differing} not`, "red")];
 }

@@ -3,8 +3,8 @@ import { Problem } from "../../core/diagnostic.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { shorten } from "../../core/text.ts";
+import { type Batch, readBatch, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
 import { openRun } from "../../run/archive/read.ts";
-import { type Batch, readBatch } from "../../run/archive/batch.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import { snakeKeys } from "../json.ts";
 import { totalsLine } from "../terminal/batch.ts";
@@ -18,12 +18,13 @@ export interface BatchOverview {
   oas?: RunSummary["oas"];
   cleanup: { node: string; ran: number; failed: number; skippedReleased: number; skippedWhen: number }[];
   cleanupFailures: { run: string; step: string; node: string; cleanupFor?: string; status?: number; error?: string }[];
-  /** Why some runs' archives could not be read. */
+  /** Why some runs are missing, or their archives could not be read. */
   unreadable: string[];
 }
 
 export function overviewOf(path: string): BatchOverview {
   const view: BatchOverview = { path, batch: readBatch(path), cleanup: [], cleanupFailures: [], unreadable: [] };
+  if (view.batch.unfinished) view.unreadable.push(UNFINISHED_BATCH);
   const countsOf = (node: string): BatchOverview["cleanup"][number] =>
     view.cleanup.find((counts) => counts.node === node) ??
       view.cleanup[view.cleanup.push({ node, ran: 0, failed: 0, skippedReleased: 0, skippedWhen: 0 }) - 1];

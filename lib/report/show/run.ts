@@ -3,24 +3,13 @@ import { formatDuration } from "../../core/duration.ts";
 import { kindOf } from "../../core/files.ts";
 import { basename, dirname, displayPath, join } from "../../core/path.ts";
 import { counted, shorten } from "../../core/text.ts";
-import { attemptsIn, type StoredRun, type StoredStep } from "../../run/archive/read.ts";
-import { ARCHIVE_FILE, attemptFile, SUMMARY_FILE } from "../../run/archive/write.ts";
+import { attemptsIn, type StoredRun, type StoredStep, storedSummaryOf } from "../../run/archive/read.ts";
+import { attemptFile } from "../../run/archive/write.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import { skipsJson, snakeKeys } from "../json.ts";
 import { OUTCOME_STYLES, skipText } from "../terminal/ending.ts";
 import { columns, type Painter } from "../terminal/screen.ts";
 import { paintedResult } from "./step.ts";
-
-/** The totals that only the summary has. They are left out if it is missing or damaged. */
-function summaryBeside({ path }: StoredRun): Partial<RunSummary> {
-  try {
-    return basename(path) === ARCHIVE_FILE
-      ? JSON.parse(Deno.readTextFileSync(join(dirname(path), SUMMARY_FILE))) ?? {}
-      : {};
-  } catch {
-    return {};
-  }
-}
 
 function otherAttempts({ path }: StoredRun): string[] {
   const folder = dirname(path);
@@ -59,7 +48,7 @@ export function runJson(run: StoredRun): object {
   const { metadata, result } = run;
   const { steps = [], cleanup } = Object.groupBy(run.steps, ({ phase }) => (phase === "cleanup" ? "cleanup" : "steps"));
   const others = otherAttempts(run);
-  const { oas } = summaryBeside(run);
+  const oas = storedSummaryOf(run)?.oas;
   return snakeKeys({
     run: metadata.runId,
     archivePath: run.path,
@@ -82,7 +71,7 @@ export function runJson(run: StoredRun): object {
 
 export function runLines(run: StoredRun, painter: Painter): string[] {
   const { metadata, result, knownIssues = [], cleanupSkipped = [] } = run;
-  const { oas } = summaryBeside(run);
+  const oas = storedSummaryOf(run)?.oas;
   const outcome = painter.paint(
     run.unfinished ? "UNFINISHED" : result.outcome.toUpperCase(),
     OUTCOME_STYLES[result.outcome],

@@ -1,8 +1,9 @@
 /** `batch.json`: one row per run, and the totals. Keys are only ever added. */
+import { kindOf, modifiedAt } from "../../core/files.ts";
 import { noteInput } from "../../core/inputs.ts";
 import { parseJson } from "../../core/json.ts";
-import { isPlainName, join } from "../../core/path.ts";
-import { checkVersion, readingStored } from "./read.ts";
+import { basename, isPlainName, join } from "../../core/path.ts";
+import { archiveIn, checkVersion, foldersIn, openRun, readingStored, summaryOf } from "./read.ts";
 import { BATCH_FILE } from "./write.ts";
 import type { Outcome } from "../outcome.ts";
 import type { RunSummary } from "../summary.ts";
@@ -38,6 +39,8 @@ export interface Shard {
   count: number;
   /** Stands for the whole list of jobs, so that only shards of one list are merged. */
   jobs?: string;
+  /** How many jobs the whole batch has. */
+  total?: number;
 }
 
 export interface BatchDescription {
@@ -55,6 +58,8 @@ export interface BatchMetadata extends BatchDescription {
   batchId: string;
   timestamp: string;
   toolVersion: string;
+  /** When its shards were joined. `timestamp` is when the first of them started. */
+  mergedAt?: string;
 }
 
 export interface BatchTotals {
@@ -74,6 +79,25 @@ export interface Batch {
   result: BatchTotals;
   /** The batch is still going, or was killed. Its outcome reads `aborted`. */
   unfinished?: boolean;
+}
+
+export const UNFINISHED_BATCH = "the batch has not finished: it is still going, or it was killed";
+
+type TestName = Pick<BatchRow, "planName" | "layers" | "permutation">;
+
+export function emptyRow(
+  { planName, layers, permutation }: TestName,
+  outcome: BatchRow["outcome"],
+  error?: string,
+): BatchRow {
+  return { planName, outcome, stepCount: 0, passedCount: 0, failedCount: 0, durationMs: 0, error, layers, permutation };
+}
+
+export function rowOf(test: TestName, summary: RunSummary): BatchRow {
+  const { runId, outcome, error, stepCount, passedCount, failedCount, durationMs, attempt = 1 } = summary;
+  const { layers, issues, oas, knownIssues, cleanupFailures } = summary;
+  const counts = { stepCount, passedCount, failedCount, durationMs, attempts: attempt > 1 ? attempt : undefined };
+  return { ...emptyRow(test, outcome, error), runId, ...counts, layers, issues, oas, knownIssues, cleanupFailures };
 }
 
 /** A batch has its worst run's outcome. */
@@ -96,8 +120,31 @@ export function rowLabel(row: Pick<BatchRow, "planName" | "permutation">): strin
   return row.permutation ? `${row.planName} [${row.permutation}]` : row.planName;
 }
 
+/** Whether a folder is a batch's. One that has not ended has no `batch.json`, and is known by its name. */
+export function isBatchFolder(path: string): boolean {
+  return kindOf(join(path, BATCH_FILE)) !== undefined || /^batch-\d{8}-\d{6}-/.test(basename(path));
+}
+
+/** Makes up a batch that has not ended from the runs that it has so far. */
+function unfinishedBatch(directory: string): Batch {
+  const folders = foldersIn(directory).filter(archiveIn);
+  const summaries = folders.map((folder) => summaryOf(openRun(folder)));
+  summaries.sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
+  const runs = summaries.map((summary) => rowOf(summary, summary));
+  const changed = [directory, ...folders].reduce((latest, folder) => Math.max(latest, modifiedAt(folder)), 0);
+  const timestamp = summaries.at(0)?.timestamp ?? new Date(changed).toISOString();
+  const batchId = basename(directory);
+  return {
+    metadata: { version: "", toolVersion: "", batchId, timestamp, source: batchId },
+    runs,
+    result: { ...totalsOf(runs, Math.max(0, changed - Date.parse(timestamp))), outcome: "aborted" },
+    unfinished: true,
+  };
+}
+
 export function readBatch(directory: string): Batch {
   const path = join(directory, BATCH_FILE);
+  if (!kindOf(path) && isBatchFolder(directory)) return unfinishedBatch(directory);
   noteInput(path);
   return readingStored(path, () => {
     const batch = parseJson(Deno.readTextFileSync(path)) as unknown as Batch;

@@ -1,11 +1,12 @@
 /** Turns what a user calls a run or a batch (`latest`, an id, `batch/plan`, a path) into a place on disk. */
 import { problem } from "../../core/diagnostic.ts";
-import { kindOf, listFolder } from "../../core/files.ts";
-import { basename, dirname, displayPath, extname, join, resolve } from "../../core/path.ts";
+import { kindOf, modifiedAt } from "../../core/files.ts";
+import { basename, dirname, displayPath, join, resolve } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
-import { readBatch } from "./batch.ts";
-import { archiveIn } from "./read.ts";
-import { BATCH_FILE } from "./write.ts";
+import { isBatchFolder, readBatch } from "./batch.ts";
+import { readStart } from "./lines.ts";
+import { archiveIn, foldersIn } from "./read.ts";
+import { BATCH_FILE, PARTIAL_FILE } from "./write.ts";
 
 export interface Found {
   kind: "run" | "batch";
@@ -13,37 +14,52 @@ export interface Found {
   path: string;
 }
 
-/** The folders in `directory`, as absolute paths. */
-export function foldersIn(directory: string): string[] {
-  return listFolder(directory).filter((entry) => entry.isDirectory && entry.name[0] !== ".").map((entry) =>
-    resolve(directory, entry.name)
-  );
-}
-
 /** The folder of every run under an archive folder, those inside batches included. */
 export function allRunFolders(archives: string): string[] {
   return foldersIn(archives).flatMap((folder) => archiveIn(folder) ? [folder] : foldersIn(folder).filter(archiveIn));
 }
 
-/** The run that ended last. A run still in progress counts only when there is no other. */
-function latestRun(archives: string): string {
-  let best: { path: string; rank: number } | undefined;
-  for (const path of allRunFolders(archives)) {
-    const file = archiveIn(path)!;
-    const rank = (Deno.statSync(file).mtime?.getTime() ?? 0) - (extname(file) === ".json" ? 0 : Date.now());
-    if (!best || rank >= best.rank) best = { path, rank };
+/** When a run or a batch began, as it says itself. The times of files change when they are copied. */
+function startOf({ kind, path }: Found): number {
+  const file = kind === "run" ? archiveIn(path) : join(path, BATCH_FILE);
+  if (file && kindOf(file)) {
+    const start = readStart(file);
+    const stated = /"mergedAt": ?"([^"]+)"/.exec(start) ?? /"timestamp": ?"([^"]+)"/.exec(start);
+    return Date.parse(stated?.[1] ?? "") || modifiedAt(file);
   }
-  if (best) return best.path;
+  const starts = foldersIn(path).filter(archiveIn).map((run) => startOf({ kind: "run", path: run }));
+  return starts.length > 0 ? starts.reduce((a, b) => Math.min(a, b)) : modifiedAt(path);
+}
+
+function lastBy<T>(items: readonly T[], rank: (item: T) => number): T | undefined {
+  return items.map((item) => ({ item, rank: rank(item) })).sort((a, b) => a.rank - b.rank).at(-1)?.item;
+}
+
+/** The run or the batch that began last, whether or not it has ended. */
+export function latestRecord(archives: string): Found {
+  const folders = isBatchFolder(archives) ? [archives] : foldersIn(archives);
+  const records = folders.flatMap((path) => foundAt(path) ?? foldersIn(path).flatMap((inner) => foundAt(inner) ?? []));
+  const latest = lastBy(records, startOf);
+  if (latest) return latest;
   throw problem("no-runs", `no runs in ${displayPath(archives)} yet`, {
     advice: "run a plan first: aat run plan NAME",
   });
 }
 
+/** Of a batch, its last run. If the batch was cut short, it is the run that was cut short, or else the batch itself. */
+function latestRun(archives: string): Found {
+  const latest = latestRecord(archives);
+  if (latest.kind === "run") return latest;
+  const isFinished = kindOf(join(latest.path, BATCH_FILE)) !== undefined;
+  const runs = foldersIn(latest.path).filter((run) => isFinished ? archiveIn(run) : kindOf(join(run, PARTIAL_FILE)));
+  return lastBy(runs.map((path): Found => ({ kind: "run", path })), startOf) ?? latest;
+}
+
 function runInBatch(folder: string, plan: string): string {
   const { runs } = readBatch(folder);
   const named = runs.filter((run) => run.planName === plan);
-  const ran = named.filter((run) => run.runId);
-  if (ran.length === 1) return join(folder, ran[0].runId!);
+  const ran = named.flatMap(({ runId, layers }) => (runId ? [{ runId, layers }] : []));
+  if (ran.length === 1) return join(folder, ran[0].runId);
   const choices = ran.map((run) => `\n  ${basename(folder)}/${run.runId}  ${run.layers?.join(", ") || "(base)"}`);
   const message = ran.length > 1
     ? `plan "${plan}" ran ${ran.length} times in this batch; name one run:${choices.join("")}`
@@ -53,21 +69,19 @@ function runInBatch(folder: string, plan: string): string {
   throw problem("unknown-run", message);
 }
 
-/** The run or the batch at a path, if there is one. A batch that has not ended is known by its name. */
+/** The run or the batch at a path, if there is one. */
 export function foundAt(path: string): Found | undefined {
   const kind = kindOf(path);
   if (kind === "file") {
     return basename(path) === BATCH_FILE ? { kind: "batch", path: dirname(path) } : { kind: "run", path };
   }
   if (kind && archiveIn(path)) return { kind: "run", path };
-  return kind && (kindOf(join(path, BATCH_FILE)) || basename(path).startsWith("batch-"))
-    ? { kind: "batch", path }
-    : undefined;
+  return kind && isBatchFolder(path) ? { kind: "batch", path } : undefined;
 }
 
 /** `archives` gives the archive folder. It is not asked for when `reference` is a path, if it may be one. */
 export function findRecord(reference: string, archives: () => string, mayBePath: boolean = true): Found {
-  if (reference === "latest") return { kind: "run", path: latestRun(archives()) };
+  if (reference === "latest") return latestRun(archives());
   const found = (mayBePath ? foundAt(resolve(reference)) : undefined) ?? foundAt(resolve(archives(), reference));
   if (found) return found;
   const folder = archives();

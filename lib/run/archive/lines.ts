@@ -44,3 +44,10 @@ export function readLine(path: string, line: Line): string {
   for (let at = 0, read; at < bytes.length && (read = file.readSync(bytes.subarray(at)));) at += read;
   return DECODER.decode(bytes);
 }
+
+/** The first bytes of a file, as text. */
+export function readStart(path: string): string {
+  using file = Deno.openSync(path);
+  const bytes = new Uint8Array(START_BYTES);
+  return DECODER.decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
+}

@@ -3,14 +3,14 @@ import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
 import { fileProblem, kindOf, listFolder } from "../../core/files.ts";
 import { noteInput } from "../../core/inputs.ts";
 import { parseJson } from "../../core/json.ts";
-import { basename, dirname, displayPath, join } from "../../core/path.ts";
+import { basename, dirname, displayPath, join, resolve } from "../../core/path.ts";
 import { type Archive, ARCHIVE_VERSION, type RunEnding, type RunMetadata } from "../outcome.ts";
 import type { StepRecord } from "../record.ts";
 import { type RunSummary, Tally } from "../summary.ts";
 import { headOf, parseHead, parseStep, type StepHead } from "./line.ts";
 import { type Line, readLine, scanLines } from "./lines.ts";
 import { completeArchive, parseArchiveDocument } from "./original.ts";
-import { ARCHIVE_FILE, CLEANUP_OPENING, PARTIAL_CLEANUP_FILE, PARTIAL_FILE } from "./write.ts";
+import { ARCHIVE_FILE, CLEANUP_OPENING, PARTIAL_CLEANUP_FILE, PARTIAL_FILE, SUMMARY_FILE } from "./write.ts";
 
 /** A listed step, whose whole record is read on request. */
 export interface StoredStep extends StepHead {
@@ -92,6 +92,12 @@ export function isLineByLine(path: string, lines: readonly Line[]): boolean {
     (lines.length > 1 || basename(path) === PARTIAL_FILE);
 }
 
+/** The folders in `directory`, as absolute paths. */
+export function foldersIn(directory: string): string[] {
+  const folders = listFolder(directory).filter(({ name, isDirectory }) => isDirectory && !name.startsWith("."));
+  return folders.map(({ name }) => resolve(directory, name));
+}
+
 /** The archive in a run's folder, finished or not. */
 export function archiveIn(directory: string): string | undefined {
   return [ARCHIVE_FILE, PARTIAL_FILE].map((name) => join(directory, name)).find((path) => kindOf(path) === "file");
@@ -129,6 +135,21 @@ export function summarize(run: StoredRun): RunSummary {
   const tally = new Tally();
   for (const step of run.steps) tally.add(step.load());
   return tally.summarize(run.metadata, run.result);
+}
+
+/** The run's `summary.json`, unless that is missing, damaged or out of date. */
+export function storedSummaryOf({ path, unfinished, result }: StoredRun): RunSummary | undefined {
+  if (unfinished || basename(path) !== ARCHIVE_FILE) return undefined;
+  try {
+    const summary: RunSummary = JSON.parse(Deno.readTextFileSync(join(dirname(path), SUMMARY_FILE)));
+    return summary.outcome === result.outcome && summary.language ? summary : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function summaryOf(run: StoredRun): RunSummary {
+  return storedSummaryOf(run) ?? summarize(run);
 }
 
 /** Every step of these runs, loaded one at a time. */

@@ -2,11 +2,20 @@
 import { problem } from "../../core/diagnostic.ts";
 import { fileProblem, kindOf, listFolder, makeFolder } from "../../core/files.ts";
 import { dirname, displayPath, join } from "../../core/path.ts";
+import {
+  type Batch,
+  type BatchRow,
+  isBatchFolder,
+  readBatch,
+  type Shard,
+  totalsOf,
+  UNFINISHED_BATCH,
+} from "../archive/batch.ts";
 import { filesUnder } from "../archive/bundle.ts";
-import { archiveIn } from "../archive/read.ts";
+import { archiveIn, openRun } from "../archive/read.ts";
 import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
 import { newId } from "../id.ts";
-import { type Batch, readBatch, type Shard, totalsOf } from "../archive/batch.ts";
+import { checkAlike } from "./alike.ts";
 
 interface Part {
   folder: string;
@@ -18,7 +27,7 @@ interface Part {
 const DEEPEST = 5;
 
 function batchesUnder(folder: string, depth: number): string[] {
-  if (kindOf(join(folder, BATCH_FILE))) return [folder];
+  if (isBatchFolder(folder)) return [folder];
   if (depth === DEEPEST || archiveIn(folder)) return [];
   return listFolder(folder).flatMap((one) => (one.isDirectory ? batchesUnder(join(folder, one.name), depth + 1) : []));
 }
@@ -27,6 +36,12 @@ function partsIn(place: string): Part[] {
   if (kindOf(place) !== "folder") throw problem("no-shard", `${displayPath(place)} is not a folder`);
   const parts = batchesUnder(place, 0).flatMap((folder) => {
     const batch = readBatch(folder);
+    // An older batch of the same shard may lie beside it, and must not be taken in its place.
+    if (batch.unfinished) {
+      throw problem("unfinished-shard", `${displayPath(folder)}: ${UNFINISHED_BATCH}`, {
+        advice: "run that shard again, and delete this folder",
+      });
+    }
     return batch.metadata.shard ? [{ folder, batch, shard: batch.metadata.shard }] : [];
   });
   if (parts.length > 0) return parts;
@@ -55,8 +70,24 @@ function checkWhole(parts: Part[]): void {
   if (missing.length > 0) throw problem("missing-shard", `shard ${names} ${missing.length > 1 ? "are" : "is"} missing`);
 }
 
-function copyRun(from: string, to: string): void {
+/** The rows in the order of the whole batch. */
+function rowsOf(parts: readonly Part[]): BatchRow[] {
+  const rows = parts.flatMap(({ batch }) => batch.runs).sort((a, b) => (a.position ?? -1) - (b.position ?? -1));
+  const gap = rows.findIndex(({ position }, index) => position !== index);
+  const { total = rows.length } = parts[0].shard;
+  if (gap >= 0 || total !== rows.length) {
+    const number = (gap < 0 ? rows.length : gap) + 1;
+    throw problem("missing-run", `the shards do not hold each test once: test ${number} is missing or repeated`);
+  }
+  return rows.map(({ position: _, ...row }) => row);
+}
+
+function copyRun(from: string, to: string, outcome: BatchRow["outcome"]): void {
   if (!archiveIn(from)) throw problem("missing-run", `a shard lists the run ${displayPath(from)}, which is not there`);
+  const { outcome: archived } = openRun(from).result;
+  if (archived !== outcome) {
+    throw problem("missing-run", `a shard lists the run ${displayPath(from)} as ${outcome}, but it is ${archived}`);
+  }
   for (const name of filesUnder(from)) {
     makeFolder(dirname(join(to, name)));
     try {
@@ -68,20 +99,26 @@ function copyRun(from: string, to: string): void {
 }
 
 /** `places` are batch folders, or folders that hold some. The batch took as long as its slowest shard. */
-export function mergeShards(places: readonly string[], archives: string): { batch: Batch; directory: string } {
+export function mergeShards(
+  places: readonly string[],
+  archives: string,
+  allowMixed: boolean,
+): { batch: Batch; directory: string } {
   const parts = places.flatMap(partsIn);
   checkWhole(parts);
-  const rows = parts.flatMap(({ batch }) => batch.runs).sort((a, b) => a.position! - b.position!);
+  if (!allowMixed) checkAlike(parts);
+  const rows = rowsOf(parts);
   const [timestamp] = parts.map(({ batch }) => batch.metadata.timestamp).sort();
+  const mergedAt = new Date().toISOString();
   const batch: Batch = {
-    metadata: { ...parts[0].batch.metadata, batchId: newId("batch"), timestamp, shard: undefined },
-    runs: rows.map(({ position: _, ...row }) => row),
+    metadata: { mergedAt, ...parts[0].batch.metadata, batchId: newId("batch"), timestamp, shard: undefined },
+    runs: rows,
     result: totalsOf(rows, Math.max(...parts.map((part) => part.batch.result.totalDurationMs))),
   };
   const directory = join(archives, batch.metadata.batchId);
   try {
     for (const { folder, batch: { runs } } of parts) {
-      for (const { runId } of runs) if (runId) copyRun(join(folder, runId), join(directory, runId));
+      for (const { runId, outcome } of runs) if (runId) copyRun(join(folder, runId), join(directory, runId), outcome);
     }
     writeJsonFile(join(directory, BATCH_FILE), batch);
   } catch (thrown) {

@@ -3,13 +3,21 @@ import { Problem, unforeseen } from "../../core/diagnostic.ts";
 import { makeFolder } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { diagnosticsText } from "../../core/place.ts";
-import { Random } from "../../core/random.ts";
+import { Random, shortHash } from "../../core/random.ts";
 import { VERSION } from "../../core/version.ts";
+import {
+  type Batch,
+  type BatchDescription,
+  type BatchRow,
+  emptyRow,
+  rowOf,
+  type Shard,
+  totalsOf,
+} from "../archive/batch.ts";
 import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
 import { newId } from "../id.ts";
 import { ARCHIVE_VERSION } from "../outcome.ts";
 import { type RunReport } from "../run.ts";
-import { type Batch, type BatchDescription, type BatchRow, totalsOf } from "../archive/batch.ts";
 
 export interface Job extends Pick<BatchRow, "planName" | "layers" | "permutation" | "duplicateOf" | "skipReason"> {
   /** Loads and runs the test, keeping its archive under `archives`. A `Problem` thrown here fails only this job. */
@@ -39,19 +47,11 @@ export interface BatchReport {
   faults: unknown[];
 }
 
-export function emptyRow(
-  { planName, layers, permutation }: Omit<Job, "run">,
-  outcome: BatchRow["outcome"],
-  error?: string,
-): BatchRow {
-  return { planName, outcome, stepCount: 0, passedCount: 0, failedCount: 0, durationMs: 0, error, layers, permutation };
-}
-
-export function rowOf(job: Omit<Job, "run">, { summary }: Pick<RunReport, "summary">): BatchRow {
-  const { runId, outcome, error, stepCount, passedCount, failedCount, durationMs, attempt = 1 } = summary;
-  const { layers, issues, oas, knownIssues, cleanupFailures } = summary;
-  const counts = { stepCount, passedCount, failedCount, durationMs, attempts: attempt > 1 ? attempt : undefined };
-  return { ...emptyRow(job, outcome, error), runId, ...counts, layers, issues, oas, knownIssues, cleanupFailures };
+/** Adds what lets `aat run merge` tell that shards are of one list of jobs, and that none of the jobs is missing. */
+function shardOf(jobs: readonly Job[], shard: Shard | undefined): Shard | undefined {
+  if (!shard) return undefined;
+  const names = jobs.map(({ planName, permutation, duplicateOf }) => [planName, permutation, duplicateOf]);
+  return { ...shard, jobs: shortHash(JSON.stringify(names)), total: jobs.length };
 }
 
 /** The positions that this machine takes. Real jobs and duplicates are dealt out separately, so the work is even. */
@@ -64,7 +64,8 @@ function positionsOf(jobs: readonly Job[], { shard }: BatchDescription): number[
 
 /** Jobs start in the order given, or shuffled by the description's seed. Rows are always in the order given. */
 export async function runBatch(jobs: readonly Job[], options: BatchOptions): Promise<BatchReport> {
-  const { description, signal, listener, parallel = 1 } = options;
+  const description = { ...options.description, shard: shardOf(jobs, options.description.shard) };
+  const { signal, listener, parallel = 1 } = options;
   const started = performance.now();
   const batchId = newId("batch");
   const timestamp = new Date().toISOString();
@@ -84,7 +85,7 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
     try {
       const report = await job.run(directory);
       faults.push(...report.faults);
-      return { row: rowOf(job, report) };
+      return { row: rowOf(job, report.summary) };
     } catch (thrown) {
       if (!(thrown instanceof Problem)) return { row: emptyRow(job, "error", unforeseen(thrown)) };
       return { row: emptyRow(job, "error", diagnosticsText(thrown.diagnostics)), problem: thrown };

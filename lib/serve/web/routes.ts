@@ -100,8 +100,9 @@ export const ROUTES: Record<string, (asked: Asked) => unknown> = {
       asked.query.get("saved") === "true",
     ),
   "GET /runs/latest": ({ site }) => {
-    const ref = percentEncode(basename(findRecord("latest", () => site.shelf.folder).path));
-    return new Response(null, { status: 302, headers: { Location: `/api/runs/${ref}` } });
+    const { kind, path } = findRecord("latest", () => site.shelf.folder);
+    const Location = `/api/${kind === "run" ? "runs" : "batches"}/${percentEncode(basename(path))}`;
+    return new Response(null, { status: 302, headers: { Location } });
   },
   [`GET ${RUN}`]: (asked) => {
     const folder = folderOf(asked);

@@ -1,6 +1,6 @@
 /** The web UI's server: who may ask, and how an answer or a problem becomes a response. */
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
-import { Random } from "../../core/random.ts";
+import { shortHash } from "../../core/random.ts";
 import { VERSION } from "../../core/version.ts";
 import { shell } from "../../report/pages/shell.ts";
 import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
@@ -36,7 +36,7 @@ const refusal = (status: number, error: string): Response => Response.json({ err
 
 /** Tells whether a server shows an archive folder, without saying where that is. */
 export function folderMark(folder: string): string {
-  return new Random(folder).below(2 ** 32).toString(16);
+  return shortHash(folder);
 }
 
 /** Gives the response for a caller that may not go on. */

@@ -1,16 +1,14 @@
 /** The archive folder as the server sees it. Only plain names are looked up in it, and no link leads out of it. */
 import { messageOf, type Problem, problem } from "../../core/diagnostic.ts";
-import { containedFile, isLink, kindOf, listFolder } from "../../core/files.ts";
+import { isLink, kindOf, listFolder } from "../../core/files.ts";
 import { basename, isPlainName, join } from "../../core/path.ts";
 import type { Listed } from "../../report/pages/views/batch.ts";
 import { batchSubject, type Subject } from "../../report/subject.ts";
-import { foldersIn, type Found, foundAt } from "../../run/archive/find.ts";
+import { type Found, foundAt } from "../../run/archive/find.ts";
 import { isSaved } from "../../run/archive/names.ts";
-import { archiveIn, isBeingWritten, openRun, summarize } from "../../run/archive/read.ts";
-import { BATCH_FILE, SUMMARY_FILE } from "../../run/archive/write.ts";
-import { type Batch, readBatch, totalsOf } from "../../run/archive/batch.ts";
-import { rowOf } from "../../run/batch/schedule.ts";
-import type { RunSummary } from "../../run/summary.ts";
+import { archiveIn, foldersIn, isBeingWritten, openRun, summaryOf } from "../../run/archive/read.ts";
+import { BATCH_FILE } from "../../run/archive/write.ts";
+import { type Batch, readBatch } from "../../run/archive/batch.ts";
 import { batchListing, runListing, type ShelvedBatch } from "./listing.ts";
 
 /** A batch with no `batch.json` counts as running this long after its last run, since it may be between two. */
@@ -59,34 +57,17 @@ export class Shelf {
     return path;
   }
 
-  #summary(path: string): RunSummary {
-    const run = openRun(this.#unlinked(path));
-    try {
-      const stored = !run.unfinished && JSON.parse(Deno.readTextFileSync(containedFile(path, SUMMARY_FILE)!));
-      if (stored.outcome === run.result.outcome && stored.language) return stored;
-    } catch {
-      // It is counted afresh below.
-    }
-    return summarize(run);
-  }
-
-  /** A batch that has not finished is made up from the runs that it has so far. */
   batch(path: string): ShelvedBatch {
-    if (kindOf(join(this.#unlinked(path), BATCH_FILE))) return { batch: readBatch(path) };
-    const folders = foldersIn(path).filter(archiveIn);
-    const summaries = folders.map((folder) => this.#summary(folder));
-    const runs = summaries.map((summary) => rowOf(summary, { summary })).map((row) =>
-      row.outcome === "aborted" ? { ...row, error: undefined } : row
-    );
-    const changed = Math.max(...[path, ...folders].map((one) => Deno.statSync(one).mtime?.getTime() ?? 0));
-    const timestamp = summaries.map((one) => one.timestamp).sort()[0] ?? new Date(changed).toISOString();
-    const metadata = { version: "", toolVersion: "", batchId: basename(path), timestamp, source: basename(path) };
-    const live = Date.now() - changed < BETWEEN_RUNS_MS || folders.some(isBeingWritten);
-    return {
-      batch: { metadata, runs, result: totalsOf(runs, Math.max(0, changed - Date.parse(timestamp))) },
-      unfinished: true,
-      live,
-    };
+    const isFinished = kindOf(join(this.#unlinked(path), BATCH_FILE)) !== undefined;
+    const runs = isFinished ? [] : foldersIn(path).map((folder) => this.#unlinked(folder));
+    const batch = readBatch(path);
+    if (!batch.unfinished) return { batch };
+    const changed = Date.parse(batch.metadata.timestamp) + batch.result.totalDurationMs;
+    const live = Date.now() - changed < BETWEEN_RUNS_MS || runs.some(isBeingWritten);
+    if (!live) return { batch, unfinished: true, live };
+    // While the batch is running, a run that has not ended is no fault.
+    const rows = batch.runs.map((row) => (row.outcome === "aborted" ? { ...row, error: undefined } : row));
+    return { batch: { ...batch, runs: rows, unfinished: false }, unfinished: true, live };
   }
 
   subject(path: string, batch: Batch = this.batch(path).batch): Subject {
@@ -100,7 +81,12 @@ export class Shelf {
   #describe({ kind: type, path }: Found): Listed {
     const about = { type, ref: basename(path), saved: isSaved(basename(path)) };
     try {
-      return { ...about, ...type === "batch" ? batchListing(this.batch(path)) : runListing(path, this.#summary(path)) };
+      return {
+        ...about,
+        ...type === "batch"
+          ? batchListing(this.batch(path))
+          : runListing(path, summaryOf(openRun(this.#unlinked(path)))),
+      };
     } catch (thrown) {
       const timestamp = new Date(kindOf(path) ? Deno.statSync(path).mtime ?? 0 : 0).toISOString();
       return { ...about, title: about.ref, outcome: "damaged", error: messageOf(thrown), timestamp, badges: [] };
