@@ -7,29 +7,32 @@ import { stderr } from "./lib/report/terminal/screen.ts";
 const ECHO_MS = 1000;
 const SIGNALS: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGTERM", "SIGHUP"];
 
-let controller: AbortController | undefined;
+const interruption = new AbortController();
+let isListening = false;
 let interruptedAt: number | undefined;
 
 function onSignal(signal: Deno.Signal): void {
   if (interruptedAt === undefined) {
     interruptedAt = Date.now();
     if (stderr.isTerminal) stderr.line("", stderr.paint("Stopping. Press Ctrl-C again to skip cleanup.", "yellow"));
-    controller!.abort();
+    interruption.abort();
   } else if (signal === "SIGINT" && Date.now() - interruptedAt > ECHO_MS) Deno.exit(130);
 }
 
+/** Until a command asks for this signal, Ctrl-C simply ends the process. */
 function interrupt(): AbortSignal {
-  if (!controller) { for (const signal of SIGNALS) Deno.addSignalListener(signal, () => onSignal(signal)); }
-  return (controller ??= new AbortController()).signal;
+  for (const signal of isListening ? [] : SIGNALS) Deno.addSignalListener(signal, () => onSignal(signal));
+  isListening = true;
+  return interruption.signal;
 }
 
 // A stray rejection must not end the process before cleanup has run, nor let it pass.
-let strayed = false;
+let sawStrayRejection = false;
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  strayed = true;
+  sawStrayRejection = true;
   showProblem(event.reason);
 });
 
 const code = await dispatch(COMMANDS, Deno.args, interrupt);
-Deno.exit(code || (strayed ? 2 : 0));
+Deno.exit(code || (sawStrayRejection ? 2 : 0));

@@ -6,6 +6,7 @@ import { writeOutputs } from "../lib/core/output.ts";
 import { join, resolve } from "../lib/core/path.ts";
 import { findBrowser } from "../lib/transport/browser/launch.ts";
 import { npmFolder } from "./npm-folder.ts";
+import { ROOT } from "./root.ts";
 
 const PACKAGE = "playwright-core@1.66.1";
 const ROUNDS = 15;
@@ -54,7 +55,7 @@ const STEPS: [acl: string, playwright: string][] = [
   ['screenshot { path = "done.png" }', 'await page.screenshot({ path: "done.png" })'],
 ];
 
-const dist = resolve(Deno.args[0] ?? join(import.meta.dirname!, "../dist"));
+const dist = resolve(Deno.args[0] ?? join(ROOT, "dist"));
 const cwd = Deno.makeTempDirSync({ prefix: "aat-bench-" });
 const commands = {
   "playwright-core": ["node", "steps.cjs"],

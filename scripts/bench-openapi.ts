@@ -6,14 +6,17 @@ import { exampleOf, loadSpec, preferredMedia } from "../lib/contract/openapi/mod
 import { writeOutputs } from "../lib/core/output.ts";
 import { join, resolve } from "../lib/core/path.ts";
 import { npmFolder } from "./npm-folder.ts";
+import { ROOT } from "./root.ts";
 
 const PACKAGE = "@octokit/openapi@24.0.0";
 const OPERATION = "repos/get";
 const ROUNDS = 15;
 
-const dist = resolve(Deno.args[0] ?? join(import.meta.dirname!, "../dist"));
+const dist = resolve(Deno.args[0] ?? join(ROOT, "dist"));
 const path = join(await npmFolder(PACKAGE), "generated/api.github.com.json");
-const reply = JSON.stringify(exampleOf(preferredMedia(loadSpec(path).operation(OPERATION)!.success!.content)!.schema));
+const media = preferredMedia(loadSpec(path).operation(OPERATION)?.success?.content ?? []);
+if (!media) throw new Error(`${PACKAGE} has no response for ${OPERATION}`);
+const reply = JSON.stringify(exampleOf(media.schema));
 const server = Deno.serve(
   { hostname: "127.0.0.1", port: 0, onListen() {} },
   () => new Response(reply, { headers: { "content-type": "application/json" } }),

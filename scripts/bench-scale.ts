@@ -75,7 +75,8 @@ async function measure(size: Size): Promise<number[]> {
 }
 
 for (const [name, size] of Object.entries(SIZES)) {
-  const count = size[name as keyof Size]!;
+  const count = size[name as keyof Size];
+  if (count === undefined) throw new Error(`the size "${name}" has no count of its own`);
   const small = await measure(size);
   const large = await measure({ ...size, [name]: count * 10 });
   const [time, memory] = large.map((value, column) => (value / small[column]).toFixed(2));

@@ -3,6 +3,7 @@ import { scratchFolder } from "../lib/core/files.ts";
 import { basename, dirname, join } from "../lib/core/path.ts";
 import { Run } from "../lib/run/run.ts";
 import { Body } from "../lib/transport/body.ts";
+import { ROOT } from "./root.ts";
 
 const folder = join(scratchFolder(), "run");
 const body = new Body(JSON.stringify(Array.from({ length: 10_000 }, (_, id) => ({ id, text: "x".repeat(85) }))));
@@ -27,7 +28,7 @@ function timed(args: string[]): number {
 }
 
 const file = join(folder, "archive.json");
-const show = ["run", "-q", "-A", join(import.meta.dirname!, "../main.ts"), "run", "show", folder];
+const show = ["run", "-q", "-A", join(ROOT, "main.ts"), "run", "show", folder];
 const rounds = Array.from({ length: 5 }, () => [["eval", "Deno.readFileSync(Deno.args[0])", file], show].map(timed));
 const [reading, showing] = [0, 1].map((side) => Math.round(Math.min(...rounds.map((round) => round[side]))));
 const size = Math.round(Deno.statSync(file).size / 2 ** 20);

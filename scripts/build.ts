@@ -1,33 +1,26 @@
-/** Writes `dist/`: the bundle, split so that a command loads only what it needs, and the `aat` launcher. */
-import { kindOf } from "../lib/core/files.ts";
+/** Writes `dist/`: the bundle, the runtime and the `aat` launcher. */
+import { kindOf, listFolder } from "../lib/core/files.ts";
 import { join, resolve } from "../lib/core/path.ts";
-import { bundle, ENGINE_FLAGS } from "./bundle.ts";
-import { LAUNCHER_ONLY } from "./startup.ts";
+import { bundle } from "./bundle.ts";
+import { SHELL_LAUNCHER, WINDOWS_LAUNCHER } from "./launcher.ts";
+import { ROOT } from "./root.ts";
 
-const root = join(import.meta.dirname!, "..");
-const dist = resolve(Deno.args[0] ?? join(root, "dist"));
+/** The files of a build: the launchers, the runtime, and chunks with a hash in their names. */
+const BUILT = /^(?:aat|aat\.cmd|deno|deno\.exe|main\.js|launched\.js|.+-[A-Z\d]{8}\.js)$/;
 
-// Only an earlier build is replaced: the folder may be named on the command line.
-if (kindOf(join(dist, "aat.cmd"))) await Deno.remove(dist, { recursive: true });
-await bundle(root, dist);
+const dist = resolve(Deno.args[0] ?? join(ROOT, "dist"));
+
+// The folder may be named on the command line, so only the files of an earlier build are replaced.
+const taken = listFolder(dist).map(({ name }) => name).filter((name) => BUILT.test(name));
+if (taken.length > 0 && !kindOf(join(dist, "aat.cmd"))) throw new Error(`${join(dist, taken[0])} is not of a build`);
+for (const name of taken.filter((name) => name !== "aat.cmd")) await Deno.remove(join(dist, name));
+await Deno.mkdir(dist, { recursive: true });
+await Deno.writeTextFile(join(dist, "aat.cmd"), WINDOWS_LAUNCHER);
+await bundle(dist);
 
 // The runtime goes beside the bundle, so the folder works on its own and when moved.
 const runtime = join(dist, Deno.build.os === "windows" ? "deno.exe" : "deno");
 await Deno.link(Deno.execPath(), runtime).catch(() => Deno.copyFile(Deno.execPath(), runtime));
 
-const flags = "run -q -A --no-config --no-lock --no-npm --no-remote";
-// Deno keeps one compiled copy of its own scripts, valid for one set of engine flags. In a shared cache, aat and any
-// other Deno program would each throw away the other's. The launcher for Windows shares the cache, and sets no flags.
-const launcher = `#!/bin/sh
-self=$0
-if [ -L "$self" ]; then self=$(realpath "$self"); fi
-case $self in */*) here=\${self%/*} ;; *) here=. ;; esac
-export ${LAUNCHER_ONLY}="DENO_NO_UPDATE_CHECK DENO_NO_PACKAGE_JSON" DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1
-if [ -z "$DENO_DIR" ] && [ -n "$HOME" ]; then
-  export ${LAUNCHER_ONLY}="$${LAUNCHER_ONLY} DENO_DIR" DENO_DIR="\${XDG_CACHE_HOME:-$HOME/.cache}/aat"
-fi
-exec "$here/deno" ${flags} ${ENGINE_FLAGS} "$here/main.js" "$@"
-`;
-await Deno.writeTextFile(join(dist, "aat"), launcher, { mode: 0o755 });
-await Deno.writeTextFile(join(dist, "aat.cmd"), `@"%~dp0deno.exe" ${flags} "%~dp0main.js" %*\r\n`);
+await Deno.writeTextFile(join(dist, "aat"), SHELL_LAUNCHER, { mode: 0o755 });
 console.log(`Built ${join(dist, "aat")}`);

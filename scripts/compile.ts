@@ -1,7 +1,9 @@
 /** Writes standalone binaries and their checksums: `deno task compile [FOLDER] [TARGET…]`. By default, all to `release/`. */
-import { listFiles, scratchFolder } from "../lib/core/files.ts";
+import { scratchFolder } from "../lib/core/files.ts";
 import { join, resolve } from "../lib/core/path.ts";
-import { bundle, ENGINE_FLAGS, output } from "./bundle.ts";
+import { bundle, outputOf } from "./bundle.ts";
+import { ENGINE_FLAGS } from "./launcher.ts";
+import { ROOT } from "./root.ts";
 
 const TARGETS: Record<string, string> = {
   "linux-x64": "x86_64-unknown-linux-gnu",
@@ -11,21 +13,20 @@ const TARGETS: Record<string, string> = {
   "windows-x64": "x86_64-pc-windows-msvc",
 };
 
-const root = join(import.meta.dirname!, "..");
-const [folder, ...chosen] = [resolve(Deno.args[0] ?? join(root, "release")), ...Deno.args.slice(1)];
+const [given = join(ROOT, "release"), ...chosen] = Deno.args;
+const folder = resolve(given);
 const stray = chosen.find((name) => !Object.hasOwn(TARGETS, name));
 if (stray) throw new Error(`unknown target ${stray}; choose from ${Object.keys(TARGETS).join(", ")}`);
 
-// A binary holds the very chunks that `dist/` does. They import each other by hidden names, so each is listed.
+// A binary holds the very chunks that `dist/` does.
 const chunks = scratchFolder();
-await bundle(root, chunks);
-const included = listFiles(chunks, /\.js$/, false).flatMap((name) => ["--include", name]);
+await bundle(chunks);
 
 await Deno.mkdir(folder, { recursive: true });
 for (const name of chosen.length > 0 ? chosen : Object.keys(TARGETS)) {
   const file = `aat-${name}${name.startsWith("windows") ? ".exe" : ""}`;
-  const options = ["-q", "-A", "--no-check", "--no-config", ENGINE_FLAGS, ...included, "--target", TARGETS[name]];
-  await output(Deno.execPath(), ["compile", ...options, "--output", join(folder, file), "main.js"], chunks);
+  const options = ["-q", "-A", "--no-check", "--no-config", ENGINE_FLAGS, "--target", TARGETS[name]];
+  await outputOf(Deno.execPath(), ["compile", ...options, "--output", join(folder, file), "main.js"], chunks);
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await Deno.readFile(join(folder, file))));
   await Deno.writeTextFile(join(folder, `${file}.sha256`), `${digest.toHex()}  ${file}\n`);
   console.log(`Compiled ${join(folder, file)}`);

@@ -8,8 +8,9 @@ import { LIMITS } from "../lib/core/limits.ts";
 import { join } from "../lib/core/path.ts";
 import { keyTables } from "../lib/core/shape/tables.ts";
 import { FILE_KINDS } from "../lib/suites/graph/format/kinds.ts";
+import { ROOT } from "./root.ts";
 
-export const DOCS = join(import.meta.dirname!, "../docs");
+export const DOCS = join(ROOT, "docs");
 const MB = 1024 * 1024;
 const BEGIN = "<!-- Written by `deno task docs`. -->";
 const END = "<!-- End of the written part. -->";
@@ -30,6 +31,7 @@ const nameOf = ({ words }: Listed): string => ["aat", ...words].join(" ");
 
 function commandBlocks(listed: Listed): string[] {
   const { entry, command } = listed;
+  if (!command) return [];
   const flagCells = ([name, declared]: [string, Flag<unknown>]): string[] => {
     const [spelling, meaning] = flagRow(name, declared);
     return [`\`${spelling}\``, prose(meaning)];
@@ -37,13 +39,13 @@ function commandBlocks(listed: Listed): string[] {
   return [
     `## ${nameOf(listed)}`,
     `${prose(entry.summary)}.`,
-    `\`\`\`text\n${usageLine(nameOf(listed), command!)}\n\`\`\``,
-    ...(command!.details ?? "").split("\n\n").map((text) =>
+    `\`\`\`text\n${usageLine(nameOf(listed), command)}\n\`\`\``,
+    ...(command.details ?? "").split("\n\n").map((text) =>
       /^ /m.test(text) ? `\`\`\`text\n${text}\n\`\`\`` : prose(text)
     ),
-    table([command!.args?.length ? "Argument or flag" : "Flag", "Meaning"], [
-      ...(command!.args ?? []).map(({ name, doc }) => [`\`<${name}>\``, prose(doc)]),
-      ...Object.entries(command!.flags).map(flagCells),
+    table([command.args?.length ? "Argument or flag" : "Flag", "Meaning"], [
+      ...(command.args ?? []).map(({ name, doc }) => [`\`<${name}>\``, prose(doc)]),
+      ...Object.entries(command.flags).map(flagCells),
     ]),
   ];
 }

@@ -2,8 +2,9 @@
 import { listFiles } from "../lib/core/files.ts";
 import { join } from "../lib/core/path.ts";
 import { utf8 } from "../lib/core/text.ts";
+import { ROOT } from "./root.ts";
 
-const PAGES = join(import.meta.dirname!, "../lib/report/pages");
+const PAGES = join(ROOT, "lib/report/pages");
 export const BUILT = join(PAGES, "app.js.txt");
 /** What the script takes in from outside its own folder. */
 const SHARED = ["../../core/duration.ts", "../../core/exact.ts"];

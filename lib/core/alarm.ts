@@ -8,6 +8,7 @@ import { LONGEST_TIMER_MS } from "./clock.ts";
 const pending = new Map<() => void, number>();
 let timer: { signal: AbortSignal; due: number } | undefined;
 
+/** Makes sure that the timer fires no later than `due`. */
 function watch(due: number): void {
   timer?.signal.removeEventListener("abort", ring);
   if (!timer || timer.signal.aborted || due < timer.due) {
@@ -20,7 +21,11 @@ function watch(due: number): void {
 function ring(): void {
   const now = performance.now();
   try {
-    for (const [alarm, due] of pending) if (due <= now && pending.delete(alarm)) alarm();
+    for (const [alarm, due] of pending) {
+      if (due > now) continue;
+      pending.delete(alarm);
+      alarm();
+    }
   } finally {
     if (pending.size > 0) watch(pending.values().reduce((a, b) => Math.min(a, b)));
   }
@@ -29,11 +34,11 @@ function ring(): void {
 /** Calls `alarm` after `ms`, unless it is cleared first. */
 export function setAlarm(alarm: () => void, ms: number): void {
   const due = performance.now() + ms;
-  if (pending.size === 0 || due < timer!.due) watch(due);
+  if (pending.size === 0 || !timer || due < timer.due) watch(due);
   pending.set(alarm, due);
 }
 
 export function clearAlarm(alarm: () => void): void {
   // A timeout signal keeps the process alive only while something listens to it.
-  if (pending.delete(alarm) && pending.size === 0) timer!.signal.removeEventListener("abort", ring);
+  if (pending.delete(alarm) && pending.size === 0) timer?.signal.removeEventListener("abort", ring);
 }

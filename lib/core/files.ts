@@ -30,10 +30,11 @@ export function modifiedAt(path: string): number {
   }
 }
 
-let readGuard: ((path: string, span?: Span) => void) | undefined;
+type ReadGuard = (path: string, span?: Span) => void;
+let readGuard: ReadGuard | undefined;
 
 /** For a server that confines what its clients can name. `guard` sees each file before it is read, and may throw. */
-export function guardReads(guard: NonNullable<typeof readGuard>): void {
+export function guardReads(guard: ReadGuard): void {
   readGuard = guard;
 }
 
@@ -50,7 +51,8 @@ function readStream(path: string, most: number): Uint8Array<ArrayBuffer> | undef
   let buffer = new ArrayBuffer(65_536);
   let size = 0;
   for (let read; (read = file.readSync(new Uint8Array(buffer, size))) !== null;) {
-    if ((size += read) > most) return undefined;
+    size += read;
+    if (size > most) return undefined;
     if (size === buffer.byteLength) buffer = buffer.transfer(Math.min(2 * size, most + 1));
   }
   return new Uint8Array(buffer.transfer(size));
@@ -63,33 +65,26 @@ export function readBytes(path: string, span?: Span, bound: LimitName = "FILE_BY
   const most = limit(bound);
   try {
     const { isFile, size } = Deno.statSync(path);
-    const bytes = !isFile ? readStream(path, most) : size <= most && Deno.readFileSync(path);
-    if (bytes) return bytes;
+    if (isFile && size <= most) return Deno.readFileSync(path);
+    const streamed = isFile ? undefined : readStream(path, most);
+    if (streamed) return streamed;
   } catch (cause) {
     throw fileProblem("read", path, cause, span);
   }
   throw overLimit(bound, displayPath(path), span);
 }
 
-const UTF8 = new TextDecoder("utf-8", { fatal: true });
-
-/** Decodes text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, and any line ending. */
+/** Decodes UTF-8, without the byte order mark that some editors add. */
 export function decodeSource(path: string, bytes: Uint8Array): Source {
-  const [a, b] = bytes;
-  const wide = (a === 0xff && b === 0xfe) || (a > 0 && b === 0)
-    ? "utf-16le"
-    : (a === 0xfe && b === 0xff) || (a === 0 && b > 0)
-    ? "utf-16be"
-    : undefined;
   try {
-    const text = (wide ? new TextDecoder(wide, { fatal: true }) : UTF8).decode(bytes);
-    return { path, text: text.includes("\n") ? text : text.replaceAll("\r", "\n") };
+    return { path, text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
   } catch (cause) {
-    // Guessing a legacy encoding would send the wrong text without a word, so the first bad byte is shown instead.
-    const text = new TextDecoder(wide).decode(bytes);
-    const start = Math.max(0, text.indexOf("\ufffd"));
+    // The error points at the first byte that is wrong.
+    const text = new TextDecoder().decode(bytes);
+    const start = text.indexOf("\ufffd");
     const span = { source: { path, text }, start, end: start + 1 };
-    throw problem("bad-encoding", "the file is not valid UTF-8 or UTF-16", { span, cause, advice: "save it as UTF-8" });
+    const advice = "save it as UTF-8, not as UTF-16 or a legacy code page";
+    throw problem("bad-encoding", "the file is not valid UTF-8", { span, cause, advice });
   }
 }
 
@@ -129,10 +124,10 @@ export function listFiles(folder: string, name: RegExp, recursive: boolean): str
 
 export const YAML_NAME = /\.ya?ml$/i;
 
-/** For a file that is found by its name: `path`, or its twin in `.yml` if only that one exists. */
+/** For a file that is found by its name: `path`, or the same name with `.yml` if only that exists. */
 export function eitherYaml(path: string): string {
-  const twin = path.replace(/\.yaml$/, ".yml");
-  return kindOf(path) || !kindOf(twin) ? path : twin;
+  const short = path.replace(/\.yaml$/, ".yml");
+  return kindOf(path) || !kindOf(short) ? path : short;
 }
 
 export function makeFolder(path: string): void {
@@ -148,8 +143,10 @@ let scratch: string | undefined;
 /** A private folder that is removed when the process ends. */
 export function scratchFolder(): string {
   if (scratch) return scratch;
-  addEventListener("unload", () => kindOf(scratch!) && Deno.removeSync(scratch!, { recursive: true }));
-  return scratch = join(Deno.realPathSync(Deno.makeTempDirSync({ prefix: "aat-" })));
+  const folder = join(Deno.realPathSync(Deno.makeTempDirSync({ prefix: "aat-" })));
+  addEventListener("unload", () => kindOf(folder) && Deno.removeSync(folder, { recursive: true }));
+  scratch = folder;
+  return folder;
 }
 
 const RENAME_TRIES = Deno.build.os === "windows" ? 20 : 1;

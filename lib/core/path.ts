@@ -49,7 +49,8 @@ export function dirname(path: string): string {
 }
 
 export function basename(path: string): string {
-  return join(path).split("/").at(-1)!;
+  const tidy = join(path);
+  return tidy.slice(tidy.lastIndexOf("/") + 1);
 }
 
 /** The last extension with its dot, in lower case, or nothing. */
@@ -62,10 +63,12 @@ export function relative(from: string, to: string): string {
   const start = resolve(from);
   const end = resolve(to);
   if (folded(rootOf(start)) !== folded(rootOf(end))) return end;
-  const [a, b] = [start, end].map((path) => path.slice(rootOf(path).length).split("/").filter(Boolean));
+  const segmentsOf = (path: string): string[] => path.slice(rootOf(path).length).split("/").filter(Boolean);
+  const up = segmentsOf(start);
+  const down = segmentsOf(end);
   let shared = 0;
-  while (shared < a.length && folded(a[shared]) === folded(b[shared] ?? "")) shared++;
-  return [...a.slice(shared).map(() => ".."), ...b.slice(shared)].join("/") || ".";
+  while (shared < up.length && folded(up[shared]) === folded(down[shared] ?? "")) shared++;
+  return [...up.slice(shared).map(() => ".."), ...down.slice(shared)].join("/") || ".";
 }
 
 /** Whether `path` is `folder` or lies beneath it, by name alone: links are not followed. */

@@ -11,7 +11,8 @@ export class Random {
 
   /** From 0 up to, but not including, 1. A counter passed through an integer mixer. */
   next(): number {
-    let x = this.#state = (this.#state + 0x9e3779b9) | 0;
+    this.#state = (this.#state + 0x9e3779b9) | 0;
+    let x = this.#state;
     x = Math.imul(x ^ (x >>> 16), 0x85ebca6b);
     x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
     return ((x ^ (x >>> 16)) >>> 0) / 2 ** 32;
@@ -26,7 +27,9 @@ export class Random {
     const copy = [...items];
     for (let i = copy.length - 1; i > 0; i--) {
       const j = this.below(i + 1);
-      [copy[i], copy[j]] = [copy[j], copy[i]];
+      const picked = copy[j];
+      copy[j] = copy[i];
+      copy[i] = picked;
     }
     return copy;
   }

@@ -3,9 +3,10 @@ import type { JsonObject } from "./json.ts";
 
 export const DIALECT = "https://json-schema.org/draft/2020-12/schema";
 
-export const [text, count, number, flag]: JsonObject[] = ["string", "integer", "number", "boolean"].map((type) => ({
-  type,
-}));
+export const text: JsonObject = { type: "string" };
+export const count: JsonObject = { type: "integer" };
+export const number: JsonObject = { type: "number" };
+export const flag: JsonObject = { type: "boolean" };
 export const anything: JsonObject = {};
 
 export const list = (items: JsonObject): JsonObject => ({ type: "array", items });

@@ -33,8 +33,10 @@ const MOST_LISTED = 30;
 /** ` (did you mean "x"?)`, else ` (<label>: a, b)` when a label is given, else nothing. */
 export function suggestion(name: string, candidates: Iterable<string>, label?: string): string {
   const names = [...candidates];
-  const twin = names.find((one) => one !== name && one.normalize() === name.normalize());
-  if (twin !== undefined) return ` (did you mean "${twin}"? It looks the same, but its accents are encoded otherwise)`;
+  const lookalike = names.find((one) => one !== name && one.normalize() === name.normalize());
+  if (lookalike !== undefined) {
+    return ` (did you mean "${lookalike}"? It looks the same, but its accents are encoded otherwise)`;
+  }
   const near = nearest(name, names);
   if (near !== undefined) return ` (did you mean "${near}"?)`;
   if (!label) return "";

@@ -6,6 +6,7 @@ import { LAUNCH } from "../../lib/serve/dap/launch.ts";
 import { DOCUMENT } from "../../lib/suites/arazzo/mod.ts";
 import { fileSchema, KIND_NAMES, patternsOf } from "../../lib/suites/graph/format/schemas.ts";
 import { suiteFile } from "../../lib/suites/spectest/format.ts";
+import { ROOT } from "../root.ts";
 
 const properties = {
   ...Object.fromEntries(Object.entries(LAUNCH).map(([name, { schema }]) => [name, schema])),
@@ -50,7 +51,7 @@ export function writeExtension(folder: string): void {
   const json = (name: string, value: object): void =>
     writeAtomically(join(folder, name), JSON.stringify(value, null, 2));
   const copy = (name: string, to: string): void =>
-    writeAtomically(join(folder, to), Deno.readFileSync(join(import.meta.dirname!, name)));
+    writeAtomically(join(folder, to), Deno.readFileSync(join(ROOT, "scripts/vscode", name)));
   json("package.json", manifest);
   json("schemas/arazzo.json", DOCUMENT.schema());
   json("schemas/spectest.json", suiteFile.schema());
@@ -60,4 +61,4 @@ export function writeExtension(folder: string): void {
   copy("README.md", "README.md");
 }
 
-if (import.meta.main) writeExtension(Deno.args[0] ?? join(import.meta.dirname!, "../../dist/vscode"));
+if (import.meta.main) writeExtension(Deno.args[0] ?? join(ROOT, "dist/vscode"));

@@ -8,6 +8,7 @@ import { formEncode, utf8 } from "../../lib/core/text.ts";
 import { credentialPlaceholders } from "../../lib/run/foresight.ts";
 import { Redactor } from "../../lib/run/redaction.ts";
 import { Body } from "../../lib/transport/body.ts";
+import { soup } from "../query/generators.ts";
 
 const OPTIONS = { seed: 15, numRuns: Number(Deno.env.get("AAT_FUZZ_RUNS") ?? 300) };
 
@@ -107,4 +108,35 @@ Deno.test("the placeholders that go where credentials do are known before anythi
   };
   const found = credentialPlaceholders(redactor, written, /\{\{(\w+)\}\}/g);
   assert.deepEqual(found.map(([, name]) => name), ["a", "b", "c", "d", "e"]);
+});
+
+Deno.test("a secret is hidden in each encoding, and a short one only as a whole value", () => {
+  const ascii = (text) =>
+    text.replace(/[^ -~]|[<>&]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const encodings = [
+    (text) => text,
+    encodeURIComponent,
+    formEncode,
+    JSON.stringify,
+    (text) => ascii(JSON.stringify(text)),
+    (text) => JSON.stringify(JSON.stringify(text)),
+  ];
+  fc.assert(
+    fc.property(soup("a", "Z", " ", "/", "+", '"', "\\", "é", "🙂", "&", "%", "\n"), fc.nat(2), (middle, offset) => {
+      const secrets = new Secrets();
+      const secret = `START${middle}END`;
+      secrets.add(secret);
+      for (const encode of encodings) assert.doesNotMatch(secrets.hide(`x ${encode(secret)} y`), /START|END/);
+      assert.match(secrets.hide(utf8("u".repeat(offset) + secret).toBase64()), /^.{0,3}\[REDACTED\].{0,4}$/);
+    }),
+    OPTIONS,
+  );
+  const secrets = new Secrets();
+  secrets.add("demo");
+  assert.deepEqual(["demo", "a demo run", '{"demo": "demo"}', "/x?p=demo&q=demos"].map((text) => secrets.hide(text)), [
+    "[REDACTED]",
+    "a demo run",
+    '{"demo": "[REDACTED]"}',
+    "/x?p=[REDACTED]&q=demos",
+  ]);
 });

@@ -1,7 +1,8 @@
 /** Runs the real command as a child process. */
 import { join } from "../../lib/core/path.ts";
+import { ROOT } from "../../scripts/root.ts";
 
-export const ROOT = join(import.meta.dirname!, "../..");
+export { ROOT };
 export const SHARED = join(ROOT, "../shared");
 
 /** The words that start `aat` from source. */
@@ -56,7 +57,8 @@ export function spawnAat(
 
 export async function resultOf(child: Deno.ChildProcess): Promise<Result> {
   const { code, ...streams } = await child.output();
-  const [stdout, stderr] = [streams.stdout, streams.stderr].map((bytes) => new TextDecoder().decode(bytes));
+  const stdout = new TextDecoder().decode(streams.stdout);
+  const stderr = new TextDecoder().decode(streams.stderr);
   return {
     code,
     stdout,

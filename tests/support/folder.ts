@@ -10,7 +10,7 @@ export type Files = Record<string, unknown>;
 /** Drops the first line break and the common indent of a template literal. */
 export function dedent(text: string): string {
   if (!text.startsWith("\n")) return text;
-  const indent = /^\n+( *)/.exec(text)![1];
+  const indent = " ".repeat(text.replace(/^\n+/, "").search(/[^ ]|$/));
   return text.slice(1).split("\n").map((line) => line.startsWith(indent) ? line.slice(indent.length) : line.trim())
     .join("\n");
 }

@@ -1,7 +1,7 @@
 /** The shape of a mapping with fixed keys. Any other key is an error that names the nearest valid one. */
 import { type Diagnostic, error, positionOf, warning } from "../diagnostic.ts";
 import { own } from "../json.ts";
-import { suggestion } from "../suggest.ts";
+import { nearest, suggestion } from "../suggest.ts";
 import { isNull, type YamlScalar } from "../yaml/node.ts";
 import { anything } from "./scalars.ts";
 import { mismatch, type Shape, withOrigin } from "./shape.ts";
@@ -52,14 +52,14 @@ export function record<F extends Fields>(name: string, fields: F, options: Recor
   const keys = Object.keys(fields);
   const requiredKeys = keys.filter((key) => fields[key].required);
 
-  function strayKey(key: YamlScalar): Diagnostic {
+  function unknownKey(key: YamlScalar): Diagnostic {
     const retired = own(options.retired, key.text);
     const refused = own(options.refused, key.text);
     if (retired) return warning("retired-key", `"${key.text}" in ${name} is retired and has no effect`, key, retired);
     if (refused) return error("unsupported-key", `"${key.text}" in ${name} is not supported`, key, refused);
     const hint = suggestion(key.text, keys, "valid keys");
     const message = `line ${positionOf(key).line}: unknown key "${key.text}" in ${name}${hint}`;
-    const advice = hint.includes("did you mean") ? undefined : options.advice;
+    const advice = nearest(key.text, keys) === undefined ? options.advice : undefined;
     return (options.lenient ? warning : error)("unknown-key", message, key, advice);
   }
 
@@ -81,22 +81,22 @@ export function record<F extends Fields>(name: string, fields: F, options: Recor
     decode(node, problems, parentKey) {
       if (node.kind !== "map" && !isNull(node)) return mismatch(node, problems, parentKey, "a mapping");
       const result: Record<string, unknown> = {};
-      let strays = "";
-      for (let at = 0; node.kind === "map" && at < node.entries.length; at++) {
-        const { key, value } = node.entries[at];
+      /** The keys that unknown ones were probably meant to be. */
+      const misspelt = new Set<string | undefined>();
+      for (const { key, value } of node.kind === "map" ? node.entries : []) {
         const field = own(fields, key.text);
         if (field) {
           if (!isNull(value) || field.shape === anything) {
             result[key.text] = field.shape.decode(value, problems, key.text);
           }
         } else if (!options.ignored?.test(key.text)) {
-          problems.push(strayKey(key));
-          strays += options.lenient ? "" : problems.at(-1)!.message;
+          problems.push(unknownKey(key));
+          if (!options.lenient && !own(options.retired, key.text)) misspelt.add(nearest(key.text, keys));
         }
       }
       for (const key of requiredKeys) {
         // A misspelt key is one mistake, not two.
-        if (key in result || strays.includes(`(did you mean "${key}"?)`)) continue;
+        if (key in result || misspelt.has(key)) continue;
         problems.push(error("missing-key", `${name} is missing the required key "${key}"`, node));
       }
       return withOrigin(result, node) as Decoded<F>;

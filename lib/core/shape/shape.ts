@@ -34,7 +34,8 @@ export function spanOf(value: object | undefined, key?: string | number): Span |
   if (!node || key === undefined) return node;
   if (node.kind === "list") return node.items[Number(key)] ?? node;
   const entry = entryOf(node, String(key));
-  return !entry ? node : entry.value.kind === "scalar" && !isNull(entry.value) ? entry.value : entry.key;
+  if (!entry) return node;
+  return entry.value.kind === "scalar" && !isNull(entry.value) ? entry.value : entry.key;
 }
 
 /** Where a key of a decoded object was written. */
@@ -44,8 +45,14 @@ export function keySpanOf(value: object | undefined, key: string): Span | undefi
 
 /** Reports that `node` is not what `key` takes. The result stands in for the value, which is never used. */
 export function mismatch(node: YamlNode, problems: Diagnostic[], key: string, label: string): never {
-  const found = node.kind === "scalar" ? (isNull(node) ? "empty" : node.plain ? "this" : "quoted text") : undefined;
-  const kind = found ?? (node.kind === "map" ? "a mapping" : "a list");
-  problems.push(error("wrong-type", `${key} must be ${label}${kind === "this" ? "" : `, not ${kind}`}`, node));
+  const found = foundInstead(node);
+  problems.push(error("wrong-type", `${key} must be ${label}${found ? `, not ${found}` : ""}`, node));
   return undefined as never;
+}
+
+/** What a node is. A plain scalar needs no words, since the message points at it. */
+function foundInstead(node: YamlNode): string | undefined {
+  if (node.kind !== "scalar") return node.kind === "map" ? "a mapping" : "a list";
+  if (isNull(node)) return "empty";
+  return node.plain ? undefined : "quoted text";
 }

@@ -1,19 +1,38 @@
 /** Builds the tree from js-yaml's events: anchors, `<<` merges, duplicate keys and the limits. */
-import type { Event, YAMLException } from "js-yaml";
-import { type Diagnostic, error, positionOf, Problem, problem, type Source, type Span } from "../diagnostic.ts";
+import {
+  type Event,
+  EVENT_ALIAS,
+  EVENT_MAPPING,
+  EVENT_POP,
+  EVENT_SCALAR,
+  EVENT_SEQUENCE,
+  getScalarValue,
+  parseEvents,
+  SCALAR_STYLE_DOUBLE_QUOTED,
+  SCALAR_STYLE_PLAIN,
+  SCALAR_STYLE_SINGLE_QUOTED,
+  YAMLException,
+} from "js-yaml";
+import {
+  type Diagnostic,
+  error,
+  lineSpan,
+  positionOf,
+  Problem,
+  problem,
+  type Source,
+  type Span,
+} from "../diagnostic.ts";
 import { limit, overLimit } from "../limits.ts";
-import { library } from "./library.ts";
 import { isNull, type YamlEntry, type YamlMap, type YamlNode } from "./node.ts";
-import { parseSimpleYaml } from "./simple.ts";
-
-const [SEQUENCE, MAPPING, SCALAR, ALIAS, POP] = [2, 3, 4, 5, 6] as const;
-const [PLAIN, SINGLE_QUOTED, DOUBLE_QUOTED] = [1, 2, 3] as const;
 
 const QUOTE_BRACES = 'put quotes around a value that starts with "{{"';
 
 /** What a line that does not parse most often has wrong with it. */
-const SLIPS: [RegExp, string][] = [
+const COMMON_MISTAKES: [RegExp, string][] = [
   [/^ *\t/, "indent with spaces: YAML does not allow tabs there"],
+  [/\t/, "the line holds a tab, which is taken for indentation in or before [ ] and { }; type a space"],
+  [/\0/, "the file looks like UTF-16; save it as UTF-8"],
   [/\u00a0/, "the line holds a no-break space, as text copied from a web page can; type a plain space"],
   [/^```/, "remove the Markdown fence around the file's content"],
   [/: +\{\{/, QUOTE_BRACES],
@@ -23,10 +42,11 @@ function syntaxProblem(source: Source, thrown: YAMLException): Problem {
   const start = Math.min(thrown.mark?.position ?? 0, source.text.length);
   const span = { source, start, end: start + 1 };
   if (/nesting|depth/i.test(thrown.reason)) return overLimit("NESTING", "this file", span);
-  const line = source.text.slice(source.text.lastIndexOf("\n", start - 1) + 1).split("\n", 1)[0];
+  const lineRange = lineSpan(source, positionOf(span).line);
+  const line = source.text.slice(lineRange.start, lineRange.end);
   // Without its space, `key: value` is one text, and the parser stumbles only on the line after it.
   const joined = /^[ -]*[\w.-]+:\u00a0/m.exec(source.text.slice(0, start));
-  const advice = SLIPS.find(([pattern]) => pattern.test(line))?.[1] ??
+  const advice = COMMON_MISTAKES.find(([pattern]) => pattern.test(line))?.[1] ??
     (joined
       ? `line ${positionOf({ ...span, start: joined.index }).line} has a no-break space after its key`
       : undefined);
@@ -36,7 +56,9 @@ function syntaxProblem(source: Source, thrown: YAMLException): Problem {
 class Builder {
   readonly problems: Diagnostic[] = [];
   #anchors = new Map<string, { node: YamlNode; size: number; height: number }>();
+  /** The index of the next event. */
   #next = 0;
+  /** Where the last node ended, which is where an empty value is placed. */
   #offset = 0;
   /** Nodes so far, counting what aliases stand for; `#added` is the aliases' share. */
   #size = 0;
@@ -53,7 +75,7 @@ class Builder {
 
   #children(depth: number): YamlNode[] {
     const nodes: YamlNode[] = [];
-    while (this.events[this.#next].type !== POP) nodes.push(this.#node(depth + 1));
+    while (this.events[this.#next].type !== EVENT_POP) nodes.push(this.#node(depth + 1));
     this.#next++;
     return nodes;
   }
@@ -63,25 +85,27 @@ class Builder {
     const source = this.source;
     const before = this.#size++;
     const deepest = this.#deepest;
-    if (event.type === ALIAS) return this.#alias(event.anchorStart, event.anchorEnd, depth);
+    if (event.type === EVENT_ALIAS) return this.#alias(event.anchorStart, event.anchorEnd, depth);
     this.#deepest = depth;
     let node: YamlNode;
-    if (event.type === SCALAR) {
-      const quote = event.style === SINGLE_QUOTED || event.style === DOUBLE_QUOTED ? 1 : 0;
+    if (event.type === EVENT_SCALAR) {
+      const quote = event.style === SCALAR_STYLE_SINGLE_QUOTED || event.style === SCALAR_STYLE_DOUBLE_QUOTED ? 1 : 0;
       const start = event.valueStart < 0 ? this.#offset : event.valueStart - quote;
-      const end = this.#offset = event.valueStart < 0 ? start : event.valueEnd + quote;
+      const end = event.valueStart < 0 ? start : event.valueEnd + quote;
+      this.#offset = end;
       const tag = event.tagStart < 0 ? "" : source.text.slice(event.tagStart, event.tagEnd);
-      const plain = tag ? /^!!(?:int|float|bool|null)$/.test(tag) : event.style === PLAIN;
+      const plain = tag ? /^!!(?:int|float|bool|null)$/.test(tag) : event.style === SCALAR_STYLE_PLAIN;
       if (tag && !tag.startsWith("!!")) {
         const span = { source, start: event.tagStart, end: event.tagEnd };
         this.problems.push(error("yaml-tag", `unknown YAML tag ${tag}`, span, 'quote a value that starts with "!"'));
       }
-      node = { kind: "scalar", source, start, end, text: library().getScalarValue(source.text, event), plain };
-    } else if (event.type === SEQUENCE || event.type === MAPPING) {
-      const start = this.#offset = event.start;
+      node = { kind: "scalar", source, start, end, text: getScalarValue(source.text, event), plain };
+    } else if (event.type === EVENT_SEQUENCE || event.type === EVENT_MAPPING) {
+      const { start } = event;
+      this.#offset = start;
       const items = this.#children(depth);
       const end = Math.max(this.#offset, start + 1);
-      node = event.type === SEQUENCE ? { kind: "list", source, start, end, items } : this.#map(items, start, end);
+      node = event.type === EVENT_SEQUENCE ? { kind: "list", source, start, end, items } : this.#map(items, start, end);
     } else throw new Error(`unexpected YAML event ${event.type}`);
     if (event.anchorStart >= 0) {
       const anchor = { node, size: this.#size - before, height: this.#deepest - depth };
@@ -115,12 +139,15 @@ class Builder {
       if (key.kind !== "scalar") {
         this.problems.push(error("yaml-key", "a key must be text, not a list or mapping", key, QUOTE_BRACES));
       } else if (key.plain && key.text === "<<") merged.push(...(value.kind === "list" ? value.items : [value]));
-      else if (seen.has(key.text)) {
-        const first = positionOf(seen.get(key.text)!).line;
-        this.problems.push(error("duplicate-key", `duplicate key "${key.text}", first set on line ${first}`, key));
-      } else {
-        seen.set(key.text, key);
-        entries.push({ key, value });
+      else {
+        const first = seen.get(key.text);
+        if (first) {
+          const message = `duplicate key "${key.text}", first set on line ${positionOf(first).line}`;
+          this.problems.push(error("duplicate-key", message, key));
+        } else {
+          seen.set(key.text, key);
+          entries.push({ key, value });
+        }
       }
     }
     for (const other of merged) {
@@ -134,24 +161,16 @@ class Builder {
   }
 }
 
-/** Parses a file that holds one document. An empty file is an empty mapping. */
-export function parseYaml(source: Source): YamlNode {
-  return parseSimpleYaml(source) ?? parseAnyYaml(source);
-}
-
-function eventsOf(source: Source, text: string = source.text): Event[] {
+function eventsOf(source: Source): Event[] {
   try {
-    return library().parseEvents(text, { maxDepth: limit("NESTING") });
+    return parseEvents(source.text, { maxDepth: limit("NESTING") });
   } catch (thrown) {
-    if (!(thrown instanceof library().YAMLException)) throw thrown;
-    // js-yaml takes a tab in or before `[…]` for indentation. Scalars are cut from the source, so they keep theirs.
-    const spaced = text.replace(/\S[^\r\n]*/g, (line) => line.replaceAll("\t", " "));
-    if (spaced !== text) return eventsOf(source, spaced);
-    throw syntaxProblem(source, thrown);
+    throw thrown instanceof YAMLException ? syntaxProblem(source, thrown) : thrown;
   }
 }
 
-export function parseAnyYaml(source: Source): YamlNode {
+/** Parses a file that holds one document. An empty file is an empty mapping. */
+export function parseYaml(source: Source): YamlNode {
   const builder = new Builder(source, eventsOf(source));
   const [first, second] = builder.documents().filter((document) => !isNull(document));
   if (second) {

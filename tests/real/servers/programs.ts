@@ -29,7 +29,8 @@ export function freePorts(count) {
 /** Runs a command line to its end and gives its stdout. Throws, with all its output, if it fails. */
 export async function runProgram([program, ...args], options = {}) {
   const { success, stdout, stderr } = await new Deno.Command(program, { args, ...options }).output();
-  const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
+  const out = new TextDecoder().decode(stdout);
+  const err = new TextDecoder().decode(stderr);
   if (!success) throw new Error(`${program} ${args.join(" ")} failed:\n${out}${err}`);
   return out;
 }

@@ -262,7 +262,7 @@ Deno.test("validate warns once of each multipart or TLS file that is missing, us
   ]);
 });
 
-Deno.test("a plan loads alike with a byte order mark, CRLF or UTF-16", async () => {
+Deno.test("a plan loads alike with a byte order mark and CRLF, and one that is not UTF-8 is refused", async () => {
   const text = steps("node: create\n      asertions: []");
   const utf16 = new Uint8Array(Uint16Array.from(`\ufeff${text}`, (character) => character.charCodeAt(0)).buffer);
   const files = {
@@ -277,7 +277,7 @@ Deno.test("a plan loads alike with a byte order mark, CRLF or UTF-16", async () 
     "unknown-key 4:7",
     "bad-encoding 1:3",
     "unknown-key 4:7",
-    "unknown-key 4:7",
+    "bad-encoding 1:1",
   ]);
 });
 
