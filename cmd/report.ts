@@ -2,8 +2,9 @@ import { FORMAT_NAMES } from "../lib/report/formats/table.ts";
 import { storedSubject } from "../lib/report/subject.ts";
 import { openWhole } from "../lib/run/archive/open.ts";
 import { defineCommand, flag, FORCE_FLAG, usageProblem } from "./frame/command.ts";
+import { reportExtras } from "./frame/evidence.ts";
 import { ARCHIVE_FLAGS, archivesOf, RECORD_ARGUMENT } from "./frame/project.ts";
-import { reserveReports, writeReport } from "./frame/reports.ts";
+import { reserveReports, writeReport } from "../lib/report/write.ts";
 
 export default defineCommand({
   details: "`latest` is the whole batch if the last run was part of one. The exit code does not depend on the outcome.",
@@ -18,7 +19,10 @@ export default defineCommand({
     if (!flags.format) throw usageProblem(`"aat report" needs --format: ${FORMAT_NAMES.join(", ")}`);
     const wanted = { format: flags.format, path: flags.file };
     reserveReports([wanted], flags.force);
-    await writeReport(storedSubject(await openWhole(reference, () => archivesOf(flags))), wanted, flags);
+    await writeReport(storedSubject(await openWhole(reference, () => archivesOf(flags))), wanted, {
+      ...flags,
+      extrasOf: reportExtras,
+    });
     return 0;
   },
 });

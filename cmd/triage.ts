@@ -7,6 +7,7 @@ import { isBundle, openWhole } from "../lib/run/archive/open.ts";
 import { BATCH_FILE } from "../lib/run/archive/write.ts";
 import { rowLabel } from "../lib/run/archive/batch.ts";
 import { defineCommand, flag } from "./frame/command.ts";
+import { showWarnings } from "./frame/dispatch.ts";
 import {
   ARCHIVE_FLAGS,
   archivesOf,
@@ -16,7 +17,7 @@ import {
   VAR_FLAG,
   varsOf,
 } from "./frame/project.ts";
-import { chooseModel, drawFailure, triageSubject } from "./frame/triaging.ts";
+import { chooseModel, drawFailure, triageSubject } from "../lib/assist/triage/session.ts";
 
 /** The archive folder that holds a run or a batch. */
 function archivesAround(path: string): string {
@@ -47,10 +48,10 @@ export default defineCommand({
     const { env: ran } = (metadata?.invocation ?? {}) as { env?: string };
     const { manifest, env = metadata?.language === "aat" ? ran : undefined, "env-config": envConfig } = flags;
     const project = { manifest, env, envConfig, vars: varsOf(flags) };
-    const model = flags["no-model"] || !metadata ? undefined : chooseModel(project);
+    const model = flags["no-model"] || !metadata ? undefined : chooseModel(project, showWarnings);
     const archives = isBundle(reference) ? archivesOf(flags) : archivesAround(found.path);
     const signal = interrupt();
-    const failures = await triageSubject(subject, archives, model, signal);
+    const failures = await triageSubject(subject, archives, model, signal, showWarnings);
     const unjudged = bad.filter(({ run }) => !failures.some(({ runId }) => runId === run?.metadata.runId))
       .map((test) => ({ test: rowLabel(test), error: test.error ?? test.outcome }));
     const blocks = [

@@ -1,14 +1,16 @@
 /** The flags that ask a test command for reports, for events, or for a part of a batch. */
 import { diagnosticsText, noticeOf } from "../../lib/core/place.ts";
-import { FORMAT_NAMES, type FormatName } from "../../lib/report/formats/table.ts";
+import { FORMAT_NAMES } from "../../lib/report/formats/table.ts";
+import type { Extras } from "../../lib/report/pages/views/batch.ts";
 import { Screen, stdout } from "../../lib/report/terminal/screen.ts";
+import type { WantedReport } from "../../lib/report/write.ts";
 import type { Shard } from "../../lib/run/archive/batch.ts";
 import { type Flag, flag } from "./command.ts";
+import { showWarnings } from "./dispatch.ts";
 
-export interface WantedReport {
-  format: FormatName;
-  /** `-` is standard output. */
-  path: string;
+/** What a project adds to an HTML report. Its code is loaded only for one. */
+export async function reportExtras(manifest: string | undefined): Promise<Extras> {
+  return (await import("../../lib/serve/web/extras.ts")).extrasOf(manifest, showWarnings);
 }
 
 export const REPORT_FLAG: Flag<WantedReport[]> = {
@@ -23,8 +25,10 @@ export const REPORT_FLAG: Flag<WantedReport[]> = {
     if (previous.some((earlier) => earlier.path === path)) throw new Error("a different path each time");
     return [...previous, { format, path }];
   },
-  prepare: async (wanted, { force }) => (await import("./reports.ts")).reserveReports(wanted, force === true),
-  onProblem: async (wanted, problem) => await (await import("./reports.ts")).reportProblem(problem, wanted),
+  prepare: async (wanted, { force }) =>
+    (await import("../../lib/report/write.ts")).reserveReports(wanted, force === true),
+  onProblem: async (wanted, problem) =>
+    await (await import("../../lib/report/write.ts")).reportProblem(problem, wanted),
 };
 
 let events: Screen | undefined;
@@ -53,8 +57,10 @@ export const SHARD_FLAG: Flag<Shard | undefined> = {
   value: "I/N",
   initial: undefined,
   read(text) {
-    const [index, count] = /^(\d{1,6})\/(\d{1,6})$/.exec(text)?.slice(1).map(Number) ?? [0, 0];
-    if (index < 1 || index > count) throw new Error("I/N, such as 2/3, with I from 1 to N");
+    const match = /^(\d{1,6})\/(\d{1,6})$/.exec(text);
+    const index = Number(match?.[1]);
+    const count = Number(match?.[2]);
+    if (!match || index < 1 || index > count) throw new Error("I/N, such as 2/3, with I from 1 to N");
     return { index, count };
   },
 };

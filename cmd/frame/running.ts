@@ -1,17 +1,17 @@
 /** What every command that runs tests shares: its flags, the listeners of each run, batches and the exit code. */
-import { kindOf, scratchFolder } from "../../lib/core/files.ts";
+import { scratchFolder } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
 import { runReporter, sideChannel } from "../../lib/report/terminal/run.ts";
 import type { Screen } from "../../lib/report/terminal/screen.ts";
 import type { BatchOptions, BatchReport, Job } from "../../lib/run/batch/schedule.ts";
 import type { Listener } from "../../lib/run/events.ts";
 import { newId } from "../../lib/run/id.ts";
-import { journalFolder } from "../../lib/run/journal.ts";
+import { journalFolder, unfinishedCleanupWarnings } from "../../lib/run/journal.ts";
 import { EXIT_CODES, type Outcome } from "../../lib/run/outcome.ts";
 import { Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
 import { flag, type FlagValues, FORCE_FLAG } from "./command.ts";
-import { showProblem } from "./dispatch.ts";
-import { emit, EVENTS_FLAG, REPORT_FLAG, SHARD_FLAG } from "./evidence.ts";
+import { showProblem, showWarnings } from "./dispatch.ts";
+import { emit, EVENTS_FLAG, REPORT_FLAG, reportExtras, SHARD_FLAG } from "./evidence.ts";
 
 /** Spread into the flags of every command that runs tests. */
 export const RUNNING_FLAGS = {
@@ -40,7 +40,7 @@ export interface RunningOptions {
 export class Running {
   #reporter?: () => Listener;
   /** By run id, where the reports will find each archive. */
-  #kept = new Map<string, string>();
+  #folders = new Map<string, string>();
   /** The archive folder itself, even when runs are kept in a batch's folder. */
   #archives?: string;
 
@@ -54,7 +54,7 @@ export class Running {
     const { flags, signal } = this.options;
     const scratchArchives = !options.archives && (flags.report?.length || flags.triage) ? scratchFolder() : undefined;
     const archives = options.archives || scratchArchives;
-    if (archives) this.#kept.set(id, join(archives, id));
+    if (archives) this.#folders.set(id, join(archives, id));
     this.#archives ??= options.archives;
     const standard = [flags.events ? emit : undefined, sideChannel, this.#reporter?.()];
     return new Run({
@@ -91,19 +91,20 @@ export class Running {
   /** Call it last. Gives the exit code: the outcome's in `codes`, or 2 if evidence could not be written. */
   async finish(report: RunReport | BatchReport, codes: Record<Outcome, number> = EXIT_CODES): Promise<number> {
     const { outcome } = "batch" in report ? report.batch.result : report.result;
+    const { flags, screen, signal } = this.options;
     const faults = report.faults.slice(0, 1);
-    const { report: wanted } = this.options.flags;
-    if (this.options.flags.triage) {
-      await (await import("./triaging.ts")).triageReport(report, this.#kept, this.#archives, this.options);
+    if (flags.triage) {
+      const { triageReport } = await import("../../lib/assist/triage/session.ts");
+      await triageReport(report, this.#folders, this.#archives, { screen, signal, warn: showWarnings });
     }
-    if (wanted?.length) {
-      const { writeReports } = await import("./reports.ts");
+    if (flags.report?.length) {
+      const { writeReports } = await import("../../lib/report/write.ts");
       const { reportSubject } = await import("../../lib/report/subject.ts");
-      faults.push(...await writeReports(reportSubject(report, this.#kept), wanted, this.options.flags.force));
+      const options = { force: flags.force, extrasOf: reportExtras };
+      faults.push(...await writeReports(reportSubject(report, this.#folders), flags.report, options));
     }
     faults.forEach(showProblem);
-    const journals = this.#archives && journalFolder(this.#archives);
-    if (journals && kindOf(journals)) (await import("./owed.ts")).mentionOwed(journals);
+    if (this.#archives) showWarnings(unfinishedCleanupWarnings(journalFolder(this.#archives)));
     return faults.length > 0 && outcome !== "aborted" ? 2 : codes[outcome];
   }
 }

@@ -7,9 +7,9 @@ import { EXIT_CODES } from "../../lib/run/outcome.ts";
 import { batchSubject } from "../../lib/report/subject.ts";
 import { defineCommand, flag, FORCE_FLAG } from "../frame/command.ts";
 import { showProblem } from "../frame/dispatch.ts";
-import { REPORT_FLAG } from "../frame/evidence.ts";
+import { REPORT_FLAG, reportExtras } from "../frame/evidence.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
-import { writeReports } from "../frame/reports.ts";
+import { writeReports } from "../../lib/report/write.ts";
 
 export default defineCommand({
   details:
@@ -29,7 +29,10 @@ export default defineCommand({
       archivesOf(flags),
       flags["allow-mixed"],
     );
-    const faults = await writeReports(batchSubject(batch, (id) => resolve(directory, id)), flags.report, flags.force);
+    const faults = await writeReports(batchSubject(batch, (id) => resolve(directory, id)), flags.report, {
+      force: flags.force,
+      extrasOf: reportExtras,
+    });
     if (flags.json) stdout.json(batchJson({ batch, directory }));
     else stdout.line(totalsLine(batch, stdout), stdout.paint(`Archive: ${displayPath(directory)}`));
     faults.forEach(showProblem);

@@ -1,25 +1,13 @@
-import { kindOf, scratchFolder, writeAtomically } from "../../lib/core/files.ts";
-import { basename, dirname, isInside, join } from "../../lib/core/path.ts";
+import { kindOf } from "../../lib/core/files.ts";
+import { basename, dirname, isInside } from "../../lib/core/path.ts";
 import { percentEncode } from "../../lib/core/text.ts";
-import { nameFromFile } from "../../lib/run/archive/names.ts";
-import { openRecord } from "../../lib/run/archive/open.ts";
-import { openRun } from "../../lib/run/archive/read.ts";
-import { ARCHIVE_FILE } from "../../lib/run/archive/write.ts";
+import { openRecord, ownFolderOf } from "../../lib/run/archive/open.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
 import { defineCommand } from "../frame/command.ts";
-import { extrasOf } from "../frame/extras.ts";
+import { extrasOf } from "../../lib/serve/web/extras.ts";
+import { showWarnings } from "../frame/dispatch.ts";
 import { archivesOf, RECORD_ARGUMENT } from "../frame/project.ts";
 import { projectSite, serveSite, VIEW_FLAGS } from "./site.ts";
-
-/** A run's folder. An archive that lies on its own is copied into one, so that its neighbours are not served. */
-function folderOf(path: string): string {
-  if (kindOf(path) === "folder") return path;
-  const { metadata } = openRun(path);
-  if (basename(path) === ARCHIVE_FILE && basename(dirname(path)) === metadata.runId) return dirname(path);
-  const folder = join(scratchFolder(), nameFromFile(path));
-  writeAtomically(join(folder, ARCHIVE_FILE), Deno.readFileSync(path));
-  return folder;
-}
 
 export default defineCommand({
   details: "A server that is already showing the archives is reused. A file is shown read-only, and needs no project.",
@@ -27,12 +15,12 @@ export default defineCommand({
   flags: VIEW_FLAGS,
   async run({ args: [reference = "latest"], flags, interrupt }) {
     const found = await openRecord(reference, () => archivesOf(flags));
-    const folder = folderOf(found.path);
+    const folder = ownFolderOf(found.path);
     const isShelved = kindOf(reference) !== "file" && isInside(archivesOf(flags), folder);
     const alone = {
       shelf: new Shelf(dirname(folder), basename(folder)),
       readOnly: true,
-      extras: () => extrasOf(flags.manifest),
+      extras: () => extrasOf(flags.manifest, showWarnings),
     };
     const path = `/${found.kind === "run" ? "runs" : "batches"}/${percentEncode(basename(folder))}`;
     return serveSite(

@@ -184,6 +184,19 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
   }
 }
 
+/** Reads `length` bytes from `offset` on, or as many as there are. One `readSync` does not promise that. */
+export function readRange(file: Deno.FsFile, offset: number, length: number): Uint8Array {
+  const bytes = new Uint8Array(length);
+  file.seekSync(offset, Deno.SeekMode.Start);
+  let filled = 0;
+  while (filled < length) {
+    const read = file.readSync(bytes.subarray(filled));
+    if (!read) break;
+    filled += read;
+  }
+  return bytes.subarray(0, filled);
+}
+
 /** Writes all of `bytes`, which one `writeSync` does not promise. */
 export function writeFully(file: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
   for (let written = 0; written < bytes.length;) written += file.writeSync(written ? bytes.subarray(written) : bytes);

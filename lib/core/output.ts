@@ -3,7 +3,7 @@
  * it is forced, and never a file that the command has read.
  */
 import { problem } from "./diagnostic.ts";
-import { fileProblem, kindOf, writeAtomically } from "./files.ts";
+import { fileProblem, kindOf, readRange, writeAtomically } from "./files.ts";
 import { noteForcedOutput, refuseIfInput } from "./inputs.ts";
 import { displayPath, join, resolve } from "./path.ts";
 
@@ -33,11 +33,7 @@ function holdsData(path: string): boolean {
 function bothEnds(path: string): string {
   using file = Deno.openSync(path);
   const offsets = [0, Math.max(0, file.statSync().size - SIGNATURE_BYTES)];
-  return offsets.map((offset) => {
-    const bytes = new Uint8Array(SIGNATURE_BYTES);
-    file.seekSync(offset, Deno.SeekMode.Start);
-    return new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
-  }).join("\n");
+  return offsets.map((offset) => new TextDecoder().decode(readRange(file, offset, SIGNATURE_BYTES))).join("\n");
 }
 
 /** Whether the path holds a file that aat did not write. */

@@ -2,11 +2,11 @@
  * A journal: JSON lines that outlive a killed run, so that its cleanup can be finished later. Its writer holds a lock
  * on it, which the system drops when the process dies. What the entries mean is up to the language.
  */
-import { problem } from "../core/diagnostic.ts";
-import { fileProblem, listFolder, rename, writeFully } from "../core/files.ts";
+import { collecting, type Diagnostic, problem, warning } from "../core/diagnostic.ts";
+import { fileProblem, listFolder, readRange, rename, writeFully } from "../core/files.ts";
 import { isObject, tryParseJson } from "../core/json.ts";
 import { dirname, displayPath, join } from "../core/path.ts";
-import { utf8 } from "../core/text.ts";
+import { counted, listedUpTo, utf8 } from "../core/text.ts";
 
 const VERSION = 1;
 
@@ -64,9 +64,7 @@ export class Journal<Entry> {
 
   /** A line that a kill cut short is passed over: what it announced never happened. */
   read<Header>(): { header: Header; entries: Entry[] } {
-    const bytes = new Uint8Array(this.file.statSync().size);
-    this.file.seekSync(0, Deno.SeekMode.Start);
-    for (let at = 0, read; at < bytes.length && (read = this.file.readSync(bytes.subarray(at)));) at += read;
+    const bytes = readRange(this.file, 0, this.file.statSync().size);
     const [header, ...entries] = new TextDecoder().decode(bytes).split("\n").map(tryParseJson);
     if (!isObject(header) || header.version !== VERSION) {
       const why = isObject(header) && Number(header.version) > VERSION ? "needs a newer aat" : "is damaged";
@@ -109,4 +107,16 @@ export function findJournals(folder: string): JournalFile[] {
     journal?.close("owed");
     return { path, runId, state: !journal ? "live" : isCheckpoint ? "checkpoint" : "owed" };
   });
+}
+
+const MOST_NAMED = 3;
+
+/** A reminder of the runs whose cleanup was never finished. */
+export function unfinishedCleanupWarnings(folder: string): Diagnostic[] {
+  const problems: Diagnostic[] = [];
+  const journals = collecting(problems, () => findJournals(folder)) ?? [];
+  const ids = [...new Set(journals.filter(({ state }) => state === "owed").map(({ runId }) => runId))];
+  if (ids.length === 0) return problems.map((found) => ({ ...found, severity: "warning" }));
+  const message = `${counted(ids.length, "run has", "runs have")} unfinished cleanup (${listedUpTo(ids, MOST_NAMED)})`;
+  return [warning("owed", message, undefined, "aat recover --dry-run lists it, and aat recover runs it")];
 }

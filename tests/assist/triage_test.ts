@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { OUTPUTS } from "../../cmd/schema/outputs.ts";
+import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
 import { Triager } from "../../lib/assist/triage/mod.ts";
 import { openRun } from "../../lib/run/archive/read.ts";
 import { Run } from "../../lib/run/run.ts";

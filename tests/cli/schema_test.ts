@@ -1,7 +1,7 @@
 // Schemas against real files. tests/real/outputs_test.ts holds them to real output.
 import assert from "node:assert/strict";
 import { everyEntry } from "../../cmd/frame/every.ts";
-import { OUTPUTS } from "../../cmd/schema/outputs.ts";
+import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
 import { COMMANDS } from "../../cmd/table.ts";
 import { withDoubles } from "../../lib/core/json.ts";
 import { dirname, join } from "../../lib/core/path.ts";

@@ -1,6 +1,6 @@
 // Every --json output against its schema. It starts dozens of commands, which is too slow for the quick suite.
 import assert from "node:assert/strict";
-import { OUTPUTS } from "../../cmd/schema/outputs.ts";
+import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
 import { openShop } from "../sandbox/client.ts";
 import { Folder, ROOT, spawnAat } from "../support/mod.ts";
 import { fits } from "../support/schema.ts";

@@ -1,6 +1,6 @@
 /** The public surface. Run as a program, this prints the `surface.txt` to keep for a release. */
 import type { Entry } from "../../cmd/frame/command.ts";
-import { OUTPUTS } from "../../cmd/schema/outputs.ts";
+import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
 import { COMMANDS } from "../../cmd/table.ts";
 import { LIMITS } from "../../lib/core/limits.ts";
 import { join } from "../../lib/core/path.ts";

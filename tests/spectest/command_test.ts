@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { OUTPUTS } from "../../cmd/schema/outputs.ts";
+import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
 import { startSandbox } from "../../lib/sandbox/mod.ts";
 import { deadUrl, Folder, HANG, reply, resultOf, ROOT, serve, spawnAat } from "../support/mod.ts";
 

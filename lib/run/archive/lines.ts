@@ -1,4 +1,5 @@
 /** Finds the lines of a large file without holding or decoding them. */
+import { readRange } from "../../core/files.ts";
 
 export interface Line {
   offset: number;
@@ -39,15 +40,11 @@ export function scanLines(path: string): Line[] {
 
 export function readLine(path: string, line: Line): string {
   using file = Deno.openSync(path);
-  const bytes = new Uint8Array(line.length);
-  file.seekSync(line.offset, Deno.SeekMode.Start);
-  for (let at = 0, read; at < bytes.length && (read = file.readSync(bytes.subarray(at)));) at += read;
-  return DECODER.decode(bytes);
+  return DECODER.decode(readRange(file, line.offset, line.length));
 }
 
 /** The first bytes of a file, as text. */
 export function readStart(path: string): string {
   using file = Deno.openSync(path);
-  const bytes = new Uint8Array(START_BYTES);
-  return DECODER.decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
+  return DECODER.decode(readRange(file, 0, START_BYTES));
 }

@@ -1,9 +1,11 @@
 /** Opens a run or a batch by any of its names, or from an exported file. */
-import { kindOf, scratchFolder } from "../../core/files.ts";
+import { kindOf, scratchFolder, writeAtomically } from "../../core/files.ts";
 import { basename, dirname, extname, join } from "../../core/path.ts";
 import { uniqueText } from "../../core/random.ts";
 import { findRecord, type Found, latestRecord } from "./find.ts";
 import { nameFromFile } from "./names.ts";
+import { openRun } from "./read.ts";
+import { ARCHIVE_FILE } from "./write.ts";
 
 export function isBundle(reference: string): boolean {
   return [".aar", ".aab"].includes(extname(reference)) && kindOf(reference) !== "folder";
@@ -25,4 +27,14 @@ export async function openWhole(reference: string, archives: () => string): Prom
 /** The name of the folder that holds a record. */
 export function folderName({ path }: Found): string {
   return basename(kindOf(path) === "file" ? dirname(path) : path);
+}
+
+/** A run's folder. An archive that lies on its own is copied into one, so that its neighbours are not served. */
+export function ownFolderOf(path: string): string {
+  if (kindOf(path) === "folder") return path;
+  const { metadata } = openRun(path);
+  if (basename(path) === ARCHIVE_FILE && basename(dirname(path)) === metadata.runId) return dirname(path);
+  const folder = join(scratchFolder(), nameFromFile(path));
+  writeAtomically(join(folder, ARCHIVE_FILE), Deno.readFileSync(path));
+  return folder;
 }

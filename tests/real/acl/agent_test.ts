@@ -1,6 +1,6 @@
 // The agent loop and the project loop, one process for each command.
 import assert from "node:assert/strict";
-import { OUTPUTS } from "../../../cmd/schema/outputs.ts";
+import { OUTPUTS } from "../../../lib/serve/schemas/outputs.ts";
 import { deadUrl, reply, resultOf, spawnAat } from "../../support/mod.ts";
 import { fits } from "../../support/schema.ts";
 import { Bench, site, suite, until } from "./support.ts";

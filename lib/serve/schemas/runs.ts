@@ -1,17 +1,5 @@
 /** What the commands that run plans, or read their archives, print with `--json`. */
-import {
-  anyOf,
-  anything,
-  count,
-  type Fields,
-  flag,
-  list,
-  map,
-  object,
-  orNull,
-  text,
-  word,
-} from "../../lib/core/schema.ts";
+import { anyOf, anything, count, type Fields, flag, list, map, object, orNull, text, word } from "../../core/schema.ts";
 import { notice, orProblem, outcome, place, rowOutcome, texts } from "./parts.ts";
 
 const values = map(anything);

@@ -1,18 +1,5 @@
 /** What the `aat acl` commands print with `--json`. */
-import {
-  anyOf,
-  anything,
-  count,
-  type Fields,
-  flag,
-  list,
-  map,
-  object,
-  orNull,
-  text,
-  word,
-} from "../../lib/core/schema.ts";
-import { ACL } from "../acl/table.ts";
+import { anyOf, anything, count, type Fields, flag, list, map, object, orNull, text, word } from "../../core/schema.ts";
 import { texts } from "./parts.ts";
 
 const status = word("passed", "failed", "timed_out", "cancelled");
@@ -55,6 +42,10 @@ const reply = object({
   "saved?": object({ path: text, variables: texts }),
 });
 
+/** The commands of `aat acl agent` that answer with a reply. */
+const AGENT_ACTIONS = ("start observe act click hover focus double-click context-click fill type insert-text " +
+  "check uncheck select drag press wheel viewport screenshot finish abort open snapshot").split(" ");
+
 const devEvent = { "protocol project url server session": text };
 
 export const ACL_OUTPUTS: Fields = {
@@ -71,11 +62,7 @@ export const ACL_OUTPUTS: Fields = {
     object({ ...devEvent, event: word("ready"), artifacts_dir: text, repair_bridge: { type: "null" } }),
     object({ ...devEvent, event: word("stopped"), "reason cleanup": text }),
   ),
-  ...Object.fromEntries(
-    Object.entries(ACL.commands!.agent.commands!).filter(([, { hidden }]) => !hidden).map((
-      [name],
-    ) => [`acl agent ${name}`, reply]),
-  ),
+  ...Object.fromEntries(AGENT_ACTIONS.map((name) => [`acl agent ${name}`, reply])),
   "acl agent show": object({ ...session, protocol_revision: count, "next?": text }),
   "acl agent list": object({ protocol_revision: count, sessions: list(object(session)) }),
   "acl agent schema": object({ protocol_revision: count, action_schema: map(anything) }),

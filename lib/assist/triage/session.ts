@@ -1,20 +1,19 @@
 /** Triage as commands do it: choosing the model, storing the verdicts and drawing them. It never fails a command. */
-import { Model } from "../../lib/assist/model/client.ts";
-import { foreignVariable, HOW_TO_CONFIGURE, modelSettings } from "../../lib/assist/model/settings.ts";
-import { storeVerdicts, Triager } from "../../lib/assist/triage/mod.ts";
-import { UNDETERMINED } from "../../lib/assist/triage/rules.ts";
-import { collecting, type Diagnostic, messageOf, Problem, warning } from "../../lib/core/diagnostic.ts";
-import { isBad } from "../../lib/report/formats/explain.ts";
-import { reportSubject, type Subject } from "../../lib/report/subject.ts";
-import { type Painter, type Screen, stderr } from "../../lib/report/terminal/screen.ts";
-import { rowLabel } from "../../lib/run/archive/batch.ts";
-import type { BatchReport } from "../../lib/run/batch/schedule.ts";
-import type { Triage } from "../../lib/run/record.ts";
-import type { RunReport } from "../../lib/run/run.ts";
-import { findManifest } from "../../lib/suites/graph/project/manifest.ts";
-import { openTarget } from "../../lib/suites/graph/project/target.ts";
-import type { Settings } from "../../lib/suites/graph/workspace.ts";
-import { showWarnings } from "./dispatch.ts";
+import { Model } from "../model/client.ts";
+import { foreignVariable, HOW_TO_CONFIGURE, modelSettings } from "../model/settings.ts";
+import { storeVerdicts, Triager } from "./mod.ts";
+import { UNDETERMINED } from "./rules.ts";
+import { collecting, type Diagnostic, messageOf, Problem, warning } from "../../core/diagnostic.ts";
+import { isBad } from "../../report/formats/explain.ts";
+import { reportSubject, type Subject } from "../../report/subject.ts";
+import { type Painter, type Screen, stderr } from "../../report/terminal/screen.ts";
+import { rowLabel } from "../../run/archive/batch.ts";
+import type { BatchReport } from "../../run/batch/schedule.ts";
+import type { Triage } from "../../run/record.ts";
+import type { RunReport } from "../../run/run.ts";
+import { findManifest } from "../../suites/graph/project/manifest.ts";
+import { openTarget } from "../../suites/graph/project/target.ts";
+import type { Settings } from "../../suites/graph/workspace.ts";
 
 export interface Failure extends Triage {
   runId: string;
@@ -22,8 +21,10 @@ export interface Failure extends Triage {
   stepId: string;
 }
 
+type Warn = (warnings: readonly Diagnostic[]) => void;
+
 /** `project` says where to look for an environment file. Having none is no fault. */
-export function chooseModel(project: Settings | undefined): Model | undefined {
+export function chooseModel(project: Settings | undefined, warn: Warn): Model | undefined {
   const problems: Diagnostic[] = [];
   const target = project &&
     collecting(
@@ -31,17 +32,17 @@ export function chooseModel(project: Settings | undefined): Model | undefined {
       () => openTarget(findManifest(project.manifest), [], { ...project, overrides: undefined }, []),
     );
   const unread = problems.find(({ code }) => code !== "no-environment");
-  if (unread) showWarnings([warning(unread.code, `cannot read the environment's llm: ${unread.message}`, unread.span)]);
+  if (unread) warn([warning(unread.code, `cannot read the environment's llm: ${unread.message}`, unread.span)]);
   try {
     const settings = modelSettings(target?.environment.llm);
     if (settings) return new Model(settings);
     const foreign = foreignVariable();
     const message = `${foreign} is set, but aat does not read it, so the rules decide`;
-    if (foreign) showWarnings([warning("no-model", message, undefined, `to ask a model, ${HOW_TO_CONFIGURE}`)]);
+    if (foreign) warn([warning("no-model", message, undefined, `to ask a model, ${HOW_TO_CONFIGURE}`)]);
   } catch (thrown) {
     if (!(thrown instanceof Problem)) throw thrown;
     const [{ code, message, span, advice }] = thrown.diagnostics;
-    showWarnings([warning(code, `${message}; the rules decide instead`, span, advice)]);
+    warn([warning(code, `${message}; the rules decide instead`, span, advice)]);
   }
 }
 
@@ -51,8 +52,9 @@ export async function triageSubject(
   archives: string | undefined,
   model: Model | undefined,
   signal: AbortSignal,
+  warn: Warn,
 ): Promise<Failure[]> {
-  const triager = new Triager({ archives, model, signal, warn: (one) => showWarnings([one]) });
+  const triager = new Triager({ archives, model, signal, warn: (one) => warn([one]) });
   const failures: Failure[] = [];
   for (const { run, ...row } of tests.filter(isBad)) {
     if (!run) continue;
@@ -64,7 +66,7 @@ export async function triageSubject(
       failures.push(...judged.map(({ stepId, triage }) => ({ runId, test, stepId, ...triage })));
       storeVerdicts(run, judged);
     } catch (thrown) {
-      showWarnings([warning("triage-failed", `triage of ${test}: ${messageOf(thrown)}`)]);
+      warn([warning("triage-failed", `triage of ${test}: ${messageOf(thrown)}`)]);
     } finally {
       stderr.status();
     }
@@ -93,12 +95,12 @@ export async function triageReport(
   report: RunReport | BatchReport,
   kept: ReadonlyMap<string, string>,
   archives: string | undefined,
-  { screen = stderr, signal }: { screen?: Screen; signal: AbortSignal },
+  { screen = stderr, signal, warn }: { screen?: Screen; signal: AbortSignal; warn: Warn },
 ): Promise<void> {
   const subject = reportSubject(report, kept);
   const metadata = subject.tests.find((test) => test.run && isBad(test))?.run?.metadata;
   if (!metadata) return;
-  const model = chooseModel(metadata.language === "aat" ? metadata.invocation : undefined);
-  const failures = await triageSubject(subject, archives, model, signal);
+  const model = chooseModel(metadata.language === "aat" ? metadata.invocation : undefined, warn);
+  const failures = await triageSubject(subject, archives, model, signal, warn);
   for (const failure of failures) screen.line("", ...drawFailure(failure, screen));
 }

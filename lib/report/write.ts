@@ -1,11 +1,24 @@
 /** Writes the reports that `--report` asks for. Whatever happens, none is left over from an earlier command. */
-import { collecting, type Diagnostic, type Problem, throwErrors } from "../../lib/core/diagnostic.ts";
-import { isUsersFile, type Output, reserveOutput, writeOutput } from "../../lib/core/output.ts";
-import { diagnosticsText } from "../../lib/core/place.ts";
-import { FORMATS, REPORT_SIGNATURE } from "../../lib/report/formats/table.ts";
-import { problemSubject, type Subject } from "../../lib/report/subject.ts";
-import { stdout } from "../../lib/report/terminal/screen.ts";
-import type { WantedReport } from "./evidence.ts";
+import { collecting, type Diagnostic, type Problem, throwErrors } from "../core/diagnostic.ts";
+import { isUsersFile, type Output, reserveOutput, writeOutput } from "../core/output.ts";
+import { diagnosticsText } from "../core/place.ts";
+import { type FormatName, FORMATS, REPORT_SIGNATURE } from "./formats/table.ts";
+import type { Extras } from "./pages/views/batch.ts";
+import { problemSubject, type Subject } from "./subject.ts";
+import { stdout } from "./terminal/screen.ts";
+
+export interface WantedReport {
+  format: FormatName;
+  /** `-` is standard output. */
+  path: string;
+}
+
+export interface ReportOptions {
+  force: boolean;
+  /** What the project with this manifest adds to an HTML report. */
+  extrasOf?(manifest: string | undefined): Promise<Extras>;
+  manifest?: string;
+}
 
 function outputOf({ path }: WantedReport, force?: boolean): Output {
   return { path, signature: REPORT_SIGNATURE, force };
@@ -18,28 +31,23 @@ export function reserveReports(wanted: readonly WantedReport[], force: boolean):
   throwErrors(problems);
 }
 
-/** `manifest` names the project whose contract and visualizers an HTML report uses. */
-export async function writeReport(
-  subject: Subject,
-  wanted: WantedReport,
-  { force, manifest }: { force: boolean; manifest?: string },
-): Promise<void> {
-  const extras = wanted.format === "html" ? (await import("./extras.ts")).extrasOf(manifest) : undefined;
+export async function writeReport(subject: Subject, wanted: WantedReport, options: ReportOptions): Promise<void> {
+  const extras = wanted.format === "html" ? await options.extrasOf?.(options.manifest) : undefined;
   const text = await (await FORMATS[wanted.format]()).default(subject, extras);
   if (wanted.path === "-") stdout.write(text);
-  else writeOutput(outputOf(wanted, force), text);
+  else writeOutput(outputOf(wanted, options.force), text);
 }
 
-/** Gives what went wrong. One report's failure stops no other. */
+/** For runs that have just ended. Gives what went wrong: one report's failure stops no other. */
 export async function writeReports(
   subject: Subject,
   wanted: readonly WantedReport[],
-  force: boolean,
+  options: Omit<ReportOptions, "manifest">,
 ): Promise<unknown[]> {
   const faults: unknown[] = [];
   const { manifest } = (subject.tests.find(({ run }) => run)?.run?.metadata.invocation ?? {}) as { manifest?: string };
   for (const report of wanted) {
-    await writeReport(subject, report, { force, manifest }).catch((thrown) => faults.push(thrown));
+    await writeReport(subject, report, { ...options, manifest }).catch((thrown) => faults.push(thrown));
   }
   return faults;
 }
@@ -50,6 +58,6 @@ export async function writeReports(
  */
 export async function reportProblem(problem: Problem, wanted: readonly WantedReport[]): Promise<void> {
   const free = wanted.filter((report) => !isUsersFile(outputOf(report)));
-  const [fault] = await writeReports(problemSubject(diagnosticsText(problem.diagnostics)), free, false);
+  const [fault] = await writeReports(problemSubject(diagnosticsText(problem.diagnostics)), free, { force: false });
   if (fault) throw fault;
 }

@@ -1,6 +1,6 @@
 /** The JSON Schema of every command's `--json` output, by the command's words. A test holds each to real output. */
-import { anyOf, anything, count, type Fields, flag, list, map, object, text, word } from "../../lib/core/schema.ts";
-import { SCHEMAS } from "../../lib/suites/arazzo/record/schemas.ts";
+import { anyOf, anything, count, type Fields, flag, list, map, object, text, word } from "../../core/schema.ts";
+import { SCHEMAS } from "../../suites/arazzo/record/schemas.ts";
 import { ACL_OUTPUTS } from "./acl.ts";
 import { notice, texts } from "./parts.ts";
 import { RUN_OUTPUTS } from "./runs.ts";

@@ -1,5 +1,5 @@
 /** What `aat triage` prints with `--json`, and `aat spectest run`, whose records hold the same verdicts. */
-import { anything, count, type Fields, flag, list, map, object, text, word } from "../../lib/core/schema.ts";
+import { anything, count, type Fields, flag, list, map, object, text, word } from "../../core/schema.ts";
 import { orProblem, texts } from "./parts.ts";
 
 const verdict: Fields = { "classification rootCause suggestedFix": text, evidence: texts, by: word("rules", "model") };

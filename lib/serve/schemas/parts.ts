@@ -1,6 +1,6 @@
 /** What several `--json` outputs have in common. */
-import type { JsonObject } from "../../lib/core/json.ts";
-import { anyOf, count, type Fields, list, object, text, word } from "../../lib/core/schema.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { anyOf, count, type Fields, list, object, text, word } from "../../core/schema.ts";
 
 export const texts = list(text);
 export const place = object({ "file excerpt?": text, "line column excerptColumn? width?": count });
