@@ -5,13 +5,11 @@ import smoke from "../examples/starter/plans/smoke.yaml" with { type: "text" };
 import createItem from "../examples/starter/templates/createItem.yaml" with { type: "text" };
 import deleteItem from "../examples/starter/templates/deleteItem.yaml" with { type: "text" };
 import getItem from "../examples/starter/templates/getItem.yaml" with { type: "text" };
-import { writeOutputs } from "../lib/core/output.ts";
 import { basename, join, resolve } from "../lib/core/path.ts";
 import { shellQuote } from "../lib/core/text.ts";
 import { toYaml } from "../lib/core/yaml/write.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
-import { pointedAtSchemas, writeSchemas } from "../lib/suites/graph/format/schemas.ts";
-import { writeGitignore } from "../lib/author/draft/ignore.ts";
+import { writeProject } from "../lib/author/draft/write.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 
 export default defineCommand({
@@ -27,9 +25,7 @@ export default defineCommand({
       "templates/deleteItem.yaml": deleteItem,
       "plans/smoke.yaml": smoke,
     };
-    writeOutputs(folder, pointedAtSchemas(files), { force: flags.force });
-    writeSchemas(folder);
-    writeGitignore(folder);
+    writeProject(folder, files, { force: flags.force, withSchemas: true });
     stdout.line(
       ...Object.keys(files).map((name) => stdout.paint(`  wrote ${join(folder, name)}`)),
       "",

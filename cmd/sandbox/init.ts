@@ -1,8 +1,7 @@
-import { writeOutputs } from "../../lib/core/output.ts";
 import { shellQuote } from "../../lib/core/text.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { SHOP_PROJECT } from "../../lib/sandbox/project.ts";
-import { writeGitignore } from "../../lib/author/draft/ignore.ts";
+import { writeProject } from "../../lib/author/draft/write.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 
 export default defineCommand({
@@ -12,8 +11,7 @@ export default defineCommand({
     force: flag.boolean("overwrite files that exist"),
   },
   run({ args: [folder], flags }) {
-    writeOutputs(folder, SHOP_PROJECT, { force: flags.force });
-    writeGitignore(folder);
+    writeProject(folder, SHOP_PROJECT, { force: flags.force });
     stdout.line(
       stdout.paint(`Wrote the shop's project to ${folder}. Next:`),
       stdout.paint(`  cd ${shellQuote(folder)}`),

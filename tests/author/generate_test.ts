@@ -4,7 +4,7 @@ import { parseYaml, toJson } from "../../lib/core/yaml/mod.ts";
 import { jsonTemplate } from "../../lib/author/draft/blocks.ts";
 import { parsePattern } from "../../lib/suites/graph/language/pattern.ts";
 import { Renderer } from "../../lib/suites/graph/language/render.ts";
-import { Folder, serve } from "../support/mod.ts";
+import { Folder, reply, serve } from "../support/mod.ts";
 import { LIBRARY, LIBRARY_ENV, serveLibrary } from "../contract/library_api.ts";
 
 const yaml = (folder, name) => toJson(parseYaml({ path: name, text: folder.read(name) }));
@@ -213,4 +213,85 @@ Deno.test("a JSON template is valid whichever optional inputs have values", () =
     }),
     { seed: 4, numRuns: Number(Deno.env.get("AAT_FUZZ_RUNS") ?? 200) },
   );
+});
+
+const TEXT = { type: "string" };
+const jsonOf = (properties, required) => ({
+  content: { "application/json": { schema: { type: "object", properties, required } } },
+});
+
+/** Generates a project, with no plan run. Gives what the command printed. */
+async function generate(folder, server = "") {
+  const { output } = await succeeds(folder, `generate --oas api.json --project . ${server && `--server ${server}`}`);
+  await succeeds(folder, "validate --strict");
+  return output;
+}
+
+Deno.test("a generated plan deletes only what it made, under a fresh name, and leaves nothing behind", async () => {
+  const item = (name, schema = TEXT) => ({ parameters: [{ name, in: "path", schema }], get: {}, delete: {} });
+  const created = (properties) => ({ responses: { 201: jsonOf(properties) } });
+  const suggested = { ...TEXT, example: "precious" };
+  using folder = new Folder({
+    "api.json": described({
+      "/new/folders/{path}": {
+        parameters: [{ name: "path", in: "path", schema: suggested }],
+        post: created({ path: TEXT }),
+      },
+      "/folders/{path}": item("path"),
+      "/files": { post: { requestBody: jsonOf({ path: suggested }), ...created({ path: TEXT }) } },
+      "/files/{path}": item("path"),
+      "/mounts": { post: { requestBody: jsonOf({ dir: suggested }), ...created({ id: TEXT }) } },
+      "/mounts/{id}": item("id"),
+      "/days": { post: { requestBody: jsonOf({ day: { ...TEXT, format: "date" } }, ["day"]) } },
+      "/days/{day}": item("day"),
+      "/notes.json": { post: { responses: { 201: { headers: { Location: { schema: TEXT } } } } } },
+      "/notes/{id}": item("id"),
+      "/users/{name}.json": { ...item("name"), put: {} },
+      "/logs": { post: created({ id: TEXT }) },
+      "/logs/{id}": { get: {} },
+      "/health": { get: {} },
+      "/session/log-out": { get: {} },
+    }),
+  });
+  const stored = new Set();
+  await using server = serve(({ method, path, json }) => {
+    if (method === "GET") return reply(stored.has(path) || path === "/health" ? 200 : 404);
+    if (method === "DELETE") return reply(stored.delete(path) ? 204 : 404);
+    const name = json?.path ?? json?.dir;
+    const made = path === "/notes.json" ? "/notes/a%20b" : name ? `${path}/${name}` : path.replace("/new", "");
+    stored.add(made);
+    return reply(201, { path: name, id: name }, { location: `${made}?v=1` });
+  });
+  const output = await generate(folder, server.url);
+  assert.match(output, /day: no fresh \{day\} can be made up/);
+  assert.match(output, /log-out: it is left out/);
+  assert.deepEqual(folder.list("manual"), ["manual/log.yaml"]);
+  await succeeds(folder, "run batch");
+  assert.deepEqual([...stored], []);
+  assert.doesNotMatch(JSON.stringify(server.requests), /precious|logs|log-out/);
+  const deleted = server.calls.filter((call) => call.startsWith("DELETE")).map((call) => call.split("/")[1]);
+  assert.deepEqual(deleted, ["files", "mounts", "notes", "users"]);
+  assert.ok(server.calls.includes("GET /health"));
+});
+
+Deno.test("with --server nothing goes to the description's hosts, and each operation gets only its own security", async () => {
+  const flows = { clientCredentials: { tokenUrl: "https://api.example/token", scopes: { read: "", admin: "" } } };
+  using folder = new Folder({
+    "api.json": described({
+      "/a": { get: { operationId: "a", security: [{ oauth: ["read"] }] } },
+      "/b": { servers: [{ url: "https://files.example/store" }], get: { operationId: "b", security: [] } },
+      "/c": { get: { operationId: "c", servers: [{ url: "/v2" }], security: [] } },
+    }, {
+      info: { title: "Depot" },
+      servers: [{ url: "https://api.example/v1" }],
+      components: { securitySchemes: { oauth: { type: "oauth2", flows } } },
+    }),
+  });
+  await using server = serve(() => ({ access_token: "made-up-token" }));
+  await generate(folder, server.url);
+  assert.doesNotMatch(folder.read("env.yaml"), /\.example/);
+  await succeeds(folder, "run batch", { env: { DEPOT_CLIENT_ID: "depot", DEPOT_CLIENT_SECRET: "made-up-secret" } });
+  assert.deepEqual(server.calls, ["POST /token", "GET /v1/a", "GET /store/b", "GET /v2/c"]);
+  assert.equal(new URLSearchParams(server.requests[0].body).get("scope"), "read");
+  assert.equal(server.requests[2].headers.get("authorization"), null);
 });

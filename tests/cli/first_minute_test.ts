@@ -45,12 +45,12 @@ Deno.test("init writes a project that validates and runs, and overwrites nothing
   assert.equal(folder.read("graph.yaml"), "mine");
 });
 
-Deno.test("each way to start a project keeps its archives out of git, and leaves a .gitignore that is there", async () => {
+Deno.test("each way to start a project keeps its archives out of git, and adds to a .gitignore that is there", async () => {
   using folder = new Folder({ "d/.gitignore": "mine" });
   const generate = ["generate", "--oas", `${ROOT}/examples/shop/openapi.yaml`, "--project"];
   await Promise.all(["init a", "sandbox init b", [...generate, "c"], "init d --force"].map((args) => folder.aat(args)));
   for (const name of "abc") assert.match(folder.read(`${name}/.gitignore`), /^_output\/$/m);
-  assert.equal(folder.read("d/.gitignore"), "mine");
+  assert.match(folder.read("d/.gitignore"), /^mine\n_output\/$/m);
 });
 
 Deno.test("sandbox serve answers the project that sandbox init writes", async () => {

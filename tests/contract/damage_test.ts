@@ -2,12 +2,14 @@ import * as fc from "fast-check";
 import { checkRequest, checkResponse, parseSpec } from "../../lib/contract/openapi/mod.ts";
 import { decodeDescriptorSet, methodsOf } from "../../lib/contract/protobuf/mod.ts";
 import { Problem } from "../../lib/core/diagnostic.ts";
-import { graphText, planTexts, templateTexts } from "../../lib/author/draft/texts.ts";
-import { scaffoldGrpc } from "../../lib/author/grpc/mod.ts";
-import { scaffoldOpenApi } from "../../lib/author/openapi/mod.ts";
+import { layoutOf } from "../../lib/author/draft/layout.ts";
+import { filesOf } from "../../lib/author/draft/texts.ts";
+import { draftFromGrpc } from "../../lib/author/grpc/mod.ts";
+import { draftFromOpenApi } from "../../lib/author/openapi/mod.ts";
 import { LAB_DESCRIPTORS } from "./grpc_server.ts";
 import { LIBRARY } from "./library_api.ts";
 
+const LAYOUT = layoutOf({ project: "." });
 const RUNS = { seed: 4, numRuns: Number(Deno.env.get("AAT_FUZZ_RUNS") ?? 40) };
 
 async function onlyProblems(work) {
@@ -47,8 +49,7 @@ Deno.test("a damaged description gives a Problem or a result, never a crash", as
               checkResponse(one, { status: 200, headers: {} }, body),
             ]);
           }
-          const scaffold = scaffoldOpenApi(spec, { project: true });
-          return [graphText(scaffold, "oas", "api.json"), templateTexts(scaffold), planTexts(scaffold)];
+          return filesOf(draftFromOpenApi(spec, { project: true }), LAYOUT);
         });
       },
     ),
@@ -61,7 +62,7 @@ Deno.test("a damaged descriptor set gives a Problem or a result, never a crash",
     fc.asyncProperty(fc.nat(LAB_DESCRIPTORS.length - 1), fc.nat(255), (at, byte) =>
       onlyProblems(() => {
         const root = decodeDescriptorSet(Uint8Array.from(LAB_DESCRIPTORS).with(at, byte), "lab.protoset");
-        templateTexts(scaffoldGrpc(methodsOf(root)));
+        filesOf(draftFromGrpc(methodsOf(root), { key: "proto", path: "lab.protoset" }), LAYOUT);
       })),
     RUNS,
   );

@@ -135,6 +135,16 @@ Deno.test("a Swagger form joins a list as its collectionFormat says", async () =
   assert.deepEqual(await requestFaults(operation, { contentType: FORM, text: "n=1%2C2" }), []);
 });
 
+Deno.test("Swagger 2.0 takes null for absence, unless the description uses x-nullable", async () => {
+  const faults = (schema, text) =>
+    responseFaults(operationOf({ responses: { 200: { schema } } }, { swagger: "2.0" }), { text });
+  assert.deepEqual(await faults(SIZE, '{"w":1,"h":null}'), []);
+  assert.deepEqual(await faults(SIZE, '{"w":null}'), ["/w: required property 'w' is null"]);
+  assert.deepEqual(await faults({ ...SIZE, "x-nullable": true }, '{"w":1,"h":null}'), [
+    "/h: null is not of type integer",
+  ]);
+});
+
 Deno.test("a body that cannot be read is never valid, and a file needs no reading", async () => {
   const body = { contentType: "application/cbor", text: "\u00a1aw" };
   const verdict = await checkResponse(replying(body.contentType, { schema: SIZE }), { status: 200, headers: {} }, body);

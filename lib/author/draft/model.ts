@@ -34,14 +34,28 @@ export interface NodeDraft {
   cleanup?: string;
   request: Record<string, unknown>;
   extract: Map<string, Json>;
+  /** Lines of Lua, for outputs that no extract rule can give. */
+  transform?: string[];
 }
 
-export interface Scaffold {
+/** The file that describes the API. */
+export interface ContractFile {
+  /** The key under which the graph names it. */
+  key: "oas" | "proto";
+  path: string;
+  /** Its content, when it came from a server and has yet to be written. */
+  bytes?: Uint8Array;
+}
+
+/** A whole project, whatever it was made from. `texts.ts` turns it into files. */
+export interface ProjectDraft {
   title?: string;
+  contract: ContractFile;
   nodes: NodeDraft[];
   environment: { environments: Record<string, unknown> };
   /** The variables that the environment reads its secrets from. */
   secrets: string[];
+  /** By their path in the project, such as `plans/pet.yaml`. */
   plans: Map<string, unknown>;
   /** What is left for the user to write or check. */
   warnings: string[];

@@ -1,35 +1,36 @@
-/** A scaffold as the text of its files. */
+/** A draft as the text of its files. */
 import { wordsOf } from "../../contract/resources/mod.ts";
+import { join, relative } from "../../core/path.ts";
 import { toYaml } from "../../core/yaml/mod.ts";
-import type { Scaffold } from "./model.ts";
+import type { Layout } from "./layout.ts";
+import type { NodeDraft, ProjectDraft } from "./model.ts";
 
-/** `path` names the description or the descriptors, relative to the graph. */
-export function graphText({ title, nodes }: Scaffold, key: "oas" | "proto", path: string): string {
-  const entries = nodes.map((
-    { name, description, request: _request, extract: _extract, inputs, outputs, ...rest },
-  ) => [name, {
-    description,
-    adapter: name,
-    ...rest,
-    ...inputs.length && { inputs },
-    ...outputs.length && { outputs },
-  }]);
-  return toYaml({ version: "1.0.0", title, [key]: path, nodes: Object.fromEntries(entries) });
+function graphEntry({ name, description, tags, oas, proto, requires, satisfies, cleanup, inputs, outputs }: NodeDraft) {
+  const unlessEmpty = <T>(list: T[]) => list.length > 0 ? list : undefined;
+  const declared = { inputs: unlessEmpty(inputs), outputs: unlessEmpty(outputs) };
+  return { description, adapter: name, tags, oas, proto, requires, satisfies, cleanup, ...declared };
 }
 
-/** By file name. Node names are safe as file names, so none can leave its folder. */
-export function templateTexts({ nodes }: Scaffold): [string, string][] {
-  return nodes.map(({ name, proto, request, extract }) => {
-    const response = extract.size > 0 ? { extract: Object.fromEntries(extract) } : undefined;
-    return [`${name}.yaml`, toYaml({ adapter: name, protocol: proto && "grpc", request, response })];
+/** `folder` is where the graph will be, since it names the contract by a relative path. */
+export function graphText({ title, nodes, contract }: ProjectDraft, folder: string): string {
+  return toYaml({
+    version: "1.0.0",
+    title,
+    [contract.key]: relative(folder, contract.path),
+    nodes: Object.fromEntries(nodes.map((node) => [node.name, graphEntry(node)])),
   });
 }
 
-export function planTexts({ plans }: Scaffold): [string, string][] {
-  return [...plans].map(([name, plan]) => [`${name}.yaml`, toYaml(plan)]);
+function templateText({ name, proto, request, extract, transform }: NodeDraft): string {
+  const response = {
+    extract: extract.size > 0 ? Object.fromEntries(extract) : undefined,
+    transform: transform && [...transform, "return outputs", ""].join("\n"),
+  };
+  const readsResponse = response.extract ?? response.transform;
+  return toYaml({ adapter: name, protocol: proto && "grpc", request, response: readsResponse && response });
 }
 
-export function manifestText({ title, environment }: Scaffold): string {
+function manifestText({ title, environment }: ProjectDraft): string {
   return toYaml({
     name: wordsOf(title ?? "").join("-") || "api",
     graph: "graph.yaml",
@@ -39,4 +40,23 @@ export function manifestText({ title, environment }: Scaffold): string {
     plans: "plans/",
     archives: "_output/runs",
   });
+}
+
+/** The content of each file to write, by its path. Node names are safe as file names, so none leaves its folder. */
+export function filesOf(draft: ProjectDraft, layout: Layout): Record<string, string | Uint8Array> {
+  const { folder, graph, templates, environment, project } = layout;
+  const files = new Map<string, string | Uint8Array>();
+  if (graph !== undefined) {
+    files.set(graph, graphText(draft, folder));
+    if (draft.contract.bytes) files.set(draft.contract.path, draft.contract.bytes);
+  }
+  if (templates !== undefined) {
+    for (const node of draft.nodes) files.set(join(templates, `${node.name}.yaml`), templateText(node));
+  }
+  if (environment !== undefined) files.set(environment, toYaml(draft.environment));
+  if (project !== undefined) {
+    files.set(join(project, "aat-project.yaml"), manifestText(draft));
+    for (const [path, plan] of draft.plans) files.set(join(project, path), toYaml(plan));
+  }
+  return Object.fromEntries(files);
 }

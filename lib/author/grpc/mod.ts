@@ -1,4 +1,4 @@
-/** A scaffold from protobuf descriptors: a node for each method that can be called. */
+/** A draft from protobuf descriptors: a node for each method that can be called. */
 import {
   fieldSlot,
   is64Bit,
@@ -15,13 +15,14 @@ import { suggestion } from "../../core/suggest.ts";
 import { jsonTemplate } from "../draft/blocks.ts";
 import {
   addOutput,
+  type ContractFile,
   enumType,
   firstParagraph,
   freeName,
   gjsonPath,
   type NodeDraft,
+  type ProjectDraft,
   safeName,
-  type Scaffold,
 } from "../draft/model.ts";
 
 const PLACEHOLDER_TARGET = "grpc://localhost:50051";
@@ -104,14 +105,19 @@ function nodeFor(name: string, method: RpcMethod): NodeDraft {
 }
 
 /** `wanted` names methods or services, in full or by their last part. `target` is where the server listens. */
-export function scaffoldGrpc(all: RpcMethods, wanted: readonly string[] = [], target?: string): Scaffold {
+export function draftFromGrpc(
+  all: RpcMethods,
+  contract: ContractFile,
+  wanted: readonly string[] = [],
+  target?: string,
+): ProjectDraft {
   const namesOf = ({ name }: RpcMethod) =>
     [name, name.replace(/.*\./, "")].flatMap((text) => [text, ...text.split("/")]);
   const known = [...all.values()].flatMap(namesOf);
-  for (const name of wanted.filter((name) => !known.includes(name))) {
-    throw problem("unknown-operation", `there is no method or service "${name}"${suggestion(name, known)}`, {
-      kind: "usage",
-    });
+  const unknown = wanted.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    const message = `there is no method or service "${unknown}"${suggestion(unknown, known)}`;
+    throw problem("unknown-operation", message, { kind: "usage" });
   }
   if (all.size === 0) throw problem("no-services", "the descriptors declare no service");
   const methods = [...all.values()].filter((method) =>
@@ -123,13 +129,11 @@ export function scaffoldGrpc(all: RpcMethods, wanted: readonly string[] = [], ta
     const isShared = methods.some((other) => other !== method && other.name.endsWith(`/${short}`));
     return nodeFor(claim(taken, safeName(camelCase(isShared ? service : "", short), "call")), method);
   });
-  const warnings = methods.flatMap(({ name, streams }) =>
-    streams === "client"
-      ? [`${name}: skipped, since it is client streaming`]
-      : streams === "both"
-      ? [`${name}: it streams both ways, and aat sends it one message`]
-      : []
-  );
+  const warnings: string[] = [];
+  for (const { name, streams } of methods) {
+    if (streams === "client") warnings.push(`${name}: skipped, since it is client streaming`);
+    if (streams === "both") warnings.push(`${name}: it streams both ways, and aat sends it one message`);
+  }
   if (!target) {
     warnings.push(`the environment assumes ${PLACEHOLDER_TARGET}: give --server URL, or run with --var target=URL`);
   }
@@ -138,6 +142,7 @@ export function scaffoldGrpc(all: RpcMethods, wanted: readonly string[] = [], ta
   };
   return {
     title: methods[0].name.split("/")[0],
+    contract,
     nodes,
     environment,
     secrets: [],

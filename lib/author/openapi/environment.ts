@@ -1,27 +1,47 @@
-/** An environment file from a description's servers and security. Secrets are read from variables. */
-import type { Operation, SecurityScheme, Server, Spec } from "../../contract/openapi/mod.ts";
+/** An environment file from a description's servers and security. */
+import type { Operation, Server, Spec } from "../../contract/openapi/mod.ts";
 import { claim, wordsOf } from "../../contract/resources/mod.ts";
-import type { Scaffold } from "../draft/model.ts";
+import type { ProjectDraft } from "../draft/model.ts";
+import { Security } from "./auth.ts";
 
 const PLACEHOLDER_ORIGIN = "http://localhost:8080";
+const NO_SERVER: Server = { url: "/", template: "/", variables: {} };
 
 /** `${` would start a variable. */
-function inert(text: string): string {
+function escapeVariables(text: string): string {
   return text.replaceAll("${", "$%7B");
 }
 
-function baseUrl(server: Server, origin: string | undefined): { apiBaseUrl: string; vars?: Record<string, string> } {
-  const absolute = /^(https?:)?\/\/[^/]*/i.exec(server.url)?.[0];
-  const path = inert(server.url.slice(absolute?.length).replace(/^\.?\/?/, "/").replace(/\/$/, ""));
-  if (origin && new URL(origin).pathname !== "/") return { apiBaseUrl: inert(origin) };
-  if (origin || !absolute) {
-    return { apiBaseUrl: `\${origin}${path}`, vars: { origin: origin?.replace(/\/$/, "") ?? PLACEHOLDER_ORIGIN } };
+const ORIGIN = /^(https?:)?\/\/[^/]*/i;
+
+/** The scheme and host of a URL, if it has ones that a request could be sent to. */
+function originOf(url: string): string | undefined {
+  const written = ORIGIN.exec(url)?.[0].replace(/^\/\//, "https://");
+  return written && !written.includes("{") ? URL.parse(written)?.origin : undefined;
+}
+
+/** The path of a URL, which may be relative, with a slash at its start and none at its end. */
+function pathOf(url: string): string {
+  return escapeVariables(url.replace(ORIGIN, "").replace(/^\.?\/?/, "/").replace(/\/$/, ""));
+}
+
+interface BaseUrl {
+  apiBaseUrl: string;
+  vars?: Record<string, string>;
+}
+
+/** `given` is the URL of `--server`. If it has a path, that replaces the server's too. */
+function baseUrlOf(server: Server, given: string | undefined): BaseUrl {
+  if (given && new URL(given).pathname !== "/") return { apiBaseUrl: escapeVariables(given) };
+  if (given || !originOf(server.url)) {
+    const origin = given?.replace(/\/$/, "") ?? PLACEHOLDER_ORIGIN;
+    return { apiBaseUrl: `\${origin}${pathOf(server.url)}`, vars: { origin } };
   }
   const vars = new Map<string, string>();
-  const apiBaseUrl = inert(server.template).replace(/\{([^{}]+)\}/g, (whole, name: string) => {
+  const apiBaseUrl = escapeVariables(server.template).replace(/\{([^{}]+)\}/g, (whole, name: string) => {
     if (!Object.hasOwn(server.variables, name)) return encodeURIComponent(whole);
     const variable = name.replace(/\W|^(?=\d)/g, "_");
-    vars.set(variable, inert(server.variables[name]));
+    vars.set(variable, escapeVariables(server.variables[name]));
     return `\${${variable}}`;
   });
   return {
@@ -30,89 +50,63 @@ function baseUrl(server: Server, origin: string | undefined): { apiBaseUrl: stri
   };
 }
 
-/** The `auth` block for a scheme, with the names of its credentials, if an environment can express it. */
-function authFor({ kind, key, grant }: SecurityScheme, base: string): [Record<string, unknown>, string[]] | undefined {
-  if (kind === "basic") return [{ type: "basic" }, ["username", "password"]];
-  if (key?.in === "header") return [{ type: "apikey", headerName: key.name }, ["key"]];
-  if (key?.in === "cookie") return [{ type: "apikey", headerName: "Cookie", valuePrefix: `${key.name}=` }, ["key"]];
-  if (!grant) return kind === "bearer" || kind === "oauth2" ? [{ type: "bearer" }, ["token"]] : undefined;
-  const origin = /^\$\{origin\}|^\w+:\/\/[^/]*/.exec(base)?.[0] ?? base;
-  const tokenUrl = /^https?:/.test(grant.tokenUrl) ? "" : grant.tokenUrl.startsWith("/") ? origin : `${base}/`;
-  const extraParams = grant.scopes.length > 0 ? { scope: grant.scopes.join(" ") } : undefined;
-  const credentials = [...grant.type === "password" ? ["username", "password"] : [], "clientId", "clientSecret"];
-  return [
-    { type: "oauth2", tokenUrl: tokenUrl + inert(grant.tokenUrl), grantType: grant.type, extraParams },
-    credentials,
-  ];
+function environmentName({ name, description = "" }: Server): string {
+  return wordsOf(name ?? description).find((word) => /^[a-z]+$/.test(word) && word !== "the") ?? "default";
 }
 
-/** The most common of some values, the earliest on a tie. */
-function commonest<T>(values: readonly T[]): T | undefined {
-  return [...Map.groupBy(values, (value) => value)].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
-}
-
-/** `nodes` maps node names to operations. `origin` stands in for the host of the description's servers. */
+/** `nodes` maps node names to operations. With `given`, the URL of `--server`, no request goes to a declared host. */
 export function environmentFor(
   spec: Spec,
   nodes: ReadonlyMap<string, Operation>,
-  origin?: string,
-): Pick<Scaffold, "environment" | "secrets" | "warnings"> {
-  const secrets = new Set<string>();
+  given?: string,
+): Pick<ProjectDraft, "environment" | "secrets" | "warnings"> {
+  const security = new Security(spec, nodes.values());
   const warnings = new Set<string>();
-  const schemes = new Map(spec.securitySchemes.map((scheme) => [scheme.name, scheme]));
-  const schemeOf = (operation: Operation) => {
-    const choices = operation.security.flatMap((names) => schemes.get(names[0]) ?? []);
-    const usable = choices.find((scheme) => authFor(scheme, ""));
-    const together = operation.security.find((names) => names[0] === usable?.name) ?? [];
-    const unsent = usable ? together.slice(1) : choices.slice(0, 1).map(({ name }) => name);
-    for (const name of unsent) {
-      warnings.add(`add the security scheme "${name}" by hand: an environment's auth sends one header`);
-    }
-    return usable;
-  };
-  const chosen = new Map([...nodes].map(([name, operation]) => [name, schemeOf(operation)]));
-  const usual = commonest([...chosen.values()].filter(Boolean));
-  const prefix = wordsOf(spec.title ?? "").find((word) => /^[a-z]\w*$/.test(word) && word !== "the") ?? "api";
-  const auth = (scheme: SecurityScheme, base: string) => {
-    const [settings, names] = authFor(scheme, base)!;
-    const credentials = names.map((name) => {
-      const words = wordsOf(`${prefix} ${scheme === usual ? "" : scheme.name} ${name === "key" ? "apiKey" : name}`);
-      const variable = [...new Set(words)].join("_").toUpperCase().replace(/\W/g, "_");
-      secrets.add(variable);
-      return [name, { source: "env", var: variable }];
-    });
-    return { ...settings, credentials: Object.fromEntries(credentials) };
-  };
-  const declared = spec.servers.length > 0 ? spec.servers : [{ url: "/", template: "/", variables: {} }];
-  if (!origin && !/^(https?:)?\/\//i.test(declared[0].url)) {
-    warnings.add(
-      `the spec names no host, so the environment assumes ${PLACEHOLDER_ORIGIN}: give --server URL, or run with --var origin=URL`,
-    );
+  const servers = spec.servers.length > 0 ? spec.servers : [NO_SERVER];
+  const declaredUrls = new Set(servers.map(({ url }) => url));
+  const declaredOrigins = new Set(servers.map(({ url }) => originOf(url)));
+  if (!given && !originOf(servers[0].url)) {
+    const advice = "give --server URL, or run with --var origin=URL";
+    warnings.add(`the spec names no host, so the environment assumes ${PLACEHOLDER_ORIGIN}: ${advice}`);
   }
-  const taken = new Set<string>();
-  const environments = declared.slice(0, origin ? 1 : undefined).map((server: Server) => {
-    const name = claim(
-      taken,
-      (!origin && wordsOf(server.description ?? "").find((word) => /^[a-z]+$/.test(word) && word !== "the")) ||
-        "default",
-    );
-    const main = baseUrl(server, origin);
+
+  function environmentOf(server: Server) {
+    const base = baseUrlOf(server, given);
+    const origin = /^\$\{origin\}|^\w+:\/\/[^/]*/.exec(base.apiBaseUrl)?.[0] ?? base.apiBaseUrl;
+    const placeTokenUrl = (url: string): string => {
+      if (!ORIGIN.test(url)) return (url.startsWith("/") ? origin : `${base.apiBaseUrl}/`) + escapeVariables(url);
+      if (!given) return escapeVariables(url);
+      if (declaredOrigins.has(originOf(url))) return origin + escapeVariables(url.replace(ORIGIN, ""));
+      warnings.add(
+        `tokens still come from ${url}, which is not the API's host: change tokenUrl if a test server has its own`,
+      );
+      return escapeVariables(url);
+    };
+    const ownBaseUrl = (name: string, operation: Operation): string | undefined => {
+      const own = operation.servers.map(({ url }) => url);
+      if (own.includes(server.url) || own.every((url) => declaredUrls.has(url))) return undefined;
+      const [url] = own;
+      if (given || !ORIGIN.test(url)) return origin + pathOf(url);
+      if (originOf(url)) return originOf(url) + pathOf(url);
+      warnings.add(`${name}: its server "${url}" has no host, so it is sent to the environment's: add an override`);
+      return origin + pathOf(url);
+    };
     const overrides = [...nodes].flatMap(([match, operation]) => {
-      const [own] = operation.servers;
-      const isElsewhere = own && own.url !== declared[0].url && /^https?:/i.test(own.url);
-      const scheme = chosen.get(match);
-      const other = scheme && scheme !== usual ? auth(scheme, main.apiBaseUrl) : undefined;
-      return isElsewhere || other ? [{ match, baseUrl: isElsewhere ? inert(own.url) : undefined, auth: other }] : [];
+      const baseUrl = ownBaseUrl(match, operation);
+      const auth = security.overrideFor(operation, placeTokenUrl);
+      return baseUrl || auth ? [{ match, baseUrl, auth }] : [];
     });
-    return [name, {
-      ...main,
-      auth: usual && auth(usual, main.apiBaseUrl),
-      overrides: overrides.length > 0 ? overrides : undefined,
-    }];
-  });
+    const auth = security.usual && security.blockFor(security.usual, placeTokenUrl);
+    return { ...base, auth, overrides: overrides.length > 0 ? overrides : undefined };
+  }
+
+  const names = new Set<string>();
+  const environments = given
+    ? [["default", environmentOf(servers[0])]]
+    : servers.map((server) => [claim(names, environmentName(server)), environmentOf(server)]);
   return {
     environment: { environments: Object.fromEntries(environments) },
-    secrets: [...secrets].sort(),
-    warnings: [...warnings],
+    secrets: [...security.variables].sort(),
+    warnings: [...warnings, ...security.warnings],
   };
 }

@@ -1,16 +1,17 @@
-/** A scaffold from an OpenAPI description: a node for each operation and, for a project, wiring and plans too. */
+/** A draft from an OpenAPI description: a node for each operation and, for a project, wiring and plans too. */
 import { brokenRefs, type Operation, type Spec } from "../../contract/openapi/mod.ts";
-import { camelCase, claim, inferLifecycles, pathKeys, wordsOf } from "../../contract/resources/mod.ts";
+import { camelCase, claim, inferLifecycles, inferReads, pathKeys, wordsOf } from "../../contract/resources/mod.ts";
 import { problem, throwErrors } from "../../core/diagnostic.ts";
 import { displayPath } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
-import { firstParagraph, type NodeDraft, safeName, type Scaffold } from "../draft/model.ts";
+import { firstParagraph, type NodeDraft, type ProjectDraft, safeName } from "../draft/model.ts";
 import { environmentFor } from "./environment.ts";
 import { addResponseOutputs } from "./outputs.ts";
 import { RequestDraft } from "./request.ts";
-import { type Drafted, Wiring } from "./wiring.ts";
+import { lifecyclePlan, readPlan } from "./plans.ts";
+import { type DraftedOperation, Wiring } from "./wiring.ts";
 
-export interface Choice {
+export interface OpenApiChoice {
   /** Operation ids. With `paths`, an operation that either one picks is kept. */
   operations?: readonly string[];
   /** Path prefixes, matched by whole segments. */
@@ -21,73 +22,94 @@ export interface Choice {
   project?: boolean;
 }
 
-function chosen(spec: Spec, { operations = [], paths = [] }: Choice): Operation[] {
+function chosen(spec: Spec, { operations = [], paths = [] }: OpenApiChoice): Operation[] {
   const refuse = (message: string) =>
     problem("unknown-operation", `${displayPath(spec.path)} ${message}`, { kind: "usage" });
   const isUnder = (prefix: string, { path }: Operation) =>
     `${path}/`.startsWith(prefix.replace(/^\/?/, "/").replace(/\/?$/, "/"));
-  for (const id of operations.filter((id) => !spec.operation(id))) {
-    throw refuse(`has no operation "${id}"${suggestion(id, spec.operations.flatMap((one) => one.id ?? []))}`);
+  const unknownId = operations.find((id) => !spec.operation(id));
+  if (unknownId !== undefined) {
+    throw refuse(
+      `has no operation "${unknownId}"${suggestion(unknownId, spec.operations.flatMap((one) => one.id ?? []))}`,
+    );
   }
-  for (const prefix of paths.filter((prefix) => !spec.operations.some((one) => isUnder(prefix, one)))) {
-    throw refuse(`has no path under ${prefix}`);
-  }
-  const isChosen = (one: Operation) => operations.includes(one.id!) || paths.some((prefix) => isUnder(prefix, one));
+  const unknownPath = paths.find((prefix) => !spec.operations.some((one) => isUnder(prefix, one)));
+  if (unknownPath !== undefined) throw refuse(`has no path under ${unknownPath}`);
+  const isChosen = (one: Operation) =>
+    operations.some((id) => id === one.id) || paths.some((prefix) => isUnder(prefix, one));
   return operations.length + paths.length > 0 ? spec.operations.filter(isChosen) : spec.operations;
 }
 
-export function scaffoldOpenApi(spec: Spec, choice: Choice): Scaffold {
+function draftOperation(
+  spec: Spec,
+  operation: Operation,
+  name: string,
+  keys: DraftedOperation["keys"],
+): DraftedOperation {
+  const { id, route, tags, summary } = operation;
+  const request = new RequestDraft(operation, keys);
+  const node: NodeDraft = {
+    name,
+    description: firstParagraph(summary),
+    tags: tags.length > 0 ? tags : undefined,
+    oas: { operationId: id && spec.operation(id) === operation ? id : route },
+    inputs: request.inputs,
+    outputs: [],
+    request: request.template,
+    extract: new Map(),
+  };
+  addResponseOutputs(node, operation);
+  return { node, request, keys };
+}
+
+export function draftFromOpenApi(spec: Spec, choice: OpenApiChoice): ProjectDraft {
   const picked = chosen(spec, choice);
   if (picked.length === 0) {
-    throw problem(
-      "no-operations",
-      `${displayPath(spec.path)} has no operations under paths, so there is nothing to generate`,
-    );
+    const message = `${displayPath(spec.path)} has no operations under paths, so there is nothing to generate`;
+    throw problem("no-operations", message);
   }
   const namesByRoute = choice.project || picked.every(({ id }) => !id);
   const operations = picked.filter(({ id }) => id || namesByRoute);
   const warnings = picked.filter(({ id }) => !id && !namesByRoute)
     .map(({ route }) => `${route}: skipped, since it has no operationId (--project takes it)`);
   throwErrors(brokenRefs(operations.flatMap((operation) => operation.parts)));
-  const { lifecycles, gaps } = inferLifecycles(choice.project ? operations : []);
+
+  const planned = choice.project ? operations : [];
+  const { lifecycles, gaps } = inferLifecycles(planned, { readsLocation: true });
+  const { reads, gaps: unread } = inferReads(planned);
   const resources = lifecycles.map(({ resource }) => resource);
-  const names = new Set<string>();
-  const files = new Set<string>();
-  const drafts = new Map(operations.map((operation): [Operation, Drafted] => {
-    const { id, route, tags, summary } = operation;
-    const name = claim(names, safeName(id ?? camelCase(route), "operation"));
-    const keys = pathKeys(operation, resources);
-    const request = new RequestDraft(operation, keys);
-    const node: NodeDraft = {
-      name,
-      description: firstParagraph(summary),
-      tags: tags.length > 0 ? tags : undefined,
-      oas: { operationId: id && spec.operation(id) === operation ? id : route },
-      inputs: request.inputs,
-      outputs: [],
-      request: request.template,
-      extract: new Map(),
-    };
-    addResponseOutputs(node, operation);
-    warnings.push(...request.warnings.map((text) => `${name}: ${text}`));
-    return [operation, { node, request, keys }];
-  }));
+  const nodeNames = new Set<string>();
+  const drafts = new Map<Operation, DraftedOperation>();
+  for (const operation of operations) {
+    const name = claim(nodeNames, safeName(operation.id ?? camelCase(operation.route), "operation"));
+    const drafted = draftOperation(spec, operation, name, pathKeys(operation, resources));
+    drafts.set(operation, drafted);
+    warnings.push(...drafted.request.warnings.map((text) => `${name}: ${text}`));
+  }
+
   const wiring = new Wiring(drafts);
-  const undone = lifecycles.flatMap((lifecycle) => wiring.prepare(lifecycle));
+  const unpaired = lifecycles.flatMap((lifecycle) => wiring.prepare(lifecycle));
   wiring.feedPaths();
-  const plans = new Map(
-    lifecycles.map((
-      lifecycle,
-    ) => [claim(files, safeName(wordsOf(lifecycle.resource.name).join("-"), "resource")), wiring.plan(lifecycle)]),
-  );
+  const plans = new Map<string, unknown>();
+  const planNames = new Set(["reads"]);
+  for (const lifecycle of lifecycles) {
+    const name = claim(planNames, safeName(wordsOf(lifecycle.resource.name).join("-"), "resource"));
+    // A batch runs only what is under plans/.
+    plans.set(`${lifecycle.leak ? "manual" : "plans"}/${name}.yaml`, lifecyclePlan(wiring, lifecycle));
+  }
+  for (const read of reads) {
+    plans.set(`plans/reads/${wiring.draftOf(read.operation).node.name}.yaml`, readPlan(wiring, read));
+  }
+
   const byName = new Map([...drafts].map(([operation, { node }]) => [node.name, operation]));
-  const surroundings = environmentFor(spec, byName, choice.server);
+  const environment = environmentFor(spec, byName, choice.server);
   return {
-    ...surroundings,
+    ...environment,
     title: spec.title,
+    contract: { key: "oas", path: spec.path },
     nodes: [...drafts.values()].map(({ node }) => node),
     plans,
-    warnings: [...surroundings.warnings, ...warnings],
-    gaps: [...gaps.map(({ subject, reason }) => `${subject}: ${reason}`), ...undone],
+    warnings: [...environment.warnings, ...warnings],
+    gaps: [...[...gaps, ...unread].map(({ subject, reason }) => `${subject}: ${reason}`), ...unpaired],
   };
 }

@@ -8,15 +8,22 @@ import {
   pathNames,
   preferredMedia,
   RESERVED_HEADERS,
+  type SchemaFacts,
 } from "../../contract/openapi/mod.ts";
+import type { Encoding } from "../../contract/openapi/parts.ts";
+import { DELIMITERS } from "../../contract/openapi/styles.ts";
 import { acceptedBy } from "../../contract/resources/mod.ts";
 import { isObject, own } from "../../core/json.ts";
-import { percentEncode } from "../../core/text.ts";
+import { commaItems, percentEncode } from "../../core/text.ts";
 import { joinPieces, jsonTemplate, type Piece } from "../draft/blocks.ts";
 import { freeName, type InputDraft } from "../draft/model.ts";
 import { type Declared, inputFor, isText } from "./typing.ts";
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+function queryKey(name: string): string {
+  return percentEncode(name).replace(/%5B|%5D/g, decodeURIComponent);
+}
 
 export class RequestDraft {
   readonly inputs: InputDraft[] = [];
@@ -26,10 +33,19 @@ export class RequestDraft {
 
   /** @param pathInputs Names to use for path parameters in place of their own. */
   constructor(private readonly operation: Operation, pathInputs: ReadonlyMap<string, { name: string }> = new Map()) {
-    const path = this.#path(pathInputs) + joinPieces(this.#in("query").flatMap((one) => this.#query(one)), "&", "?");
+    const route = this.#path(pathInputs);
+    const query = [
+      ...this.#in("query").flatMap((parameter) => this.#query(parameter)),
+      ...this.#in("querystring").flatMap((parameter) => this.#wholeQuery(parameter)),
+    ];
+    const path = route + joinPieces(query, "&", "?");
     const headers = this.#headers();
     const media = preferredMedia(operation.body?.content ?? []);
-    const body = media && !["GET", "HEAD"].includes(operation.method) ? this.#body(media, headers) : {};
+    const carriesBody = !["GET", "HEAD"].includes(operation.method);
+    if (media && !carriesBody) {
+      this.warnings.push(`its body is left out, since aat cannot send one with ${operation.method}`);
+    }
+    const body = media && carriesBody ? this.#body(media, headers) : {};
     this.template = {
       method: operation.method,
       path,
@@ -82,12 +98,11 @@ export class RequestDraft {
   #query(parameter: Parameter): Piece[] {
     const { name, style, explode, required } = parameter;
     const facts = factsOf(parameter.schema);
-    const key = (text: string) => percentEncode(text).replace(/%5B|%5D/g, decodeURIComponent);
     if (facts.properties.size > 0 && !parameter.mediaType && (style === "deepObject" || explode)) {
       return [...facts.properties].map(([property, schema]) => {
         const spelled = style === "deepObject" ? `${name}[${property}]` : property;
         const piece = this.#add("query", spelled, { schema, required: required && facts.required.has(property) });
-        return { ...piece, text: `${key(spelled)}={{${piece.input}}}` };
+        return { ...piece, text: `${queryKey(spelled)}={{${piece.input}}}` };
       });
     }
     const piece = this.#add("query", name, parameter);
@@ -96,7 +111,29 @@ export class RequestDraft {
       this.warnings.push(`write the query parameter "${name}" by hand: its style, ${style}, has no template form`);
     }
     const value = isJoined ? `{{#${piece.input}}}{{.}}{{/${piece.input}}}` : `{{${piece.input}}}`;
-    return [{ ...piece, text: `${key(name)}=${value}` }];
+    return [{ ...piece, text: `${queryKey(name)}=${value}` }];
+  }
+
+  /** OpenAPI 3.2's `querystring`: a form whose fields are the query's pairs, or one value that is all of it. */
+  #wholeQuery(parameter: Parameter): Piece[] {
+    const { name, media, schema, required } = parameter;
+    const facts = factsOf(schema);
+    if (bodyKind(media?.type ?? "") !== "form" || facts.properties.size === 0) {
+      const piece = this.#add("querystring", name, parameter);
+      return [{ ...piece, text: `{{${piece.input}}}` }];
+    }
+    return [...facts.properties].flatMap(([property, fieldSchema]) =>
+      this.#query({
+        ...parameter,
+        ...media?.encoding.get(property)?.styled ?? { style: "form", explode: true },
+        name: property,
+        schema: fieldSchema,
+        required: required && facts.required.has(property),
+        description: undefined,
+        example: undefined,
+        mediaType: undefined,
+      })
+    );
   }
 
   #headers(): Map<string, string> {
@@ -127,7 +164,7 @@ export class RequestDraft {
       const whole = this.#add(
         "body",
         "",
-        { schema, required: this.operation.body!.required, example: media.example },
+        { schema, required: this.operation.body?.required === true, example: media.example },
         "body",
       );
       if (kind !== "json") this.warnings.push(`the input "${whole.input}" takes the whole ${media.type} body as text`);
@@ -145,10 +182,22 @@ export class RequestDraft {
     });
     if (kind === "json") return { body: jsonTemplate(fields) };
     headers.delete("Content-Type");
-    const entries = fields.map(({ key, input, facts }) => {
-      const isFile = kind === "multipart" && (facts.items ? factsOf(facts.items) : facts).format === "binary";
-      return [key.replaceAll("{{", "{"), isFile ? { value: `{{${input}}}`, filename: `${input}.txt` } : `{{${input}}}`];
-    });
+    const entries = fields.map(({ key, input, facts }) => [
+      key.replaceAll("{{", "{"),
+      this.#formField(kind, input, facts, media.encoding.get(key)),
+    ]);
     return { [kind]: Object.fromEntries(entries) };
+  }
+
+  #formField(kind: "form" | "multipart", input: string, facts: SchemaFacts, encoding: Encoding = {}): unknown {
+    const { styled } = encoding;
+    const isJoined = facts.type === "array" && styled?.explode === false;
+    const delimiter = DELIMITERS.get(styled?.style ?? "") ?? ",";
+    const value = isJoined ? `{{${input}.join(${JSON.stringify(delimiter)})}}` : `{{${input}}}`;
+    if (kind === "form") return value;
+    const contentType = commaItems(encoding.contentType).find((type) => !type.includes("*") && !type.includes("{"));
+    const isFile = (facts.items ? factsOf(facts.items) : facts).format === "binary";
+    if (!isFile && !contentType) return value;
+    return { value, filename: isFile ? `${input}.txt` : undefined, contentType };
   }
 }

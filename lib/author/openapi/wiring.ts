@@ -1,19 +1,11 @@
-/** Turns inferred lifecycles into graph defaults, cleanup pairings and plans. */
+/** Connects the nodes of inferred resources: outputs for their keys, defaults that read those, and cleanup pairings. */
 import type { Operation } from "../../contract/openapi/mod.ts";
-import {
-  type Call,
-  camelCase,
-  type Echo,
-  type Field,
-  type Key,
-  type Lifecycle,
-  wordsOf,
-} from "../../contract/resources/mod.ts";
-import type { Json } from "../../core/json.ts";
+import { camelCase, type Field, type Key, type Lifecycle, type OperationCall } from "../../contract/resources/mod.ts";
+import { isObject, type Json } from "../../core/json.ts";
 import { addOutput, gjsonPath, type InputDraft, literal, type NodeDraft } from "../draft/model.ts";
 import type { RequestDraft } from "./request.ts";
 
-export interface Drafted {
+export interface DraftedOperation {
   node: NodeDraft;
   request: RequestDraft;
   /** The keys that its path parameters take. */
@@ -21,132 +13,57 @@ export interface Drafted {
 }
 
 const FRESH = { uuid: "{{uuid}}", integer: "{{unixtime}}" };
-const SUCCESS = { type: "status", expect: "2xx" };
+
+/** Lua that sets an output to the last segment of the `Location` header, decoded. */
+function fromLocation(output: string): string[] {
+  return [
+    'local segment = assert(header("Location"), "the response has no Location header"):gsub("[?#].*", ""):match("([^/]+)/?$")',
+    `outputs["${output}"] = segment:gsub("%%(%x%x)", function(hex) return string.char(tonumber(hex, 16)) end)`,
+  ];
+}
 
 export class Wiring {
-  constructor(private readonly drafts: ReadonlyMap<Operation, Drafted>) {}
+  constructor(private readonly drafts: ReadonlyMap<Operation, DraftedOperation>) {}
+
+  draftOf(operation: Operation): DraftedOperation {
+    const drafted = this.drafts.get(operation);
+    if (!drafted) throw new Error(`${operation.route} has no node`);
+    return drafted;
+  }
 
   /** Gives a create its outputs, values and cleanup. Returns what is left undone. */
   prepare({ resource, create, remove }: Lifecycle): string[] {
-    const { node, request } = this.#of(create.operation);
+    const { node } = this.draftOf(create.operation);
     node.satisfies = [resource.name];
-    for (const { name, origin } of resource.keys) {
-      const users = [...this.drafts.values()].flatMap((other) =>
-        other.node.inputs.filter((input) => input.name === name)
-      );
-      const output = { name, type: users[0]?.type ?? "string" };
-      node.outputs = node.outputs.filter((other) =>
-        other.name.toLowerCase() !== name.toLowerCase() || !node.extract.delete(other.name)
-      );
-      if (origin.from === "request") {
-        addOutput(node, { ...output, fromInput: request.inputAt(origin.in, origin.name)?.name });
-      } else addOutput(node, output, origin.from === "body" ? gjsonPath(origin.path) : { header: origin.name });
-    }
-    for (const [input, { value }] of this.#inputs(create)) {
+    for (const key of resource.keys) this.#addKeyOutput(key);
+    for (const { input, field: { value } } of this.inputsOf(create)) {
       if (value.kind === "key") this.#feed(node, input, value.key);
-      else input.default = this.#value(value, create) ?? input.default;
+      else input.default = this.written(value, create) ?? input.default;
     }
-    if (!remove) return [];
-    node.cleanup = this.#of(remove.operation).node.name;
-    // A cleanup takes its inputs by name from the outputs of its create, and from nowhere else.
-    return this.#inputs(remove).flatMap(([input, field]) => {
-      if (node.outputs.some(({ name }) => name === input.name)) return [];
-      const source = request.inputAt(field.in, field.name) ?? node.inputs.find(({ name }) => name === input.name);
-      if (field.value.kind === "returned") {
-        addOutput(node, { name: input.name, type: input.type }, gjsonPath(field.value.path));
-      } else if (source) addOutput(node, { name: input.name, type: input.type, fromInput: source.name });
-      else {
-        node.cleanup = undefined;
-        return [`${resource.name}: it has no cleanup, since nothing supplies the "${input.name}" of its delete`];
-      }
-      return [];
-    });
+    const unfed = remove && this.#pairCleanup(create, remove);
+    return unfed ? [`${resource.name}: it has no cleanup, since nothing supplies the "${unfed}" of its delete`] : [];
   }
 
   /** Makes each path parameter default to the output of the create that it depends on. */
   feedPaths(): void {
     for (const [operation, { node, request, keys }] of this.drafts) {
       for (const [name, key] of keys) {
-        if (key.resource.create !== operation) this.#feed(node, request.inputAt("path", name)!, key);
+        const input = request.inputAt("path", name);
+        if (input && key.resource.create !== operation) this.#feed(node, input, key);
       }
     }
   }
 
-  plan({ resource, parents, create, read, update, remove }: Lifecycle): unknown {
-    const steps: Record<string, unknown>[] = [];
-    const add = (id: string, call: Call, rest: object = { assertions: [SUCCESS] }) => {
-      const isCreate = call === create || parents.some((parent) => parent.create === call);
-      const values = (isCreate ? [] : this.#inputs(call)).flatMap(([input, { value }]) =>
-        value.kind === "key" && call.operation !== value.key.resource.create
-          ? []
-          : [[input.name, this.#value(value, create)]]
-      ).filter(([, value]) => value !== undefined);
-      const node = this.#of(call.operation).node.name;
-      const dependsOn = steps.slice(-1).map((step) => step.id);
-      steps.push({
-        id,
-        node,
-        ...dependsOn.length && { dependsOn },
-        ...values.length && { values: Object.fromEntries(values) },
-        ...rest,
-      });
-    };
-    const readBack = (id: string, writer: string, written: Call, echoes: Echo[]) =>
-      add(id, read!, {
-        assertions: [SUCCESS, ...echoes.flatMap((echo) => this.#comparison(echo, writer, written, read!))],
-      });
-    for (const parent of parents) add(camelCase("create", parent.resource.name).replace(/\W/g, "_"), parent.create);
-    add("create", create);
-    if (read) readBack("read", "create", create, read.echoes);
-    if (read && update) {
-      add("update", update);
-      readBack("readUpdated", "update", update, [update.echo]);
-    }
-    if (remove) add("delete", remove);
-    if (read && remove) add("confirmGone", read, { expectFailure: { status: [404, 410] } });
-    const description = `The life of one ${wordsOf(resource.name).join(" ")}: ${
-      steps.slice(parents.length).map(({ id }) => wordsOf(`${id}`).join(" ")).join(", ")
-    }`;
-    return { intent: { description }, execution: { steps } };
-  }
-
-  #of(operation: Operation): Drafted {
-    return this.drafts.get(operation)!;
-  }
-
-  #inputs({ operation, fields }: Call): [InputDraft, Field][] {
+  /** The fields of a call, each with the input that carries it. */
+  inputsOf({ operation, fields }: OperationCall): { input: InputDraft; field: Field }[] {
     return fields.flatMap((field) => {
-      const input = this.#of(operation).request.inputAt(field.in, field.name);
-      return input ? [[input, field]] : [];
+      const input = this.draftOf(operation).request.inputAt(field.in, field.name);
+      return input ? [{ input, field }] : [];
     });
   }
 
-  #feed(node: NodeDraft, input: InputDraft, { name, resource }: Key): void {
-    input.default = { from: `${this.#of(resource.create).node.name}.${name}` };
-    node.requires = [...new Set([...node.requires ?? [], resource.name])];
-  }
-
-  /** The output that repeats a body property as it was sent. */
-  #sent({ operation }: Call, property: string): string | undefined {
-    const { node, request } = this.#of(operation);
-    const input = request.inputAt("body", property);
-    return input &&
-      (node.outputs.find(({ fromInput, name }) => fromInput === input.name && /^sent\w+$/.test(name))?.name ??
-        addOutput(node, { name: camelCase("sent", input.name), type: input.type, fromInput: input.name }));
-  }
-
-  /** The output that holds what a response has at `path`. `needed` makes sure that it is not optional. */
-  #returned({ operation }: Call, path: string[], needed: boolean): string {
-    const { node } = this.#of(operation);
-    const spelled = gjsonPath(path);
-    const [known] =
-      [...node.extract].find(([, rule]) =>
-        rule === spelled || (!needed && (rule as { path?: string }).path === spelled)
-      ) ?? [];
-    return known ?? addOutput(node, { name: camelCase("returned", ...path), type: "any" }, spelled);
-  }
-
-  #value(value: Field["value"], create: Call): Json | undefined {
+  /** A value as a plan or a graph writes it. `create` is the call of the step with the id `create`. */
+  written(value: Field["value"], create: OperationCall): Json | undefined {
     switch (value.kind) {
       case "literal":
         return value.fresh ? FRESH[value.fresh] : literal(value.value);
@@ -155,16 +72,65 @@ export class Wiring {
       case "key":
         return { from: `create.${value.key.name}` };
       case "sent":
-        return { from: `create.${this.#sent(create, value.name)}` };
+        return { from: `create.${this.sentOutput(create, value.name)}` };
       case "returned":
-        return { from: `create.${this.#returned(create, value.path, true)}` };
+        return { from: `create.${this.returnedOutput(create, value.path, "required")}` };
     }
   }
 
-  #comparison({ name, path }: Echo, writer: string, written: Call, read: Call): object[] {
-    const sent = this.#sent(written, name);
-    return sent
-      ? [{ type: "fieldEquals", path: this.#returned(read, path, false), value: `{{${writer}.${sent}}}` }]
-      : [];
+  /** The output that repeats a body property as it was sent. It is added if the node lacks it. */
+  sentOutput({ operation }: OperationCall, property: string): string | undefined {
+    const { node, request } = this.draftOf(operation);
+    const input = request.inputAt("body", property);
+    if (!input) return undefined;
+    const existing = node.outputs.find(({ fromInput, name }) => fromInput === input.name && /^sent\w+$/.test(name));
+    return existing?.name ??
+      addOutput(node, { name: camelCase("sent", input.name), type: input.type, fromInput: input.name });
+  }
+
+  /** The output that holds what a response has at `keys`. It is added if the node lacks it. */
+  returnedOutput({ operation }: OperationCall, keys: string[], presence: "required" | "optional"): string {
+    const { node } = this.draftOf(operation);
+    const path = gjsonPath(keys);
+    const fits = (rule: Json) => rule === path || (presence === "optional" && isObject(rule) && rule.path === path);
+    const existing = [...node.extract].find(([, rule]) => fits(rule))?.[0];
+    return existing ?? addOutput(node, { name: camelCase("returned", ...keys), type: "any" }, path);
+  }
+
+  #addKeyOutput({ name, origin, resource }: Key): void {
+    const { node, request } = this.draftOf(resource.create);
+    const user = this.drafts.values().flatMap((other) => other.node.inputs).find((input) => input.name === name);
+    const output = { name, type: user?.type ?? "string" };
+    // The key takes the place of a plain output that has its name.
+    const namesake = node.outputs.find((one) =>
+      one.name.toLowerCase() === name.toLowerCase() && node.extract.has(one.name)
+    );
+    if (namesake) {
+      node.extract.delete(namesake.name);
+      node.outputs = node.outputs.filter((one) => one !== namesake);
+    }
+    if (origin.from === "body") addOutput(node, output, gjsonPath(origin.path));
+    else if (origin.from === "header") addOutput(node, output, { header: origin.name });
+    else if (origin.from === "location") node.transform = fromLocation(addOutput(node, output));
+    else addOutput(node, { ...output, fromInput: request.inputAt(origin.in, origin.name)?.name });
+  }
+
+  /** A cleanup takes its inputs by name from the outputs of its create. Gives the name of one that has no source. */
+  #pairCleanup(create: OperationCall, remove: OperationCall): string | undefined {
+    const { node, request } = this.draftOf(create.operation);
+    for (const { input: { name, type }, field } of this.inputsOf(remove)) {
+      if (node.outputs.some((output) => output.name === name)) continue;
+      const source = request.inputAt(field.in, field.name) ?? node.inputs.find((input) => input.name === name);
+      if (field.value.kind === "returned") addOutput(node, { name, type }, gjsonPath(field.value.path));
+      else if (source) addOutput(node, { name, type, fromInput: source.name });
+      else return name;
+    }
+    node.cleanup = this.draftOf(remove.operation).node.name;
+    return undefined;
+  }
+
+  #feed(node: NodeDraft, input: InputDraft, { name, resource }: Key): void {
+    input.default = { from: `${this.draftOf(resource.create).node.name}.${name}` };
+    node.requires = [...new Set([...node.requires ?? [], resource.name])];
   }
 }

@@ -64,6 +64,11 @@ export class Operation {
     });
   }
 
+  /** Whether the operation itself says that it takes no credential, as `security: []` does. */
+  get isPublic(): boolean {
+    return this.written.field("security").exists && this.securityRequirements.every(({ size }) => size === 0);
+  }
+
   /** The names of the schemes in each of {@link securityRequirements}. */
   get security(): string[][] {
     return this.securityRequirements.map((requirement) => [...requirement.keys()]);

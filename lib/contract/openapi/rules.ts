@@ -98,6 +98,14 @@ export function oneWayRule(rule: "readOnly" | "writeOnly", names: readonly strin
     );
 }
 
+/** For required properties, where null counts as left out. */
+export function notNullRule(names: readonly string[]): Rule {
+  return (value) =>
+    names.filter((name) => isObject(value) && own(value, name) === null).flatMap((name) =>
+      broken("required", `required property '${name}' is null`, formatPointer([name]))
+    );
+}
+
 /** Checks an object against the one schema that its tag names. `plain` checks it as if there were no discriminator. */
 export function discriminatorRule(discriminator: Discriminator, descend: Descend, plain: Rule): Rule {
   const { property, choices, fallback, isComplete } = discriminator;

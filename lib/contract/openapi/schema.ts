@@ -1,7 +1,7 @@
 /** What a schema says once its `$ref`s and `allOf`s are merged: for tools that build or list values. */
 import { isObject, type Json, type JsonNumber, toDouble } from "../../core/json.ts";
 import { limit, overLimit } from "../../core/limits.ts";
-import type { SpecNode } from "./node.ts";
+import type { SpecFile, SpecNode } from "./node.ts";
 
 export interface SchemaFacts {
   /** The last key of the `$ref` that named it, such as `Pet`. */
@@ -68,6 +68,18 @@ function typesOf(schema: SpecNode): string[] {
 /** Whether a schema uses the flag that Swagger and OpenAPI 3.0 have in place of the type `null`. */
 export function flagsNullable(schema: SpecNode): boolean {
   return schema.file.dialect !== "3.1" && (schema.flag("nullable") || schema.flag("x-nullable"));
+}
+
+const silentOnNull = new WeakMap<SpecFile, boolean>();
+
+/**
+ * Swagger 2.0 has no null. A file that never uses the `x-nullable` extension cannot say where a server sends one, so
+ * there a property that is null counts as left out.
+ */
+export function readsNullAsAbsent({ file }: SpecNode): boolean {
+  const isSilent = silentOnNull.get(file) ?? (file.dialect === "2.0" && !/nullable["']?\s*:/.test(file.source.text));
+  silentOnNull.set(file, isSilent);
+  return isSilent;
 }
 
 /** The properties that one schema itself requires. Many descriptions say so in the property, as draft 3 did. */

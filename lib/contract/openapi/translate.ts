@@ -9,7 +9,7 @@ import { dynamicTarget } from "./dynamic.ts";
 import { COUNTS, isOnlyRef, keywordFaults, TYPES } from "./keywords.ts";
 import type { SpecNode } from "./node.ts";
 import * as rules from "./rules.ts";
-import { factsOf, flagsNullable, requiredBy } from "./schema.ts";
+import { factsOf, flagsNullable, readsNullAsAbsent, requiredBy } from "./schema.ts";
 import { entering, type Translator } from "./translator.ts";
 import { unevaluatedRules } from "./unevaluated.ts";
 
@@ -55,6 +55,7 @@ export function translate(
     else Object.assign(keywords, properties(schema, by));
     own.push(...faultRules(schema, by), ...valueRules(schema, by), ...branchRules(schema, by, scope));
     own.push(...unevaluatedRules(schema, by));
+    if (readsNullAsAbsent(schema) && Array.isArray(keywords.required)) own.push(rules.notNullRule(keywords.required));
     parts.push(...schema.get("allOf").items());
   }
   const flag = ONE_WAY_FLAGS[by.direction];
@@ -63,7 +64,11 @@ export function translate(
   const joinedInside = flagsNullable(schema) ? new Set(joined) : joined;
   if (parts.length > 0) keywords.allOf = parts.map((part) => translate(part, by, scope, joinedInside));
   const result = withRules(keywords, own);
-  return flagsNullable(schema) ? { if: { type: "null" }, else: result } : result;
+  return flagsNullable(schema) ? orNull(result) : result;
+}
+
+function orNull(translated: boolean | Keywords): Keywords {
+  return { if: { type: "null" }, else: translated };
 }
 
 function withRules(keywords: Keywords, own: rules.Rule[]): Keywords {
@@ -142,9 +147,10 @@ const PROPERTY_SCHEMAS = ["additionalProperties", "propertyNames"];
 
 function properties(schema: SpecNode, by: Translator): Keywords {
   const result: Keywords = {};
+  const member = (one: SpecNode) => readsNullAsAbsent(schema) ? orNull(translate(one, by)) : translate(one, by);
   for (const key of PROPERTY_MAPS) {
     const members = schema.get(key).fields();
-    if (members.length > 0) result[key] = Object.fromEntries(members.map(([name, one]) => [name, translate(one, by)]));
+    if (members.length > 0) result[key] = Object.fromEntries(members.map(([name, one]) => [name, member(one)]));
   }
   // ajv passes over a property of this name, but not over a pattern for it.
   const proto = schema.get("properties").field("__proto__");

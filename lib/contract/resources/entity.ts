@@ -10,14 +10,17 @@ export interface Entity {
   facts: SchemaFacts;
 }
 
-/** A path with its parameters' names dropped, such as `/pets/{}`. */
+/** The format that some frameworks put at the end of every path: `/pets.json`, `/pets/{id}.json`. */
+const FORMAT_SUFFIX = /\.(json|xml)$/;
+
+/** A path without its parameters' names or a format suffix, such as `/pets/{}`. */
 export function pathShape(path: string): string {
-  return path.replace(/\{[^{}]*\}/g, "{}").replace(/\/$/, "");
+  return path.replace(FORMAT_SUFFIX, "").replace(/\{[^{}]*\}/g, "{}").replace(/\/$/, "");
 }
 
 /** The fixed segments of a path. */
 export function literals(path: string): string[] {
-  return path.split("/").filter((segment) => segment !== "" && !segment.includes("{"));
+  return pathShape(path).split("/").filter((segment) => segment !== "" && !segment.includes("{"));
 }
 
 /** What a path is about: its last fixed segment, in the singular. */
@@ -27,16 +30,16 @@ export function nounOf(path: string): string {
 
 export function returnedBy(operation: Operation): Entity | undefined {
   const schema = preferredMedia(operation.success?.content ?? [])?.schema;
-  const facts = schema && factsOf(schema);
-  if (!facts?.properties.size) return undefined;
-  const envelopes = ["data", "result", folded(nounOf(operation.path))];
-  const [key, inner] =
-    [...facts.properties].find(([key, inner]) =>
-      envelopes.includes(folded(key)) && factsOf(inner).properties.size > 0
-    ) ?? [];
-  return key && inner && !facts.properties.has("id")
-    ? { path: [key], identity: inner.follow().value, facts: factsOf(inner) }
-    : { path: [], identity: schema!.follow().value, facts };
+  if (!schema) return undefined;
+  const facts = factsOf(schema);
+  if (facts.properties.size === 0) return undefined;
+  const envelopeNames = ["data", "result", folded(nounOf(operation.path))];
+  const envelope = [...facts.properties].find(([key, inner]) =>
+    envelopeNames.includes(folded(key)) && factsOf(inner).properties.size > 0
+  );
+  if (!envelope || facts.properties.has("id")) return { path: [], identity: schema.follow().value, facts };
+  const [key, inner] = envelope;
+  return { path: [key], identity: inner.follow().value, facts: factsOf(inner) };
 }
 
 /** The properties of an operation's request body that a client may send. */

@@ -1,7 +1,7 @@
 /** Finds the resources of an API: which operation creates each, what identifies it, and which read, change and delete it. */
 import { type Operation, pathNames } from "../openapi/mod.ts";
 import { literals, nounOf, pathShape, returnedBy } from "./entity.ts";
-import { inferOrigin, type Link, linksOf, type Origin } from "./origin.ts";
+import { givesLocation, inferOrigin, type Link, linksOf, type Origin } from "./origin.ts";
 import { camelCase, claim, folded, singular, wordsOf } from "./words.ts";
 
 /** One value that identifies a resource. */
@@ -21,7 +21,7 @@ export interface Resource {
   remove?: Operation;
   /** They fill the last parameters of each of `paths`, in order. */
   keys: Key[];
-  /** Outlines of the paths at which one such resource lives. */
+  /** The paths at which one such resource lives, as `pathShape` gives them. */
   paths: string[];
 }
 
@@ -31,22 +31,28 @@ export interface Gap {
   reason: string;
 }
 
+/** A path that ends in a parameter and can be read or deleted, such as `/pets/{id}`. */
 interface Item {
   path: string;
+  /** Its GET, else its DELETE. */
+  user: Operation;
   at(method: string): Operation | undefined;
 }
 
-/** The paths that end in a parameter and can be read or deleted. */
 function itemsOf(operations: readonly Operation[]): Item[] {
-  return [...Map.groupBy(operations, (operation) => pathShape(operation.path)).values()]
-    .map((group) => ({ path: group[0].path, at: (method: string) => group.find((one) => one.method === method) }))
-    .filter((item) => /\}[^/]*\/?$/.test(item.path) && (item.at("GET") || item.at("DELETE")));
+  return [...Map.groupBy(operations, (operation) => pathShape(operation.path)).values()].flatMap((group) => {
+    const [{ path }] = group;
+    const at = (method: string) => group.find((one) => one.method === method);
+    const user = at("GET") ?? at("DELETE");
+    return user && /\}[^/]*\/?$/.test(path) ? [{ path, user, at }] : [];
+  });
 }
 
 function sharedSegments(a: string, b: string): number {
-  const [x, y] = [a, b].map((path) => pathShape(path).split("/"));
-  const index = x.findIndex((segment, at) => segment !== y[at]);
-  return index < 0 ? x.length : index;
+  const ours = pathShape(a).split("/");
+  const theirs = pathShape(b).split("/");
+  const index = ours.findIndex((segment, at) => segment !== theirs[at]);
+  return index < 0 ? ours.length : index;
 }
 
 /** Of the operations that return the same schema as `known`, the one most like it. */
@@ -61,6 +67,11 @@ function sameEntity(known: Operation | undefined, among: readonly Operation[]): 
   )[0];
 }
 
+/** The operations that may create an item under a name that the client chooses, if it can be deleted again. */
+function writesAt(item: Item): Operation[] {
+  return item.at("DELETE") ? [item.at("POST"), item.at("PUT")].filter((one) => one !== undefined) : [];
+}
+
 type Finder = (item: Item, posts: readonly Operation[], links: Map<Operation, Link[]>) => Operation | undefined;
 
 /** Ways to find an item's create, the surest first. Each is tried on every item before the next. */
@@ -69,13 +80,12 @@ const FINDERS: Finder[] = [
   (item, posts, links) =>
     posts.find((post) =>
       !pathShape(post.path).startsWith(pathShape(item.path)) &&
-      links.get(post)!.some(({ target }) => pathShape(target.path) === pathShape(item.path))
+      links.get(post)?.some(({ target }) => pathShape(target.path) === pathShape(item.path))
     ),
-  (item) =>
-    [item.at("POST"), item.at("PUT")].find((one) =>
-      one?.body && item.at("DELETE") && (one.method === "PUT" || one.responses.some(({ status }) => status === "201"))
-    ),
+  (item) => writesAt(item).find((one) => one.body && (one.method === "PUT" || one.responseFor(201)?.status === "201")),
   (item, posts) => sameEntity(item.at("GET"), posts),
+  // With no other way to make one, a write to its own path is taken to create it, whatever that answers.
+  (item) => item.at("GET") && writesAt(item).at(0),
 ];
 
 /** The parameters at the end of a path that its last fixed segment does not separate: `{owner}/{repo}`. */
@@ -83,17 +93,27 @@ function trailingNames(path: string): string[] {
   return pathNames(/(\/[^/]*\}[^/]*)+\/?$/.exec(path)?.[0] ?? "");
 }
 
-function originsOf(item: Item, create: Operation, links: Link[]): [string, Origin | undefined][] {
-  const user = (item.at("GET") ?? item.at("DELETE"))!;
-  const isInPlace = pathShape(create.path) === pathShape(item.path);
-  const fresh = pathShape(item.path).startsWith(`${pathShape(create.path)}/`)
+/** By the name of each parameter that identifies the item. Gives the name instead if one has no origin. */
+function originsOf(item: Item, create: Operation, links: Link[], readsLocation: boolean): Map<string, Origin> | string {
+  const { path, user } = item;
+  if (pathShape(create.path) === pathShape(path)) {
+    const [chosen] = pathNames(create.path).slice(-1);
+    return new Map(
+      trailingNames(user.path).slice(-1).map((name) => [name, { from: "request", in: "path", name: chosen }]),
+    );
+  }
+  const names = pathShape(path).startsWith(`${pathShape(create.path)}/`)
     ? pathNames(user.path).slice(pathNames(create.path).length)
-    : trailingNames(user.path).slice(isInPlace ? -1 : 0);
-  return fresh.map((name) => {
-    if (isInPlace) return [name, { from: "request", in: "path", name: pathNames(create.path).at(-1)! }];
-    const linked = links.filter(({ target }) => pathShape(target.path) === pathShape(item.path));
-    return [name, linked.map((link) => link.parameters.get(name)).find(Boolean) ?? inferOrigin(create, user, name)];
-  });
+    : trailingNames(user.path);
+  const linked = links.filter(({ target }) => pathShape(target.path) === pathShape(path));
+  const origins = new Map<string, Origin>();
+  for (const name of names) {
+    const origin = linked.map((link) => link.parameters.get(name)).find(Boolean) ?? inferOrigin(create, user, name);
+    const isInLocation = readsLocation && givesLocation(create) && user.path.replace(/\/$/, "").endsWith(`/{${name}}`);
+    if (!origin && !isInLocation) return name;
+    origins.set(name, origin ?? { from: "location" });
+  }
+  return origins;
 }
 
 /** As few of the path's last fixed segments as tell it from the others. */
@@ -105,58 +125,78 @@ function nameOf(path: string, others: readonly string[]): string {
 }
 
 function keyName(resource: string, parameter: string, origin: Origin): string {
-  const noun = wordsOf(resource).at(-1)!;
-  const field = origin.from !== "body" || origin.path.at(-2) === parameter
-    ? parameter
-    : origin.path.at(-1) ?? parameter;
+  const [noun] = wordsOf(resource).slice(-1);
+  const isOwnField = origin.from === "body" && origin.path.at(-2) !== parameter;
+  const field = isOwnField ? origin.path.at(-1) ?? parameter : parameter;
   return camelCase(resource, folded(field).startsWith(noun) ? folded(field).slice(noun.length) || "id" : field);
 }
 
-export function inferResources(operations: readonly Operation[]): { resources: Resource[]; gaps: Gap[] } {
-  const items = itemsOf(operations);
+interface Creation {
+  create: Operation;
+  origins: Map<string, Origin>;
+}
+
+/** The create of each item that has one, and for the others the reason, if there is more to say than that. */
+function findCreates(items: readonly Item[], operations: readonly Operation[], readsLocation: boolean) {
   const posts = operations.filter((operation) => operation.method === "POST");
   const links = new Map(posts.map((post) => [post, linksOf(post, operations)]));
-  const found = new Map<Item, { create: Operation; origins: [string, Origin | undefined][] }>();
+  const creations = new Map<Item, Creation>();
   const reasons = new Map<Item, string>();
+  const used = new Set<Operation>();
   const shallowFirst = items.toSorted((a, b) => pathNames(a.path).length - pathNames(b.path).length);
   for (const finder of FINDERS) {
-    for (const item of shallowFirst.filter((item) => !found.has(item))) {
+    for (const item of shallowFirst.filter((item) => !creations.has(item))) {
       const create = finder(item, posts, links);
-      if (!create || [...found.values()].some((one) => one.create === create)) continue;
-      const origins = originsOf(item, create, links.get(create) ?? []);
-      const [missing] = origins.find(([, origin]) => !origin) ?? [];
-      if (missing) reasons.set(item, `nothing that ${create.route} takes or returns looks like {${missing}}`);
-      else found.set(item, { create, origins });
+      if (!create || used.has(create)) continue;
+      const origins = originsOf(item, create, links.get(create) ?? [], readsLocation);
+      if (typeof origins === "string") {
+        reasons.set(item, `nothing that ${create.route} takes or returns looks like {${origins}}`);
+        continue;
+      }
+      creations.set(item, { create, origins });
+      used.add(create);
     }
   }
+  return { creations, reasons };
+}
+
+/** The first operation with one of these methods that has something to send, and is current if any is. */
+function bestOf(homes: readonly Item[], methods: string[]): Operation | undefined {
+  const usable = methods.flatMap((method) => homes.flatMap((home) => home.at(method) ?? []))
+    .filter((one) => one.body || one.method === "DELETE");
+  return usable.find(({ deprecated }) => !deprecated) ?? usable.at(0);
+}
+
+export interface InferenceOptions {
+  /** The language that the tests are written in can cut an id out of a `Location` header. */
+  readsLocation?: boolean;
+}
+
+export function inferResources(
+  operations: readonly Operation[],
+  { readsLocation = false }: InferenceOptions,
+): { resources: Resource[]; gaps: Gap[] } {
+  const items = itemsOf(operations);
+  const { creations, reasons } = findCreates(items, operations, readsLocation);
+  const createdPaths = [...creations.keys()].map(({ path }) => path);
+  const spareReads = items.filter((item) => !creations.has(item)).flatMap((item) => item.at("GET") ?? []);
   const names = new Set<string>();
   const keyNames = new Set<string>();
-  const reads = items.filter((item) => !found.has(item)).flatMap((item) => item.at("GET") ?? []);
-  const resources = items.filter((item) => found.has(item)).map((item, _, all) => {
-    const { create, origins } = found.get(item)!;
-    const name = claim(names, nameOf(item.path, all.map(({ path }) => path)));
-    const alike = reads.filter((read) => trailingNames(read.path).join() === trailingNames(item.path).join());
+  const resources = items.flatMap((item) => {
+    const creation = creations.get(item);
+    if (!creation) return [];
+    const { create, origins } = creation;
+    const name = claim(names, nameOf(item.path, createdPaths));
+    const alike = spareReads.filter((read) => trailingNames(read.path).join() === trailingNames(item.path).join());
     const read = item.at("GET") ?? sameEntity(create, alike);
     const paths = [...new Set([item.path, read?.path ?? item.path].map(pathShape))];
     const homes = [item, ...items.filter((other) => other !== item && paths.includes(pathShape(other.path)))];
-    const best = (...methods: string[]) =>
-      methods.flatMap((method) => homes.flatMap((home) => home.at(method) ?? []))
-        .filter((one) => one.body || one.method === "DELETE").sort((a, b) =>
-          Number(a.deprecated) - Number(b.deprecated)
-        )[0];
-    const resource: Resource = {
-      name,
-      create,
-      read,
-      update: best("PATCH", "PUT"),
-      remove: best("DELETE"),
-      keys: [],
-      paths,
-    };
-    resource.keys = origins.map(([parameter, origin]) => (
-      { name: claim(keyNames, keyName(name, parameter, origin!)), resource, origin: origin! }
-    ));
-    return resource;
+    const update = bestOf(homes, ["PATCH", "PUT"]);
+    const resource: Resource = { name, create, read, update, remove: bestOf(homes, ["DELETE"]), keys: [], paths };
+    for (const [parameter, origin] of origins) {
+      resource.keys.push({ name: claim(keyNames, keyName(name, parameter, origin)), resource, origin });
+    }
+    return [resource];
   });
   const placed = new Set(resources.flatMap((resource) => resource.paths));
   const gaps = items.filter((item) => !placed.has(pathShape(item.path)) && (item.at("DELETE") || reasons.has(item)))

@@ -8,6 +8,8 @@ export type Origin =
   /** In the response body. */
   | { from: "body"; path: string[] }
   | { from: "header"; name: string }
+  /** The last segment of the address in the `Location` header. */
+  | { from: "location" }
   /** The client chose it, and sent it as this path parameter or body property. */
   | { from: "request"; in: "path" | "body"; name: string };
 
@@ -54,10 +56,28 @@ function candidates(parameter: string, noun: string, description = ""): string[]
   );
 }
 
-function find(properties: Map<string, SpecNode>, names: string[], wanted: SchemaFacts): string | undefined {
+function findProperty(properties: Map<string, SpecNode>, names: string[], wanted: SchemaFacts): string | undefined {
   const scalars = [...properties].filter(([, schema]) => isScalar(factsOf(schema)));
   const named = names.flatMap((name) => scalars.filter(([key]) => folded(key) === name));
   return (named.find(([, schema]) => factsOf(schema).type === wanted.type) ?? named[0])?.[0];
+}
+
+/** The way to the parameter's value in what a create returns, by the parameter's exact name. */
+function returnedUnder(name: string, returned: Map<string, SpecNode>, wanted: SchemaFacts): string[] | undefined {
+  const direct = findProperty(returned, [name], wanted);
+  if (direct !== undefined) return [direct];
+  // `{owner}` may stand for `owner.login`.
+  const holder = [...returned].find(([key]) => folded(key) === name);
+  if (!holder) return undefined;
+  const inner = findProperty(factsOf(holder[1]).properties, ["id", ...HANDLES], wanted);
+  return inner === undefined ? undefined : [holder[0], inner];
+}
+
+/** `{name}` may be the only `rule_name`. An `owner_id`, though, is some other thing's id. */
+function onlyOneEndingIn(name: string, returned: Map<string, SpecNode>): string | undefined {
+  const isDeprecated = ({ deprecated, description = "" }: SchemaFacts) => deprecated || /deprecated/i.test(description);
+  const found = [...returned].filter(([key, schema]) => wordsOf(key).at(-1) === name && !isDeprecated(factsOf(schema)));
+  return found.length === 1 && name !== "id" ? found[0][0] : undefined;
 }
 
 /** Where `create` leaves the value of `parameter`, a parameter in the path of `user`. */
@@ -67,20 +87,19 @@ export function inferOrigin(create: Operation, user: Operation, parameter: strin
   const entity = returnedBy(create);
   const returned = entity?.facts.properties ?? new Map<string, SpecNode>();
   const sent = acceptedBy(create).properties;
-  const inBody = (...path: (string | undefined)[]): Origin | undefined =>
-    path.includes(undefined) ? undefined : { from: "body", path: [...entity!.path, ...path as string[]] };
+  const inResponse = (path: string | string[] | undefined): Origin | undefined =>
+    entity && path !== undefined ? { from: "body", path: entity.path.concat(path) } : undefined;
   const inRequest = (name?: string): Origin | undefined => name ? { from: "request", in: "body", name } : undefined;
   const names = candidates(parameter, folded(nounOf(user.path)), declared?.description);
-  const [holder, inner] = [...returned].find(([key]) => folded(key) === names[0]) ?? [];
-  const current = [...returned].filter(([, it]) =>
-    !factsOf(it).deprecated && !/deprecated/i.test(factsOf(it).description ?? "")
-  );
-  const suffixed = current.map(([key]) => key).filter((key) => wordsOf(key).at(-1) === names[0]);
-  return inBody(find(returned, names.slice(0, 1), wanted)) ??
-    inBody(holder, inner && find(factsOf(inner).properties, ["id", ...HANDLES], wanted)) ??
-    inRequest(find(sent, names.slice(0, 1), wanted)) ??
-    inBody(find(returned, names, wanted)) ??
-    inRequest(find(sent, names, wanted)) ??
-    // `{name}` may be the only `rule_name`; an `owner_id`, though, is some other thing's id.
-    inBody(suffixed.length === 1 && names[0] !== "id" ? suffixed[0] : undefined);
+  const [exact] = names;
+  return inResponse(returnedUnder(exact, returned, wanted)) ??
+    inRequest(findProperty(sent, [exact], wanted)) ??
+    inResponse(findProperty(returned, names, wanted)) ??
+    inRequest(findProperty(sent, names, wanted)) ??
+    inResponse(onlyOneEndingIn(exact, returned));
+}
+
+/** Whether a create says that it answers with the address of what it made. */
+export function givesLocation(create: Operation): boolean {
+  return create.success?.headers.some(({ name }) => name.toLowerCase() === "location") ?? false;
 }

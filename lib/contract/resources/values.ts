@@ -34,7 +34,14 @@ export interface Field {
   value: Value;
 }
 
+/** One request of a test. */
+export interface OperationCall {
+  operation: Operation;
+  fields: Field[];
+}
+
 const NAMING = /^(name|title|username|login|slug|label|key|code|sku|handle|subject|value|id)$/;
+const ADDRESSING = /^(path|filename|file|folder|dir|directory|alias|identifier|topic|tag|domain|namespace|bucket)$/;
 const PROSE = /^(description|summary|notes?|comment|body|text|message|fullname|displayname)$/;
 
 const lastWord = (name: string) => wordsOf(name).at(-1) ?? "";
@@ -79,17 +86,28 @@ export function parameterFields(operation: Operation, resources: readonly Resour
     name,
     value: { kind: "key", key },
   }));
-  const needed = operation.parameters.filter(({ name, in: place, required, schema, example }) =>
-    place === "path"
-      ? !path.some((field) => field.name === name) &&
-        (factsOf(schema).enum ?? factsOf(schema).default ?? example) !== undefined &&
-        !isNaming(name)
-      : required && !(place === "header" && RESERVED_HEADERS.test(name))
-  );
+  const needed = operation.parameters.filter(({ name, in: place, required, schema, example }) => {
+    if (place !== "path") return required && !(place === "header" && RESERVED_HEADERS.test(name));
+    const isSuggested = (factsOf(schema).enum ?? factsOf(schema).default ?? example) !== undefined;
+    return isSuggested && !isNaming(name) && !path.some((field) => field.name === name);
+  });
   return [
     ...path,
     ...needed.map((one) => ({ in: one.in, name: one.name, value: freshValue(one.name, one.schema, one.example) })),
   ];
+}
+
+/** The names under which a client may choose what identifies a resource, in the path or the body of its create. */
+export function keyFieldsOf({ keys }: Resource): string[] {
+  return keys.flatMap(({ origin }) => {
+    if (origin.from === "request") return [origin.name];
+    return origin.from === "body" ? origin.path.slice(-1) : [];
+  });
+}
+
+/** Whether a value is made up anew for each run, or belongs to something that the test itself made. */
+export function isFresh(value: Value): boolean {
+  return value.kind !== "literal" || value.fresh !== undefined;
 }
 
 /** The body of a create. `wanted` names optional properties that later steps rely on. */
@@ -101,36 +119,48 @@ export function createFields(resource: Resource, resources: readonly Resource[],
     return [{ in: "body", name: "", value: { kind: "literal", value: media.example ?? exampleOf(media.schema) } }];
   }
   const sample = [media.example, factsOf(media.schema).example].find(isObject);
-  return [...properties].flatMap(([name, schema]): Field[] => {
+  const keyFields = keyFieldsOf(resource);
+  const fields = [...properties].flatMap(([name, schema]): Field[] => {
     const facts = factsOf(schema);
     const isReference = /^ids?$/.test(lastWord(name));
-    const isTelling = /^(name|title|password)$/.test(name) ||
+    const isWorthSending = /^(name|title|password)$/.test(name) ||
       (facts.example !== undefined && suits(facts, facts.example));
-    if (!required.has(name) && !wanted.has(name) && (isReference || !isTelling || facts.deprecated)) return [];
+    if (!required.has(name) && !wanted.has(name) && (isReference || !isWorthSending || facts.deprecated)) return [];
     const key = required.has(name) ? keyNamed(name, resources) : undefined;
     const value: Value = key && key.resource !== resource
       ? { kind: "key", key }
-      : freshValue(name, schema, own(sample, name));
+      : freshValue(name, schema, own(sample, name), keyFields.includes(name));
     return [{ in: "body", name, value }];
   });
+  if (fields.some(({ value }) => isFresh(value))) return fields;
+  // Some servers answer a repeated create with what exists already, which the test would then delete.
+  for (const field of fields) {
+    const schema = properties.get(field.name);
+    const value = schema && ADDRESSING.test(lastWord(field.name))
+      ? freshValue(field.name, schema, undefined, true)
+      : field.value;
+    if (isFresh(value)) return fields.map((other) => other === field ? { ...field, value } : other);
+  }
+  return fields;
 }
 
 /** The body of an update: `changed` anew, and what else it needs as the create left it. */
-export function updateFields(resource: Resource, created: readonly Field[], changed: string): Field[] {
-  const { properties, required } = acceptedBy(resource.update!);
-  const entity = returnedBy(resource.create);
+export function updateFields(update: Operation, create: OperationCall, changed?: string): Field[] {
+  const { properties, required } = acceptedBy(update);
+  const entity = returnedBy(create.operation);
   // Servers judge an upload by its extension, so a new name keeps one.
-  const isUpload = [...acceptedBy(resource.create).properties.values()].some((one) => factsOf(one).format === "binary");
+  const isUpload = [...acceptedBy(create.operation).properties.values()].some((one) =>
+    factsOf(one).format === "binary"
+  );
   return [...properties].flatMap(([name, schema]): Field[] => {
-    const wasSent = created.some((field) => field.in === "body" && field.name === name);
-    if (name !== changed && !required.has(name) && !(wasSent && resource.update!.method === "PUT")) return [];
+    const wasSent = create.fields.some((field) => field.in === "body" && field.name === name);
+    if (name !== changed && !required.has(name) && !(wasSent && update.method === "PUT")) return [];
     const fresh = freshValue(name, schema);
     if (fresh.kind === "unique" && isUpload && isNaming(name)) fresh.suffix = ".txt";
-    const kept: Value | undefined = wasSent
-      ? { kind: "sent", name }
-      : entity?.facts.properties.has(name)
-      ? { kind: "returned", path: [...entity.path, name] }
-      : undefined;
-    return [{ in: "body", name, value: name !== changed && kept ? kept : fresh }];
+    if (name === changed) return [{ in: "body", name, value: fresh }];
+    if (wasSent) return [{ in: "body", name, value: { kind: "sent", name } }];
+    const wasReturned = entity?.facts.properties.has(name);
+    const value: Value = entity && wasReturned ? { kind: "returned", path: [...entity.path, name] } : fresh;
+    return [{ in: "body", name, value }];
   });
 }

@@ -1,12 +1,12 @@
 /** Writes an Arazzo document with a create, read, update and delete workflow for each resource of an API. */
 import { type Operation, preferredMedia, type SecurityScheme, type Spec } from "../../contract/openapi/mod.ts";
 import {
-  type Call,
   type Echo,
   type Gap,
   inferLifecycles,
   type Key,
   type Lifecycle,
+  type OperationCall,
 } from "../../contract/resources/mod.ts";
 import { type Field, wordsOf } from "../../contract/resources/mod.ts";
 import { problem } from "../../core/diagnostic.ts";
@@ -41,6 +41,7 @@ function credential({ kind, key, name }: SecurityScheme) {
 
 function originExpression({ origin }: Key): string {
   if (origin.from === "header") return `$response.header.${origin.name}`;
+  if (origin.from === "location") return "$response.header.Location";
   if (origin.from === "body") return `$response.body#${formatPointer(origin.path)}`;
   return origin.in === "path" ? `$request.path.${origin.name}` : `$request.body#${formatPointer([origin.name])}`;
 }
@@ -84,7 +85,7 @@ function workflowOf(lifecycle: Lifecycle, spec: Spec): JsonObject {
   function add(
     verb: string,
     owner: Lifecycle,
-    { operation, fields }: Call,
+    { operation, fields }: OperationCall,
     conditions: string[] = [],
     status?: string,
   ): string {
@@ -152,7 +153,8 @@ function workflowOf(lifecycle: Lifecycle, spec: Spec): JsonObject {
 
 /** `url` is how the document will refer to `spec`. `gaps` are the resources that are tested only in part, or not at all. */
 export function generateDocument(spec: Spec, url: string): { yaml: string; workflows: number; gaps: Gap[] } {
-  const { lifecycles, gaps } = inferLifecycles(spec.operations);
+  const { lifecycles: inferred, gaps } = inferLifecycles(spec.operations);
+  const lifecycles = inferred.filter(({ leak }) => !leak);
   if (lifecycles.length === 0) {
     const advice = gaps.map(({ subject, reason }) => `${subject}: ${reason}`).join("\n") || undefined;
     throw problem("no-resources", "found no resource that one operation creates and another reads or deletes", {
