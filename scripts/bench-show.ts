@@ -29,8 +29,10 @@ function timed(args: string[]): number {
 
 const file = join(folder, "archive.json");
 const show = ["run", "-q", "-A", join(ROOT, "main.ts"), "run", "show", folder];
-const rounds = Array.from({ length: 5 }, () => [["eval", "Deno.readFileSync(Deno.args[0])", file], show].map(timed));
-const [reading, showing] = [0, 1].map((side) => Math.round(Math.min(...rounds.map((round) => round[side]))));
+const read = ["eval", "Deno.readFileSync(Deno.args[0])", file];
+const rounds = Array.from({ length: 5 }, () => ({ reading: timed(read), showing: timed(show) }));
+const reading = Math.round(Math.min(...rounds.map((round) => round.reading)));
+const showing = Math.round(Math.min(...rounds.map((round) => round.showing)));
 const size = Math.round(Deno.statSync(file).size / 2 ** 20);
 console.log(
   `${size} MB, best of 5: read ${reading} ms, run show ${showing} ms, ratio ${(showing / reading).toFixed(2)}`,

@@ -1,6 +1,7 @@
 /** How a command is declared. Parsing, `--help`, completion and the reference all come from the declaration. */
 import { type Problem, problem } from "../../lib/core/diagnostic.ts";
 import { suggestion } from "../../lib/core/suggest.ts";
+import { commaItems } from "../../lib/core/text.ts";
 
 export interface Flag<T> {
   readonly doc: string;
@@ -28,7 +29,7 @@ export const flag = {
   boolean: (doc: string): Flag<boolean> => ({
     doc,
     initial: false,
-    read: (text) => /^(?:true|1)$/i.test(text) || (/^(?:false|0)$/i.test(text) ? false : refuse("true or false")),
+    read: (text) => /^(?:true|false|1|0)$/i.test(text) ? /^(?:true|1)$/i.test(text) : refuse("true or false"),
   }),
 
   text: <D extends string | undefined = undefined>(value: string, doc: string, initial?: D): Flag<string | D> => ({
@@ -72,7 +73,7 @@ export const flag = {
   /** Repeatable, and each use may hold several items between commas. */
   commaList: (value: string, doc: string): Flag<string[]> => ({
     ...flag.list(value, doc),
-    read: (text, previous) => [...previous, ...text.split(",").map((item) => item.trim()).filter(Boolean)],
+    read: (text, previous) => [...previous, ...commaItems(text)],
   }),
 
   /** Repeatable `NAME=VALUE`. */

@@ -15,12 +15,14 @@ export interface Located {
 export function locate(table: Entry, words: readonly string[]): Located {
   const found = { entry: table, name: "aat", rest: [...words] };
   for (let at = 0; at < found.rest.length && found.entry.commands && found.rest[at] !== "--";) {
-    const [word, previous = ""] = [found.rest[at], found.rest[at - 1]];
+    const word = found.rest[at];
+    const followsFlag = at > 0 && /^-[^=]+$/.test(found.rest[at - 1]);
     const next = own(found.entry.commands, word);
     if (next) {
       found.rest.splice(at, 1);
-      [found.entry, found.name] = [next, `${found.name} ${word}`];
-    } else if (word.startsWith("-") || /^-[^=]+$/.test(previous)) at++;
+      found.entry = next;
+      found.name += ` ${word}`;
+    } else if (word.startsWith("-") || followsFlag) at++;
     else break;
   }
   return found;
@@ -62,10 +64,11 @@ export function parse(command: Command, located: Located): Parsed {
       parsed.args.push(...word === "--" ? words.splice(0) : [word]);
       continue;
     }
-    const name = match[1] ?? names.find((known) => command.flags[known].short === match[3]) ?? "";
+    const [, long, longValue, short, shortValue] = match;
+    const name = long ?? names.find((known) => command.flags[known].short === short) ?? "";
     const declared = own(command.flags, name);
     if (declared) {
-      const text = match[2] ?? match[4] ?? (declared.value ? words.shift() : "true");
+      const text = longValue ?? shortValue ?? (declared.value ? words.shift() : "true");
       try {
         if (text === undefined) complain(`flag needs an argument: --${name} ${declared.value}`);
         else flags[name] = declared.read(text, flags[name]);
@@ -77,7 +80,7 @@ export function parse(command: Command, located: Located): Parsed {
     } else if (word === "--help" || word === "-h") parsed.help = true;
     else {
       const near = name && nearest(name, names);
-      complain(`unknown flag: ${name ? `--${name}` : `-${match[3]}`}${near ? ` (did you mean --${near}?)` : ""}`);
+      complain(`unknown flag: ${name ? `--${name}` : `-${short}`}${near ? ` (did you mean --${near}?)` : ""}`);
     }
   }
   parsed.problem ??= argumentProblem(command, located, parsed.args);

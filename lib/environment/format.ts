@@ -22,6 +22,10 @@ export const auth = withRules(
     valuePrefix: optional(text, "For `apikey`: text sent before the key."),
     tokenUrl: optional(text, "For `oauth2`: the token endpoint."),
     grantType: optional(text, "For `oauth2`: `password` (the default), `client_credentials` or another."),
+    clientAuth: optional(
+      oneOf(["body", "basic"]),
+      "For `oauth2`: how the client's id and secret are sent. By default in the form, and by Basic if that is refused.",
+    ),
     extraParams: optional(mapOf(text), "For `oauth2`: more fields for the token request."),
   }),
   (value, complain) => {

@@ -1,11 +1,12 @@
 /** What a report is about: one run or a batch, as a list of tests. A test's verdict is its run's outcome. */
-import { messageOf } from "../core/diagnostic.ts";
+import { messageOf, type Problem } from "../core/diagnostic.ts";
 import { join } from "../core/path.ts";
 import {
   type Batch,
   type BatchRow,
   type BatchTotals,
   emptyRow,
+  problemRow,
   readBatch,
   rowOf,
   totalsOf,
@@ -64,8 +65,8 @@ export function reportSubject(report: RunReport | BatchReport, kept: ReadonlyMap
 }
 
 /** For a command that ended before its tests could run. */
-export function problemSubject(error: string): Subject {
-  const tests = [emptyRow({ planName: "(setup)" }, "error", error)];
+export function problemSubject(problem: Problem): Subject {
+  const tests = [problemRow({ planName: "(setup)" }, problem)];
   return { id: "aat", timestamp: new Date().toISOString(), tests, totals: totalsOf(tests, 0) };
 }
 

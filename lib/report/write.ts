@@ -1,7 +1,6 @@
 /** Writes the reports that `--report` asks for. Whatever happens, none is left over from an earlier command. */
 import { collecting, type Diagnostic, type Problem, throwErrors } from "../core/diagnostic.ts";
 import { isUsersFile, type Output, reserveOutput, writeOutput } from "../core/output.ts";
-import { diagnosticsText } from "../core/place.ts";
 import { type FormatName, FORMATS, REPORT_SIGNATURE } from "./formats/table.ts";
 import type { Extras } from "./pages/views/batch.ts";
 import { problemSubject, type Subject } from "./subject.ts";
@@ -58,6 +57,6 @@ export async function writeReports(
  */
 export async function reportProblem(problem: Problem, wanted: readonly WantedReport[]): Promise<void> {
   const free = wanted.filter((report) => !isUsersFile(outputOf(report)));
-  const [fault] = await writeReports(problemSubject(diagnosticsText(problem.diagnostics)), free, { force: false });
+  const [fault] = await writeReports(problemSubject(problem), free, { force: false });
   if (fault) throw fault;
 }

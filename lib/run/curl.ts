@@ -11,7 +11,10 @@ function grpcurl({ url, method, headers, body }: Request): string[] {
 export function curlCommand(request: Request): string {
   if (request.protocol) return grpcurl(request).map(shellQuote).join(" ");
   const { method, url, headers, body } = request;
-  const words = ["curl", ...method === "HEAD" ? ["-I"] : method === "GET" ? [] : ["-X", method], url];
+  const words = ["curl"];
+  if (method === "HEAD") words.push("-I");
+  else if (method !== "GET") words.push("-X", method);
+  words.push(url);
   if (/[[\]{}]/.test(url)) words.push("--globoff");
   for (const [name, value] of Object.entries(headers)) words.push("-H", value ? `${name}: ${value}` : `${name};`);
   // Unless told otherwise, curl calls any body a form.

@@ -31,6 +31,11 @@ export interface Exchange {
   errorCode?: string;
 }
 
+/** An exchange that got as far as its request. */
+export interface SentExchange extends Exchange {
+  request: Request;
+}
+
 export interface Attempt extends Exchange {
   durationMs: number;
 }
@@ -211,8 +216,9 @@ export interface StepRecord extends StepOpening, Exchange {
 }
 
 /** Every request of a step, in the order sent. */
-export function exchangesOf(step: StepRecord): Exchange[] {
-  return (step.iterations ?? [step]).flatMap((last) => [...last.attempts ?? [], last]).filter((one) => one.request);
+export function exchangesOf(step: StepRecord): SentExchange[] {
+  const exchanges = (step.iterations ?? [step]).flatMap((last): Exchange[] => [...last.attempts ?? [], last]);
+  return exchanges.filter((exchange): exchange is SentExchange => exchange.request !== undefined);
 }
 
 export function violationsOf(

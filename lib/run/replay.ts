@@ -33,11 +33,10 @@ export function replayOf(
     review(verdict) {
       if (verdict.outcome === "aborted") return verdict;
       replayer.finish(heads.keys());
-      const { length, 0: first } = replayer.divergences;
-      if (length === 0) return verdict;
-      const error = `${
-        counted(length, "request differs", "requests differ")
-      } from the recording, first at step "${first.stepId}"`;
+      const { divergences } = replayer;
+      if (divergences.length === 0) return verdict;
+      const differing = counted(divergences.length, "request differs", "requests differ");
+      const error = `${differing} from the recording, first at step "${divergences[0].stepId}"`;
       return { ...verdict, outcome: "failed", error, errorCode: "replay-mismatch" };
     },
   });

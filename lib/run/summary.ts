@@ -33,8 +33,9 @@ export class Tally {
   #fuzz?: RunSummary["fuzz"];
 
   add(step: StepRecord): void {
-    if (step.phase !== "cleanup") this.#steps[step.skipped ? "skipped" : step.passed ? "passed" : "failed"]++;
-    else if (!step.passed) this.#steps.cleanupFailures++;
+    if (step.phase === "cleanup") this.#steps.cleanupFailures += step.passed ? 0 : 1;
+    else if (step.skipped) this.#steps.skipped++;
+    else this.#steps[step.passed ? "passed" : "failed"]++;
     if (step.oasValidation && !step.fuzz) {
       const { request, response } = step.oasValidation;
       if (request && !request.skipped) this.#oas.validatedRequests++;

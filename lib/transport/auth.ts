@@ -1,20 +1,10 @@
 /** The auth schemes. Each turns settings into a credential: one header. */
-import type { Clock } from "../core/clock.ts";
+import { own } from "../core/json.ts";
 import { utf8 } from "../core/text.ts";
+import { type AuthSettings, secretHint } from "./auth_settings.ts";
+import { transportProblem } from "./failure.ts";
 import type { Credential } from "./message.ts";
-
-export interface AuthSettings {
-  headerName?: string;
-  valuePrefix?: string;
-  tokenUrl?: string;
-  grantType?: string;
-  extraParams?: Readonly<Record<string, string>>;
-  /** Reads a credential by name, when it is needed. Throws if its variable is unset. */
-  secret(name: string): string | undefined;
-  /** Takes the lines of `--verbose-auth`. */
-  log?(line: string): void;
-  clock?: Clock;
-}
+import { OAuthCredential } from "./oauth.ts";
 
 interface Scheme {
   /** The credentials and settings that must be given. */
@@ -25,11 +15,19 @@ interface Scheme {
 /** Credentials that name someone and prove nothing, so they are not hidden. */
 export const PUBLIC_CREDENTIALS = ["username", "clientId"];
 
-/** The start of a secret, for telling two apart: at most 8 characters, and at most half of it. */
-export function secretHint(secret: string): string {
-  return `${secret.slice(0, Math.min(8, secret.length >> 1))}…`;
+const GRANT_CREDENTIALS = { password: ["username", "password"], client_credentials: ["clientId", "clientSecret"] };
+
+/** A setting or a credential that the scheme needs. Loading an environment has already refused one that lacks it. */
+function given(value: string | undefined, name: string): string {
+  if (value === undefined) throw transportProblem("auth-failed", `the auth settings lack ${name}`);
+  return value;
 }
 
+function secretOf(auth: AuthSettings, name: string): string {
+  return given(auth.secret(name), name).trim();
+}
+
+/** A credential that never changes. `read` is called when it is first needed. */
 function fixed(header: string, prefix: string, read: () => string, settings: AuthSettings): Credential {
   let secret: string | undefined;
   return {
@@ -49,11 +47,12 @@ export const AUTH_SCHEMES = {
   none: { needs: () => ({ credentials: [] }), create: () => undefined },
   apikey: {
     needs: () => ({ credentials: ["key"], settings: ["headerName"] }),
-    create: (auth) => fixed(auth.headerName!, auth.valuePrefix ?? "", () => auth.secret("key")!.trim(), auth),
+    create: (auth) =>
+      fixed(given(auth.headerName, "headerName"), auth.valuePrefix ?? "", () => secretOf(auth, "key"), auth),
   },
   bearer: {
     needs: () => ({ credentials: ["token"] }),
-    create: (auth) => fixed("Authorization", "Bearer ", () => auth.secret("token")!.trim(), auth),
+    create: (auth) => fixed("Authorization", "Bearer ", () => secretOf(auth, "token"), auth),
   },
   basic: {
     needs: () => ({ credentials: ["username", "password"] }),
@@ -65,20 +64,9 @@ export const AUTH_SCHEMES = {
   oauth2: {
     needs: (grantType) => ({
       settings: ["tokenUrl"],
-      credentials: grantType === "client_credentials"
-        ? ["clientId", "clientSecret"]
-        : (grantType || "password") === "password"
-        ? ["username", "password"]
-        : [],
+      credentials: own(GRANT_CREDENTIALS, grantType || "password") ?? [],
     }),
-    create(auth) {
-      let source: Promise<Credential["value"]> | undefined;
-      return {
-        header: "Authorization",
-        value: async (context) =>
-          (await (source ??= import("./oauth.ts").then(({ tokenSource }) => tokenSource(auth))))(context),
-      };
-    },
+    create: (auth) => new OAuthCredential(given(auth.tokenUrl, "tokenUrl"), auth),
   },
 } satisfies Record<string, Scheme>;
 

@@ -3,29 +3,37 @@ import { type Json, withAllDigits } from "../core/json.ts";
 import { utf8 } from "../core/text.ts";
 import { isJsonText } from "../query/gjson/mod.ts";
 
-const STRICT = new TextDecoder("utf-8", { fatal: true });
+const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
 /** Up to this length, parsing is a quicker check than a scan that builds nothing. */
 const SMALL = 16_384;
 
 export class Body {
+  readonly #content: string | Uint8Array<ArrayBuffer>;
   #bytes?: Uint8Array<ArrayBuffer>;
   #text?: string;
   #isText = true;
   #isJson?: boolean;
   #json?: Json;
   /** What `JSON.parse` made of a small body, with its numbers rounded. */
-  #plain?: Json;
+  #rounded?: Json;
   #size?: number;
 
-  /** `size` is the size on the wire, for a body read back from an archive, where JSON loses its spacing. */
-  constructor(content: string | Uint8Array<ArrayBuffer>, size?: number) {
+  /**
+   * `size` is the size on the wire, for a body read back from an archive, where JSON loses its spacing. `charset` is
+   * that of the bytes, if it is not UTF-8.
+   */
+  constructor(content: string | Uint8Array<ArrayBuffer>, size?: number, readonly charset?: string) {
+    this.#content = content;
     this.#size = size;
-    if (typeof content === "string") this.#text = content;
-    else this.#bytes = content;
+  }
+
+  /** Whether it was given as a string, and so has no bytes of its own. */
+  get isMadeOfText(): boolean {
+    return typeof this.#content === "string";
   }
 
   get bytes(): Uint8Array<ArrayBuffer> {
-    return this.#bytes ??= utf8(this.#text!);
+    return this.#bytes ??= typeof this.#content === "string" ? utf8(this.#content) : this.#content;
   }
 
   /** In bytes. */
@@ -33,39 +41,24 @@ export class Body {
     return this.#size ??= this.bytes.length;
   }
 
-  /** As UTF-8, without a byte order mark. Bytes that are not UTF-8 read as U+FFFD. */
+  /** Without a byte order mark. Bytes that are not valid in the charset read as U+FFFD. */
   get text(): string {
-    if (this.#text === undefined) {
-      try {
-        this.#text = STRICT.decode(this.#bytes);
-      } catch {
-        this.#isText = false;
-        this.#text = new TextDecoder().decode(this.#bytes);
-      }
-    }
-    return this.#text;
+    return this.#text ??= typeof this.#content === "string" ? this.#content : this.#decode(this.#content);
   }
 
-  /** Whether the bytes are valid UTF-8. */
+  /** Whether the bytes are valid in the charset. */
   get isText(): boolean {
     return this.text === "" || this.#isText;
   }
 
   get isJson(): boolean {
-    if (this.#isJson !== undefined) return this.#isJson;
-    if (this.text.length > SMALL || this.text[0] !== "{") return this.#isJson = isJsonText(this.text);
-    try {
-      this.#plain = JSON.parse(this.text);
-    } catch {
-      // It only starts as JSON does.
-    }
-    return this.#isJson = this.#plain !== undefined;
+    return this.#isJson ??= this.text.length > SMALL || this.text[0] !== "{" ? isJsonText(this.text) : this.#parses();
   }
 
   /** The parsed body, or `undefined` if it is not JSON. Callers share the value and must not change it. */
   get json(): Json | undefined {
     if (this.#json === undefined && this.isJson) {
-      this.#json = withAllDigits(this.text, this.#plain ?? JSON.parse(this.text));
+      this.#json = withAllDigits(this.text, this.#rounded ?? JSON.parse(this.text));
     }
     return this.#json;
   }
@@ -81,6 +74,26 @@ export class Body {
 
   /** JSON as itself, other text as a string, and anything else as base64. */
   toJSON(): Json {
-    return this.isText ? (this.shallowJson === undefined ? this.text : this.json!) : this.bytes.toBase64();
+    if (!this.isText) return this.bytes.toBase64();
+    const json = this.shallowJson;
+    return json === undefined ? this.text : json;
+  }
+
+  #decode(bytes: Uint8Array): string {
+    try {
+      return (this.charset ? new TextDecoder(this.charset, { fatal: true }) : STRICT_UTF8).decode(bytes);
+    } catch {
+      this.#isText = false;
+      return new TextDecoder(this.charset).decode(bytes);
+    }
+  }
+
+  #parses(): boolean {
+    try {
+      this.#rounded = JSON.parse(this.text);
+      return true;
+    } catch {
+      return false;
+    }
   }
 }

@@ -1,4 +1,5 @@
 /** A cookie jar for one run, after RFC 6265: domain, path, expiry and `Secure`. There is no public suffix list. */
+import { parseHttpDate } from "./date.ts";
 
 interface Cookie {
   name: string;
@@ -11,9 +12,10 @@ interface Cookie {
   expires: number;
 }
 
-function splitPair(text: string): [string, string] {
+function splitPair(text: string): [name: string, value: string] {
+  const trimmed = (part: string): string => part.replace(/^[ \t]+|[ \t]+$/g, "");
   const at = text.indexOf("=");
-  return at < 0 ? [text.trim(), ""] : [text.slice(0, at).trim(), text.slice(at + 1).trim()];
+  return at < 0 ? [trimmed(text), ""] : [trimmed(text.slice(0, at)), trimmed(text.slice(at + 1))];
 }
 
 function inDomain(host: string, domain: string): boolean {
@@ -26,27 +28,31 @@ function inPath(path: string, prefix: string): boolean {
 
 /** Browsers count loopback as secure, so that `Secure` cookies work in local development. */
 function isSecure(url: URL): boolean {
-  return url.protocol === "https:" || /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname);
+  return url.protocol === "https:" || /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
 
 function parse(line: string, url: URL): Cookie | undefined {
   const [first, ...rest] = line.split(";");
   const [name, value] = splitPair(first);
-  const attributes = new Map(rest.map(splitPair).map(([key, text]) => [key.toLowerCase(), text]));
-  const domain = attributes.get("domain")?.replace(/^\./, "").toLowerCase();
-  if (!name || !first.includes("=") || (domain && !inDomain(url.hostname, domain))) return undefined;
-  const [path = "", maxAge = ""] = [attributes.get("path"), attributes.get("max-age")];
-  const expires = /^-?\d+$/.test(maxAge)
-    ? Date.now() + Number(maxAge) * 1000
-    : Date.parse(attributes.get("expires") ?? "");
+  if (!name || !first.includes("=")) return undefined;
+  const attributes = rest.map(splitPair);
+  /** The last value of an attribute that can be read. One that cannot is ignored. */
+  function last<T>(wanted: string, read: (text: string) => T | undefined): T | undefined {
+    const values = attributes.filter(([key]) => key.toLowerCase() === wanted).map(([, text]) => read(text));
+    return values.findLast((one) => one !== undefined);
+  }
+  const domain = last("domain", (text) => text.replace(/^\./, "").toLowerCase() || undefined);
+  if (domain && !inDomain(url.hostname, domain)) return undefined;
+  const path = last("path", (text) => text);
+  const maxAge = last("max-age", (text) => (/^-?\d+$/.test(text) ? Number(text) : undefined));
   return {
     name,
     value,
-    domain: domain || url.hostname,
+    domain: domain ?? url.hostname,
     hostOnly: !domain,
-    path: path.startsWith("/") ? path : url.pathname.replace(/\/[^/]*$/, "") || "/",
-    secure: attributes.has("secure"),
-    expires: Number.isNaN(expires) ? Infinity : expires,
+    path: path?.startsWith("/") ? path : url.pathname.replace(/\/[^/]*$/, "") || "/",
+    secure: last("secure", () => true) ?? false,
+    expires: maxAge === undefined ? last("expires", parseHttpDate) ?? Infinity : Date.now() + maxAge * 1000,
   };
 }
 
@@ -57,7 +63,10 @@ export class CookieJar {
   store(url: URL, lines: readonly string[]): void {
     for (const line of lines) {
       const cookie = parse(line, url);
-      if (cookie) this.#cookies.set(`${cookie.domain};${cookie.path};${cookie.name}`, cookie);
+      if (!cookie) continue;
+      const key = `${cookie.domain};${cookie.path};${cookie.name}`;
+      if (cookie.expires > Date.now()) this.#cookies.set(key, cookie);
+      else this.#cookies.delete(key);
     }
   }
 

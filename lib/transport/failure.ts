@@ -1,5 +1,6 @@
 /** Why a request got no usable response, in one line. */
 import { messageOf, type Problem, problem } from "../core/diagnostic.ts";
+import type { Request } from "./message.ts";
 
 /** The code of a `Problem` that a transport throws. After `unsendable` and `auth-failed`, the request never left. */
 export type TransportFailure =
@@ -21,38 +22,125 @@ export function transportProblem(code: TransportFailure, message: string, cause?
   return problem(code, message, { kind: code === "unsendable" ? "input" : "runtime", cause });
 }
 
+interface Cause {
+  pattern: RegExp;
+  code: TransportFailure;
+  /** `peer` is the host, or the proxy on the way to it. `found` is what the pattern matched. */
+  describe(peer: string, found: string): string;
+}
+
 /** `fetch` errors carry no code, so they are told apart by their text. The first match wins. */
-const KNOWN: [RegExp, TransportFailure, (host: string, found: string) => string][] = [
-  [
-    /connection refused|actively refused|ECONNREFUSED/i,
-    "connection-refused",
-    (host) => `connection refused by ${host}`,
-  ],
-  [/dns error|failed to lookup/i, "dns", (host) => `cannot resolve the host ${host}`],
-  [
-    /invalid peer certificate.*/i,
-    "tls",
-    (host, found) => `${host} presented an ${found}; to trust a private authority, name it in tls.caFile`,
-  ],
-  [/fatal alert.*/i, "tls", (host, found) => `${host} refused the TLS handshake (${found})`],
-  [/corrupt message|tls handshake/i, "tls", (host) => `the TLS handshake with ${host} failed; does it speak https?`],
-  [/connection reset|forcibly closed|broken pipe/i, "connection-reset", (host) => `connection reset by ${host}`],
-  [/connection closed before/i, "connection-reset", (host) => `${host} closed the connection without answering`],
-  [/end of file before|unexpected eof|reading a body/i, "connection-reset", (host) => `${host} cut its response short`],
-  [/gzip|brotli|deflate|decod/i, "bad-response", (host) => `${host} sent a body that does not decompress`],
-  [/invalid .*|.* parsed|too large/i, "bad-response", (host, found) => `${host} did not answer in HTTP (${found})`],
-  [/blocked/i, "unsendable", (host) => `the Fetch standard blocks the port of ${host}; serve on another`],
+const CAUSES: Cause[] = [
+  {
+    pattern: /connection refused|actively refused|ECONNREFUSED/i,
+    code: "connection-refused",
+    describe: (peer) => `connection refused by ${peer}`,
+  },
+  {
+    pattern: /dns error|failed to lookup|ENOTFOUND/i,
+    code: "dns",
+    describe: (peer) => `cannot resolve the host ${peer}`,
+  },
+  {
+    pattern: /tunnel.*|proxy auth.*/i,
+    code: "network",
+    describe: (peer, found) => `${peer} refused the tunnel (${found})`,
+  },
+  {
+    pattern: /CaUsedAsEndEntity/,
+    code: "tls",
+    describe: (peer) => `${peer} presented a self-signed certificate, which cannot be trusted through a proxy`,
+  },
+  {
+    pattern:
+      /(?<=invalid peer certificate: ).*(?:expired|not valid).*|Hostname\/IP does not match.*|certificate has expired/i,
+    code: "tls",
+    describe: (peer, found) => `${peer} presented an invalid peer certificate: ${found}`,
+  },
+  {
+    pattern: /(?<=invalid peer certificate: ).*|self-signed certificate.*|unable to (?:verify|get local issuer).*/i,
+    code: "tls",
+    describe: (peer, found) =>
+      `${peer} presented an invalid peer certificate: ${found}; to trust a private authority, name it in tls.caFile`,
+  },
+  {
+    pattern: /fatal alert.*/i,
+    code: "tls",
+    describe: (peer, found) => `${peer} refused the TLS handshake (${found})`,
+  },
+  {
+    pattern: /corrupt message|tls handshake/i,
+    code: "tls",
+    describe: (peer) => `the TLS handshake with ${peer} failed; does it speak https?`,
+  },
+  {
+    pattern: /broken pipe|error writing a body|EPIPE/i,
+    code: "connection-reset",
+    describe: (peer) =>
+      `connection reset by ${peer} while the request was being sent; if it refused the upload, its answer was lost`,
+  },
+  {
+    pattern: /connection reset|forcibly closed|ECONNRESET/i,
+    code: "connection-reset",
+    describe: (peer) => `connection reset by ${peer}`,
+  },
+  {
+    pattern: /connection closed before|socket hang up/i,
+    code: "connection-reset",
+    describe: (peer) => `${peer} closed the connection without answering`,
+  },
+  {
+    pattern: /end of file before|unexpected eof|reading a body/i,
+    code: "connection-reset",
+    describe: (peer) => `${peer} cut its response short`,
+  },
+  {
+    pattern: /gzip|brotli|deflate|decod/i,
+    code: "bad-response",
+    describe: (peer) => `${peer} sent a body that does not decompress`,
+  },
+  {
+    pattern: /invalid HTTP header parsed/i,
+    code: "bad-response",
+    describe: (peer) =>
+      `${peer} sent a header that aat cannot read: one folded over two lines, or with a space or a control character in its name`,
+  },
+  {
+    pattern: /invalid .*|.* parsed|too large/i,
+    code: "bad-response",
+    describe: (peer, found) => `${peer} did not answer in HTTP (${found})`,
+  },
+  {
+    pattern: /blocked/i,
+    code: "unsendable",
+    describe: (peer) => `the Fetch standard blocks the port of ${peer}; serve on another`,
+  },
 ];
 
-export function describeFetchError(thrown: unknown, url: URL): Problem {
+/** The messages of an error and its causes, innermost first. URLs are dropped, so that their words mislead nobody. */
+function causeText(thrown: unknown): string {
   const messages: string[] = [];
   for (let next = thrown; next instanceof Error; next = next.cause) messages.push(next.message);
-  // The URL is dropped, so that words in it are not mistaken for the cause.
-  const text = messages.reverse().join("\n").replace(/\S*https?:\/\/\S+/g, "");
-  for (const [pattern, code, describe] of KNOWN) {
+  return messages.reverse().join("\n").replace(/\S*https?:\/\/\S+/g, "");
+}
+
+/** Whether `fetch` refused a certificate for calling itself an authority. It does that even to one that it trusts. */
+export function isSelfSignedRefusal(thrown: unknown): boolean {
+  return causeText(thrown).includes("CaUsedAsEndEntity");
+}
+
+/** `proxy` is the URL of the one that the request went through. */
+export function describeFetchError(thrown: unknown, { url }: Request, proxy: string | undefined): Problem {
+  const text = causeText(thrown);
+  const host = URL.parse(url)?.host ?? url;
+  const peer = proxy ? `${host} (through the proxy ${URL.parse(proxy)?.host})` : host;
+  for (const { pattern, code, describe } of CAUSES) {
     const found = pattern.exec(text)?.[0].replace(/^.*\): /, "");
-    if (found) return transportProblem(code, `executing HTTP request: ${describe(url.host, found)}`, thrown);
+    if (!found) continue;
+    const isAtProxy = proxy && ["connection-refused", "dns", "network"].includes(code);
+    const culprit = isAtProxy ? `the proxy ${URL.parse(proxy)?.host}` : peer;
+    return transportProblem(code, `executing HTTP request: ${describe(culprit, found)}`, thrown);
   }
   const reason = text.split("\n")[0].replace(/^.*: /, "") || messageOf(thrown);
-  return transportProblem("network", `executing HTTP request: cannot reach ${url.host}: ${reason}`, thrown);
+  return transportProblem("network", `executing HTTP request: cannot reach ${peer}: ${reason}`, thrown);
 }

@@ -3,6 +3,7 @@ import { bareObject, type Json } from "../core/json.ts";
 import type { Secrets } from "../core/secrets.ts";
 import type { Body } from "./body.ts";
 import type { CookieJar } from "./cookies.ts";
+import { parseHttpDate } from "./date.ts";
 import type { Pacer } from "./pacing.ts";
 
 /** Names keep their spelling and order, and compare without case. */
@@ -59,6 +60,8 @@ export interface Credential {
   readonly header: string;
   /** Registers what it reveals with `options.secrets`. */
   value(options: SendContext): string | Promise<string>;
+  /** Hears that a request with this value got a 401, so that a token which has expired is not sent again. */
+  refused?(value: string, response: Response): void;
 }
 
 export interface SendOptions {
@@ -108,7 +111,7 @@ export function headerKey(headers: Readonly<HeaderMap>, name: string): string | 
 
 export function headerValue(headers: Readonly<HeaderMap> | undefined, name: string): string | undefined {
   const key = headers && headerKey(headers, name);
-  return key === undefined ? undefined : headers![key];
+  return key === undefined ? undefined : headers?.[key];
 }
 
 /** A message's body as a contract check reads it. The JSON is parsed only if the check asks for it. */
@@ -136,11 +139,17 @@ export function mergeHeaders(...sources: (Readonly<HeaderMap> | undefined)[]): H
   return merged;
 }
 
+/** A count of seconds this large is a time since 1970, as some servers put in `RateLimit-Reset`. */
+const EPOCH_SECONDS = 1e9;
+
 /** The wait that a response asks for, from `Retry-After`, or `RateLimit-Reset` on a 429: seconds or an HTTP date. */
 export function requestedWaitMs(response: Response, now: number): number | undefined {
   const read = (name: string) => headerValue(response.headers, name) ?? headerValue(response.trailers, name);
-  const text = (read("Retry-After") ?? (response.status === 429 ? read("RateLimit-Reset") : undefined))?.trim();
-  if (!text) return undefined;
-  const wait = /^\d+(?:\.\d+)?$/.test(text) ? Number(text) * 1000 : /[a-z]/i.test(text) ? Date.parse(text) - now : NaN;
-  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+  const text = read("Retry-After") ?? (response.status === 429 ? read("RateLimit-Reset") : undefined) ?? "";
+  // A header that came twice is a list.
+  const seconds = Number(/^\s*(\d+(?:\.\d+)?)\s*(?:,|$)/.exec(text)?.[1]);
+  if (seconds < EPOCH_SECONDS) return seconds * 1000;
+  const until = Number.isNaN(seconds) ? parseHttpDate(text) : seconds * 1000;
+  // The time is by the server's clock, which need not agree with ours.
+  return until === undefined ? undefined : Math.max(0, until - (parseHttpDate(read("Date") ?? "") ?? now));
 }

@@ -1,80 +1,72 @@
-/** OAuth 2 tokens: fetched once for all who ask, kept until they are about to expire, then renewed. */
+/** OAuth 2 tokens: fetched once for all who ask, kept until they are about to expire or are refused, then renewed. */
 import { systemClock } from "../core/clock.ts";
-import { Problem, problem } from "../core/diagnostic.ts";
-import { isObject, own } from "../core/json.ts";
-import { formEncode, shorten } from "../core/text.ts";
-import { type AuthSettings, secretHint } from "./auth.ts";
-import { Body } from "./body.ts";
-import { transportProblem } from "./failure.ts";
-import { sendHttp } from "./http.ts";
-import type { Credential, Response, SendContext } from "./message.ts";
+import { Problem } from "../core/diagnostic.ts";
+import { type AuthSettings, secretHint } from "./auth_settings.ts";
+import { type Credential, headerValue, type Response, type SendContext } from "./message.ts";
+import { type Grant, TokenEndpoint } from "./token_endpoint.ts";
 
-interface Token {
-  access: string;
-  refresh?: string;
+interface Token extends Grant {
   renewAt: number;
 }
 
-const FORM_NAMES = { username: "username", password: "password", clientId: "client_id", clientSecret: "client_secret" };
+/** Renewing early leaves time for a request to arrive while its token still holds. */
+const LONGEST_MARGIN_MS = 30_000;
 
-function grantFields(auth: AuthSettings, refresh: string | undefined): Record<string, string> {
-  const fields: Record<string, string> = refresh
-    ? { grant_type: "refresh_token", refresh_token: refresh }
-    : { grant_type: auth.grantType || "password" };
-  for (const [credential, name] of Object.entries(FORM_NAMES)) {
-    const value = refresh && !name.startsWith("client") ? undefined : auth.secret(credential);
-    if (value !== undefined) fields[name] = value;
+export class OAuthCredential implements Credential {
+  readonly header = "Authorization";
+  readonly #endpoint: TokenEndpoint;
+  #token?: Token;
+  #pending?: Promise<Token>;
+
+  constructor(tokenUrl: string, private readonly auth: AuthSettings) {
+    this.#endpoint = new TokenEndpoint(tokenUrl, auth);
   }
-  return refresh ? fields : { ...fields, ...auth.extraParams };
-}
 
-/** The token request shares the step's trust, client certificate and timeout, but not its pacing or cookies. */
-async function post(url: string, fields: Record<string, string>, context: SendContext): Promise<Response> {
-  const { signal, secrets, stepId, timeoutMs, tls } = context;
-  const form = Object.entries(fields).map((pair) => pair.map(formEncode).join("=")).join("&");
-  const headers = { "Content-Type": "application/x-www-form-urlencoded", Accept: "application/json" };
-  try {
-    const options = { signal, secrets, stepId, timeoutMs, tls, redirects: false };
-    return await sendHttp({ method: "POST", url, headers, body: new Body(form) }, options);
-  } catch (cause) {
-    if (!(cause instanceof Problem)) throw cause;
-    throw problem(cause.code, `fetching an OAuth token from ${url}: ${cause.message}`, { kind: "runtime", cause });
-  }
-}
-
-async function requestToken(auth: AuthSettings, context: SendContext, refresh?: string): Promise<Token> {
-  const url = auth.tokenUrl!;
-  const fields = grantFields(auth, refresh);
-  auth.log?.(`POST ${url} grant_type=${fields.grant_type} (fields: ${Object.keys(fields).join(", ")})`);
-  const asked = (auth.clock ?? systemClock).now();
-  const { status, body } = await post(url, fields, context);
-  const reply = isObject(body?.json) ? body.json : {};
-  const access = own(reply, "access_token");
-  const next = own(reply, "refresh_token");
-  if (status !== 200 || typeof access !== "string" || access === "") {
-    if (refresh) return await requestToken(auth, context);
-    // A 200 may hold the token under some other name, so only its keys are shown.
-    const said = status === 200
-      ? `no access_token (keys: ${Object.keys(reply).join(", ") || "none"})`
-      : `status ${status} ${shorten(context.secrets.hide(body?.text ?? "").replace(/\s+/g, " "), 200)}`.trim();
-    throw transportProblem("auth-failed", `authentication failed: the token endpoint ${url} answered with ${said}`);
-  }
-  const lifetime = Number(String(own(reply, "expires_in"))) * 1000;
-  auth.log?.(`got the token ${secretHint(access)}${lifetime > 0 ? `, good for ${lifetime / 1000}s` : ""}`);
-  // Renewing early leaves time for the request to arrive while the token still holds.
-  const renewAt = lifetime > 0 ? asked + lifetime - Math.min(30_000, lifetime / 4) : Infinity;
-  return { access, refresh: typeof next === "string" ? next : refresh, renewAt };
-}
-
-export function tokenSource(auth: AuthSettings): Credential["value"] {
-  let token: Token | undefined;
-  let pending: Promise<Token> | undefined;
-  return async (context) => {
-    if (!token || (auth.clock ?? systemClock).now() >= token.renewAt) {
-      token = await (pending ??= requestToken(auth, context, token?.refresh).finally(() => (pending = undefined)));
+  async value(context: SendContext): Promise<string> {
+    if (!this.#token || this.#now() >= this.#token.renewAt) {
+      this.#pending ??= this.#renew(context).finally(() => (this.#pending = undefined));
+      this.#token = await this.#pending;
     }
-    context.secrets.add(token.access);
-    context.secrets.add(token.refresh);
-    return `Bearer ${token.access}`;
-  };
+    context.secrets.add(this.#token.access);
+    context.secrets.add(this.#token.refresh);
+    return `Bearer ${this.#token.access}`;
+  }
+
+  /**
+   * RFC 6750, 3.1. The request itself is not sent again, since a test may be there to see the 401. The next one, or a
+   * retry, gets a new token.
+   */
+  refused(value: string, { headers }: Response): void {
+    const error = /\berror="?(\w+)/.exec(headerValue(headers, "WWW-Authenticate") ?? "")?.[1] ?? "invalid_token";
+    if (error !== "invalid_token" || !this.#token || value !== `Bearer ${this.#token.access}`) return;
+    this.auth.log?.(`the token ${secretHint(this.#token.access)} was refused`);
+    this.#token.renewAt = -Infinity;
+  }
+
+  #now(): number {
+    return (this.auth.clock ?? systemClock).now();
+  }
+
+  /** By the refresh token if there is one that still holds, and otherwise by the configured grant. */
+  async #renew(context: SendContext): Promise<Token> {
+    const asked = this.#now();
+    const refresh = this.#token?.refresh;
+    const grant = (refresh && await this.#refreshed(refresh, context)) || await this.#endpoint.grant(context);
+    const { access, lifetimeMs } = grant;
+    this.auth.log?.(`got the token ${secretHint(access)}${lifetimeMs ? `, good for ${lifetimeMs / 1000}s` : ""}`);
+    return {
+      ...grant,
+      renewAt: lifetimeMs ? asked + lifetimeMs - Math.min(LONGEST_MARGIN_MS, lifetimeMs / 4) : Infinity,
+    };
+  }
+
+  async #refreshed(refresh: string, context: SendContext): Promise<Grant | undefined> {
+    try {
+      const grant = await this.#endpoint.refresh(refresh, context);
+      return { ...grant, refresh: grant.refresh ?? refresh };
+    } catch (thrown) {
+      if (thrown instanceof Problem && !context.signal.aborted) return undefined;
+      throw thrown;
+    }
+  }
 }

@@ -24,11 +24,11 @@ export function redirectsFor(written: boolean | undefined, expected: readonly St
 
 /** A browser answers these with a GET, so the write is never made where the server points. A 303 says that it was made. */
 function dropsWrite(method: string, status: number): boolean {
-  return method === "POST" && (status === 301 || status === 302);
+  return method.toUpperCase() === "POST" && (status === 301 || status === 302);
 }
 
-function becomesGet(method: string, status: number): boolean {
-  return dropsWrite(method, status) || (status === 303 && method !== "GET" && method !== "HEAD");
+export function becomesGet(method: string, status: number): boolean {
+  return dropsWrite(method, status) || (status === 303 && !/^(?:GET|HEAD)$/i.test(method));
 }
 
 export function isFollowed(method: string, status: number, redirects: boolean | undefined): boolean {

@@ -1,10 +1,13 @@
 /** Reads what `fetch` returned into a response of ours, never holding more body than the limit allows. */
+import type { Problem } from "../core/diagnostic.ts";
 import { bareObject } from "../core/json.ts";
 import { limit, overLimit } from "../core/limits.ts";
 import { Body } from "./body.ts";
+import { declaredCharset } from "./charset.ts";
 import { transportProblem } from "./failure.ts";
 import type { HeaderMap, Response, SendOptions } from "./message.ts";
 import { fromWire } from "./sendable.ts";
+import type { Answer } from "./wire.ts";
 
 const SPELLINGS = new Map<string, string>();
 const MOST_SPELLINGS = 500;
@@ -34,27 +37,41 @@ async function readUpTo(stream: ReadableStream<Uint8Array>, most: number): Promi
       bytes = new Uint8Array(bytes.buffer.transfer(Math.max(needed, Math.min(2 * size, most))));
     }
     bytes.set(chunk, size);
-    if ((size = needed) > most) break;
+    size = needed;
+    if (size > most) break;
   }
   return new Uint8Array(bytes.buffer.transfer(size));
 }
 
-export async function readResponse(answer: globalThis.Response, options: SendOptions): Promise<Response> {
-  const response: Response = { status: answer.status, headers: headersOf(answer) };
-  const most = options.truncateAt ?? options.maxBodyBytes ?? limit("BODY_BYTES");
-  const { "Content-Length": length, "Content-Encoding": encoding, "Transfer-Encoding": chunked } = response.headers;
-  const isBounded = encoding === undefined && chunked === undefined && Number(length) <= most;
-  let bytes = isBounded || !answer.body ? await answer.bytes() : await readUpTo(answer.body, most);
-  if (bytes.length > most) {
-    if (options.truncateAt === undefined) {
-      const message = options.maxBodyBytes === undefined
-        ? overLimit("BODY_BYTES", "the response").message
-        : `the response is over the limit of ${most} bytes`;
-      throw transportProblem("response-too-large", message);
-    }
-    bytes = bytes.subarray(0, most);
+function tooLarge({ maxBodyBytes }: SendOptions): Problem {
+  const message = maxBodyBytes === undefined
+    ? overLimit("BODY_BYTES", "the response").message
+    : `the response is over the limit of ${maxBodyBytes} bytes`;
+  return transportProblem("response-too-large", message);
+}
+
+export async function readResponse({ head, isDecompressed }: Answer, options: SendOptions): Promise<Response> {
+  const response: Response = { status: head.status, headers: headersOf(head) };
+  const { "Content-Length": length, "Content-Encoding": codings, "Transfer-Encoding": chunked } = response.headers;
+  const { truncateAt, maxBodyBytes: most = limit("BODY_BYTES") } = options;
+  // A range of a compressed body cannot be decompressed, and neither can a body that we have cut.
+  const isCompressed = codings !== undefined && !isDecompressed && head.status !== 206;
+  const wanted = isCompressed ? most : truncateAt ?? most;
+  const isBounded = codings === undefined && chunked === undefined && Number(length) <= wanted;
+  let bytes = isBounded || !head.body ? await head.bytes() : await readUpTo(head.body, wanted);
+  if (isCompressed && bytes.length > 0) {
+    const { decompress } = await import("./compression.ts");
+    const plain = bytes.length > most ? undefined : decompress(bytes, codings, most);
+    if (!plain) throw tooLarge(options);
+    bytes = plain;
+  }
+  if (truncateAt === undefined && bytes.length > most) throw tooLarge(options);
+  if (truncateAt !== undefined && bytes.length > truncateAt) {
+    bytes = bytes.subarray(0, truncateAt);
     response.truncated = true;
   }
-  if (bytes.length > 0) response.body = new Body(bytes);
+  if (bytes.length > 0) {
+    response.body = new Body(bytes, bytes.length, declaredCharset(response.headers["Content-Type"], bytes));
+  }
   return response;
 }

@@ -4,10 +4,12 @@ import { mergeHeaders, type Request, type Response, type SendContext } from "./m
 
 export async function send(request: Request, context: SendContext): Promise<Response> {
   const { credential, pacer, carrier = sendHttp } = context;
-  if (credential) {
-    const headers = mergeHeaders(request.headers, { [credential.header]: await credential.value(context) });
-    request = { ...request, headers };
+  const value = await credential?.value(context);
+  if (credential && value !== undefined) {
+    request = { ...request, headers: mergeHeaders(request.headers, { [credential.header]: value }) };
   }
   if (pacer) await pacer.wait(context.signal);
-  return await carrier(request, context);
+  const response = await carrier(request, context);
+  if (response.status === 401 && value !== undefined) credential?.refused?.(value, response);
+  return response;
 }

@@ -81,8 +81,7 @@ Deno.test("metadata goes out, and headers and trailers come back", async () => {
 
 Deno.test("a detail of an unknown type does not hide a standard one", async () => {
   using lab = await serveLab();
-  const { json, unanswered } = await call(lab, "Refuse", "{}");
-  assert.equal(unanswered, undefined);
+  const { json } = await call(lab, "Refuse", "{}");
   assert.deepEqual(json, {
     code: "INVALID_ARGUMENT",
     message: "no good",
@@ -110,16 +109,12 @@ Deno.test("a stream is read until it ends, fails or meets a bound", async () => 
 
 Deno.test("a call with no answer says why", async () => {
   const lab = await serveLab();
-  const late = await call(lab, "Hang", "{}", { timeoutMs: 100 });
-  assert.equal(late.code, "DEADLINE_EXCEEDED");
-  assert.equal(late.unanswered, "timeout");
+  await assert.rejects(call(lab, "Hang", "{}", { timeoutMs: 100 }), { code: "timeout" });
   await assert.rejects(call(lab, "Hang", "{}", { signal: AbortSignal.timeout(20) }), { name: "TimeoutError" });
-  assert.equal((await call({ target: lab.target.replace("grpc", "grpcs") }, "Echo", "{}")).unanswered, "tls");
+  await assert.rejects(call({ target: lab.target.replace("grpc", "grpcs") }, "Echo", "{}"), { code: "tls" });
   lab[Symbol.dispose]();
   closeGrpc();
-  const refused = await call(lab, "Count", "{}", { stream: { timeoutMs: 5000 } });
-  assert.equal(refused.code, "UNAVAILABLE");
-  assert.equal(refused.unanswered, "connection");
+  await assert.rejects(call(lab, "Count", "{}", { stream: { timeoutMs: 5000 } }), { code: "connection-refused" });
   await assert.rejects(call({ target: "grpc://localhost" }, "Echo", "{}"), /needs a port/);
 });
 

@@ -142,5 +142,6 @@ Deno.test("a plan that creates nothing keeps no journal, and one that cleans up 
     "plans/look.yaml": plan([{ node: "readAccount", values: { accountId: "a1" } }]),
   });
   assert.equal((await project.aat("run batch", { env })).code, 0);
-  assert.deepEqual([...seen, kindOf(project.at(JOURNALS))], [undefined, "folder", undefined]);
+  assert.deepEqual(seen, [undefined, "folder"]);
+  assert.equal(kindOf(project.at(JOURNALS)), undefined);
 });

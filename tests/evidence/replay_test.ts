@@ -86,8 +86,8 @@ Deno.test("diff tells outcomes, statuses and shapes, and values only on request"
   const { code, json } = await project.aat(`run diff ${before} ${after} --json --exit-code`);
   const told = json.tests[0].changes.filter(({ kind }) => kind !== "timing")
     .map(({ step, kind, path, before, after }) => [step, kind, path, before, after].map((one) => one ?? "-").join(" "));
-  assert.deepEqual([code, ...told], [
-    1,
+  assert.equal(code, 1);
+  assert.deepEqual(told, [
     "- outcome - passed failed",
     "read result - passed failed",
     "read shape balance number string",

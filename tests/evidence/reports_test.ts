@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { zip } from "../../lib/run/archive/zip.ts";
 import { BUILT, stamp } from "../../scripts/pages.ts";
+import { Folder } from "../support/mod.ts";
 import { billing, billingServer, env, failing, plan, TOKEN } from "./project.ts";
 
 const knownIssue = { until: "2999-01-01", reason: "filed" };
@@ -75,4 +76,15 @@ Deno.test("three shards, merged, are the whole batch, which survives export and 
 
 Deno.test("the pages' bundle is current (deno task pages)", async () => {
   assert.equal(Deno.readTextFileSync(BUILT).split(/\r?\n/)[0], await stamp());
+});
+
+Deno.test("SARIF names files from the repository's root, also for a plan that does not load", async () => {
+  await using server = billingServer({ "GET /accounts/a1": { note: "other" } });
+  using inner = billing(server.url, { "plans/pay.yaml": plan(failing()), "plans/broken one.yaml": "execution: 1" });
+  using repository = new Folder({ ".git/HEAD": "" });
+  for (const name of inner.list()) repository.write({ [`checks/${name}`]: inner.read(name) });
+  const { stdout } = await repository.aat("run batch --report sarif=out", { cwd: repository.at("checks"), env });
+  const { results } = JSON.parse(repository.read("checks/out")).runs[0];
+  const uris = results.map(({ locations }) => locations[0].physicalLocation.artifactLocation.uri);
+  assert.deepEqual(uris, ["checks/plans/broken%20one.yaml", "checks/plans/pay.yaml"], stdout);
 });

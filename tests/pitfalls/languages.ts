@@ -14,7 +14,7 @@ export function spectestSuite(scenarios, more = {}) {
 export function paths(operations) {
   const found = {};
   for (const [operationId, one] of Object.entries(operations)) {
-    const [call, more] = [one].flat();
+    const [call, more] = Array.isArray(one) ? one : [one];
     const [method, path] = call.split(" ");
     (found[path] ??= {})[method.toLowerCase()] = { operationId, ...more };
   }

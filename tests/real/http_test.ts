@@ -15,6 +15,7 @@ Deno.test("redirects, gzip, cookies, auth, forms and multipart agree with httpbi
     redirects: [{ call: "GET /redirect/3" }, equals("url", `${httpbin.url}/get`)],
     keptPost: [{ call: "POST /redirect-to?url=/post&status_code=307", body: "kept" }, equals("data", "kept")],
     gzip: [{ call: "GET /gzip" }, equals("gzipped", true)],
+    deflate: [{ call: "GET /deflate" }, equals("deflated", true)],
     brotli: [{ call: "GET /brotli" }, equals("brotli", true)],
     cookies: [{ call: "GET /cookies/set?sid=k4" }, equals("cookies", { sid: "k4" })],
     basic: [{ call: "GET /basic-auth/zo%C3%AB/p%C3%A4%E2%82%ACs" }, equals("authenticated", true)],
@@ -105,6 +106,31 @@ Deno.test("a private authority and a client certificate serve both the steps and
   } finally {
     server.close();
   }
+});
+
+Deno.test("a self-signed certificate is trusted as caFile or SSL_CERT_FILE, but not another, a misnamed or an expired one", async () => {
+  using keys = new Folder({ "names.ext": "subjectAltName=IP:127.0.0.1\nbasicConstraints=CA:TRUE\n" });
+  const openssl = (args) => runProgram([findProgram("openssl"), ...args.split(" ")], { cwd: keys.path });
+  const newKey = (name) => `-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=shop -keyout ${name}.key`;
+  for (const [name, address] of Object.entries({ good: "127.0.0.1", other: "127.0.0.1", misnamed: "127.0.0.2" })) {
+    await openssl(`req -x509 ${newKey(name)} -days 1 -out ${name}.pem -addext subjectAltName=IP:${address}`);
+  }
+  await openssl(`req ${newKey("expired")} -out expired.csr`);
+  await openssl("x509 -req -in expired.csr -key expired.key -days 0 -extfile names.ext -out expired.pem");
+  async function run(code, served, tls, env) {
+    await using server = serve(undefined, { cert: keys.read(`${served}.pem`), key: keys.read(`${served}.key`) });
+    const plans = { p: [{ id: "first", node: "post" }, { id: "second", node: "post" }] };
+    using project = new Project(server, { nodes: { post: { call: "POST /", body: "x" } }, plans, env: { tls } });
+    const { stdout } = await project.expect(code, "run plan p", { env });
+    assert.equal(server.calls.length, code === 0 ? 2 : 0);
+    return stdout;
+  }
+  const trusting = (name) => ({ caFile: keys.at(`${name}.pem`) });
+  await run(0, "good", trusting("good"));
+  await run(0, "good", undefined, { SSL_CERT_FILE: keys.at("good.pem") });
+  assert.match(await run(2, "good", trusting("other")), /self-signed.*tls.caFile/);
+  assert.match(await run(2, "misnamed", trusting("misnamed")), /does not match/);
+  assert.match(await run(2, "expired", trusting("expired")), /expired/);
 });
 
 Deno.test("a terminal gets colour and live progress", async () => {

@@ -24,7 +24,8 @@ function everyLanguage(server) {
 
 /** `under` are the words of a program that changes the surroundings and then starts the command. */
 function start(folder, language, { under = [], ...options } = {}) {
-  const [program, ...args] = [...under, ...AAT, ...folder.commands[language]];
+  const words = [...under, ...AAT, ...folder.commands[language]];
+  const [program, ...args] = words;
   const streams = { stdin: "null", stdout: "piped", stderr: "piped" };
   return new Deno.Command(program, { args, cwd: folder.path, env: ISOLATED_ENV, ...streams, ...options }).spawn();
 }

@@ -106,15 +106,14 @@ Deno.test("a dead, slow, garbled or endless server gets one clear line and exit 
     "/bomb": () => new Response(bomb, { headers: { "Content-Encoding": "gzip" } }),
   };
   await using server = serve(({ path }) => answers[path]());
-  using raw = rawServer((text) =>
-    text.includes("/garbled")
-      ? "hello there\r\n\r\n"
-      : text.includes("/cut")
-      ? "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{"
-      : text.includes("/badZip")
-      ? "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 12\r\n\r\nnot gzip at!"
-      : ""
-  );
+  const rawAnswers = {
+    garbled: "hello there\r\n\r\n",
+    folded: "HTTP/1.1 200 OK\r\nX-Long: a\r\n b\r\n\r\n",
+    cut: "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{",
+    badZip: "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 12\r\n\r\nnot gzip at!",
+    hangUp: "",
+  };
+  using raw = rawServer((text) => rawAnswers[/^GET \/(\w+)/.exec(text)[1]]);
   const expected = {
     silent: /no response within aat's 1s request timeout$/,
     drip: /1s request timeout \(status 200 came, but its body did not end\)/,
@@ -122,6 +121,7 @@ Deno.test("a dead, slow, garbled or endless server gets one clear line and exit 
     bomb: /AAT_LIMIT_BODY_BYTES/,
     dead: /executing HTTP request: connection refused by 127.0.0.1:\d+$/,
     garbled: /did not answer in HTTP/,
+    folded: /a header that aat cannot read: one folded over two lines/,
     cut: /cut its response short/,
     badZip: /does not decompress/,
     hangUp: /closed the connection without answering/,
@@ -129,7 +129,7 @@ Deno.test("a dead, slow, garbled or endless server gets one clear line and exit 
   const nodes = Object.fromEntries(Object.keys(expected).map((name) => [name, { call: `GET /${name}` }]));
   const overrides = [
     { match: "dead", baseUrl: deadUrl() },
-    ...["garbled", "cut", "badZip", "hangUp"].map((match) => ({ match, baseUrl: raw.url })),
+    ...Object.keys(rawAnswers).map((match) => ({ match, baseUrl: raw.url })),
   ];
   using project = new Project(server, {
     nodes,
@@ -168,19 +168,24 @@ Deno.test("NO_PROXY keeps a request away from the proxy", async () => {
   await using server = serve();
   using project = new Project(server, { nodes: { get: { call: "GET /" } }, plans: { p: [{ node: "get" }] } });
   const env = (direct) => ({ HTTP_PROXY: proxy.url, http_proxy: proxy.url, NO_PROXY: direct, no_proxy: direct });
-  await project.expect(0, "run plan p", { env: env("127.0.0.1") });
+  await project.expect(0, "run plan p", { env: env("*") });
   assert.equal(server.requests.length, 1);
   assert.equal(proxy.requests.length, 0);
   await project.expect(0, "run plan p", { env: env("") });
   assert.equal(server.requests.length, 1);
   assert.equal(proxy.requests.length, 1);
+  const { stdout } = await project.expect(2, "run plan p", { env: { ...env(""), http_proxy: deadUrl() } });
+  assert.match(stdout, /connection refused by the proxy/);
 });
 
 Deno.test("the pacer spaces starts, and one pacer serves a whole parallel batch", async () => {
   const clock = instantClock(0);
   const starts = [];
   const pacer = new Pacer(250, 2, clock);
-  for (let n = 0; n < 4; n++) await pacer.wait(new AbortController().signal), starts.push(clock.now());
+  for (let n = 0; n < 4; n++) {
+    await pacer.wait(new AbortController().signal);
+    starts.push(clock.now());
+  }
   assert.deepEqual(starts, [0, 0, 250, 500]);
   await using server = serve();
   const plan = [{ node: "get" }];

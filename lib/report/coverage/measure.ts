@@ -71,19 +71,15 @@ export function coverageOf(
   for (const name of rpcs) rows.set(name, { operation: name, calls: 0, statuses: [], other_statuses: [] });
   const unmatched = new Set<string>();
   for (const step of steps) {
-    const named = step.oasValidation && operations.filter((one) => one.id === step.oasValidation!.operationId);
+    const checkedId = step.oasValidation?.operationId;
+    const named = checkedId === undefined ? [] : operations.filter(({ id }) => id === checkedId);
     for (const { request, response } of exchangesOf(step)) {
-      if (!request || !response) continue;
-      const key = request.protocol === "grpc"
-        ? request.method
-        : named?.length === 1
-        ? named[0]
-        : operationFor(request, operations);
-      const row = key && rows.get(key);
+      if (!response) continue;
+      const isGrpc = request.protocol === "grpc";
+      const operation = isGrpc ? request.method : named.length === 1 ? named[0] : operationFor(request, operations);
+      const row = operation && rows.get(operation);
       if (!row) {
-        unmatched.add(
-          request.protocol ? request.method : `${request.method} ${URL.parse(request.url)?.pathname ?? request.url}`,
-        );
+        unmatched.add(isGrpc ? request.method : `${request.method} ${URL.parse(request.url)?.pathname ?? request.url}`);
         continue;
       }
       row.calls++;

@@ -30,8 +30,10 @@ function align(before: readonly string[], after: readonly string[], same: Same):
   let i = 0;
   let j = 0;
   while (i < before.length && j < after.length) {
-    if (same(before[i], after[j])) lines.push({ sign: " ", text: before[i++] }), j++;
-    else if (common[i + 1][j] >= common[i][j + 1]) lines.push({ sign: "-", text: before[i++] });
+    if (same(before[i], after[j])) {
+      lines.push({ sign: " ", text: before[i++] });
+      j++;
+    } else if (common[i + 1][j] >= common[i][j + 1]) lines.push({ sign: "-", text: before[i++] });
     else lines.push({ sign: "+", text: after[j++] });
   }
   return [...lines, ...signed("-", before.slice(i)), ...signed("+", after.slice(j))];
@@ -43,7 +45,7 @@ export function diffLines(before: readonly string[], after: readonly string[], s
   let head = 0;
   let tail = 0;
   while (head < shortest && same(before[head], after[head])) head++;
-  while (tail < shortest - head && same(before.at(-1 - tail)!, after.at(-1 - tail)!)) tail++;
+  while (tail < shortest - head && same(before[before.length - 1 - tail], after[after.length - 1 - tail])) tail++;
   return [
     ...signed(" ", before.slice(0, head)),
     ...align(before.slice(head, before.length - tail), after.slice(head, after.length - tail), same),
@@ -55,8 +57,8 @@ export function diffLines(before: readonly string[], after: readonly string[], s
 export function withContext(lines: readonly DiffLine[]): DiffLine[] {
   const isShown = (at: number): boolean =>
     at === 0 || lines.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).some(({ sign }) => sign !== " ");
-  return lines.flatMap((
-    line,
-    at,
-  ): DiffLine[] => (isShown(at) ? [line] : isShown(at - 1) ? [{ sign: " ", text: "…" }] : []));
+  return lines.flatMap((line, at): DiffLine[] => {
+    if (isShown(at)) return [line];
+    return isShown(at - 1) ? [{ sign: " ", text: "…" }] : [];
+  });
 }

@@ -28,7 +28,9 @@ export interface Replayed {
 }
 
 export function requestDiff({ stepId, request, recorded, now }: Divergence): RequestDiff {
-  const change = recorded.length === 0 ? "added" : now.length === 0 ? "removed" : "changed";
+  let change: RequestDiff["change"] = "changed";
+  if (recorded.length === 0) change = "added";
+  else if (now.length === 0) change = "removed";
   const lines = diffLines(recorded, now, fitsLine);
   const shown = change === "removed" ? lines.slice(0, 1) : withContext(lines);
   const diff = shown.map(({ sign, text }) => `${sign} ${text}`);

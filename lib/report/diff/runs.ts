@@ -1,6 +1,6 @@
 /** What changed between two runs, or two batches. Steps are paired by id, and tests by name. */
 import { formatDuration } from "../../core/duration.ts";
-import { isObject, type Json, own, sortedJson } from "../../core/json.ts";
+import { isObject, type Json, sortedJson } from "../../core/json.ts";
 import { escapeKey } from "../../query/gjson/mod.ts";
 import type { StoredStep } from "../../run/archive/read.ts";
 import { rowLabel } from "../../run/archive/batch.ts";
@@ -38,68 +38,82 @@ function timing(before: number, after: number): Change[] {
     : changed("timing", formatDuration(before), formatDuration(after));
 }
 
+/** The type at each GJSON path of a body. */
 function typesOf(body: Body | undefined): Map<string, string> {
-  if (body?.shallowJson === undefined) return new Map([["@this", !body ? "no body" : body.isText ? "text" : "binary"]]);
+  if (!body) return new Map([["@this", "no body"]]);
+  const json = body.shallowJson;
+  if (json === undefined) return new Map([["@this", body.isText ? "text" : "binary"]]);
   const sorted = (type: string): string => type.split("|").sort().join("|");
-  const types = new Map(shapeOf(body.json!).map(({ path, type }) => [path, sorted(type)]));
+  const types = new Map(shapeOf(json).map(({ path, type }) => [path, sorted(type)]));
   return types.has("@this") ? types : new Map([["@this", "object"], ...types]);
 }
 
+/** The paths that end in `#`, of the lists that have elements. */
+function elementPaths(types: Map<string, string>): Set<string> {
+  const within = (path: string): string[] =>
+    [...path.matchAll(/(?<=^|[^\\]\.)#(?=\.|$)/g)].map(({ index }) => path.slice(0, index + 1));
+  return new Set([...types.keys()].flatMap(within));
+}
+
 /** A key is reported where it first appears or goes, not again beneath. An empty list says nothing of its elements. */
-function shapeChanges(before: Body | undefined, after: Body | undefined): Change[] {
-  const a = typesOf(before);
-  const b = typesOf(after);
-  if (a.get("@this") !== b.get("@this")) return changed("shape", a.get("@this"), b.get("@this"), "@this");
-  const [containersA, containersB] = [a, b].map((types) =>
-    new Set(
-      [...types.keys()].flatMap((path) =>
-        [...path.matchAll(/(?<=^|[^\\]\.)#(?=\.|$)/g)].map(({ index }) => path.slice(0, index + 1))
-      ),
-    )
-  );
-  return [...new Set([...a.keys(), ...b.keys()])].flatMap((path) => {
-    const [other, lists] = a.has(path) ? [b, containersB] : [a, containersA];
+function shapeChanges(beforeBody: Body | undefined, afterBody: Body | undefined): Change[] {
+  const before = typesOf(beforeBody);
+  const after = typesOf(afterBody);
+  const changeAt = (path: string): Change[] => changed("shape", before.get(path), after.get(path), path);
+  if (before.get("@this") !== after.get("@this")) return changeAt("@this");
+  const elementsBefore = elementPaths(before);
+  const elementsAfter = elementPaths(after);
+  return [...new Set([...before.keys(), ...after.keys()])].flatMap((path) => {
+    const other = before.has(path) ? after : before;
+    if (other.has(path)) return changeAt(path);
     const parent = /^(.*[^\\])\./s.exec(path)?.[1] ?? "@this";
-    const isComparable = other.has(path) ||
-      (!/(?:^|\.)#$/.test(path) && (lists.has(parent) || other.get(parent)?.includes("object")));
-    return isComparable ? changed("shape", a.get(path), b.get(path), path) : [];
+    const otherElements = before.has(path) ? elementsAfter : elementsBefore;
+    const otherHasParent = otherElements.has(parent) || other.get(parent)?.includes("object");
+    return otherHasParent && !/(?:^|\.)#$/.test(path) ? changeAt(path) : [];
   });
 }
 
 function valueChanges(before: Json | undefined, after: Json | undefined, path: string): Change[] {
-  if (!(isObject(before) && isObject(after)) && !(Array.isArray(before) && Array.isArray(after))) {
-    const [a, b] = [before, after].map((value) => (value === undefined ? undefined : sortedJson(value)));
-    return changed("value", a, b, path || "@this");
+  const areAlike = (isObject(before) && isObject(after)) || (Array.isArray(before) && Array.isArray(after));
+  if (!areAlike) {
+    const textOf = (value?: Json): string | undefined => (value === undefined ? undefined : sortedJson(value));
+    return changed("value", textOf(before), textOf(after), path || "@this");
   }
-  const [a, b] = [before, after] as Record<string, Json>[];
-  return [...new Set([...Object.keys(a), ...Object.keys(b)])].flatMap((key) =>
-    valueChanges(own(a, key), own(b, key), (path && `${path}.`) + escapeKey(key))
+  return paired(Object.entries(before), Object.entries(after), ([key]) => key).flatMap(([key, was, is]) =>
+    valueChanges(was?.[1], is?.[1], (path && `${path}.`) + escapeKey(key))
   );
 }
 
-function stepChanges(a: StoredStep | undefined, b: StoredStep | undefined, values: boolean): Change[] {
-  const result = (step?: StoredStep) => step && (step.skipped ? "skipped" : step.passed ? "passed" : "failed");
-  if (!a || !b) return changed("step", result(a), result(b));
-  const status = (step: StoredStep): string => String(step.grpcCode ?? step.status ?? "no response");
-  const [before, after] = [a, b].map((step) => step.load().response?.body);
+function resultOf(step: StoredStep | undefined): string | undefined {
+  if (step?.skipped) return "skipped";
+  return step && (step.passed ? "passed" : "failed");
+}
+
+function stepChanges(before: StoredStep | undefined, after: StoredStep | undefined, values: boolean): Change[] {
+  if (!before || !after) return changed("step", resultOf(before), resultOf(after));
+  const statusOf = (step: StoredStep): string => String(step.grpcCode ?? step.status ?? "no response");
+  const bodyBefore = before.load().response?.body;
+  const bodyAfter = after.load().response?.body;
   // With another status comes another kind of body, and listing its every key would bury the news.
-  const isAlike = status(a) === status(b) && before?.text !== after?.text;
+  const comparesShape = statusOf(before) === statusOf(after) && bodyBefore?.text !== bodyAfter?.text;
   return [
-    ...changed("result", result(a), result(b)),
-    ...changed("status", status(a), status(b)),
-    ...isAlike ? shapeChanges(before, after) : [],
-    ...values ? valueChanges(before?.toJSON(), after?.toJSON(), "") : [],
-    ...timing(a.durationMs, b.durationMs),
+    ...changed("result", resultOf(before), resultOf(after)),
+    ...changed("status", statusOf(before), statusOf(after)),
+    ...comparesShape ? shapeChanges(bodyBefore, bodyAfter) : [],
+    ...values ? valueChanges(bodyBefore?.toJSON(), bodyAfter?.toJSON(), "") : [],
+    ...timing(before.durationMs, after.durationMs),
   ];
 }
 
+/** For each key that either list has, its item in each. */
 function paired<T>(
-  a: readonly T[],
-  b: readonly T[],
-  key: (item: T) => string,
-): [string, T | undefined, T | undefined][] {
-  const [before, after] = [a, b].map((items) => new Map(items.map((item) => [key(item), item])));
-  return [...new Set([...before.keys(), ...after.keys()])].map((name) => [name, before.get(name), after.get(name)]);
+  before: readonly T[],
+  after: readonly T[],
+  keyOf: (item: T) => string,
+): [key: string, before: T | undefined, after: T | undefined][] {
+  const earlier = new Map(before.map((item) => [keyOf(item), item]));
+  const later = new Map(after.map((item) => [keyOf(item), item]));
+  return [...new Set([...earlier.keys(), ...later.keys()])].map((key) => [key, earlier.get(key), later.get(key)]);
 }
 
 function testChanges(a: Test | undefined, b: Test | undefined, values: boolean): Change[] {

@@ -14,17 +14,17 @@ export function isBad({ outcome }: Pick<Test, "outcome">): boolean {
   return outcome === "failed" || outcome === "error" || outcome === "aborted";
 }
 
-/** The steps that made a test bad. Cleanup never does, and a fuzz fault is told once, by its smallest case. */
+/** The steps that made a test bad. A fuzz fault is told once, by its smallest case. */
 export function culprits(test: Test): StepRecord[] {
   if (!isBad(test) || !test.run) return [];
-  const { steps, result: { findings = [] } } = test.run;
-  const leads = new Set(findings.map(({ stepId }) => stepId));
-  const holders = new Set<string | undefined>();
-  const failed = steps.filter(({ passed, phase }) => !passed && phase !== "cleanup");
-  for (const { parent } of failed) holders.add(parent);
-  const counts = ({ knownIssue, fuzz, fuzzSetup, stepId }: StepRecord): boolean =>
-    !knownIssue?.applied && !holders.has(stepId) && (!(fuzz || fuzzSetup) || leads.has(stepId));
-  return failed.values().map((step) => step.load()).filter(counts).take(MOST_EXPLAINED).toArray();
+  const { steps, result: { findings = [], errorCode } } = test.run;
+  const failed = steps.filter(({ passed, phase }) => !passed && (phase !== "cleanup" || errorCode === "leftovers"));
+  const smallestCases = new Set(findings.map(({ stepId }) => stepId));
+  // A step that holds others fails only because one of them did.
+  const parents = new Set(failed.map(({ parent }) => parent));
+  const isCulprit = ({ knownIssue, fuzz, fuzzSetup, stepId }: StepRecord): boolean =>
+    !knownIssue?.applied && !parents.has(stepId) && (!(fuzz || fuzzSetup) || smallestCases.has(stepId));
+  return failed.values().map((step) => step.load()).filter(isCulprit).take(MOST_EXPLAINED).toArray();
 }
 
 /** The line that a failure is best shown at. */
@@ -47,22 +47,22 @@ export function explainStep(step: StepRecord): string {
 
 /** The error, each step at fault, and each fuzz finding. */
 export function explain(test: Test): string {
-  const findings = (test.run?.result.findings ?? []).map(({ finding, target, sent, got, curl, repeat }) =>
-    [`${finding} in ${target}: ${sent} -> ${got}`, ...indented([curl, repeat].flatMap((line) => line ?? []), 2)].join(
-      "\n",
-    )
-  );
+  const findings = (test.run?.result.findings ?? []).map(({ finding, target, sent, got, curl, repeat }) => {
+    const commands = [curl, repeat].filter((command) => command !== undefined);
+    return [`${finding} in ${target}: ${sent} -> ${got}`, ...indented(commands, 2)].join("\n");
+  });
   const steps = culprits(test).filter(({ fuzz }) => !fuzz).map(explainStep);
   return PLAIN.paint([test.error ?? test.outcome, ...steps, ...findings].join("\n\n"));
 }
 
 export function notesOn(test: Test): string[] {
-  const mild = test.run?.result.findings?.filter(({ fails }) => !fails).length;
+  const fuzzWarnings = test.run?.result.findings?.filter(({ fails }) => !fails).length;
   return [
     ...cautions(test),
     ...test.attempts ? [`took ${test.attempts} attempts`] : [],
     ...test.outcome === "stopped" ? [`stopped at ${test.run?.result.stoppedAt ?? "a checkpoint"}`] : [],
-    ...mild ? [`fuzz warnings: ${mild}`] : [],
+    ...test.run?.result.endedEarly ? ["the steps after the known issue did not run"] : [],
+    ...fuzzWarnings ? [`fuzz warnings: ${fuzzWarnings}`] : [],
   ];
 }
 
@@ -72,7 +72,8 @@ export function skipReason({ duplicateOf, skipReason: own }: Test): string {
 
 /** How a step or a check came out, in a column four characters wide. */
 export function resultWord({ skipped, passed }: { skipped?: unknown; passed: boolean }): "skip" | "pass" | "FAIL" {
-  return skipped ? "skip" : passed ? "pass" : "FAIL";
+  if (skipped) return "skip";
+  return passed ? "pass" : "FAIL";
 }
 
 /** A line for each step, from the heads alone. */

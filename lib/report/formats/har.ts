@@ -4,6 +4,7 @@ import { rowLabel } from "../../run/archive/batch.ts";
 import { type Attempt, exchangesOf, type StepRecord } from "../../run/record.ts";
 import type { Body } from "../../transport/body.ts";
 import { type HeaderMap, headerValue, type Request, type Response } from "../../transport/message.ts";
+import { becomesGet } from "../../transport/redirect.ts";
 import type { Subject } from "../subject.ts";
 
 function pairs(entries: Iterable<[string, string]>): { name: string; value: string }[] {
@@ -11,14 +12,15 @@ function pairs(entries: Iterable<[string, string]>): { name: string; value: stri
 }
 
 /** Cookies are credentials, and the transport tells neither the HTTP version nor the size of the headers. */
-function messageOf(headers: HeaderMap, body: Body | undefined, isGrpc: boolean): object {
+function commonFields(headers: HeaderMap, body: Body | undefined, isGrpc: boolean): object {
   const httpVersion = isGrpc ? "HTTP/2" : "HTTP/1.1";
   return {
     httpVersion,
     cookies: [],
     headers: pairs(Object.entries(headers)),
     headersSize: -1,
-    bodySize: body?.size ?? 0,
+    // This is the size on the wire, which is not known of a body that came compressed.
+    bodySize: headerValue(headers, "Content-Encoding") ? -1 : body?.size ?? 0,
   };
 }
 
@@ -32,7 +34,7 @@ function requestOf({ protocol, method, url, headers, body }: Request): object {
   return {
     method: protocol ? "POST" : method,
     url: url.replace(/^grpc/, "http"),
-    ...messageOf(headers, body, protocol !== undefined),
+    ...commonFields(headers, body, protocol !== undefined),
     queryString: pairs(URL.parse(url)?.searchParams ?? []),
     postData: body && contentOf(headers, body, "_encoding"),
   };
@@ -43,35 +45,50 @@ function responseOf({ status, headers, body, grpcCode }: Response = { status: 0,
   return {
     status,
     statusText: grpcCode ?? "",
-    ...messageOf(headers, body, grpcCode !== undefined),
+    ...commonFields(headers, body, grpcCode !== undefined),
     content: { size: body?.size ?? 0, ...contentOf(headers, body, "encoding") },
     redirectURL: headerValue(headers, "Location") ?? "",
   };
 }
 
+/** An exchange as the requests that it took: one for each redirect, and the last. Of a redirect only the URLs are kept. */
+function hopsOf(request: Request, response: Response | undefined): { request: Request; response?: Response }[] {
+  const hops = [];
+  for (const { status, to } of response?.redirects ?? []) {
+    hops.push({ request, response: { status, headers: { Location: to } } });
+    request = becomesGet(request.method, status)
+      ? { method: "GET", url: to, headers: {} }
+      : { ...request, url: to, headers: {} };
+  }
+  return [...hops, { request, response }];
+}
+
 /** Only a step's start is recorded, so its requests are laid end to end from there. */
 function entriesOf(step: StepRecord, pageref: string): object[] {
   let elapsed = 0;
-  return exchangesOf(step).map((exchange) => {
-    const time = exchange === step ? Math.max(0, step.durationMs - elapsed) : (exchange as Attempt).durationMs ?? 0;
+  return exchangesOf(step).flatMap((exchange) => {
+    const total = exchange === step ? Math.max(0, step.durationMs - elapsed) : (exchange as Attempt).durationMs ?? 0;
     const startedDateTime = new Date((Date.parse(step.startTime) || 0) + elapsed).toISOString();
-    elapsed += time;
-    return {
-      pageref,
-      startedDateTime,
-      time,
-      request: requestOf(exchange.request!),
-      response: responseOf(exchange.response),
-      cache: {},
-      timings: { send: 0, wait: time, receive: 0 },
-      comment: [step.stepId, exchange.error].filter(Boolean).join(": "),
-    };
+    elapsed += total;
+    return hopsOf(exchange.request, exchange.response).map(({ request, response }, index, hops) => {
+      const time = index === hops.length - 1 ? total : 0;
+      return {
+        pageref,
+        startedDateTime,
+        time,
+        request: requestOf(request),
+        response: responseOf(response),
+        cache: {},
+        timings: { send: 0, wait: time, receive: 0 },
+        comment: [step.stepId, exchange.error].filter(Boolean).join(": "),
+      };
+    });
   });
 }
 
 export default function har({ tests }: Subject): string {
-  const pages = [] as object[];
-  const entries = [] as string[];
+  const pages: object[] = [];
+  const entries: string[] = [];
   for (const test of tests) {
     if (!test.run) continue;
     const { runId: id, timestamp: startedDateTime } = test.run.metadata;

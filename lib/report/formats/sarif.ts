@@ -1,5 +1,6 @@
 /** SARIF 2.1.0, which code hosts show as notes on the lines that failed. */
-import { displayPath, isAbsolute } from "../../core/path.ts";
+import { kindOf } from "../../core/files.ts";
+import { dirname, isInside, join, relative, resolve } from "../../core/path.ts";
 import type { Place } from "../../core/place.ts";
 import { percentEncode } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
@@ -24,59 +25,71 @@ function messageText(text: string): string {
   return text.replace(/\[(?=[^\]]*\]\()|\](?=\()/g, "\\$&").replace(/[{}]/g, "$&$&");
 }
 
-function locationOf(file: string, place: Place | undefined): object {
-  const path = file.split("/").map(percentEncode).join("/").replace(/^([A-Za-z])%3A/, "/$1:");
+/** The root of the repository around the working directory. Code hosts read paths from there. */
+function sourceRoot(): string {
+  for (let folder = resolve(".");; folder = dirname(folder)) {
+    if (kindOf(join(folder, ".git"))) return folder;
+    if (folder === dirname(folder)) return resolve(".");
+  }
+}
+
+function escapedPath(path: string): string {
+  return path.split("/").map(percentEncode).join("/");
+}
+
+function locationOf(file: string, place: Place | undefined, root: string): object {
+  const absolute = escapedPath(resolve(file)).replace(/^([A-Za-z])%3A/, "/$1:");
+  const uri = isInside(root, file) ? escapedPath(relative(root, file)) : `file://${absolute}`;
   const region = { startLine: place?.line ?? 1, startColumn: place?.column };
-  return { physicalLocation: { artifactLocation: { uri: isAbsolute(file) ? `file://${path}` : path }, region } };
+  return { physicalLocation: { artifactLocation: { uri }, region } };
 }
 
-/** A test that did not load has no run to name its file, but its error leads with the place. */
-function placeOfError({ error = "" }: Test): Place | undefined {
-  const [, file, line, column] = /^ *([^\n]+?):(\d+):(\d+): /m.exec(error) ?? [];
-  return file ? { file, line: Number(line), column: Number(column) } : undefined;
-}
-
-function resultsOf(test: Test): object[] {
+function resultsOf(test: Test, root: string): object[] {
   const { run } = test;
   const results: object[] = [];
   const add = (ruleId: keyof typeof RULES, isError: boolean, text: string, step?: StepRecord): void => {
-    const place = step ? placeOfFailure(step) : run ? undefined : placeOfError(test);
+    const place = step ? placeOfFailure(step) : test.problemAt;
     results.push({
       ruleId,
       level: isError ? "error" : "warning",
       message: { text: messageText(`${rowLabel(test)}: ${text}`) },
       // GitHub refuses a result with no location.
-      locations: [locationOf(place?.file ?? displayPath(run?.metadata.file ?? test.planName), place)],
+      locations: [locationOf(place?.file ?? run?.metadata.file ?? test.planName, place, root)],
       partialFingerprints: { "aatStep/v1": [rowLabel(test), step?.stepId, ruleId].join(":") },
     });
   };
-  const guilty = culprits(test).filter(({ fuzz }) => !fuzz);
+  const failedSteps = culprits(test).filter(({ fuzz, phase }) => !fuzz && phase !== "cleanup");
   const findings = run?.result.findings ?? [];
   const ownRule = run?.metadata.language === "spectest" ? "SPECTEST-001" : undefined;
-  for (const step of guilty) add(ownRule ?? (step.error ? "step-error" : "step-failed"), true, explainStep(step), step);
+  for (const step of failedSteps) {
+    add(ownRule ?? (step.error ? "step-error" : "step-failed"), true, explainStep(step), step);
+  }
   for (const { finding, fails, stepId, target, sent, got } of findings) {
-    const step = run!.steps.find((one) => one.stepId === stepId)?.load();
+    const step = run?.steps.find((one) => one.stepId === stepId)?.load();
     add("fuzz-finding", fails, `${finding} in ${target}: ${sent} -> ${got}`, step);
   }
-  if (isBad(test) && guilty.length === 0 && !findings.some(({ fails }) => fails)) add("run-error", true, explain(test));
+  if (isBad(test) && failedSteps.length === 0 && !findings.some(({ fails }) => fails)) {
+    add("run-error", true, explain(test));
+  }
   for (const head of run?.steps ?? []) {
     if (head.passed && !test.issues?.oas) continue;
     const step = head.load();
-    const strays = step.passed && !step.fuzz && !step.expectFailure && violationsOf(step).length > 0;
-    const rule = step.knownIssue?.applied
-      ? "known-issue"
-      : !step.passed && step.phase === "cleanup" && "cleanup-failed";
-    if (rule || strays) add(rule || "contract-violation", false, explainStep(step), step);
+    const breaksContract = step.passed && !step.fuzz && !step.expectFailure && violationsOf(step).length > 0;
+    if (step.knownIssue?.applied) add("known-issue", false, explainStep(step), step);
+    else if (!step.passed && step.phase === "cleanup") add("cleanup-failed", isBad(test), explainStep(step), step);
+    else if (breaksContract) add("contract-violation", false, explainStep(step), step);
   }
   return results;
 }
 
 export default function sarif({ tests, totals }: Subject): string {
   const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
+  const root = sourceRoot();
   const run = {
     tool: { driver: { name: "aat", version: VERSION, rules } },
-    invocations: [{ executionSuccessful: totals.outcome === "passed" || totals.outcome === "failed" }],
-    results: tests.flatMap(resultsOf),
+    invocations: [{ executionSuccessful: totals.outcome !== "error" && totals.outcome !== "aborted" }],
+    columnKind: "utf16CodeUnits",
+    results: tests.flatMap((test) => resultsOf(test, root)),
   };
   const $schema = "https://json.schemastore.org/sarif-2.1.0.json";
   return `${JSON.stringify({ $schema, version: "2.1.0", runs: [run] }, null, 2)}\n`;

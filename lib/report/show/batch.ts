@@ -3,7 +3,7 @@ import { Problem } from "../../core/diagnostic.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { shorten } from "../../core/text.ts";
-import { type Batch, readBatch, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
+import { type Batch, type BatchRow, readBatch, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
 import { openRun } from "../../run/archive/read.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import { snakeKeys } from "../json.ts";
@@ -22,82 +22,79 @@ export interface BatchOverview {
   unreadable: string[];
 }
 
-export function overviewOf(path: string): BatchOverview {
-  const view: BatchOverview = { path, batch: readBatch(path), cleanup: [], cleanupFailures: [], unreadable: [] };
-  if (view.batch.unfinished) view.unreadable.push(UNFINISHED_BATCH);
-  const countsOf = (node: string): BatchOverview["cleanup"][number] =>
-    view.cleanup.find((counts) => counts.node === node) ??
-      view.cleanup[view.cleanup.push({ node, ran: 0, failed: 0, skippedReleased: 0, skippedWhen: 0 }) - 1];
-  for (const { runId, oas } of view.batch.runs) {
-    if (oas) {
-      view.oas ??= { mode: oas.mode, validatedRequests: 0, validatedResponses: 0, violations: 0 };
-      for (const key of ["validatedRequests", "validatedResponses", "violations"] as const) view.oas[key] += oas[key];
-    }
-    try {
-      const { steps = [], cleanupSkipped = [] } = runId ? openRun(join(path, runId)) : {};
-      for (const { node, reason } of cleanupSkipped) {
-        countsOf(node)[reason === "when" ? "skippedWhen" : "skippedReleased"]++;
-      }
-      for (
-        const { stepId, node, cleanupFor, status, passed, load } of steps.filter((step) =>
-          step.phase === "cleanup" && !step.skipped
-        )
-      ) {
-        countsOf(node).ran++;
-        if (passed) continue;
-        countsOf(node).failed++;
-        const { error, failure } = load();
-        view.cleanupFailures.push({ run: runId!, step: stepId, node, cleanupFor, status, error: error ?? failure });
-      }
-    } catch (thrown) {
-      if (!(thrown instanceof Problem)) throw thrown;
-      view.unreadable.push(thrown.message);
-    }
-  }
-  view.cleanup.sort((a, b) => (a.node < b.node ? -1 : 1));
-  return view;
+type CleanupCounts = BatchOverview["cleanup"][number];
+
+function countsOf({ cleanup }: BatchOverview, node: string): CleanupCounts {
+  const known = cleanup.find((counts) => counts.node === node);
+  if (known) return known;
+  const counts = { node, ran: 0, failed: 0, skippedReleased: 0, skippedWhen: 0 };
+  cleanup.push(counts);
+  return counts;
 }
 
-export function overviewJson(
-  { path, batch: { metadata, runs, result }, oas, cleanup, cleanupFailures, unreadable }: BatchOverview,
-): object {
-  const { totalDurationMs: durationMs, ...totals } = result;
+function addCleanup(overview: BatchOverview, runId: string): void {
+  const { steps, cleanupSkipped = [] } = openRun(join(overview.path, runId));
+  for (const { node, reason } of cleanupSkipped) {
+    countsOf(overview, node)[reason === "when" ? "skippedWhen" : "skippedReleased"]++;
+  }
+  for (const step of steps.filter(({ phase, skipped }) => phase === "cleanup" && !skipped)) {
+    const { stepId, node, cleanupFor, status } = step;
+    countsOf(overview, node).ran++;
+    if (step.passed) continue;
+    countsOf(overview, node).failed++;
+    const { error, failure } = step.load();
+    overview.cleanupFailures.push({ run: runId, step: stepId, node, cleanupFor, status, error: error ?? failure });
+  }
+}
+
+export function overviewOf(path: string): BatchOverview {
+  const batch = readBatch(path);
+  const unreadable = batch.unfinished ? [UNFINISHED_BATCH] : [];
+  const overview: BatchOverview = { path, batch, cleanup: [], cleanupFailures: [], unreadable };
+  for (const { runId, oas } of batch.runs) {
+    if (oas) {
+      overview.oas ??= { mode: oas.mode, validatedRequests: 0, validatedResponses: 0, violations: 0 };
+      overview.oas.validatedRequests += oas.validatedRequests;
+      overview.oas.validatedResponses += oas.validatedResponses;
+      overview.oas.violations += oas.violations;
+    }
+    try {
+      if (runId) addCleanup(overview, runId);
+    } catch (thrown) {
+      if (!(thrown instanceof Problem)) throw thrown;
+      unreadable.push(thrown.message);
+    }
+  }
+  overview.cleanup.sort((a, b) => (a.node < b.node ? -1 : 1));
+  return overview;
+}
+
+function rowJson(row: BatchRow): object {
+  return {
+    run: row.runId,
+    plan: row.planName,
+    layers: row.layers,
+    outcome: row.outcome,
+    steps: row.stepCount,
+    passed: row.passedCount,
+    failed: row.failedCount,
+    duration_ms: row.durationMs,
+    skipped: row.skipped,
+    duplicate_of: row.duplicateOf,
+    error: row.error,
+  };
+}
+
+export function overviewJson({ path, batch, oas, cleanup, cleanupFailures, unreadable }: BatchOverview): object {
+  const { totalDurationMs: durationMs, ...totals } = batch.result;
   const listed = (items: object[]): object[] | undefined => (items.length > 0 ? items.map(snakeKeys) : undefined);
   return snakeKeys({
-    batch: metadata.batchId,
+    batch: batch.metadata.batchId,
     path,
     ...totals,
     durationMs,
     oas: oas && snakeKeys(oas),
-    runs: runs.map((
-      {
-        runId,
-        planName,
-        layers,
-        outcome,
-        stepCount,
-        passedCount,
-        failedCount,
-        durationMs,
-        skipped,
-        duplicateOf,
-        error,
-      },
-    ) =>
-      snakeKeys({
-        run: runId,
-        plan: planName,
-        layers,
-        outcome,
-        steps: stepCount,
-        passed: passedCount,
-        failed: failedCount,
-        durationMs,
-        skipped,
-        duplicateOf,
-        error,
-      })
-    ),
+    runs: batch.runs.map(rowJson),
     cleanup: listed(cleanup),
     cleanupFailures: listed(cleanupFailures),
     unreadable: unreadable.length > 0 ? unreadable : undefined,
@@ -125,10 +122,9 @@ export function batchLines(
       row.duplicateOf ? `duplicate of ${row.duplicateOf}` : shorten(row.error?.replace(/\s+/g, " ") ?? "", 160),
     ),
   ]);
+  const outcome = painter.paint(result.outcome.toUpperCase(), OUTCOME_STYLES[result.outcome]);
   return [
-    `${painter.paint(metadata.batchId, "bold")}  ${
-      painter.paint(result.outcome.toUpperCase(), OUTCOME_STYLES[result.outcome])
-    }  ${formatDuration(result.totalDurationMs)}`,
+    `${painter.paint(metadata.batchId, "bold")}  ${outcome}  ${formatDuration(result.totalDurationMs)}`,
     totalsLine(batch, painter),
     painter.paint(`path: ${displayPath(path)}`),
     ...oas ? [`oas: ${oasLine(oas)}`] : [],

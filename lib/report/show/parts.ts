@@ -2,7 +2,7 @@
 import { problem } from "../../core/diagnostic.ts";
 import { isObject, type Json } from "../../core/json.ts";
 import { suggestion } from "../../core/suggest.ts";
-import { counted } from "../../core/text.ts";
+import { counted, listedUpTo } from "../../core/text.ts";
 import { fromDollarPath, gjson } from "../../query/gjson/mod.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
 import type { StepRecord } from "../../run/record.ts";
@@ -13,13 +13,15 @@ export function findStep({ steps }: StoredRun, name: string): StepRecord {
   const exact = steps.find(({ stepId }) => stepId === name);
   const matches = exact ? [exact] : steps.filter(({ node }) => node === name);
   if (matches.length === 1) return matches[0].load();
-  const ids = (matches.length > 0 ? matches : steps).map(({ stepId }) => stepId);
-  const message = matches.length > 0
-    ? `the node "${name}" ran as several steps; name one of: ${ids.join(", ")}`
-    : `no step "${name}" in this run (steps: ${ids.slice(0, 50).join(", ")}${ids.length > 50 ? ", …" : ""})${
-      suggestion(name, ids)
-    }`;
-  throw problem("unknown-step", message);
+  if (matches.length > 1) {
+    const ids = matches.map(({ stepId }) => stepId).join(", ");
+    throw problem("unknown-step", `the node "${name}" ran as several steps; name one of: ${ids}`);
+  }
+  const ids = steps.map(({ stepId }) => stepId);
+  throw problem(
+    "unknown-step",
+    `no step "${name}" in this run (steps: ${listedUpTo(ids, 50)})${suggestion(name, ids)}`,
+  );
 }
 
 /** One request of a repeated step, counted from 1, as a step of its own. */

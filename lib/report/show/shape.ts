@@ -25,9 +25,8 @@ function describe(path: string, values: Json[], parents: number, depth: number):
   const objects = values.filter(isObject);
   const line: ShapeLine = { path: path || "@this", type: types.join("|") };
   if (arrays.length > 0) {
-    const [least, most] = [Math.min, Math.max].map((pick) =>
-      arrays.reduce((size, one) => pick(size, one.length), arrays[0].length)
-    );
+    const least = arrays.reduce((size, { length }) => Math.min(size, length), Infinity);
+    const most = arrays.reduce((size, { length }) => Math.max(size, length), 0);
     line.items = least === most ? `${least}` : `${least}-${most}`;
   }
   if (values.length < parents) {

@@ -12,16 +12,16 @@ import type { Painter, Screen } from "./screen.ts";
 
 const BAR_WIDTH = 20;
 
+/** What follows a row's outcome. */
+function rowDetail(row: BatchRow, timed: boolean): string {
+  if (row.duplicateOf) return ` (duplicate of ${row.duplicateOf})`;
+  if (row.skipReason) return ` (${row.skipReason})`;
+  if (row.error) return `: ${shorten(row.error.split("\n")[0], 300)}`;
+  return timed && row.runId ? ` (${row.passedCount}/${row.stepCount} steps, ${formatDuration(row.durationMs)})` : "";
+}
+
 function rowLine(row: BatchRow, painter: Painter, timed: boolean): string {
-  const detail = row.duplicateOf
-    ? ` (duplicate of ${row.duplicateOf})`
-    : row.skipReason
-    ? ` (${row.skipReason})`
-    : row.error
-    ? `: ${shorten(row.error.split("\n")[0], 300)}`
-    : timed && row.runId
-    ? ` (${row.passedCount}/${row.stepCount} steps, ${formatDuration(row.durationMs)})`
-    : "";
+  const detail = rowDetail(row, timed);
   const notes = cautions(row).map((text) => painter.paint(` · ${text}`, "yellow")).join("");
   const outcome = painter.paint(row.outcome.toUpperCase() + detail, OUTCOME_STYLES[row.outcome]);
   return `${painter.paint(rowLabel(row))}: ${outcome}${notes}`;
@@ -71,9 +71,9 @@ export function batchReporter(screen: Screen, quiet: boolean): BatchReporter {
 
   function showEnd({ batch, directory }: BatchEvent & { type: "batch-end" }): void {
     screen.status();
-    const troubled = (row: BatchRow): boolean =>
+    const needsAttention = (row: BatchRow): boolean =>
       (row.error !== undefined || cautions(row).length > 0) && row.outcome !== "aborted";
-    const recap = batch.runs.filter((row) => quiet || troubled(row)).map((row) => rowLine(row, screen, false));
+    const recap = batch.runs.filter((row) => quiet || needsAttention(row)).map((row) => rowLine(row, screen, false));
     const time = quiet ? "" : screen.paint(` (${formatDuration(batch.result.totalDurationMs)})`, "dim");
     const { seed } = batch.metadata;
     screen.line(

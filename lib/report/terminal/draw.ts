@@ -17,7 +17,8 @@ export function drawPlace(place: Place, painter: Painter, style: Style = "red"):
 
 /** `label` replaces the `error` before an error's message. */
 export function drawNotice(notice: Notice, painter: Painter, label: string = "error"): string[] {
-  const [name, style] = notice.severity === "error" ? [label, "red" as const] : ["warning", "yellow" as const];
+  const name = notice.severity === "error" ? label : "warning";
+  const style = notice.severity === "error" ? "red" : "yellow";
   return [
     ...`${painter.paint(`${name}:`, style)} ${painter.paint(notice.message, "bold")}`.split("\n"),
     ...notice.source ? drawPlace(notice.source, painter, style) : [],

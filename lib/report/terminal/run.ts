@@ -14,7 +14,8 @@ import { stepDetails, stepLabel, stepLine } from "./step.ts";
 const LABEL_WIDTH = 32;
 
 function markOf({ skipped, passed }: StepRecord, screen: Screen): string {
-  return skipped ? screen.paint("-", "dim") : passed ? screen.paint("✓", "green") : screen.paint("✗", "red");
+  if (skipped) return screen.paint("-", "dim");
+  return passed ? screen.paint("✓", "green") : screen.paint("✗", "red");
 }
 
 /** A step's line and details, led by `counter` and on a terminal by a mark. `directory` is where its evidence is. */

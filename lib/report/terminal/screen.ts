@@ -17,14 +17,24 @@ export const PLAIN: Painter = { paint: printable };
 const CLEAR_LINE = "\r\x1b[K";
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
-let live: { screen: Screen; draw(): string; timer: ReturnType<typeof setInterval>; shown: boolean } | undefined;
+
+interface StatusLine {
+  screen: Screen;
+  draw(): string;
+  timer: ReturnType<typeof setInterval>;
+  /** It is on the screen now, and must be cleared before anything else is written. */
+  shown: boolean;
+}
+
+let live: StatusLine | undefined;
 
 /** Lines that wait a moment to be written together, and are written before anything else on either stream. */
 let held: { screen: Screen; text: string } | undefined;
 const HOLD_MS = 50;
 
 function release(): void {
-  const { screen, text } = held!;
+  if (!held) return;
+  const { screen, text } = held;
   held = undefined;
   clearAlarm(release);
   screen.write(text);
@@ -59,7 +69,7 @@ export class Screen implements Painter {
 
   /** Writes as is. A closed pipe ends the output but not the work, so cleanup still runs. */
   write(content: string | Uint8Array): void {
-    if (held) release();
+    release();
     if (live?.shown) {
       live.shown = false;
       live.screen.write(CLEAR_LINE);
@@ -81,7 +91,8 @@ export class Screen implements Painter {
   lineSoon(lines: readonly string[]): void {
     if (held && held.screen !== this) release();
     if (!held) setAlarm(release, HOLD_MS);
-    (held ??= { screen: this, text: "" }).text += `${lines.join("\n")}\n`;
+    held ??= { screen: this, text: "" };
+    held.text += `${lines.join("\n")}\n`;
     if (this.isTerminal) release();
   }
 
@@ -93,7 +104,10 @@ export class Screen implements Painter {
   /** On a terminal, keeps redrawing one line under the output, until it is called with nothing. */
   status(draw?: () => string): void {
     if (!this.isTerminal) return;
-    if (live && draw) return void (live.draw = draw);
+    if (live && draw) {
+      live.draw = draw;
+      return;
+    }
     if (live) {
       clearInterval(live.timer);
       this.write("");
@@ -102,11 +116,12 @@ export class Screen implements Painter {
   }
 
   #redraw(): void {
+    if (!live) return;
     const frame = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
-    const text = live!.draw().replace(/\s/g, " ").slice(0, this.width - 5);
-    live!.shown = false;
+    const text = live.draw().replace(/\s/g, " ").slice(0, this.width - 5);
+    live.shown = false;
     this.write(`${CLEAR_LINE}  ${this.paint(frame, "cyan")} ${this.paint(text, "dim")}`);
-    live!.shown = true;
+    live.shown = true;
   }
 }
 

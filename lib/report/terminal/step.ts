@@ -4,7 +4,7 @@ import { counted, shorten, showValue } from "../../core/text.ts";
 import { type StepOpening, type StepRecord, unmeantViolationsOf, violationsOf } from "../../run/record.ts";
 import type { Body } from "../../transport/body.ts";
 import { drawPlace } from "./draw.ts";
-import type { Painter } from "./screen.ts";
+import type { Painter, Style } from "./screen.ts";
 
 const BODY_START = 400;
 const LONGEST_MESSAGE = 600;
@@ -36,29 +36,33 @@ function isPlain(step: StepRecord): boolean {
       fuzz);
 }
 
+function failureWord({ error, validation }: StepRecord): string {
+  if (error) return "ERROR";
+  return validation?.passed === false ? "ASSERTIONS FAILED" : "FAILED";
+}
+
 /** What follows a step's status and time. */
 export function stepNotes(step: StepRecord, painter: Painter): string[] {
   const notes: string[] = [];
   if (isPlain(step)) return notes;
-  const note = (when: unknown, text: () => string, style: "red" | "yellow" | "dim"): void => {
-    if (when) notes.push(painter.paint(text(), style));
+  const note = (text: string, style: Style): void => {
+    notes.push(painter.paint(text, style));
   };
-  const { fuzz, knownIssue, iterations = [] } = step;
-  const violations = step.fuzz || step.expectFailure ? 0 : violationsOf(step).length;
-  const verdict = step.error ? "ERROR" : step.validation?.passed === false ? "ASSERTIONS FAILED" : "FAILED";
-  note(!step.passed && !fuzz, () => verdict, "red");
-  note(step.skipped, () => `skipped: ${step.skipped}`, "dim");
-  note(step.expectFailure?.passed, () => "refused as expected", "dim");
-  note(step.retryCount, () => `retried ${step.retryCount}x: ${[...new Set(step.retriedOn)].join(", ")}`, "yellow");
-  note(iterations.length > 1, () => `${iterations.length} requests`, "dim");
-  note(step.response?.redirects, () => `after ${counted(step.response!.redirects!.length, "redirect")}`, "dim");
-  note(violations, () => `OAS: ${violations} ${step.passed ? "warning(s)" : "violation(s)"}`, "yellow");
+  const { fuzz, knownIssue, iterations = [], response } = step;
+  const violations = fuzz || step.expectFailure ? 0 : violationsOf(step).length;
+  if (!step.passed && !fuzz) note(failureWord(step), "red");
+  if (step.skipped) note(`skipped: ${step.skipped}`, "dim");
+  if (step.expectFailure?.passed) note("refused as expected", "dim");
+  if (step.retryCount) note(`retried ${step.retryCount}x: ${[...new Set(step.retriedOn)].join(", ")}`, "yellow");
+  if (iterations.length > 1) note(`${iterations.length} requests`, "dim");
+  if (response?.redirects) note(`after ${counted(response.redirects.length, "redirect")}`, "dim");
+  if (violations > 0) note(`OAS: ${violations} ${step.passed ? "warning(s)" : "violation(s)"}`, "yellow");
   for (const side of ["request", "response"] as const) {
-    note(step.oasValidation?.[side]?.skipped, () => `OAS: ${side} not validated`, "dim");
+    if (step.oasValidation?.[side]?.skipped) note(`OAS: ${side} not validated`, "dim");
   }
-  note(knownIssue?.applied, () => `known issue until ${knownIssue!.until}`, "yellow");
-  note(fuzz, () => `fuzz ${fuzz!.id} (${fuzz!.mode}${fuzz!.judgedAs ? `→${fuzz!.judgedAs}` : ""})`, "dim");
-  note(fuzz?.finding, () => `[${fuzz!.finding}]`, fuzz?.fails ? "red" : "yellow");
+  if (knownIssue?.applied) note(`known issue until ${knownIssue.until}`, "yellow");
+  if (fuzz) note(`fuzz ${fuzz.id} (${fuzz.mode}${fuzz.judgedAs ? `→${fuzz.judgedAs}` : ""})`, "dim");
+  if (fuzz?.finding) note(`[${fuzz.finding}]`, fuzz.fails ? "red" : "yellow");
   return notes;
 }
 

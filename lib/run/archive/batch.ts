@@ -1,8 +1,10 @@
 /** `batch.json`: one row per run, and the totals. Keys are only ever added. */
+import type { Position, Problem } from "../../core/diagnostic.ts";
 import { kindOf, modifiedAt } from "../../core/files.ts";
 import { noteInput } from "../../core/inputs.ts";
 import { parseJson } from "../../core/json.ts";
 import { basename, isPlainName, join } from "../../core/path.ts";
+import { diagnosticsText, shortPlaceOf } from "../../core/place.ts";
 import { archiveIn, checkVersion, foldersIn, openRun, readingStored, summaryOf } from "./read.ts";
 import { BATCH_FILE } from "./write.ts";
 import type { Outcome } from "../outcome.ts";
@@ -18,6 +20,8 @@ export interface BatchRow {
   failedCount: number;
   durationMs: number;
   error?: string;
+  /** Where a test that did not load is at fault. */
+  problemAt?: Position;
   attempts?: number;
   layers?: string[];
   permutation?: string;
@@ -98,6 +102,12 @@ export function rowOf(test: TestName, summary: RunSummary): BatchRow {
   const { layers, issues, oas, knownIssues, cleanupFailures } = summary;
   const counts = { stepCount, passedCount, failedCount, durationMs, attempts: attempt > 1 ? attempt : undefined };
   return { ...emptyRow(test, outcome, error), runId, ...counts, layers, issues, oas, knownIssues, cleanupFailures };
+}
+
+/** The row of a test that a problem kept from running. */
+export function problemRow(test: TestName, { diagnostics }: Problem): BatchRow {
+  const span = diagnostics.find((found) => found.span)?.span;
+  return { ...emptyRow(test, "error", diagnosticsText(diagnostics)), problemAt: span && shortPlaceOf(span) };
 }
 
 /** A batch has its worst run's outcome. */

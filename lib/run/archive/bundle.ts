@@ -19,9 +19,11 @@ export const EXPORT_SIGNATURE: RegExp = /^PK\x03\x04\x14\0\0\x08\x08\0\0\0!\0[^]
 
 /** The plain files under a folder. Links are left out, since they could lead anywhere. */
 export function filesUnder(folder: string, prefix: string = ""): string[] {
-  return listFolder(join(folder, prefix)).flatMap(({ name, isFile, isDirectory }) =>
-    name.startsWith(".") ? [] : isDirectory ? filesUnder(folder, `${prefix}${name}/`) : isFile ? [prefix + name] : []
-  );
+  const entries = listFolder(join(folder, prefix)).filter(({ name }) => !name.startsWith("."));
+  return entries.flatMap(({ name, isFile, isDirectory }) => {
+    if (isDirectory) return filesUnder(folder, `${prefix}${name}/`);
+    return isFile ? [prefix + name] : [];
+  });
 }
 
 function readWhole(path: string): Uint8Array {

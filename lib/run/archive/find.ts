@@ -60,13 +60,18 @@ function runInBatch(folder: string, plan: string): string {
   const named = runs.filter((run) => run.planName === plan);
   const ran = named.flatMap(({ runId, layers }) => (runId ? [{ runId, layers }] : []));
   if (ran.length === 1) return join(folder, ran[0].runId);
-  const choices = ran.map((run) => `\n  ${basename(folder)}/${run.runId}  ${run.layers?.join(", ") || "(base)"}`);
-  const message = ran.length > 1
-    ? `plan "${plan}" ran ${ran.length} times in this batch; name one run:${choices.join("")}`
-    : named.length > 0
-    ? `plan "${plan}" has no run in this batch: ${named[0].error ?? named[0].outcome}`
-    : `no plan "${plan}" in ${basename(folder)}${suggestion(plan, new Set(runs.map((run) => run.planName)), "plans")}`;
-  throw problem("unknown-run", message);
+  if (ran.length > 1) {
+    const choices = ran.map((run) => `\n  ${basename(folder)}/${run.runId}  ${run.layers?.join(", ") || "(base)"}`);
+    throw problem(
+      "unknown-run",
+      `plan "${plan}" ran ${ran.length} times in this batch; name one run:${choices.join("")}`,
+    );
+  }
+  if (named.length > 0) {
+    throw problem("unknown-run", `plan "${plan}" has no run in this batch: ${named[0].error ?? named[0].outcome}`);
+  }
+  const hint = suggestion(plan, new Set(runs.map((run) => run.planName)), "plans");
+  throw problem("unknown-run", `no plan "${plan}" in ${basename(folder)}${hint}`);
 }
 
 /** The run or the batch at a path, if there is one. */

@@ -59,24 +59,27 @@ function bodyParts(body: Body): (string | Uint8Array)[] {
   if (body.text.includes("\n") || body.text.includes("\r") || body.bytes[0] === 0xef) {
     return [body.text.replace(/[\r\n][\r\n\t ]*/g, ""), size];
   }
-  return [body.size > 65_536 ? body.bytes : body.text, size];
+  return [body.size > 65_536 && !body.charset ? body.bytes : body.text, size];
 }
 
 /** The line, in pieces, so that a large body is written from where it lies and never parsed. */
 export function lineOf(step: StepRecord): (string | Uint8Array)[] {
   const bodies: Body[] = [];
-  const marked = (message: Request | Response | undefined) =>
-    message?.body ? (bodies.push(message.body), { ...message, body: `${MARK}${bodies.length - 1}` }) : message;
-  const mark = (exchange: Exchange & { attempts?: Exchange[] }, onto: object = {}): object => {
-    const copy = Object.assign(onto, exchange);
-    if (copy.request) copy.request = marked(copy.request) as Request;
-    if (copy.response) copy.response = marked(copy.response) as Response;
-    copy.attempts &&= copy.attempts.map((one) => mark(one));
-    return copy;
-  };
-  const line: { iterations?: object[] } = mark(step, headOf(step));
-  line.iterations &&= line.iterations.map((one) => mark(one));
-  const text = JSON.stringify(line);
+  function withMark(message: Request | Response | undefined): object | undefined {
+    if (!message?.body) return message;
+    bodies.push(message.body);
+    return { ...message, body: `${MARK}${bodies.length - 1}` };
+  }
+  function withMarks(exchange: Exchange & { attempts?: Exchange[] }): object {
+    const { request, response, attempts } = exchange;
+    return {
+      ...exchange,
+      request: withMark(request),
+      response: withMark(response),
+      attempts: attempts?.map(withMarks),
+    };
+  }
+  const text = JSON.stringify({ ...headOf(step), ...withMarks(step), iterations: step.iterations?.map(withMarks) });
   const [first, ...rest] = text.split(`"${MARK}`);
   const pieces: (string | Uint8Array)[] = [first];
   for (const tail of rest) pieces.push(...bodyParts(bodies[parseInt(tail)]), tail.slice(tail.indexOf('"') + 1));
@@ -117,7 +120,8 @@ function withTextBodies(line: string): string {
     const end = skipValue(line, opening.lastIndex);
     if (!line.startsWith(',"bodyBytes":', end)) continue;
     text += `${line.slice(copied, start)}${JSON.stringify(line.slice(start, end))},"bodyEncoding":"text"`;
-    copied = opening.lastIndex = end;
+    copied = end;
+    opening.lastIndex = end;
   }
   return text + line.slice(copied);
 }

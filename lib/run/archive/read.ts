@@ -73,7 +73,7 @@ function readByLines(path: string, lines: Line[]): StoredRun {
     const error = "the run has not finished: it is still going, or it was killed";
     return { path, metadata, steps, unfinished: true, result: { outcome: "aborted", error, durationMs } };
   }
-  const last = readLine(path, lines.at(-1)!);
+  const last = readLine(path, lines[lines.length - 1]);
   if (!last.startsWith("],") || last === CLEANUP_OPENING) throw new Error("it ends before its result");
   const steps = lines.slice(1, -1).filter(({ start }) => !start.startsWith("]")).map((line) => storedStep(path, line));
   return { ...parseJson(`{${last.slice(2)}`) as unknown as RunEnding, path, metadata, steps };

@@ -19,6 +19,7 @@ const DOS_DATE = 0x21;
 
 type Field = [bytes: 2 | 4, value: number];
 
+/** The fields one after another, each with its lowest byte first. */
 function packed(...fields: Field[]): Uint8Array {
   return Uint8Array.from(
     fields.flatMap(([size, value]) => [0, 8, 16, 24].slice(0, size).map((by) => value >>> by & 255)),
@@ -26,12 +27,13 @@ function packed(...fields: Field[]): Uint8Array {
 }
 
 export function zip(files: Iterable<[name: string, content: Uint8Array]>): Uint8Array<ArrayBuffer> {
-  const bodies = [] as Uint8Array[];
-  const index = [] as Uint8Array[];
+  const bodies: Uint8Array[] = [];
+  const index: Uint8Array[] = [];
   let offset = 0;
   for (const [path, content] of files) {
     const name = utf8(path);
     const data = deflateRawSync(content);
+    // The version needed, flags, method, time, date and checksum; then both sizes, and the lengths of name and extras.
     const shared: Field[] = [[2, 20], [2, UTF8_NAMES], [2, DEFLATED], [2, 0], [2, DOS_DATE], [4, crc32(content)]];
     shared.push([4, data.length], [4, content.length], [2, name.length], [2, 0]);
     const header = packed([4, LOCAL], ...shared);
@@ -45,7 +47,11 @@ export function zip(files: Iterable<[name: string, content: Uint8Array]>): Uint8
   if (count > 0xffff || offset + size > 0xffffffff) throw new Error("a zip file holds at most 65535 files and 4 GB");
   const end = packed([4, END], [4, 0], [2, count], [2, count], [4, size], [4, offset], [2, 0]);
   const bytes = new Uint8Array(offset + size + end.length);
-  [...bodies, ...index, end].reduce((at, part) => (bytes.set(part, at), at + part.length), 0);
+  let filled = 0;
+  for (const part of [...bodies, ...index, end]) {
+    bytes.set(part, filled);
+    filled += part.length;
+  }
   return bytes;
 }
 
@@ -57,9 +63,16 @@ export interface ZipEntry {
   read(): Uint8Array;
 }
 
+/** `type` is from the Unix mode, which is 0 in a file made elsewhere. */
+function kindOfEntry(name: string, type: number): ZipEntry["kind"] {
+  if (![0, FILE_TYPE, FOLDER_TYPE].includes(type)) return "other";
+  return name.endsWith("/") ? "folder" : "file";
+}
+
 /** Throws a `Problem` past a limit, and an `Error` for what is not a sound zip file. */
 export function unzip(bytes: Uint8Array): ZipEntry[] {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  // The offsets are those of the zip format's end record (22 bytes), index entry (46) and local header (30).
   const u16 = (at: number) => view.getUint16(at, true);
   const u32 = (at: number) => view.getUint32(at, true);
   const earliest = Math.max(0, bytes.length - 22 - 0xffff);
@@ -78,13 +91,14 @@ export function unzip(bytes: Uint8Array): ZipEntry[] {
     const size = u32(at + 24);
     const local = u32(at + 42);
     const type = u16(at + 40) & TYPE_BITS;
-    if ((total += size) > limit("IMPORT_BYTES")) throw overLimit("IMPORT_BYTES", "the archive");
+    total += size;
+    if (total > limit("IMPORT_BYTES")) throw overLimit("IMPORT_BYTES", "the archive");
     if (u16(at + 8) & ENCRYPTED || (method !== STORED && method !== DEFLATED)) {
       throw new Error(`"${name}" is encrypted, or packed in an unknown way`);
     }
     return {
       name,
-      kind: ![0, FILE_TYPE, FOLDER_TYPE].includes(type) ? "other" : name.endsWith("/") ? "folder" : "file",
+      kind: kindOfEntry(name, type),
       read() {
         try {
           const start = local + 30 + u16(local + 26) + u16(local + 28);

@@ -2,7 +2,6 @@
 import { Problem, unforeseen } from "../../core/diagnostic.ts";
 import { makeFolder } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
-import { diagnosticsText } from "../../core/place.ts";
 import { Random, shortHash } from "../../core/random.ts";
 import { VERSION } from "../../core/version.ts";
 import {
@@ -10,6 +9,7 @@ import {
   type BatchDescription,
   type BatchRow,
   emptyRow,
+  problemRow,
   rowOf,
   type Shard,
   totalsOf,
@@ -56,10 +56,11 @@ function shardOf(jobs: readonly Job[], shard: Shard | undefined): Shard | undefi
 
 /** The positions that this machine takes. Real jobs and duplicates are dealt out separately, so the work is even. */
 function positionsOf(jobs: readonly Job[], { shard }: BatchDescription): number[] {
-  const dealt = [0, 0];
-  return [...jobs.keys()].filter((position) =>
-    !shard || dealt[jobs[position].duplicateOf ? 1 : 0]++ % shard.count === shard.index - 1
-  );
+  const positions = [...jobs.keys()];
+  if (!shard) return positions;
+  const { real = [], duplicate = [] } = Object.groupBy(positions, (at) => jobs[at].duplicateOf ? "duplicate" : "real");
+  const isOurs = (_position: number, turn: number): boolean => turn % shard.count === shard.index - 1;
+  return [...real.filter(isOurs), ...duplicate.filter(isOurs)].sort((a, b) => a - b);
 }
 
 /** Jobs start in the order given, or shuffled by the description's seed. Rows are always in the order given. */
@@ -88,7 +89,7 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
       return { row: rowOf(job, report.summary) };
     } catch (thrown) {
       if (!(thrown instanceof Problem)) return { row: emptyRow(job, "error", unforeseen(thrown)) };
-      return { row: emptyRow(job, "error", diagnosticsText(thrown.diagnostics)), problem: thrown };
+      return { row: problemRow(job, thrown), problem: thrown };
     }
   }
 
@@ -104,7 +105,7 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
     }
   }));
 
-  const runs = positions.map((position) => rows.get(position)!);
+  const runs = [...rows].sort(([a], [b]) => a - b).map(([, row]) => row);
   const metadata = { version: ARCHIVE_VERSION, batchId, timestamp, toolVersion: VERSION, ...description };
   const batch = { metadata, runs, result: totalsOf(runs, Math.round(performance.now() - started)) };
   try {

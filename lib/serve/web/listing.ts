@@ -1,9 +1,11 @@
 /** What the home page says of a run or a batch. */
-import { basename } from "../../core/path.ts";
+import { kindOf } from "../../core/files.ts";
+import { basename, join } from "../../core/path.ts";
 import type { Listed } from "../../report/pages/views/batch.ts";
 import { cautions } from "../../report/terminal/ending.ts";
-import { archiveIn, isBeingWritten } from "../../run/archive/read.ts";
+import { isBeingWritten } from "../../run/archive/read.ts";
 import type { Batch } from "../../run/archive/batch.ts";
+import { ARCHIVE_FILE } from "../../run/archive/write.ts";
 import type { RunSummary } from "../../run/summary.ts";
 
 export interface ShelvedBatch {
@@ -17,7 +19,8 @@ export interface ShelvedBatch {
 type Listing = Omit<Listed, "type" | "ref" | "saved">;
 
 function stateOf(outcome: string, unfinished?: boolean, live?: boolean): string {
-  return live ? "running" : unfinished ? "unfinished" : outcome;
+  if (live) return "running";
+  return unfinished ? "unfinished" : outcome;
 }
 
 export function batchListing({ batch: { metadata, result }, unfinished, live }: ShelvedBatch): Listing {
@@ -39,7 +42,7 @@ export function runListing(path: string, summary: RunSummary): Listing {
   const live = isBeingWritten(path);
   return {
     title: summary.planName || basename(path),
-    outcome: stateOf(summary.outcome, archiveIn(path)!.endsWith(".partial"), live),
+    outcome: stateOf(summary.outcome, !kindOf(join(path, ARCHIVE_FILE)), live),
     timestamp: summary.timestamp,
     durationMs: summary.durationMs,
     passed: summary.passedCount,

@@ -20,39 +20,39 @@ export interface Site {
   shelf: Shelf;
   traces?: string;
   readOnly?: boolean;
-  /** Asked each time, so that an edit to a visualizer shows at once. */
+  /** ApiRequest each time, so that an edit to a visualizer shows at once. */
   extras(): Extras;
 }
 
-type Asked =
+/** A request, with the named parts of its path. */
+type ApiRequest =
   & { site: Site; request: Request; query: URLSearchParams }
   & Record<"kinds" | "id" | "attempt" | "name", string>;
 
-const kindIn = ({ kinds }: Asked) => (kinds === "batches" ? "batch" : "run");
-const folderOf = (asked: Asked): string => asked.site.shelf.find(kindIn(asked), asked.id);
+const kindIn = ({ kinds }: ApiRequest) => (kinds === "batches" ? "batch" : "run");
+const folderOf = (api: ApiRequest): string => api.site.shelf.find(kindIn(api), api.id);
 
 /** The run that was last looked at, since its page asks for one step after another. */
 let last: { key: string; run: StoredRun; view?: RunView } | undefined;
 
-function opened(asked: Asked): NonNullable<typeof last> {
-  const folder = folderOf(asked);
-  const location = asked.attempt ? join(folder, attemptFile(Number(asked.attempt))) : folder;
-  if (!kindOf(location)) throw notFound(`attempt ${asked.attempt}`);
+function opened(api: ApiRequest): NonNullable<typeof last> {
+  const folder = folderOf(api);
+  const location = api.attempt ? join(folder, attemptFile(Number(api.attempt))) : folder;
+  if (!kindOf(location)) throw notFound(`attempt ${api.attempt}`);
   const key = `${location} ${stampOf(folder)}`;
-  return last?.key === key ? last : last = { key, run: openRun(location) };
+  if (last?.key !== key) last = { key, run: openRun(location) };
+  return last;
 }
 
-function stepOf(asked: Asked) {
-  const step = opened(asked).run.steps.find(({ stepId }) => stepId === asked.name);
-  if (!step) throw notFound(`step "${asked.name}"`);
+function stepOf(api: ApiRequest) {
+  const step = opened(api).run.steps.find(({ stepId }) => stepId === api.name);
+  if (!step) throw notFound(`step "${api.name}"`);
   return step.load();
 }
 
-function stepsIn(asked: Asked) {
+function stepsIn(api: ApiRequest) {
   return stepsOf(
-    kindIn(asked) === "run"
-      ? [opened(asked).run]
-      : asked.site.shelf.subject(folderOf(asked)).tests.map(({ run }) => run),
+    kindIn(api) === "run" ? [opened(api).run] : api.site.shelf.subject(folderOf(api)).tests.map(({ run }) => run),
   );
 }
 
@@ -63,11 +63,11 @@ function download(bytes: Uint8Array<ArrayBuffer>, name: string, type: string = "
   });
 }
 
-function rename(asked: Asked, name: string | undefined): object {
-  const folder = folderOf(asked);
-  const { shelf } = asked.site;
+function rename(api: ApiRequest, name: string | undefined): object {
+  const folder = folderOf(api);
+  const { shelf } = api.site;
   if (dirname(folder) !== shelf.folder) throw problem("bad-name", "a run of a batch is saved with its batch");
-  const { live, batch } = kindIn(asked) === "batch"
+  const { live, batch } = kindIn(api) === "batch"
     ? shelf.batch(folder)
     : { live: isBeingWritten(folder), batch: undefined };
   if (live) throw problem("name-taken", "it is still running");
@@ -76,7 +76,7 @@ function rename(asked: Asked, name: string | undefined): object {
   return { ref, name: name ?? "" };
 }
 
-async function upload({ request, site }: Asked): Promise<object> {
+async function upload({ request, site }: ApiRequest): Promise<object> {
   const size = Number(request.headers.get("Content-Length") ?? Infinity);
   if (!(size <= limit("UPLOAD_BYTES"))) throw overLimit("UPLOAD_BYTES", "the upload, or one of unknown length,");
   const file = (await request.formData().catch(() => undefined))?.get("file");
@@ -91,65 +91,64 @@ const RUN = "/runs/(?<id>[^/]+)(?:/attempts/(?<attempt>\\d+))?";
 const NAME = "(?<name>[^/]+)";
 
 /** By method and path. The first match wins. */
-export const ROUTES: Record<string, (asked: Asked) => unknown> = {
+export const ROUTES: Record<string, (api: ApiRequest) => unknown> = {
   "GET /abilities": ({ site }) => ({ writable: !site.readOnly }),
-  "GET /(?<kinds>runs|batches)": (asked) =>
-    asked.site.shelf.list(
-      kindIn(asked),
-      Math.max(1, parseInt(asked.query.get("limit") ?? "") || 50),
-      asked.query.get("saved") === "true",
+  "GET /(?<kinds>runs|batches)": (api) =>
+    api.site.shelf.list(
+      kindIn(api),
+      Math.max(1, parseInt(api.query.get("limit") ?? "") || 50),
+      api.query.get("saved") === "true",
     ),
   "GET /runs/latest": ({ site }) => {
     const { kind, path } = findRecord("latest", () => site.shelf.folder);
     const Location = `/api/${kind === "run" ? "runs" : "batches"}/${percentEncode(basename(path))}`;
     return new Response(null, { status: 302, headers: { Location } });
   },
-  [`GET ${RUN}`]: (asked) => {
-    const folder = folderOf(asked);
-    const held = opened(asked);
+  [`GET ${RUN}`]: (api) => {
+    const folder = folderOf(api);
+    const held = opened(api);
     const attempts = attemptsIn(folder);
-    const batch = dirname(folder) === asked.site.shelf.folder ? undefined : basename(dirname(folder));
+    const batch = dirname(folder) === api.site.shelf.folder ? undefined : basename(dirname(folder));
     const live = held.run.unfinished && (isBeingWritten(folder) || !kindOf(held.run.path));
-    return { ...held.view ??= runView(held.run), ref: asked.id, saved: isSaved(asked.id), live, batch, attempts };
+    return { ...held.view ??= runView(held.run), ref: api.id, saved: isSaved(api.id), live, batch, attempts };
   },
-  [`GET ${RUN}/steps/${NAME}`]: (asked) =>
-    stepView(stepOf(asked), opened(asked).run.metadata, asked.site.extras().visualizers),
-  [`GET ${RUN}/steps/${NAME}/body`]: (asked) => {
-    const side = asked.query.get("side") === "request" ? "request" as const : "response" as const;
-    const path = asked.query.get("path");
-    const body = stepOf(asked)[side]?.body;
+  [`GET ${RUN}/steps/${NAME}`]: (api) => stepView(stepOf(api), opened(api).run.metadata, api.site.extras().visualizers),
+  [`GET ${RUN}/steps/${NAME}/body`]: (api) => {
+    const side = api.query.get("side") === "request" ? "request" as const : "response" as const;
+    const path = api.query.get("path");
+    const body = stepOf(api)[side]?.body;
     if (!body) throw notFound(`${side} body`);
     return path
       ? selectedView(body, path)
-      : download(body.bytes, `${asked.name}-${side}.${body.isJson ? "json" : body.isText ? "txt" : "bin"}`);
+      : download(body.bytes, `${api.name}-${side}.${body.isJson ? "json" : body.isText ? "txt" : "bin"}`);
   },
-  [`GET ${RUN}/files/${NAME}`]: (asked) => {
-    const file = containedFile(folderOf(asked), asked.name);
-    if (!file) throw notFound(`file "${asked.name}"`);
+  [`GET ${RUN}/files/${NAME}`]: (api) => {
+    const file = containedFile(folderOf(api), api.name);
+    if (!file) throw notFound(`file "${api.name}"`);
     const image = /\.(png|jpe?g|webp|gif)$/i.exec(file)?.[1].toLowerCase().replace("jpg", "jpeg");
     return download(Deno.readFileSync(file), basename(file), image && `image/${image}`);
   },
-  "GET /(?<kinds>batches)/(?<id>[^/]+)": (asked) => {
-    const folder = folderOf(asked);
-    const { shelf } = asked.site;
+  "GET /(?<kinds>batches)/(?<id>[^/]+)": (api) => {
+    const folder = folderOf(api);
+    const { shelf } = api.site;
     const { batch, ...state } = shelf.batch(folder);
-    return { ...batchView(shelf.subject(folder, batch)), ...state, ref: asked.id, saved: isSaved(asked.id) };
+    return { ...batchView(shelf.subject(folder, batch)), ...state, ref: api.id, saved: isSaved(api.id) };
   },
-  [`GET ${EITHER}/latency`]: (asked) => latencyOf(stepsIn(asked)),
-  [`GET ${EITHER}(?:/attempts/(?<attempt>\\d+))?/coverage`]: async (asked) =>
-    await asked.site.extras().coverage?.(stepsIn(asked)) ?? null,
-  [`GET ${EITHER}/export`]: (asked) =>
+  [`GET ${EITHER}/latency`]: (api) => latencyOf(stepsIn(api)),
+  [`GET ${EITHER}(?:/attempts/(?<attempt>\\d+))?/coverage`]: async (api) =>
+    await api.site.extras().coverage?.(stepsIn(api)) ?? null,
+  [`GET ${EITHER}/export`]: (api) =>
     download(
-      exportRecord({ kind: kindIn(asked), path: folderOf(asked) }),
-      asked.id.replace(/^!/, "") + EXTENSIONS[kindIn(asked)],
+      exportRecord({ kind: kindIn(api), path: folderOf(api) }),
+      api.id.replace(/^!/, "") + EXTENSIONS[kindIn(api)],
       "application/zip",
     ),
-  [`PUT ${EITHER}/name`]: async (asked) => {
-    const name = (await asked.request.json().catch(() => undefined))?.name;
+  [`PUT ${EITHER}/name`]: async (api) => {
+    const name = (await api.request.json().catch(() => undefined))?.name;
     if (typeof name !== "string") throw problem("bad-name", 'send {"name": "…"}');
-    return rename(asked, name.trim());
+    return rename(api, name.trim());
   },
-  [`DELETE ${EITHER}/name`]: (asked) => rename(asked, undefined),
+  [`DELETE ${EITHER}/name`]: (api) => rename(api, undefined),
   "POST /import": upload,
   "GET /traces": ({ site }) => listTraces(site.traces),
   [`GET /traces/${NAME}`]: ({ site, name }) => readTrace(site.traces, name),

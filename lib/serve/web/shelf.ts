@@ -1,6 +1,6 @@
 /** The archive folder as the server sees it. Only plain names are looked up in it, and no link leads out of it. */
 import { messageOf, type Problem, problem } from "../../core/diagnostic.ts";
-import { isLink, kindOf, listFolder } from "../../core/files.ts";
+import { isLink, kindOf, listFolder, modifiedAt } from "../../core/files.ts";
 import { basename, isPlainName, join } from "../../core/path.ts";
 import type { Listed } from "../../report/pages/views/batch.ts";
 import { batchSubject, type Subject } from "../../report/subject.ts";
@@ -48,18 +48,18 @@ export class Shelf {
     const nested = () => records.map(({ path }) => join(path, ref)).find((path) => archiveIn(path) && !isLink(path));
     const path = own ?? (kind === "run" ? nested() : undefined);
     if (!path) throw notFound(`${kind} "${ref}"`);
-    return this.#unlinked(path);
+    return this.#refuseLinks(path);
   }
 
-  #unlinked(path: string): string {
+  #refuseLinks(path: string): string {
     const linked = listFolder(path).find(({ isSymlink }) => isSymlink);
     if (linked) throw problem("broken-archive", `${basename(path)}/${linked.name} is a link, which is not followed`);
     return path;
   }
 
   batch(path: string): ShelvedBatch {
-    const isFinished = kindOf(join(this.#unlinked(path), BATCH_FILE)) !== undefined;
-    const runs = isFinished ? [] : foldersIn(path).map((folder) => this.#unlinked(folder));
+    const isFinished = kindOf(join(this.#refuseLinks(path), BATCH_FILE)) !== undefined;
+    const runs = isFinished ? [] : foldersIn(path).map((folder) => this.#refuseLinks(folder));
     const batch = readBatch(path);
     if (!batch.unfinished) return { batch };
     const changed = Date.parse(batch.metadata.timestamp) + batch.result.totalDurationMs;
@@ -74,7 +74,7 @@ export class Shelf {
     const folders = new Set(foldersIn(path));
     return batchSubject(batch, (id) => {
       if (!folders.has(join(path, id))) throw notFound(`run "${id}"`);
-      return this.#unlinked(join(path, id));
+      return this.#refuseLinks(join(path, id));
     });
   }
 
@@ -85,10 +85,10 @@ export class Shelf {
         ...about,
         ...type === "batch"
           ? batchListing(this.batch(path))
-          : runListing(path, summaryOf(openRun(this.#unlinked(path)))),
+          : runListing(path, summaryOf(openRun(this.#refuseLinks(path)))),
       };
     } catch (thrown) {
-      const timestamp = new Date(kindOf(path) ? Deno.statSync(path).mtime ?? 0 : 0).toISOString();
+      const timestamp = new Date(modifiedAt(path)).toISOString();
       return { ...about, title: about.ref, outcome: "damaged", error: messageOf(thrown), timestamp, badges: [] };
     }
   }
@@ -103,7 +103,9 @@ export class Shelf {
       const stamp = stampOf(found.path);
       const known = this.#listed.get(found.path);
       if (known?.stamp === stamp && !known.listed.live) return known.listed;
-      return this.#listed.set(found.path, { stamp, listed: this.#describe(found) }).get(found.path)!.listed;
+      const listed = this.#describe(found);
+      this.#listed.set(found.path, { stamp, listed });
+      return listed;
     }).sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp)).slice(0, limit);
   }
 }

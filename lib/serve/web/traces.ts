@@ -1,7 +1,7 @@
 /** The traces that `aat prompt` leaves: a `trace-…` folder each, holding `plan-trace.json`. */
 import { TRACE_FILE } from "../../assist/draft/trace.ts";
 import { messageOf } from "../../core/diagnostic.ts";
-import { containedFile, listFolder } from "../../core/files.ts";
+import { containedFile, listFolder, modifiedAt } from "../../core/files.ts";
 import { isObject, type JsonObject, parseJson } from "../../core/json.ts";
 import { isPlainName } from "../../core/path.ts";
 import { readingStored } from "../../run/archive/read.ts";
@@ -21,30 +21,29 @@ export function readTrace(folder: string | undefined, id: string): JsonObject {
   });
 }
 
+/** What the list of traces says of one. */
+function describeTrace(folder: string, id: string): object {
+  try {
+    const { prompt, calls, error } = readTrace(folder, id);
+    const sumOf = (key: string): number =>
+      (calls as JsonObject[]).reduce((sum, call) => sum + (Number(call[key]) || 0), 0);
+    return {
+      title: typeof prompt === "string" ? prompt : id,
+      durationMs: sumOf("durationMs"),
+      inputTokens: sumOf("inputTokens"),
+      outputTokens: sumOf("outputTokens"),
+      error: typeof error === "string" ? error : undefined,
+    };
+  } catch (thrown) {
+    return { title: id, inputTokens: 0, outputTokens: 0, error: messageOf(thrown) };
+  }
+}
+
 /** Newest first. */
-export function listTraces(folder: string | undefined): { id: string }[] {
-  return (folder ? listFolder(folder) : []).filter(({ name }) => fileOf(folder!, name)).reverse().map(
-    ({ name: id }) => {
-      const row = {
-        id,
-        title: id,
-        timestamp: Deno.statSync(fileOf(folder!, id)!).mtime?.toISOString(),
-        inputTokens: 0,
-        outputTokens: 0,
-      };
-      try {
-        const { prompt, calls, error } = readTrace(folder, id);
-        const sums = ["durationMs", "inputTokens", "outputTokens"]
-          .map((key) => [key, (calls as JsonObject[]).reduce((sum, call) => sum + (Number(call[key]) || 0), 0)]);
-        return {
-          ...row,
-          ...Object.fromEntries(sums),
-          title: typeof prompt === "string" ? prompt : id,
-          error: typeof error === "string" ? error : undefined,
-        };
-      } catch (thrown) {
-        return { ...row, error: messageOf(thrown) };
-      }
-    },
-  );
+export function listTraces(folder: string | undefined): { id: string; timestamp: string }[] {
+  if (!folder) return [];
+  return listFolder(folder).reverse().flatMap(({ name: id }) => {
+    const file = fileOf(folder, id);
+    return file ? [{ id, timestamp: new Date(modifiedAt(file)).toISOString(), ...describeTrace(folder, id) }] : [];
+  });
 }

@@ -1,5 +1,5 @@
 /** One gRPC call: JSON text in, JSON text out. */
-import type { StatusObject } from "@grpc/grpc-js";
+import { connectivityState, type StatusObject } from "@grpc/grpc-js";
 import { Buffer } from "node:buffer";
 import { decodeMessage, encodeMessage, type RpcMethod, statusDetails } from "../../contract/protobuf/mod.ts";
 import { messageOf, problem } from "../../core/diagnostic.ts";
@@ -8,6 +8,7 @@ import { limit, overLimit } from "../../core/limits.ts";
 import type { TlsSettings } from "../message.ts";
 import { GRPC_STATUSES, type GrpcStatus } from "../status.ts";
 import { clientFor, discard } from "./channel.ts";
+import { callProblem, ownFailure } from "./failure.ts";
 import { fromMetadata, toMetadata } from "./metadata.ts";
 
 export interface GrpcCall {
@@ -31,8 +32,6 @@ export interface GrpcReply {
   trailers: Record<string, string>;
   /** The reply, `{"messages": […]}` for a stream, or `{code, message, details}` for a failure. */
   body: string;
-  /** Set when the status is ours and not the server's, because no answer came. */
-  unanswered?: "connection" | "tls" | "timeout";
 }
 
 interface Received {
@@ -40,7 +39,12 @@ interface Received {
   headers: Record<string, string>;
   /** Absent when we ended the call at one of its bounds. */
   status?: StatusObject;
+  /** Our deadline had passed, or all but, when the status came. */
+  isLate?: boolean;
 }
+
+/** A server rounds the deadline that it is told, so it may give up this much before we do. */
+const DEADLINE_SLACK_MS = 5;
 
 /** Every kind of call looks the same on the wire, so each is made as a stream that we half-close after one message. */
 function exchange(call: GrpcCall, client: ReturnType<typeof clientFor>, request: Uint8Array): Promise<Received> {
@@ -52,17 +56,20 @@ function exchange(call: GrpcCall, client: ReturnType<typeof clientFor>, request:
   });
   const received: Received = { frames: [], headers: {} };
   const { promise, resolve, reject } = Promise.withResolvers<Received>();
-  const abort = () => reject(call.signal!.reason);
-  // A bound on time is met only by a server that we reached: 2 is the channel's state READY.
-  const expire = () => client.getChannel().getConnectivityState(false) === 2 && resolve(received);
+  const abort = () => reject(call.signal?.reason);
+  // A bound on time is met only by a server that we reached.
+  const expire = () => client.getChannel().getConnectivityState(false) === connectivityState.READY && resolve(received);
   const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs);
   let bytes = 0;
   call.signal?.addEventListener("abort", abort);
-  stream.on("metadata", (metadata) => received.headers = fromMetadata(metadata));
+  stream.on("metadata", (metadata) => {
+    received.headers = fromMetadata(metadata);
+  });
   stream.on("data", (frame: Buffer) => {
     if (received.frames.length === max) return;
     if (received.frames.push(frame) === max) resolve({ ...received });
-    if ((bytes += frame.length) > limit("BODY_BYTES")) {
+    bytes += frame.length;
+    if (bytes > limit("BODY_BYTES")) {
       reject(overLimit("BODY_BYTES", `the stream of ${call.method.name}`));
     }
     if (received.frames.length > limit("STREAM_MESSAGES")) reject(overLimit("STREAM_MESSAGES", call.method.name));
@@ -71,7 +78,7 @@ function exchange(call: GrpcCall, client: ReturnType<typeof clientFor>, request:
   // Messages that came before the status may still be buffered.
   stream.on("status", (status) => {
     while (stream.read() !== null);
-    resolve({ ...received, status });
+    resolve({ ...received, status, isLate: Date.now() >= deadline - DEADLINE_SLACK_MS });
   });
   stream.end(Buffer.from(request));
   return promise.finally(() => {
@@ -79,15 +86,6 @@ function exchange(call: GrpcCall, client: ReturnType<typeof clientFor>, request:
     call.signal?.removeEventListener("abort", abort);
     stream.cancel();
   });
-}
-
-function unansweredBy({ code, details, metadata }: StatusObject): GrpcReply["unanswered"] {
-  if (Object.keys(metadata.toJSON()).length > 0) return undefined;
-  if (GRPC_STATUSES[code] === "DEADLINE_EXCEEDED" && /^Deadline exceeded after/.test(details)) return "timeout";
-  if (!/^(No connection established|Name resolution failed|Connection dropped|(read|write) E[A-Z]+)/.test(details)) {
-    return undefined;
-  }
-  return /certificate|\bTLS\b|\bSSL|handshake|fatal alert|corrupt message/i.test(details) ? "tls" : "connection";
 }
 
 function decodeAll({ response, name }: RpcMethod, frames: Uint8Array[]): Json[] {
@@ -103,7 +101,7 @@ function decodeAll({ response, name }: RpcMethod, frames: Uint8Array[]): Json[] 
   }
 }
 
-/** Throws a `Problem` for a call that cannot be sent, and the signal's reason when it aborts. Any status is a reply. */
+/** Throws a `Problem` if the server gave no status, and the signal's reason when it aborts. Any status is a reply. */
 export async function callGrpc(call: GrpcCall): Promise<GrpcReply> {
   const { method } = call;
   if (method.streams === "client") {
@@ -112,29 +110,26 @@ export async function callGrpc(call: GrpcCall): Promise<GrpcReply> {
   call.signal?.throwIfAborted();
   const request = encodeMessage(method.request, call.message);
   const client = clientFor(call.target, call.tls);
-  const { frames, headers, status } = await exchange(call, client, request);
+  const { frames, headers, status, isLate = false } = await exchange(call, client, request);
+  const failure = status && ownFailure(status, { target: call.target, timeoutMs: call.timeoutMs, isLate });
+  if (failure) {
+    if (["connection-refused", "connection-reset", "tls"].includes(failure.code)) discard(client);
+    throw failure;
+  }
   const messages = decodeAll(method, frames);
   const trailers = status ? fromMetadata(status.metadata) : {};
   const isStream = method.streams !== "neither";
-  const isMiscounted = !status?.code && !isStream && messages.length !== 1;
-  if (!status?.code && !isMiscounted) {
-    return {
-      code: "OK",
-      message: "",
-      details: [],
-      headers,
-      trailers,
-      body: JSON.stringify(isStream ? { messages } : messages[0]),
-    };
+  if (!status?.code) {
+    if (!isStream && messages.length !== 1) {
+      throw callProblem("bad-response", `the server sent ${messages.length} messages in reply to a unary call`);
+    }
+    const body = JSON.stringify(isStream ? { messages } : messages[0]);
+    return { code: "OK", message: "", details: [], headers, trailers, body };
   }
-  const unanswered = unansweredBy(status!);
-  if (unanswered && unanswered !== "timeout") discard(client);
-  const code = isMiscounted ? "INTERNAL" : GRPC_STATUSES[status!.code] ?? "UNKNOWN";
-  const message = isMiscounted
-    ? `the server sent ${messages.length} messages in reply to a unary call`
-    : status!.details.replace(/\.? Resolution note:.*$/s, "");
-  const [packed] = status!.metadata.get("grpc-status-details-bin");
+  const code = GRPC_STATUSES[status.code] ?? "UNKNOWN";
+  const message = status.details;
+  const [packed] = status.metadata.get("grpc-status-details-bin");
   const details = packed ? statusDetails(packed as Buffer, method.response.root) : [];
   const body = JSON.stringify({ code, message, ...details.length > 0 && { details }, ...isStream && { messages } });
-  return { code, message, details, headers, trailers, body, unanswered };
+  return { code, message, details, headers, trailers, body };
 }

@@ -29,7 +29,9 @@ async function connect(connection: Connection): Promise<{ ask: Ask; services: st
     const ask: Ask = async (question) => {
       const reply = await callGrpc({ ...connection, method, message: JSON.stringify(question), stream: { max: 1 } });
       const answer: Answer = JSON.parse(reply.body).messages[0] ?? {};
-      if (reply.code === "UNIMPLEMENTED" || (reply.code === "OK" && !answer.refusal)) return answer;
+      // Servers often lack a file that only declares options. If a type was in it, loading the descriptors says so.
+      const isMissingImport = question.file !== undefined && answer.refusal !== undefined;
+      if (reply.code === "UNIMPLEMENTED" || isMissingImport || (reply.code === "OK" && !answer.refusal)) return answer;
       const reason = answer.refusal?.message ?? `${reply.code}: ${reply.message}`;
       throw problem("reflection-failed", `server reflection at ${connection.target} failed: ${reason}`, {
         kind: "runtime",
@@ -63,5 +65,7 @@ export async function reflect(connection: Connection): Promise<Uint8Array> {
     }
   }
   // A set is its files, each as field 1 with a length: the tag 10.
-  return [...files.values()].reduce((set, bytes) => set.uint32(10).bytes(bytes), protobuf.Writer.create()).finish();
+  const set = protobuf.Writer.create();
+  for (const bytes of files.values()) set.uint32(10).bytes(bytes);
+  return set.finish();
 }

@@ -129,7 +129,7 @@ Deno.test("OAuth fetches one token for a parallel batch, and a new one when it e
   await using server = serve(({ path, body }, count) =>
     path !== "/token"
       ? {}
-      : body.includes("wrong")
+      : !body.includes("s3cret")
       ? reply(401, { error: "invalid_client" })
       : { access_token: `access-token-${count}`, expires_in: lifetime, refresh_token: "refresh-me-1" }
   );

@@ -60,7 +60,7 @@ export function flowPicture({ steps, flow }: RunView, base: string): Child {
   const drawn = [...rails.values()].filter(({ ends }) => ends.length > 0).map(({ edges, start, ends }, index) => {
     const free = busyUntil.findIndex((until) => until < start);
     const lane = free < 0 ? busyUntil.length : free;
-    busyUntil[lane] = ends.at(-1)!;
+    busyUntil[lane] = Math.max(...ends);
     const x = BOX + 28 + lane * LANE;
     const lines = ends.map((end, at) =>
       svg("path", {

@@ -50,8 +50,10 @@ const picker = el("input", {
   accept: ".aar,.aab",
   hidden: true,
   async onchange() {
+    const file = picker.files?.[0];
+    if (!file) return;
     const body = new FormData();
-    body.set("file", picker.files![0]);
+    body.set("file", file);
     picker.value = "";
     await ask<Listed>("/import", { method: "POST", body }).then(
       (made) => go(pathOf(made)),

@@ -21,9 +21,11 @@ const ROUTES: [RegExp, (...parts: string[]) => Promise<Page>][] = [
 async function pageFor(path: string): Promise<Page> {
   if (!path.startsWith("/runs/")) forgetRun();
   try {
-    const [pattern, draw] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [];
-    if (!draw) throw new Error("There is no such page.");
-    return await draw(...pattern!.exec(path)!.slice(1).map((part) => part && decodeURIComponent(part)));
+    for (const [pattern, draw] of ROUTES) {
+      const match = pattern.exec(path);
+      if (match) return await draw(...match.slice(1).map((part) => part && decodeURIComponent(part)));
+    }
+    throw new Error("There is no such page.");
   } catch (thrown) {
     return { title: "Error", crumbs: [["", path]], body: h("p.callout.bad", (thrown as Error).message) };
   }
@@ -35,9 +37,10 @@ document.body.prepend(
   h("header", crumbs, h("div.actions", button("Theme", toggleTheme), button("Keys", showKeys))),
   main,
 );
-let turn = 0;
-let timer = undefined as ReturnType<typeof setTimeout> | undefined;
-let shownText = "";
+/** Counts the drawings, so that one whose data came late gives way to a newer one. */
+let latestDrawing = 0;
+let timer: ReturnType<typeof setTimeout> | undefined;
+let shownText: string | null = null;
 
 /** Drawing again would take away what the user is typing, pressing or selecting. */
 function isBusy(): boolean {
@@ -46,20 +49,22 @@ function isBusy(): boolean {
 }
 
 async function show(isRefresh: boolean = false): Promise<void> {
-  const mine = ++turn;
+  const drawing = ++latestDrawing;
   clearTimeout(timer);
-  const again = (): void => void (timer = setTimeout(() => show(true), REFRESH_MS));
+  const again = (): void => {
+    timer = setTimeout(() => show(true), REFRESH_MS);
+  };
   if (isRefresh && isBusy()) return again();
   const filter = (all("input.filter")[0] as HTMLInputElement)?.value;
   const scrolled = all("[data-scroll]")[0]?.scrollTop;
   const focused = (document.activeElement as HTMLElement)?.dataset?.to;
   const top = scrollY;
   const page = await pageFor(here().pathname);
-  if (mine !== turn) return;
+  if (drawing !== latestDrawing) return;
   if (page.live) again();
   const content = h("div", page.body);
   if (isRefresh && content.textContent === shownText) return;
-  shownText = content.textContent!;
+  shownText = content.textContent;
   document.title = `${page.title} · aat`;
   fill(
     crumbs,
@@ -68,7 +73,10 @@ async function show(isRefresh: boolean = false): Promise<void> {
   );
   fill(main, content);
   const box = all("input.filter")[0] as HTMLInputElement | undefined;
-  if (isRefresh && box && filter) box.value = filter, box.dispatchEvent(new Event("input"));
+  if (isRefresh && box && filter) {
+    box.value = filter;
+    box.dispatchEvent(new Event("input"));
+  }
   const [list] = all("[data-scroll]");
   if (list) list.scrollTop = scrolled ?? 0;
   if (!isRefresh) all("a.step[aria-current]")[0]?.scrollIntoView({ block: "nearest" });
@@ -78,11 +86,12 @@ async function show(isRefresh: boolean = false): Promise<void> {
 
 addEventListener("click", (event) => {
   const anchor = (event.target as Element).closest<HTMLElement>("a[data-to]");
-  if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const to = anchor?.dataset.to;
+  if (!anchor || !to || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const isWithin = anchor.closest("[data-replace]") !== null;
   if (!isWithin) scrollTo(0, 0);
-  go(anchor.dataset.to!, isWithin);
+  go(to, isWithin);
 });
 addEventListener("popstate", () => show());
 

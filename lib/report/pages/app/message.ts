@@ -86,7 +86,8 @@ addEventListener("message", async ({ source, data }) => {
 
 export function visualizer(id: string, step: StepView, address: string): Child {
   const path = `/visualizers/${segment(id)}`;
-  const shown = step.response!.body!;
+  const shown = step.response?.body;
+  if (!shown) return empty("The response has no body to draw.");
   if (shown.cut && isReport) return empty("The body is too large for this report to draw.");
   const source = isReport ? { srcdoc: embeddedAnswer<string>(path) } : { src: `/api${path}` };
   frame = {

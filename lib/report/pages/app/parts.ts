@@ -119,7 +119,7 @@ export function filterBox(placeholder: string): HTMLElement {
   const oninput = ({ target }: Event): void => {
     const words = (target as HTMLInputElement).value.toLowerCase().split(" ");
     for (const row of document.querySelectorAll<HTMLElement>("[data-search]")) {
-      row.hidden = !words.every((word) => row.dataset.search!.includes(word));
+      row.hidden = !words.every((word) => row.dataset.search?.includes(word));
     }
   };
   return el("input.filter", { type: "search", placeholder: `${placeholder}  /`, "aria-label": placeholder, oninput });

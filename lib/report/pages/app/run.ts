@@ -23,8 +23,15 @@ import {
 import { ask, here, href, link, segment } from "./source.ts";
 import { stepPane } from "./step.ts";
 
+interface OpenRun {
+  /** The address of its page. */
+  base: string;
+  run: RunView;
+  timeline?: HTMLElement;
+}
+
 /** Moving between steps keeps the run and its timeline, so that it is as quick with a thousand steps as with five. */
-let kept: { base: string; run: RunView; timeline?: HTMLElement } | undefined;
+let kept: OpenRun | undefined;
 
 export function forgetRun(): void {
   kept = undefined;
@@ -82,19 +89,24 @@ function timeline({ steps, metadata, result, cleanupSkipped = [] }: RunView, bas
   );
 }
 
-async function stepsPanel(base: string, wanted: string | undefined): Promise<Child> {
-  const { run, run: { steps, result } } = kept!;
+async function stepsPanel(open: OpenRun, wanted: string | undefined): Promise<Child> {
+  const { base, run, run: { steps, result } } = open;
   if (steps.length === 0) return empty(run.live ? "Waiting for the first step…" : "No step ran.");
   const failed = steps.filter(({ state, kind }) => state === "failed" && kind !== "workflow");
-  const blamed = failed.find(({ stepId }) => result.error?.includes(`"${stepId}"`))?.stepId;
-  const id = wanted ?? blamed ?? result.findings?.find(({ fails }) => fails)?.stepId ?? (failed[0] ?? steps[0]).stepId;
-  const list = kept!.timeline ??= timeline(run, base);
+  // In Arazzo a step may fail and be handled, so there it is the last failure that ended the run.
+  const main = failed.filter(({ phase }) => phase !== "cleanup");
+  const blamed = (run.metadata.language === "arazzo" ? main.at(-1) : main[0]) ?? failed[0] ?? steps[0];
+  const id = wanted ?? result.findings?.find(({ fails }) => fails)?.stepId ?? blamed.stepId;
+  open.timeline ??= timeline(run, base);
+  const list = open.timeline;
   const pane = await stepPane(run, base, id).catch((thrown) => empty(thrown.message));
   const tab = here().searchParams.get("tab");
   for (const row of list.querySelectorAll<HTMLElement>("a.step")) {
     row.ariaCurrent = row.dataset.step === id ? "true" : null;
-    const to = row.dataset.to!.split("?")[0] + (tab ? `?tab=${segment(tab)}` : "");
-    if (to !== row.dataset.to) row.setAttribute("href", href(row.dataset.to = to));
+    const to = row.dataset.to?.split("?")[0] + (tab ? `?tab=${segment(tab)}` : "");
+    if (to === row.dataset.to) continue;
+    row.dataset.to = to;
+    row.setAttribute("href", href(to));
   }
   return h("div.split", list, h("article.card", pane));
 }
@@ -103,7 +115,8 @@ export async function runPage(ref: string, attempt: string | undefined, step: st
   const home = `/runs/${segment(ref)}`;
   const base = attempt ? `${home}/attempts/${attempt}` : home;
   if (kept?.base !== base || kept.run.live) kept = { base, run: await ask<RunView>(base) };
-  const { run, run: { metadata, summary, result, attempts = [] } } = kept;
+  const open = kept;
+  const { run, run: { metadata, summary, result, attempts = [] } } = open;
   const state = run.live ? "running" : run.unfinished ? "unfinished" : result.outcome;
   const title = metadata.planName || metadata.runId;
   const facts = [
@@ -118,7 +131,7 @@ export async function runPage(ref: string, attempt: string | undefined, step: st
   ];
   const { plan, ...about } = metadata;
   const views = await tabs("view", [
-    { name: "Steps", note: run.steps.length, draw: () => stepsPanel(base, step) },
+    { name: "Steps", note: run.steps.length, draw: () => stepsPanel(open, step) },
     summary.fuzz && { name: "Findings", note: result.findings?.length, draw: () => findings(run, base) },
     run.flow.length && { name: "Data flow", draw: () => flowPicture(run, base) },
     run.latency.length && { name: "Latency", draw: () => latency(run.latency) },

@@ -2,7 +2,11 @@
 import { parseExactly } from "../../../core/exact.ts";
 import { all, type Child, el } from "./dom.ts";
 
-const embedded = new Map(all("script[data-path]").map((script) => [decodeURI(script.dataset.path!), script]));
+/** A report's answers, as JSON text, by API path. */
+const embedded = new Map<string, string>();
+for (const { dataset: { path }, textContent } of all("script[data-path]")) {
+  if (path && textContent) embedded.set(decodeURI(path), textContent);
+}
 export const isReport = embedded.size > 0;
 export const abilities = { writable: false };
 
@@ -14,13 +18,16 @@ export function segment(text: string): string {
 }
 
 export function embeddedAnswer<T>(path: string): T | undefined {
-  const script = embedded.get(path);
-  return script && parseExactly(script.textContent!) as T;
+  const text = embedded.get(path);
+  return text === undefined ? undefined : parseExactly(text) as T;
 }
 
 export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
-  if (isReport && !embedded.has(path)) throw new Error("This report does not hold that page.");
-  if (isReport) return embeddedAnswer<T>(path)!;
+  if (isReport) {
+    const answer = embeddedAnswer<T>(path);
+    if (answer === undefined) throw new Error("This report does not hold that page.");
+    return answer;
+  }
   const response = await fetch(`/api${path}`, init).catch(() => {
     throw new Error("The server does not answer. Is aat web still running?");
   });
@@ -30,7 +37,10 @@ export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
 }
 
 export function here(): URL {
-  return new URL(isReport ? location.hash.slice(1) || embeddedAnswer<string>("home")! : location.href, "http://report");
+  return new URL(
+    isReport ? location.hash.slice(1) || embeddedAnswer<string>("home") || "/" : location.href,
+    "http://report",
+  );
 }
 
 export function href(path: string): string {

@@ -53,16 +53,16 @@ function origin(one: Resolution, base: string): Child {
   ];
 }
 
-function trips(list: Shown<Iteration>[]): Child {
-  return list.map((trip, at) => {
-    const { status: code, grpcCode } = trip.response ?? {};
+function exchanges(list: Shown<Iteration>[]): Child {
+  return list.map((exchange, at) => {
+    const { status: code, grpcCode } = exchange.response ?? {};
     const summary = [
       `${at + 1}  `,
-      status(code, grpcCode, code! < 400 ? "good" : "bad"),
-      ` ${trip.error ?? trip.request?.url ?? ""} `,
-      h("span.dim", took(trip.durationMs)),
+      status(code, grpcCode, code !== undefined && code < 400 ? "good" : "bad"),
+      ` ${exchange.error ?? exchange.request?.url ?? ""} `,
+      h("span.dim", took(exchange.durationMs)),
     ];
-    return folded(summary, () => [trips(trip.attempts ?? []), request(trip), response(trip)]);
+    return folded(summary, () => [exchanges(exchange.attempts ?? []), request(exchange), response(exchange)]);
   });
 }
 
@@ -82,6 +82,7 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
   const step = await ask<StepView>(address);
   const row = run.steps.find(({ stepId }) => stepId === id);
   const { outputs, inputs, resolutions, selections, validation, attempts, iterations, oasValidation: oas, fuzz } = step;
+  const { curl } = step;
   const state = row?.state ?? "passed";
   const checks = validation?.results ?? [];
   const readers = (name: string) =>
@@ -111,7 +112,7 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
     ),
     h(
       "div.actions",
-      step.curl && copyButton("Copy as cURL", () => step.curl!, "c"),
+      curl && copyButton("Copy as cURL", () => curl, "c"),
       copyButton("Copy link", () => new URL(href(address), location.href).href, "y"),
     ),
   );
@@ -122,7 +123,7 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
       step.request && { name: "Request", draw: () => request(step, address) },
       step.response && { name: "Response", draw: () => response(step, address) },
       step.evidence?.length &&
-      { name: "Evidence", note: step.evidence.length, draw: () => step.evidence!.map((one) => evidence(one, base)) },
+      { name: "Evidence", note: step.evidence.length, draw: () => step.evidence?.map((one) => evidence(one, base)) },
       outputs && Object.keys(outputs).length && {
         name: "Extractions",
         draw: () =>
@@ -156,12 +157,12 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
         : inputs && Object.keys(inputs).length && { name: "Inputs", draw: () => list(inputs) },
       selections?.length &&
       { name: "Selections", draw: () => selections.map(({ inputName, ...rest }) => section(inputName, list(rest))) },
-      attempts?.length && { name: "Retries", note: attempts.length, draw: () => trips(attempts) },
+      attempts?.length && { name: "Retries", note: attempts.length, draw: () => exchanges(attempts) },
       iterations?.length &&
       {
         name: "Iterations",
         note: iterations.length,
-        draw: () => [trips(iterations), h("p.dim", `Stopped by: ${step.repeatStop}`)],
+        draw: () => [exchanges(iterations), h("p.dim", `Stopped by: ${step.repeatStop}`)],
       },
       oas && { name: "OAS", draw: () => contract(oas) },
       fuzz && { name: "Fuzz", draw: () => list(fuzz) },

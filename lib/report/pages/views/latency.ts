@@ -17,7 +17,8 @@ export class Latencies {
   add(step: StepRecord): void {
     if (step.skipped || step.kind === "workflow") return;
     const earlier = exchangesOf(step).filter((one) => one !== step).map((one) => (one as Attempt).durationMs ?? 0);
-    const samples = this.#samples.get(step.node) ?? this.#samples.set(step.node, []).get(step.node)!;
+    const samples = this.#samples.get(step.node) ?? [];
+    this.#samples.set(step.node, samples);
     samples.push(...earlier.length > 0 ? earlier : [step.durationMs]);
   }
 
@@ -25,8 +26,9 @@ export class Latencies {
   rows(): LatencyRow[] {
     return [...this.#samples].map(([node, samples]) => {
       samples.sort((a, b) => a - b);
-      const [p50, p90, p99, max] = [50, 90, 99, 100].map((rank) => samples[Math.ceil(samples.length * rank / 100) - 1]);
-      return { node, count: samples.length, p50, p90, p99, max };
+      const percentile = (rank: number): number => samples[Math.ceil(samples.length * rank / 100) - 1];
+      const count = samples.length;
+      return { node, count, p50: percentile(50), p90: percentile(90), p99: percentile(99), max: percentile(100) };
     }).sort((a, b) => b.p90 - a.p90);
   }
 }

@@ -36,6 +36,12 @@ export interface RunView extends RunEnding, Shelving {
   latency: LatencyRow[];
 }
 
+function stateOf({ skipped, passed }: StepRecord, isForgiven: boolean): StepRow["state"] {
+  if (skipped) return "skipped";
+  if (passed) return "passed";
+  return isForgiven ? "forgiven" : "failed";
+}
+
 function notesOf(step: StepRecord): string[] {
   const violations = step.fuzz || step.expectFailure ? 0 : violationsOf(step).length;
   return [
@@ -57,8 +63,7 @@ export function runView({ path: _, steps: stored, ...run }: StoredRun): RunView 
     const step = load();
     for (const gatherer of [tally, tracer, latencies]) gatherer.add(step);
     const isForgiven = step.knownIssue?.applied || (run.result.outcome === "passed" && step.phase !== "cleanup");
-    const state = step.skipped ? "skipped" : step.passed ? "passed" : isForgiven ? "forgiven" : "failed";
-    return { ...head, state, notes: notesOf(step) };
+    return { ...head, state: stateOf(step, isForgiven), notes: notesOf(step) };
   });
   const summary = tally.summarize(run.metadata, run.result);
   const metadata = { ...run.metadata, instantiatedPlan: undefined };

@@ -4,6 +4,7 @@ import { curlCommand } from "../../../run/curl.ts";
 import type { RunMetadata } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import { Body } from "../../../transport/body.ts";
+import type { Request, Response } from "../../../transport/message.ts";
 
 export interface BodyView {
   size: number;
@@ -16,9 +17,9 @@ export interface BodyView {
 export type Shown<T> = T extends Body ? BodyView
   : T extends (infer Item)[] ? Shown<Item>[]
   : T extends { headers: object } | { request?: object; error?: string }
-    ? { [K in keyof T]: K extends Holder ? Shown<T[K]> : T[K] }
+    ? { [K in keyof T]: K extends BodyHolder ? Shown<T[K]> : T[K] }
   : T;
-type Holder = "request" | "response" | "body" | "attempts" | "iterations";
+type BodyHolder = "request" | "response" | "body" | "attempts" | "iterations";
 
 export interface Visualizer {
   id: string;
@@ -50,9 +51,10 @@ function bodyView(body: Body, most: number = BODY_CHARACTERS): BodyView {
 }
 
 function shown<T extends Pick<StepRecord, "request" | "response" | "attempts">>(exchange: T, most: number): Shown<T> {
-  const [request, response] = [exchange.request, exchange.response]
-    .map((message) => message && { ...message, body: message.body && bodyView(message.body, most) });
-  return { ...exchange, request, response, attempts: exchange.attempts?.map((one) => shown(one, most / 16)) } as Shown<
+  const withView = (message?: Request | Response) =>
+    message && { ...message, body: message.body && bodyView(message.body, most) };
+  const attempts = exchange.attempts?.map((attempt) => shown(attempt, most / 16));
+  return { ...exchange, request: withView(exchange.request), response: withView(exchange.response), attempts } as Shown<
     T
   >;
 }
