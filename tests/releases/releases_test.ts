@@ -1,7 +1,8 @@
-// Each folder here is a release: its public surface, and a project with the files that it stored.
+// Each folder here is a release: the names that its user docs show, and a project with the files that it stored.
 import assert from "node:assert/strict";
 import { listFolder } from "../../lib/core/files.ts";
 import { join } from "../../lib/core/path.ts";
+import { ROUTES } from "../../lib/serve/web/routes.ts";
 import { serveWeb } from "../../lib/serve/web/server.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
 import { Folder, reply, serve } from "../support/mod.ts";
@@ -21,7 +22,7 @@ async function passing(project, line) {
 for (const { name: release } of listFolder(HERE).filter(({ isDirectory }) => isDirectory)) {
   const stored = () => new Folder().copy(join(HERE, release, "stored"));
 
-  Deno.test(`no export, command, flag, key, route, tool or limit of ${release} is gone`, async () => {
+  Deno.test(`no export, command, flag, key, tool or limit that the docs of ${release} show is gone`, async () => {
     const now = await surfaceNow();
     const lines = Deno.readTextFileSync(join(HERE, release, "surface.txt")).trim().split(/\r?\n/);
     const gone = lines.flatMap((line) => {
@@ -31,6 +32,12 @@ for (const { name: release } of listFolder(HERE).filter(({ isDirectory }) => isD
     });
     assert.ok(lines.length > 100);
     assert.deepEqual(gone, []);
+  });
+
+  Deno.test(`the web UI has every route that the docs of ${release} show`, () => {
+    const routes = Deno.readTextFileSync(join(HERE, release, "routes.txt")).trim().split(/\r?\n/);
+    const patterns = Object.keys(ROUTES).map((pattern) => new RegExp(`^${pattern}$`));
+    assert.deepEqual(routes.filter((route) => !patterns.some((pattern) => pattern.test(route))), []);
   });
 
   Deno.test(`a batch that ${release} exported is imported, shown, reported and replayed`, async () => {

@@ -1,4 +1,4 @@
-/** The public surface. Run as a program, this prints the `surface.txt` to keep for a release. */
+/** The names that programs can use. Run as a program, this prints them; a release's `surface.txt` keeps those that its docs show. */
 import type { Entry } from "../../cmd/frame/command.ts";
 import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
 import { COMMANDS } from "../../cmd/table.ts";
@@ -9,7 +9,6 @@ import { aclOffer } from "../../lib/serve/mcp/acl.ts";
 import { arazzoOffer } from "../../lib/serve/mcp/arazzo.ts";
 import { projectOffer } from "../../lib/serve/mcp/graph/personas.ts";
 import type { Offer } from "../../lib/serve/mcp/mod.ts";
-import { ROUTES } from "../../lib/serve/web/routes.ts";
 import { fileSchema, KIND_NAMES } from "../../lib/suites/graph/format/schemas.ts";
 import { ROOT } from "../support/mod.ts";
 
@@ -55,7 +54,6 @@ export async function surfaceNow(): Promise<Surface> {
   for (const persona of ["api", "test"] as const) {
     surface[`tools for ${persona}`] = toolsOf(projectOffer({ manifest }, persona));
   }
-  for (const route of Object.keys(ROUTES)) surface[`route ${route}`] = [];
   for (const kind of KIND_NAMES) surface[`keys of ${kind}`] = keysIn(fileSchema(kind));
   for (const [name, schema] of Object.entries(OUTPUTS)) surface[`output of ${name}`] = keysIn(schema);
   await addCommands(surface, COMMANDS, "aat");
