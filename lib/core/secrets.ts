@@ -1,5 +1,5 @@
 /** The secrets that a run knows of, and how to hide them in text, however they were encoded. */
-import { layersOf, rangesIn } from "./search/escapes.ts";
+import { escapesLetters, layersOf, rangesIn } from "./search/escapes.ts";
 import { Finder, type Range, SHORTEST_FOUND } from "./search/finder.ts";
 import { isReference, isSensitiveName, isSensitiveSetting } from "./sensitive/names.ts";
 import { percentDecode, toByteString, utf8 } from "./text.ts";
@@ -11,6 +11,10 @@ export const SHORTEST_SEARCHED = 8;
 /** A whole value lies between the text's ends, quotes that are not a key's, or a form's separators. */
 const BEFORE_VALUE = /["'=]/g;
 const VALUE_END = /$|&|\\?["'](?!\s*:)/y;
+
+/** From this length on, a text is first searched for anchors, as long as there are few. */
+const LONG_TEXT = 65_536;
+const MOST_ANCHORS = 48;
 
 const URL_PASSWORD = /(:\/\/[^/@:\s]{0,200}:)[^/@\s"]+(?=@)/g;
 
@@ -40,6 +44,11 @@ function basicPassword(header: string): string | undefined {
   return encoded && /:(.*)/s.exec(new TextDecoder().decode(Uint8Array.fromBase64(encoded)))?.[1];
 }
 
+/** The longest run of letters and digits near the start of a form. Escaping leaves it as it is. */
+function anchorOf(form: string): string {
+  return form.slice(0, 32).split(/[^A-Za-z\d]/).reduce((longest, run) => (run.length > longest.length ? run : longest));
+}
+
 /** The ranges in order, with those that overlap made one. */
 function merged(ranges: Range[]): Range[] {
   const result: Range[] = [];
@@ -56,6 +65,7 @@ export class Secrets {
   #long?: Finder;
   #short = new Set<string>();
   #shortLengths = new Set<number>();
+  #anchors = new Set<string>();
   /** In lower case. */
   #headerNames = new Set<string>();
 
@@ -74,6 +84,7 @@ export class Secrets {
       }
     }
     for (const form of new Set(forms)) {
+      if (this.#anchors.size <= MOST_ANCHORS) this.#anchors.add(anchorOf(form));
       if (form.length < SHORTEST_FOUND || secret.length < SHORTEST_SEARCHED) {
         this.#short.add(form);
         this.#shortLengths.add(form.length);
@@ -132,12 +143,12 @@ export class Secrets {
 
   /** Whether a known secret is anywhere in the text. */
   occurIn(text: string): boolean {
-    return this.size > 0 && layersOf(text).some((layer) => this.#find(layer).length > 0);
+    return this.#mayOccurIn(text) && layersOf(text).some((layer) => this.#find(layer).length > 0);
   }
 
   /** The time is linear in the text, however many secrets there are. */
   hide(text: string): string {
-    const ranges = this.size === 0 ? [] : layersOf(text).reduceRight(
+    const ranges = !this.#mayOccurIn(text) ? [] : layersOf(text).reduceRight(
       (inner: Range[], layer) => merged([...rangesIn(layer, inner), ...this.#find(layer)]),
       [],
     );
@@ -149,6 +160,13 @@ export class Secrets {
     }
     hidden += text.slice(copied);
     return hidden.includes("@") ? hidden.replace(URL_PASSWORD, `$1${REDACTED}`) : hidden;
+  }
+
+  /** Rules out a long text by the engine's own search, which is many times quicker than reading its escapes. */
+  #mayOccurIn(text: string): boolean {
+    if (this.size === 0) return false;
+    if (text.length < LONG_TEXT || this.#anchors.size > MOST_ANCHORS) return true;
+    return this.#anchors.values().some((anchor) => text.includes(anchor)) || escapesLetters(text);
   }
 
   #find(text: string): Range[] {

@@ -59,6 +59,15 @@ Deno.test("a known secret is hidden in every encoding, and nothing around it is"
   );
 });
 
+Deno.test("a secret is found in a long text too, even with its letters escaped", () => {
+  const secrets = new Secrets();
+  secrets.add("key/51c9e07ab3");
+  const padding = "x ".repeat(50_000);
+  for (const written of ["key%2F51c9e07ab3", "key/51%63%39e07ab3", "key/51\\u00639e07ab3", "key/51&#99;9e07ab3"]) {
+    assert.equal(secrets.hide(padding + written).slice(padding.length), "[REDACTED]", written);
+  }
+});
+
 Deno.test("fields are hidden by name in each kind of body, which keeps its shape", () => {
   const hidden = (text, status) =>
     new Redactor(new Secrets()).body(new Body(text), status).text.replaceAll("[REDACTED]", "#");

@@ -1,6 +1,11 @@
 // A failure of our own gRPC client, or of a proxy, is never shown as the server's status.
+import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { constants, createServer } from "node:http2";
+import { descriptor, protobuf } from "../../lib/contract/protobuf/library.ts";
+import { decodeDescriptorSet, methodsOf } from "../../lib/contract/protobuf/mod.ts";
+import { closeGrpc, reflect } from "../../lib/transport/grpc/mod.ts";
+import { LAB_DESCRIPTORS } from "../contract/grpc_server.ts";
 import { assertOutcomes, Project } from "../suites/graph/project.ts";
 import { deadUrl } from "../support/mod.ts";
 
@@ -63,6 +68,33 @@ Deno.test("an expected gRPC failure passes only on a status that the server sent
     });
     await project.expect(2, "run plan Refuses", { env: { ...env, NO_PROXY: "" } });
   } finally {
+    server.close();
+  }
+});
+
+Deno.test("reflection goes on when the server lacks a file that its own imports only for options", async () => {
+  const field = (number, bytes) => protobuf.Writer.create().uint32(number << 3 | 2).bytes(Buffer.from(bytes)).finish();
+  const { file } = descriptor.FileDescriptorSet.decode(LAB_DESCRIPTORS);
+  file.at(-1).dependency = [...file.at(-1).dependency, "notes/options.proto"];
+  const files = Buffer.concat(file.map((one) => field(1, descriptor.FileDescriptorProto.encode(one).finish())));
+  function answerTo(question) {
+    if (question.includes("notes/options.proto")) return field(7, field(2, "no such file"));
+    return question.includes("lab.v1") ? field(4, files) : field(6, field(1, field(1, "lab.v1.Lab")));
+  }
+  const server = createServer().on("stream", (stream) => {
+    stream.on("error", () => {}).once("data", (question) => {
+      const answer = answerTo(question);
+      const prefix = Buffer.alloc(5);
+      prefix.writeUInt32BE(answer.length, 1);
+      withStatus(stream, "0", prefix, answer);
+    });
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  try {
+    const set = await reflect({ target: `grpc://127.0.0.1:${server.address().port}`, timeoutMs: 10_000 });
+    assert.ok(methodsOf(decodeDescriptorSet(set, "reflected")).has("lab.v1.Lab/Echo"));
+  } finally {
+    closeGrpc();
     server.close();
   }
 });

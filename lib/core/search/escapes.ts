@@ -21,6 +21,13 @@ function meaningOf(escape: string): string {
   return code <= 0x10ffff ? String.fromCodePoint(code) : escape;
 }
 
+const ESCAPED_LETTER = /(?:%(?:25)*|(?:\\|%5c)u00)(?:3\d|[46][1-9a-f]|[57][\da])|#(?:x|\d)[\da-f]*;|%26%23/i;
+
+/** Whether a letter or a digit may be written as an escape, which few encoders do. */
+export function escapesLetters(text: string): boolean {
+  return ESCAPED_LETTER.test(text);
+}
+
 /** As in a URL inside JSON inside JSON. */
 const MOST_LAYERS = 3;
 

@@ -139,15 +139,17 @@ class FieldScanner {
     if (text[nameEnd] !== "=") return undefined;
     const name = text.slice(nameStart, nameEnd);
     const before = text[nameStart - 1] ?? "";
+    const isInQuery = (before === "?" || before === "&") && isSensitiveSetting(name);
+    if (!isInQuery && !isSensitiveName(name)) return nameEnd;
     const attribute = /\s/.test(before) ? matchAt(ATTRIBUTE_VALUE, text, nameEnd) : null;
     const written = attribute?.[2] ?? matchAt(FORM_VALUE, text, nameEnd)?.[1];
     if (written === undefined) return nameEnd;
     const value = attribute ? written : percentDecode(written.replaceAll("+", " "));
-    const isQueryKey = /[?&]/.test(before) && isSensitiveSetting(name) && value.length >= SHORTEST_QUERY_KEY;
-    if (!isSecretField(name, value) && !(isQueryKey && !isReference(value))) return undefined;
     const start = nameEnd + 1 + (attribute?.[1].length ?? 0);
-    this.found.push({ start, end: start + written.length, value });
-    return start + written.length;
+    const end = start + written.length;
+    const isQueryKey = isInQuery && value.length >= SHORTEST_QUERY_KEY && !isReference(value);
+    if (isQueryKey || isSecretField(name, value)) this.found.push({ start, end, value });
+    return end;
   }
 
   /** `<name>value</name>` */
