@@ -1,6 +1,7 @@
 /** `aat arazzo catalog`. */
 import { stdout } from "../../lib/report/terminal/screen.ts";
-import { catalogEntry, loadFolder } from "../../lib/suites/arazzo/describe.ts";
+import { catalogEntry } from "../../lib/suites/arazzo/describe.ts";
+import { loadFolder } from "../../lib/suites/arazzo/folder.ts";
 import { arazzoCommand } from "./frame.ts";
 import { showSkipped, workflowTable } from "./tables.ts";
 

@@ -20,7 +20,7 @@ export const WORKFLOW_ARGUMENT = { name: "workflow-id", doc: "a workflow's id" }
 
 /** Codes that name a command's own refusals. Any other fault is the document's. */
 const OWN_CODES =
-  /^(?:input-format|openapi-read-file|trace-|export-|workflow-|dir-read|unknown-command|json-unsupported|output-not-yaml|no-|internal)/;
+  /^(?:input-format|openapi-read-file|trace-|export-|workflow-|dir-read|unknown-command|json-unsupported|output-not-yaml|file-exists|no-|internal)/;
 
 export function errorObject(command: string, { code, kind, diagnostics }: Problem) {
   const cause = OWN_CODES.test(code) ? code : `spec-${stageOf(diagnostics[0]).replace(/[A-Z]/g, "-$&")}`;

@@ -1,14 +1,10 @@
 /** The flags that `run` and `test` share, and the options that they stand for. */
-import { warning } from "../../lib/core/diagnostic.ts";
 import { parseDuration } from "../../lib/core/duration.ts";
 import { resolve } from "../../lib/core/path.ts";
-import { suggestion } from "../../lib/core/suggest.ts";
-import type { Description } from "../../lib/suites/arazzo/document/model.ts";
-import type { ExecutionOptions, TransportWarning } from "../../lib/suites/arazzo/execute/context.ts";
+import type { ExecutionOptions } from "../../lib/suites/arazzo/execute/context.ts";
+import { GivenInputs, headersFrom } from "../../lib/suites/arazzo/given.ts";
 import { isRemote, Sources } from "../../lib/suites/arazzo/link/sources.ts";
 import { type Flag, flag, type FlagValues, usageProblem } from "../frame/command.ts";
-import { showWarnings } from "../frame/dispatch.ts";
-import { headersFrom } from "./inputs.ts";
 
 /** In milliseconds. A bare number is seconds. */
 export function durationFlag(doc: string): Flag<number | undefined> {
@@ -30,15 +26,20 @@ export const SOURCE_FLAGS = {
   "allow-remote": flag.boolean("fetch sources whose url is http or https"),
 };
 
-export const EXECUTION_FLAGS = {
+export const INPUT_FLAGS = {
   "input": { ...flag.list("KEY=VALUE", "a workflow input; '$NAME' reads an environment variable"), short: "i" },
   "input-json": flag.list("KEY=JSON", "a workflow input, as JSON"),
+  "input-file": flag.list("[KEY=]FILE", "a JSON or YAML file of inputs; with KEY, a file whose content is that input"),
+};
+
+export const EXECUTION_FLAGS = {
   "header": { ...flag.list("NAME=VALUE", "a header for every request; also 'NAME: VALUE'"), short: "H" },
   ...SOURCE_FLAGS,
   "parallel": flag.boolean("start each step as soon as the steps that it needs have passed"),
-  "strict-inputs": flag.boolean("refuse inputs that break the workflow's schema"),
+  "strict": flag.boolean("refuse a document that gets a warning, such as for a spelling that is not standard"),
+  "strict-inputs": flag.boolean("refuse any input that breaks the workflow's schema, not only a missing one"),
   "oas-validate": flag.boolean("fail a step whose request or response breaks its OpenAPI description"),
-  "expr-diagnostics": flag.choice(["off", "warn", "error"], "what to do when an expression has no value", "off"),
+  "expr-diagnostics": flag.choice(["off", "warn", "error"], "what to do about any expression that has no value", "off"),
   "http-timeout": { ...durationFlag("for each request (default 30s)"), short: "t" },
   "execution-timeout": durationFlag("for a whole workflow (default 5m)"),
   "max-response-size": flag.integer("bytes in a response body", 1, 10 * 1024 * 1024),
@@ -48,11 +49,12 @@ export const EXECUTION_FLAGS = {
   "ca-file": flag.text("FILE", "also trust this PEM certificate authority"),
   "insecure-host": flag.list("HOST[:PORT]", "do not check this host's certificate"),
   "insecure": flag.boolean("do not check any certificate"),
-  "no-transport-warnings": flag.boolean("print no warning about unchecked certificates or unencrypted credentials"),
   "output": flag.text("DIR", "keep an archive in this folder, for aat run show"),
 };
 
-type Values = FlagValues<typeof EXECUTION_FLAGS>;
+export function inputsFrom(flags: FlagValues<typeof INPUT_FLAGS>): GivenInputs {
+  return new GivenInputs({ files: flags["input-file"], text: flags.input, json: flags["input-json"] });
+}
 
 export function sourcesFrom(flags: FlagValues<typeof SOURCE_FLAGS>): Sources {
   const servers = Object.fromEntries(
@@ -64,29 +66,11 @@ export function sourcesFrom(flags: FlagValues<typeof SOURCE_FLAGS>): Sources {
   return new Sources({ provided: flags.openapi, servers, allowRemote: flags["allow-remote"] });
 }
 
-/** A misspelt name would send the requests to the very server that the user meant to avoid. */
-export async function checkServers({ server }: Values, descriptions: Description[], sources: Sources): Promise<void> {
-  const named = server.map(([name]) => name).filter((name) => !isRemote(name));
-  if (named.length === 0 || descriptions.length === 0) return;
-  const reached = new Set(descriptions);
-  const names = new Set<string>();
-  for (const description of reached) {
-    for (const source of description.sources.values()) {
-      names.add(source.name);
-      // One that does not load is reported if a step needs it.
-      if (source.type === "arazzo") {
-        await sources.description(source, description).then((d) => reached.add(d), () => {});
-      }
-    }
-  }
-  const stray = named.find((name) => !names.has(name));
-  if (stray) throw usageProblem(`--server names no source: "${stray}"${suggestion(stray, names, "sources")}`);
-}
-
-export function executionFrom(flags: Values): ExecutionOptions {
+export function executionFrom(flags: FlagValues<typeof EXECUTION_FLAGS>): ExecutionOptions {
   return {
     headers: headersFrom(flags.header),
     parallel: flags.parallel,
+    strict: flags.strict,
     strictInputs: flags["strict-inputs"],
     oasValidate: flags["oas-validate"],
     expressionDiagnostics: flags["expr-diagnostics"],
@@ -101,9 +85,4 @@ export function executionFrom(flags: Values): ExecutionOptions {
       tls: flags["ca-file"] === undefined ? undefined : { caFile: resolve(flags["ca-file"]) },
     },
   };
-}
-
-export function showTransportWarnings(warnings: Iterable<TransportWarning>, flags: Values): void {
-  if (flags["no-transport-warnings"] || Deno.env.get("ARAZZO_NO_TRANSPORT_WARNINGS") === "1") return;
-  showWarnings([...warnings].map(({ kind, message }) => warning(kind, message)));
 }

@@ -3,14 +3,12 @@ import { problem } from "../../lib/core/diagnostic.ts";
 import { kindOf } from "../../lib/core/files.ts";
 import { arazzoOffer } from "../../lib/serve/mcp/arazzo.ts";
 import { loadDescription, loadFolder } from "../../lib/suites/arazzo/mod.ts";
+import { checkServerNames } from "../../lib/suites/arazzo/link/servers.ts";
 import { flag, usageProblem } from "../frame/command.ts";
 import { serveMcp, SERVING_FLAGS, tokenOf } from "../serve/serving.ts";
 import { arazzoCommand } from "./frame.ts";
-import { checkServers, EXECUTION_FLAGS, executionFrom, sourcesFrom } from "./options.ts";
+import { EXECUTION_FLAGS, executionFrom, sourcesFrom } from "./options.ts";
 import { showSkipped } from "./tables.ts";
-
-const { input: _input, "input-json": _json, "no-transport-warnings": _quiet, ...RUN_FLAGS } = EXECUTION_FLAGS;
-const NO_INPUTS = { input: [], "input-json": [], "no-transport-warnings": true };
 
 export default arazzoCommand("serve", {
   details:
@@ -19,7 +17,7 @@ export default arazzoCommand("serve", {
   flags: {
     dir: flag.list("DIR", "also serve the documents under this folder"),
     "allowed-dir": flag.list("DIR", "refuse any file that a client names outside these folders"),
-    ...RUN_FLAGS,
+    ...EXECUTION_FLAGS,
     ...SERVING_FLAGS,
   },
   async run({ args: files, flags, interrupt }) {
@@ -31,15 +29,11 @@ export default arazzoCommand("serve", {
     if (stray) throw problem("dir-read", `cannot read ${stray}: it is not a folder`);
     const sources = sourcesFrom(flags);
     const found = await Promise.all(folders.map(loadFolder));
-    const named = await Promise.all(files.map(loadDescription));
+    const named = await Promise.all(files.map((file) => loadDescription(file, flags)));
     showSkipped(found.flatMap(({ skipped }) => skipped));
-    const all = { ...flags, ...NO_INPUTS };
-    await checkServers(
-      all,
-      [...named, ...found.flatMap(({ loaded }) => loaded.map((one) => one.description))],
-      sources,
-    );
-    const settings = { files, folders, allowed, archives, sources: sources.options, execution: executionFrom(all) };
+    const underFolders = found.flatMap(({ loaded }) => loaded.map(({ description }) => description));
+    await checkServerNames([...named, ...underFolders], sources);
+    const settings = { files, folders, allowed, archives, sources: sources.options, execution: executionFrom(flags) };
     return await serveMcp(arazzoOffer(settings), flags, interrupt());
   },
 });

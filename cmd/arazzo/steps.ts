@@ -2,7 +2,7 @@
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { listSteps } from "../../lib/suites/arazzo/describe.ts";
 import { loadDescription } from "../../lib/suites/arazzo/document/read.ts";
-import { workflowIn } from "../../lib/suites/arazzo/execute/run.ts";
+import { workflowIn } from "../../lib/suites/arazzo/document/model.ts";
 import { arazzoCommand, SPEC_ARGUMENT, WORKFLOW_ARGUMENT } from "./frame.ts";
 import { stepTable } from "./tables.ts";
 

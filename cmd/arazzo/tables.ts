@@ -1,7 +1,8 @@
 /** Draws the listings that several commands share. */
 import { warning } from "../../lib/core/diagnostic.ts";
 import { columns, stdout } from "../../lib/report/terminal/screen.ts";
-import type { listSteps, listWorkflows, loadFolder } from "../../lib/suites/arazzo/describe.ts";
+import type { listSteps, listWorkflows } from "../../lib/suites/arazzo/describe.ts";
+import type { loadFolder } from "../../lib/suites/arazzo/folder.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 
 /** The first row is the heading. Only the first line of a cell is shown. */
@@ -12,9 +13,9 @@ export function table(rows: (string | undefined)[][], indent = ""): string[] {
 }
 
 export function workflowTable(workflows: ReturnType<typeof listWorkflows>, indent?: string): string[] {
-  const rows = workflows.map((
-    { id, inputs, outputs, summary },
-  ) => [id, inputs.join(", "), outputs.join(", "), summary]);
+  const rows = workflows.map(({ id, inputs, outputs, summary }) => {
+    return [id, inputs.join(", "), outputs.join(", "), summary];
+  });
   return table([["WORKFLOW", "INPUTS", "OUTPUTS", "SUMMARY"], ...rows], indent);
 }
 

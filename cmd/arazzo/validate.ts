@@ -13,22 +13,22 @@ export default arazzoCommand("validate", {
   args: [SPEC_ARGUMENT],
   flags: { strict: flag.boolean("treat warnings as errors"), ...SOURCE_FLAGS },
   async run({ args: [file], flags }) {
-    const { description, problems, valid } = await validateDocument(file, sourcesFrom(flags), flags.strict);
+    const validation = await validateDocument(file, sourcesFrom(flags), flags.strict);
+    const { problems, valid } = validation;
     const { error: errors = [], warning: warnings = [] } = Object.groupBy(problems, (found) => found.severity);
     const cautions = flags.json && warnings.length > 0 ? issuesOf(warnings) : undefined;
     const tally = warnings.length > 0 ? `, ${counted(warnings.length, "warning")}` : "";
     if (!flags.json) stderr.line(...drawDiagnostics(problems, stderr));
-    if (!valid) {
+    if (!validation.valid) {
       const failure = errorObject("validate", new Problem(errors));
       if (flags.json) stdout.json({ ...failure, valid, file, errors: issuesOf(errors), warnings: cautions });
       else stderr.line(stderr.paint(`Invalid: ${file} (${counted(errors.length, "error")}${tally})`, "red"));
       return 1;
     }
-    const {
-      document: { arazzo: version, info: { title } },
-      workflows: { size: workflows },
-      sources: { size: sources },
-    } = description!;
+    const { description } = validation;
+    const { arazzo: version, info: { title } } = description.document;
+    const workflows = description.workflows.size;
+    const sources = description.sources.size;
     const about = `${counted(workflows, "workflow")}, ${counted(sources, "source")}${tally}`;
     if (flags.json) stdout.json({ valid, file, version, title, workflows, sources, warnings: cautions });
     else stdout.line(stdout.paint(`Valid Arazzo ${version} spec: ${title} (${about})`, "green"));

@@ -32,19 +32,29 @@ function isFileSchema(schema: SpecNode | undefined): boolean {
   return schema.text("format") === "binary" || schema.text("type") === "file" || schema.get("contentMediaType").exists;
 }
 
-/** A list gives one part for each item, an object goes as JSON, and a binary property as a file. */
-export function describedParts(fields: JsonObject, schema?: SpecNode, encoding?: SpecNode): Part[] {
+/**
+ * A list gives one part for each item, an object goes as JSON, and a binary property as a file. `bytesOf` gives the
+ * bytes that a value was read from, which a file part then holds unchanged.
+ */
+export function describedParts(
+  fields: JsonObject,
+  schema?: SpecNode,
+  encoding?: SpecNode,
+  bytesOf?: (value: Json) => Uint8Array | undefined,
+): Part[] {
   return presentFields(fields).flatMap(([name, value]) => {
     const property = propertyOf(schema, name)?.follow();
-    const isFile = isFileSchema(Array.isArray(value) ? property?.get("items").follow() : property);
+    const isFileProperty = isFileSchema(property) || isFileSchema(property?.get("items").follow());
     // The description may list several types, and a range such as `image/*` is no type to send.
     const declaredType = encoding?.get(name).text("contentType")?.split(",").find((type) => !type.includes("*"))
       ?.trim();
-    return (Array.isArray(value) ? value : [value]).map((item) => {
+    return (Array.isArray(value) && !(isFileProperty && bytesOf?.(value)) ? value : [value]).map((item) => {
+      const bytes = isFileProperty || typeof item === "string" ? bytesOf?.(item) : undefined;
+      const isFile = isFileProperty || bytes !== undefined;
       const usualType = isObject(item) ? "application/json" : isFile ? "application/octet-stream" : undefined;
       return {
         name,
-        content: asText(item),
+        content: bytes ?? asText(item),
         contentType: declaredType ?? usualType,
         filename: isFile ? name : undefined,
       };

@@ -1,11 +1,7 @@
 /** What `list`, `steps`, `show` and `catalog` say of documents, in arazzo-cli's shapes. */
-import { type Diagnostic, Problem, problem } from "../../core/diagnostic.ts";
-import { kindOf, listFiles, readSource } from "../../core/files.ts";
-import { join } from "../../core/path.ts";
 import { asText } from "../../core/text.ts";
 import { inputsOf } from "./document/inputs.ts";
 import type { Description, Workflow } from "./document/model.ts";
-import { loadDescription } from "./document/read.ts";
 
 const outputNames = ({ outputs }: Workflow) => outputs.map(({ name }) => name).sort();
 
@@ -20,24 +16,19 @@ export function listWorkflows({ workflows }: Description) {
 
 /** In the order written. */
 export function listSteps({ written }: Workflow) {
-  return written.steps.map((step, position) => {
-    const { stepId, description, operationPath: url, operationId, channelPath, action, timeout, dependsOn } = step;
-    const correlationId = step.correlationId === undefined ? undefined : asText(step.correlationId);
-    const referencedWorkflow = step.workflowId;
-    return {
-      stepId,
-      description,
-      url,
-      operationId,
-      channelPath,
-      referencedWorkflow,
-      action,
-      timeout,
-      correlationId,
-      dependsOn,
-      position,
-    };
-  });
+  return written.steps.map((step, position) => ({
+    stepId: step.stepId,
+    description: step.description,
+    url: step.operationPath ?? step["x-operation"]?.url,
+    operationId: step.operationId,
+    channelPath: step.channelPath,
+    referencedWorkflow: step.workflowId,
+    action: step.action,
+    timeout: step.timeout,
+    correlationId: step.correlationId === undefined ? undefined : asText(step.correlationId),
+    dependsOn: step.dependsOn,
+    position,
+  }));
 }
 
 const sourcesOf = ({ sources }: Description) =>
@@ -70,36 +61,4 @@ export function catalogEntry(description: Description, file: string) {
     sources: sourcesOf(description),
     workflows: listWorkflows(description),
   };
-}
-
-/** At the start of a line in YAML, or after any member in JSON. */
-const ARAZZO_KEY = /(?:^["']?|[{,]\s*")arazzo["']?\s*:\s*["']?\d/m;
-
-/** The Arazzo documents under a folder, relative to it: those named so, and those that have an `arazzo` key. */
-export function findDocuments(folder: string): string[] {
-  if (kindOf(folder) !== "folder") throw problem("dir-read", `cannot read ${folder}: it is not a folder`);
-  return listFiles(folder, /\.(?:ya?ml|json)$/i, true).filter((file) => {
-    if (/(?:^|\/)node_modules\//.test(file)) return false;
-    if (/(?:^|[/.])arazzo\.\w+$/i.test(file)) return true;
-    try {
-      return ARAZZO_KEY.test(readSource(join(folder, file)).text);
-    } catch {
-      return false;
-    }
-  });
-}
-
-/** The documents under a folder that load, and the first error of each that does not. */
-export async function loadFolder(folder: string) {
-  const loaded: { file: string; description: Description }[] = [];
-  const skipped: { file: string; cause: Diagnostic }[] = [];
-  for (const file of findDocuments(folder)) {
-    try {
-      loaded.push({ file, description: await loadDescription(join(folder, file)) });
-    } catch (thrown) {
-      if (!(thrown instanceof Problem)) throw thrown;
-      skipped.push({ file, cause: thrown.diagnostics[0] });
-    }
-  }
-  return { loaded, skipped };
 }

@@ -14,10 +14,12 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import { toYaml } from "../../core/yaml/mod.ts";
 import { formatPointer } from "../../query/pointer.ts";
 
+type GeneratedStep = JsonObject & { stepId: string };
+
 const SOURCE = "api";
 const slug = (name: string) => wordsOf(name).join("-").replace(/[^\w-]/g, "") || "resource";
 const outputName = (name: string) => name.replace(/[^\w-]/g, "_");
-const stepOf = (verb: string, { name }: { name: string }) => `${verb}-${slug(name)}`;
+const idFor = (verb: string, { name }: { name: string }) => `${verb}-${slug(name)}`;
 
 function target(operation: Operation, spec: Spec): JsonObject {
   const { id, path, method } = operation;
@@ -49,24 +51,24 @@ function originExpression({ origin }: Key): string {
 function workflowOf(lifecycle: Lifecycle, spec: Spec): JsonObject {
   const { resource, parents, create, read, update, remove } = lifecycle;
   const inputs: JsonObject = {};
-  const steps: JsonObject[] = [];
+  const steps: GeneratedStep[] = [];
   const outputs = new Map<string, JsonObject>();
 
   /** Declares an output on an earlier step, and gives the expression that reads it. */
   function carried(stepId: string, name: string, expression: string): string {
-    outputs.get(stepId)![outputName(name)] = expression;
+    outputs.set(stepId, { ...outputs.get(stepId), [outputName(name)]: expression });
     return `$steps.${stepId}.outputs.${outputName(name)}`;
   }
   const sent = (stepId: string, name: string) =>
     carried(stepId, `sent_${name}`, `$request.body#${formatPointer([name])}`);
 
   function valueOf({ value }: Field, owner: Lifecycle, verb: string): Json {
-    const created = stepOf("create", owner.resource);
+    const created = idFor("create", owner.resource);
     switch (value.kind) {
       case "literal":
         return value.value;
       case "key":
-        return carried(stepOf("create", value.key.resource), value.key.name, originExpression(value.key));
+        return carried(idFor("create", value.key.resource), value.key.name, originExpression(value.key));
       case "sent":
         return sent(created, value.name);
       case "returned":
@@ -82,15 +84,14 @@ function workflowOf(lifecycle: Lifecycle, spec: Spec): JsonObject {
     }
   }
 
-  function add(
+  function addStep(
     verb: string,
     owner: Lifecycle,
     { operation, fields }: OperationCall,
     conditions: string[] = [],
     status?: string,
   ): string {
-    const stepId = stepOf(verb, owner.resource);
-    outputs.set(stepId, {});
+    const stepId = idFor(verb, owner.resource);
     const schemes = spec.securitySchemes.filter(({ name, kind }) =>
       kind !== "other" && operation.security[0]?.includes(name)
     );
@@ -111,7 +112,7 @@ function workflowOf(lifecycle: Lifecycle, spec: Spec): JsonObject {
       stepId,
       ...target(operation, spec),
       ...parameters.length > 0 && { parameters },
-      ...type && (body.length > 0 || operation.body!.required) && {
+      ...type && (body.length > 0 || operation.body?.required) && {
         requestBody: {
           contentType: type.includes("*") ? "application/json" : type,
           payload: properties[""] ?? properties,
@@ -126,23 +127,23 @@ function workflowOf(lifecycle: Lifecycle, spec: Spec): JsonObject {
     echoes.filter(({ path }) => path.every((key) => /^[\w.@$-]+$/.test(key)))
       .map(({ name, path }) => `$response.body#${formatPointer(path)} == ${sent(stepId, name)}`);
 
-  for (const parent of parents) add("create", parent, parent.create);
-  const created = add("create", lifecycle, create);
-  if (read) add("read", lifecycle, read, echoed(created, read.echoes));
-  const updated = update && add("update", lifecycle, update);
-  if (updated && read) add("read-updated", lifecycle, read, echoed(updated, [update.echo]));
-  if (remove) add("delete", lifecycle, remove);
-  if (remove && read) add("read-deleted", lifecycle, read, [], "$statusCode == 404 || $statusCode == 410");
-  for (const parent of parents.toReversed()) if (parent.remove) add("delete", parent, parent.remove);
+  for (const parent of parents) addStep("create", parent, parent.create);
+  const created = addStep("create", lifecycle, create);
+  if (read) addStep("read", lifecycle, read, echoed(created, read.echoes));
+  const updated = update && addStep("update", lifecycle, update);
+  if (updated && read) addStep("read-updated", lifecycle, read, echoed(updated, [update.echo]));
+  if (remove) addStep("delete", lifecycle, remove);
+  if (remove && read) addStep("read-deleted", lifecycle, read, [], "$statusCode == 404 || $statusCode == 410");
+  for (const parent of parents.toReversed()) if (parent.remove) addStep("delete", parent, parent.remove);
   const keys = resource.keys.map((key) => [outputName(key.name), carried(created, key.name, originExpression(key))]);
 
   const required = Object.keys(inputs).filter((name) => name !== "unique");
-  const withOutputs = (step: JsonObject) => {
-    const own = outputs.get(step.stepId as string)!;
-    return Object.keys(own).length > 0 ? { ...step, outputs: own } : step;
+  const withOutputs = (step: GeneratedStep) => {
+    const own = outputs.get(step.stepId);
+    return own ? { ...step, outputs: own } : step;
   };
   return {
-    workflowId: stepOf("crud", resource),
+    workflowId: idFor("crud", resource),
     summary: `The life of one ${wordsOf(resource.name).join(" ")}`,
     ...Object.keys(inputs).length > 0 &&
       { inputs: { type: "object", ...required.length > 0 && { required }, properties: inputs } },

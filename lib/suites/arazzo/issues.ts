@@ -1,7 +1,7 @@
 /** Words a diagnostic as arazzo-cli's `validate --json` does. */
-import { collecting, type Diagnostic, type Span } from "../../core/diagnostic.ts";
+import { collecting, type Diagnostic, type Source, type Span } from "../../core/diagnostic.ts";
 import { placeOf } from "../../core/place.ts";
-import { parseYaml, type YamlNode } from "../../core/yaml/mod.ts";
+import { parseYaml, type YamlEntry, type YamlNode } from "../../core/yaml/mod.ts";
 
 /** Where loading stopped, as arazzo-cli names it. */
 export type Stage = "readFile" | "parseYaml" | "componentResolution" | "validation";
@@ -12,19 +12,21 @@ export function stageOf({ code }: Diagnostic): Stage {
   return code === "unknown-component" ? "componentResolution" : "validation";
 }
 
-/** The first pattern to match a diagnostic's code and message names its kind. Other codes are kinds already. */
+/** The first pattern to match a diagnostic's code names its kind. Other codes are kinds already. */
 const KINDS: [RegExp, string][] = [
-  [/^missing-key parameter .*"value"/, "missingParameterValue"],
-  [/^missing-key/, "missingRequiredField"],
-  [/^unknown-key/, "unknownField"],
-  [/^unknown-value unknown parameter/, "invalidParameterLocation"],
-  [/^unknown-value unknown criterion/, "invalidCriterionType"],
-  [/^unknown-value unknown selector/, "invalidSelectorType"],
-  [/^unknown-value unknown async/, "invalidAsyncStep"],
-  [/^wrong-type retry/, "invalidRetryField"],
+  [/^missing-key$/, "missingRequiredField"],
+  [/^unknown-key$/, "unknownField"],
   [/^bad-(?:jsonpath|xpath|pointer)/, "invalidExpression"],
   [/^(?:unknown-component|operation-id|workflow-not|source-|remote-|dangling|unsupported-source)/, "invalidReference"],
 ];
+
+function kindOf(found: Diagnostic): string | undefined {
+  const listed = KINDS.find(([pattern]) => pattern.test(found.code));
+  if (listed) return listed[1];
+  const stage = stageOf(found);
+  if (stage === "readFile" || stage === "parseYaml") return undefined;
+  return found.code.replace(/-(\w)/g, (_, letter) => letter.toUpperCase());
+}
 
 /** Such as `workflows[0].steps[2].operationId`. */
 function pathTo({ start }: Span, root: YamlNode): string {
@@ -36,9 +38,7 @@ function pathTo({ start }: Span, root: YamlNode): string {
       path += index < 0 ? "" : `[${index}]`;
       node = node.items[index];
     } else {
-      const entry: { key: { text: string }; value: YamlNode } | undefined = node.entries.findLast(({ key }) =>
-        key.start <= start
-      );
+      const entry: YamlEntry | undefined = node.entries.findLast(({ key }) => key.start <= start);
       path += entry ? `.${entry.key.text}` : "";
       node = entry?.value;
     }
@@ -48,27 +48,25 @@ function pathTo({ start }: Span, root: YamlNode): string {
 
 /** arazzo-cli's issues, each with its file, line and column added. */
 export function issuesOf(problems: readonly Diagnostic[]) {
-  const trees = new Map<unknown, YamlNode | undefined>();
+  const trees = new Map<Source, YamlNode | undefined>();
+  const pathOf = (span: Span): string | undefined => {
+    if (!trees.has(span.source)) trees.set(span.source, collecting([], () => parseYaml(span.source)));
+    const tree = trees.get(span.source);
+    return (tree && pathTo(span, tree)) || undefined;
+  };
   return problems.map((found) => {
-    const { code, message, span, advice } = found;
-    if (span && !trees.has(span.source)) trees.set(span.source, collecting([], () => parseYaml(span.source)));
-    const source = stageOf(found);
-    const tree = trees.get(span?.source);
-    const kind = KINDS.find(([pattern]) => pattern.test(`${code} ${message}`))?.[1] ??
-      (/^(?:readFile|parseYaml)$/.test(source)
-        ? undefined
-        : code.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()));
-    const { file, line, column, excerpt } = span ? placeOf(span) : {} as Partial<ReturnType<typeof placeOf>>;
+    const { message, span, advice } = found;
+    const place = span && placeOf(span);
     return {
-      source,
-      kind,
-      path: (tree && pathTo(span!, tree)) || undefined,
+      source: stageOf(found),
+      kind: kindOf(found),
+      path: span && pathOf(span),
       message,
       advice,
-      file,
-      line,
-      column,
-      excerpt,
+      file: place?.file,
+      line: place?.line,
+      column: place?.column,
+      excerpt: place?.excerpt,
     };
   });
 }

@@ -67,7 +67,7 @@ Deno.test("run prints outputs, keeps credentials out of its files, and replays o
   folder.write({ "drifted.yaml": document({ main: drifted, short: [main.steps[0]] }) });
   const mismatch = await json(folder, "replay t.json --spec drifted.yaml", 1);
   assert.equal(mismatch.code, "RUNTIME_REPLAY_REQUEST_MISMATCH");
-  assert.match(mismatch.error, /the URL was .*1\.50.* and is now .*other/);
+  assert.match(mismatch.error, /it had "GET .*1\.50.* and now has .*other/);
   assert.equal(
     (await json(folder, "replay t.json --spec drifted.yaml --workflow-id short", 1)).code,
     "REPLAY_REQUEST_COUNT_MISMATCH",
@@ -94,9 +94,8 @@ Deno.test("a dry run sends nothing, and .env supplies only what is not set", asy
   using folder = project(server.url, { main }, { files: { ".env": 'ITEM="from-file"\nKEPT=file\nbroken\n' } });
   const result = await folder.aat(`arazzo ${RUN} -i id=$ITEM -H X:y --dry-run --json`, { env: { KEPT: "" } });
   const { requests } = await conforms("run", result.json);
-  assert.deepEqual(requests.map(({ url, body }) => [url.replace(server.url, ""), body]), [["/items", {
-    password: "[REDACTED]",
-  }], ["/items/from-file", undefined]]);
+  assert.deepEqual(requests.map(({ url }) => url.replace(server.url, "")), ["/items", "/items/from-file"]);
+  assert.deepEqual(requests.map(({ body }) => body), [{ password: "[REDACTED]" }, undefined]);
   assert.match(result.stderr, /1 set, 1 kept from the environment, 1 ignored\nwarning: .env line 3/);
   assert.deepEqual(server.calls, []);
 });
@@ -113,6 +112,8 @@ Deno.test("refusals have arazzo-cli's codes and exit codes", async () => {
   const cases = [
     ["run flow.arazzo.yaml", 2, "CLI_USAGE"],
     ["run flow.arazzo.yaml loop --server ipa=http://127.0.0.1:1", 2, "CLI_USAGE"],
+    ["run flow.arazzo.yaml loop --server http://127.0.0.1:2=http://127.0.0.1:1", 2, "CLI_USAGE", /no server's origin/],
+    ["run flow.arazzo.yaml loop -i zone=${AAT_TEST_UNSET}", 1, "RUN_INPUT_FORMAT", /AAT_TEST_UNSET, which is not set/],
     ["run absent.yaml main", 1, "RUN_SPEC_READ_FILE"],
     ["list broken.yaml", 1, "LIST_SPEC_PARSE_YAML"],
     ["validate bad.yaml", 1, "VALIDATE_SPEC_VALIDATION"],
@@ -237,7 +238,9 @@ Deno.test("test: a workflow that could not start is in the report, and a broken 
   assert.equal(whole.code, 1);
   assert.match(whole.stdout, /^1\.\.2\nok 1 .*::good\nnot ok 2 .*::bad\n.*points at nothing/ms);
   const shards = await Promise.all([1, 2].map((n) => folder.aat(`arazzo test . --filter good --shard ${n}/2`)));
-  assert.deepEqual(shards.map(({ code, stdout }) => [code, /not ok/.test(stdout)]), [[0, false], [1, true]]);
+  assert.deepEqual(shards.map(({ code }) => code), [0, 1]);
+  assert.doesNotMatch(shards[0].stdout, /not ok/);
+  assert.match(shards[1].stdout, /not ok/);
 });
 
 Deno.test("JSON that is too deep to parse is text to a trace, a diff, a view and triage", async () => {

@@ -4,9 +4,10 @@ import { aat, Folder, reply, ROOT, serve } from "../../support/mod.ts";
 import { api } from "./project.ts";
 
 const start = (options) => startSandbox({ shopPort: 0, paymentsPort: 0, grpcPort: false, latency: 0, ...options });
-const servers = (
-  { shopUrl, paymentsUrl },
-) => [`--server=http://127.0.0.1:8765=${shopUrl}`, `--server=http://127.0.0.1:8766=${paymentsUrl}`];
+
+function servers({ shopUrl, paymentsUrl }) {
+  return [`--server=http://127.0.0.1:8765=${shopUrl}`, `--server=http://127.0.0.1:8766=${paymentsUrl}`];
+}
 
 Deno.test("the examples pass against the sandbox, within their API's description", async () => {
   await using sandbox = await start();
@@ -40,11 +41,14 @@ Deno.test("generated workflows pass against an API that works, and fail against 
   await using server = serve(({ method, json, url }) => {
     if (url.searchParams.get("k") !== "open-sesame") return reply(401);
     if (method === "POST" || (method === "PUT" && !forgets)) stored = { id: 7, ...json };
-    if (method === "DELETE") return stored = undefined, reply(204);
-    return stored ?? reply(404);
+    if (method !== "DELETE") return stored ?? reply(404);
+    stored = undefined;
+    return reply(204);
   });
   using folder = new Folder({ "my api.yaml": api(server.url, paths, security) });
   assert.equal((await folder.aat(["arazzo", "generate", "--spec", "my api.yaml", "-o", "flows/crud.yaml"])).code, 0);
+  const again = await folder.aat(["arazzo", "generate", "--spec", "my api.yaml", "-o", "flows/crud.yaml"]);
+  assert.match(again.stderr, /already exists/);
   const run = () => folder.aat("arazzo run flows/crud.yaml crud-note -i key=open-sesame --strict-inputs");
   assert.deepEqual((await run()).json, { noteId: 7 });
   assert.deepEqual(server.requests.map(({ method }) => method), ["POST", "GET", "PUT", "GET", "DELETE", "GET"]);

@@ -1,16 +1,23 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { parseCondition, truth } from "../../../lib/suites/arazzo/expression/condition.ts";
-import { fill } from "../../../lib/suites/arazzo/expression/embed.ts";
-import { parseExpression, parseTemplate } from "../../../lib/suites/arazzo/expression/syntax.ts";
+import { truth } from "../../../lib/suites/arazzo/expression/comparison.ts";
+import { parseCondition } from "../../../lib/suites/arazzo/expression/condition.ts";
+import { Originals } from "../../../lib/suites/arazzo/expression/originals.ts";
+import { parseExpression } from "../../../lib/suites/arazzo/expression/syntax.ts";
+import { fill, parseTemplate } from "../../../lib/suites/arazzo/expression/template.ts";
 import { jsonPath } from "../../../lib/query/jsonpath/mod.ts";
 import { asString, compileXPath, parseXml } from "../../../lib/query/xpath/mod.ts";
 import { runs, soup, valueOrProblem } from "../../query/generators.ts";
 import { reply } from "../../support/mod.ts";
 import { execute, step } from "./project.ts";
 
-const scopeOf = (inputs) => ({ inputs, steps: new Map(), workflows: new Map(), warn() {} });
-const holds = (text, inputs = {}) => truth(parseCondition(text).condition(scopeOf(inputs), new Map()));
+function scopeOf(inputs) {
+  return { inputs, steps: new Map(), workflows: new Map(), originals: new Originals(), noteAbsent() {}, warn() {} };
+}
+
+function holds(text, inputs = {}, isLenient = false) {
+  return truth(parseCondition(text).condition({ scope: scopeOf(inputs), isLenient }));
+}
 
 Deno.test("simple conditions follow the specification", () => {
   const inputs = { n: 200, s: "It's", list: [{ id: 7 }], nil: null, no: false, "a.b": 1, user: { name: "x" } };
@@ -22,7 +29,8 @@ Deno.test("simple conditions follow the specification", () => {
     "$inputs.list[0].id == 7 && $inputs.list#/0/id == 7.0": true,
     "$inputs.list[3].id == null && $inputs.nil == null && $inputs.no != null": true,
     "$inputs.a.b == 1 && $inputs.user.name == 'x'": true,
-    "$inputs.absent > 0 || $inputs.absent <= 0": false,
+    "$inputs.nil > 0 || $inputs.nil <= 0": false,
+    "$inputs.absent == 1 || $inputs.n == 200": true,
     "9007199254740993 == 9007199254740992": false,
     "$inputs.absent": false,
     "true || $inputs.n": true,
@@ -33,12 +41,25 @@ Deno.test("simple conditions follow the specification", () => {
   }
 });
 
-Deno.test("legacy syntax is refused with the modern spelling", () => {
-  assert.throws(() => parseExpression("$response.body.items[0].id"), /write \$response.body#\/items\/0\/id/);
-  assert.throws(() => parseExpression("$steps.a.id"), /write \$steps.a.outputs.id/);
+Deno.test("no comparison passes because a value is absent, or of another type", () => {
+  const inputs = { yes: true, list: [1] };
+  const unequal = ["$inputs.typo != 'x'", "!($inputs.typo == 1)", "$inputs.yes != 'true'", "$inputs.list != 1"];
+  for (const text of unequal) {
+    assert.throws(() => holds(text, inputs), /is absent|cannot be compared/, text);
+    assert.equal(holds(text, inputs, true), true, `in an action, ${text}`);
+  }
+  for (const isLenient of [false, true]) {
+    assert.throws(() => holds("$inputs.one == $inputs.other", inputs, isLenient), /are both absent/);
+  }
+  assert.equal(holds("$inputs.absent > 0 || $inputs.absent <= 0", inputs, true), false);
+});
+
+Deno.test("syntax with no evident meaning is refused, with what to write", () => {
+  assert.throws(() => parseExpression("$response.body.items[*].id"), /Selector Object/);
+  assert.throws(() => parseExpression("$input.id"), /did you mean \$inputs.id/);
+  assert.throws(() => parseExpression("$faker.name"), /not supported/);
   assert.throws(() => parseExpression("//item/title"), /Selector Object/);
   assert.throws(() => parseExpression("$env.KEY"), /declare an input/);
-  assert.throws(() => parseCondition('$method == "GET"'), /write 'GET'/);
   assert.throws(() => parseCondition("$url contains 'x'"), /type: regex/);
   assert.throws(() => parseCondition("$response.body.items.# == 1"), /type: jsonpath/);
   assert.throws(() => parseCondition("1 < 2 < 3"), /do not chain/);
@@ -97,23 +118,23 @@ Deno.test("every runtime expression reads its part of the exchange", async () =>
     inputs: { n: 3 },
     options: { step: "read" },
   });
-  assert.deepEqual(Object.values(result.outputs), [
-    "GET",
-    200,
-    5,
-    "a b",
-    "3",
-    "yes",
-    5,
-    "a b",
-    1,
-    "3-[1,2]",
-    "api.yaml",
-    3,
-    null,
-    [1, 2],
-    2,
-  ]);
+  assert.deepEqual(result.outputs, {
+    method: "GET",
+    status: 200,
+    path: 5,
+    query: "a b",
+    header: "3",
+    answer: "yes",
+    echoedPath: 5,
+    echoedQuery: "a b",
+    escaped: 1,
+    text: "3-[1,2]",
+    source: "api.yaml",
+    input: 3,
+    missing: null,
+    many: [1, 2],
+    one: 2,
+  });
 });
 
 Deno.test("each kind of criterion is judged on its own, and one that cannot be evaluated fails", async () => {

@@ -24,7 +24,8 @@ Deno.test("a failure stops the workflow unless a goto handles it", async () => {
   const handled = await run([action("goto", { stepId: "c" })]);
   assert.match(plain.error, /^step a: success criteria not met \(status=503, body=\{\}\)/);
   assert.match(ended.error, /^step a: workflow ended by onFailure action/);
-  assert.deepEqual([plain.code, ended.code], Array(2).fill("RUNTIME_SUCCESS_CRITERIA_FAILED"));
+  assert.equal(plain.code, "RUNTIME_SUCCESS_CRITERIA_FAILED");
+  assert.equal(ended.code, "RUNTIME_SUCCESS_CRITERIA_FAILED");
   assert.equal(order(plain), "a");
   assert.equal(order(handled), "a c");
   assert.equal(handled.outcome, "passed");
@@ -42,6 +43,8 @@ Deno.test("retries wait, count, obey Retry-After and fall through when used up",
   assert.equal(spent.waited, 7000);
   assert.equal(spent.code, "RUNTIME_RETRY_LIMIT_EXCEEDED");
   assert.equal(order(await run([action("retry"), action("goto", { stepId: "b" })], failing("/a"))), "a a b");
+  const dated = await run([action("retry")], failing("/a", 1, { "Retry-After": new Date(9000).toUTCString() }));
+  assert.equal(dated.waited, 9000);
   const late = await run([action("retry", { retryAfter: 600 })], failing("/a"));
   assert.equal(late.code, "RUNTIME_EXECUTION_TIMEOUT");
   assert.equal(late.waited, 0);
@@ -116,9 +119,11 @@ Deno.test("dependsOn orders steps, and --step runs only what a step needs", asyn
 Deno.test("in parallel a step waits only for its own dependencies, and the trace keeps step order", async () => {
   // The first step is answered only once the third, which needs the second, has arrived.
   const third = Promise.withResolvers();
-  const handler = async (
-    { path },
-  ) => (path === "/c" ? third.resolve() : path === "/a" && await third.promise, { id: 1 });
+  async function handler({ path }) {
+    if (path === "/c") third.resolve();
+    if (path === "/a") await third.promise;
+    return { id: 1 };
+  }
   const { ran, outcome } = await execute({ main: [step("a"), step("b", gives), step("c", reads("b"))] }, {
     handler,
     options: { parallel: true },
@@ -204,13 +209,14 @@ Deno.test("a pattern that cannot be read is reported, for an input and for a par
   const schema = { pattern: "a++" };
   const paths = { "/a": { get: { operationId: "a", parameters: [{ name: "q", in: "query", schema }] } } };
   const steps = [step("a", { parameters: [{ name: "q", in: "query", value: "$inputs.q" }] })];
-  const { ran, records } = await execute({ main: { inputs: { properties: { q: schema } }, steps } }, {
+  const { ran, records, outcome } = await execute({ main: { inputs: { properties: { q: schema } }, steps } }, {
     paths,
     inputs: { q: "x" },
     options: { oasValidate: true },
   });
   assert.match([...ran.execution.warnings].join(), /pattern a\+\+ cannot be read/);
   assert.match(records[0].oasValidation.request.skipReason, /pattern a\+\+ cannot be read/);
+  assert.equal(outcome, "failed");
 });
 
 Deno.test("a rate spaces requests, and loopback has none unless it is asked for", async () => {

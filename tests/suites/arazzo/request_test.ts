@@ -126,9 +126,36 @@ Deno.test("a multipart body names its boundary, whatever header the step wrote",
   assert.equal(form.get("n"), "2");
 });
 
-Deno.test("a replacement that selects no single place is left out with a warning", async () => {
+Deno.test("a replacement that selects no single place is refused", async () => {
   const replacements = [{ target: "$.*", targetSelectorType: "jsonpath", value: 0 }];
-  const { requests, records } = await sent({ payload: { a: 1, b: 2 }, replacements });
-  assert.deepEqual(requests[0].json, { a: 1, b: 2 });
-  assert.match(records[0].warnings[0], /selects 2 places/);
+  const { calls, error } = await sent({ payload: { a: 1, b: 2 }, replacements });
+  assert.match(error, /selects 2 places/);
+  assert.deepEqual(calls, []);
+});
+
+Deno.test("a file goes from a response into a later request byte for byte", async () => {
+  const bytes = Uint8Array.of(0x25, 0x50, 0x44, 0x46, 0xff, 0x00, 0xc3, 0x28, 0x80);
+  const received = [];
+  await using uploads = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    const isForm = request.headers.get("content-type").startsWith("multipart/form-data");
+    received.push(await (isForm ? (await request.formData()).get("file") : request).bytes());
+    return Response.json({});
+  });
+  const upload = (stepId, contentType, payload) => ({
+    stepId,
+    "x-operation": { method: "post", url: `http://127.0.0.1:${uploads.addr.port}/files` },
+    requestBody: { contentType, payload },
+  });
+  const file = "$steps.a.outputs.file";
+  const successCriteria = [{ context: "$response.body", type: "regex", condition: "^%PDF" }];
+  const { error } = await execute({
+    main: [
+      step("a", { successCriteria, outputs: { file: "$response.body" } }),
+      upload("whole", "application/pdf", file),
+      upload("part", "multipart/form-data", { file }),
+      upload("field", "application/json", { file }),
+    ],
+  }, { handler: () => new Response(bytes) });
+  assert.deepEqual(received, [bytes, bytes]);
+  assert.match(error, /^step field: a binary value can be sent only as/);
 });

@@ -21,7 +21,7 @@ const header = (value) => ({ parameters: [{ name: "h", in: "header", value }] })
 Deno.test("every fault is reported at once, each with its kind and place", async () => {
   const problems = await problemsOf({
     main: [
-      step("a", { ...header("$steps.b.outputs.id"), outputs: { id: "$response.body.id" } }),
+      step("a", { ...header("$steps.b.outputs.id"), outputs: { id: "$response.body[*]" } }),
       step("b", {
         outputs: { id: "$response.body#/id" },
         onFailure: [{ type: "end" }, { name: "g", type: "goto", workflowId: "mian" }],

@@ -21,7 +21,7 @@ export interface Input {
   description?: string;
   default?: Json;
   /** `format: password`. */
-  secret: boolean;
+  isSecret: boolean;
 }
 
 export function inputsOf(workflow: Workflow): Input[] {
@@ -36,18 +36,29 @@ export function inputsOf(workflow: Workflow): Input[] {
       required: required.has(name),
       description,
       default: facts.default,
-      secret: format === "password",
+      isSecret: format === "password",
     };
   });
 }
 
-/** `given` with defaults filled in, and each way in which the result breaks the schema or could not be checked. */
-export async function settleInputs(workflow: Workflow, given: JsonObject) {
+export interface SettledInputs {
+  /** What was given, with defaults filled in. */
+  inputs: JsonObject;
+  declared: Input[];
+  /** The required inputs that have no value. */
+  missing: string[];
+  /** Each way in which the inputs break the schema, and each rule of it that could not be judged. */
+  faults: string[];
+}
+
+export async function settleInputs(workflow: Workflow, given: JsonObject): Promise<SettledInputs> {
   const inputs = dictionary(given);
   const declared = inputsOf(workflow);
   for (const { name, default: fallback } of declared) {
     if (own(inputs, name) === undefined && fallback !== undefined) inputs[name] = fallback;
   }
-  const violations = await checkValue(schemaOf(workflow), { ...inputs });
-  return { inputs, declared, faults: violations.map(describeViolation) };
+  const schema = schemaOf(workflow);
+  const missing = [...factsOf(schema).required].filter((name) => own(inputs, name) === undefined);
+  const violations = await checkValue(schema, { ...inputs });
+  return { inputs, declared, missing, faults: violations.map(describeViolation) };
 }

@@ -1,11 +1,13 @@
-/** A checked document, ready to run. */
-import type { Operation } from "../../../contract/openapi/operation.ts";
-import type { Diagnostic, Source, Span } from "../../../core/diagnostic.ts";
+/** A checked document, ready to be linked and run. */
+import { type Diagnostic, problem, type Source, type Span } from "../../../core/diagnostic.ts";
+import type { Json, JsonObject } from "../../../core/json.ts";
+import { suggestion } from "../../../core/suggest.ts";
 import type { Value } from "../expression/compiler.ts";
 import type { Criterion } from "../expression/criterion.ts";
 import type { Query } from "../expression/languages.ts";
-import type { Document, WrittenParameter, WrittenSource, WrittenStep, WrittenWorkflow } from "./shapes.ts";
+import type { Document, WrittenParameter, WrittenSource, WrittenStep, WrittenWorkflow } from "../format/shapes.ts";
 
+/** The specification's word for one Arazzo document. */
 export interface Description {
   source: Source;
   document: Document;
@@ -20,6 +22,8 @@ export interface Workflow {
   written: WrittenWorkflow;
   description: Description;
   dependsOn: WorkflowReference[];
+  /** Credentials for every step, under the step's own parameters. */
+  security: Security[];
   /** In the order they run, which is the written one unless `dependsOn` says otherwise. */
   steps: Step[];
   stepsById: Map<string, Step>;
@@ -27,34 +31,35 @@ export interface Workflow {
 }
 
 export interface WorkflowReference {
+  id: string;
   /** The source description that holds it, when that is another document. */
   source?: string;
-  id: string;
+  /** The workflow itself, when it is in the same document. */
+  local?: Workflow;
   span?: Span;
-  /** Set by linking. */
-  workflow?: Workflow;
 }
 
-export interface OperationReference {
-  source?: string;
-  /** One of these two is set. */
-  id?: string;
-  route?: { path: string; method: string };
-  span?: Span;
-  /** Set by linking. */
-  endpoint?: { operation: Operation; server: string; /** The parameters that carry API keys. */ keyNames: string[] };
-}
+export type OperationReference =
+  & { span?: Span }
+  & (
+    | { by: "id"; id: string; source?: string }
+    /** With no method, the path must have only one. */
+    | { by: "route"; path: string; method?: string; source: string }
+    /** `x-operation`. */
+    | { by: "url"; url: string; method: string }
+  );
 
 export interface Step {
   id: string;
   written: WrittenStep;
   /** Its place in the workflow's `steps`. */
   index: number;
-  /** An AsyncAPI step has neither of these two. */
+  /** A step has one of these two, unless it is an AsyncAPI step. */
   operation?: OperationReference;
-  call?: WorkflowReference;
+  subWorkflow?: WorkflowReference;
   /** The workflow's and its own, merged. So are the actions. */
   parameters: Parameter[];
+  security: Security[];
   body?: RequestBody;
   criteria: Criterion[];
   onSuccess: Action[];
@@ -70,16 +75,31 @@ export interface Parameter {
   name: string;
   in?: WrittenParameter["in"];
   value: Value;
+  /** The value as it is written, expressions and all. */
+  written?: Json;
+  allowReserved?: boolean;
+  span?: Span;
+}
+
+/** An item of `x-security`. It names a scheme of a source, or writes one out. */
+export interface Security {
+  schemeName?: string;
+  source?: string;
+  scheme?: Json;
+  values: Map<string, Value>;
+  writtenValues: JsonObject;
   span?: Span;
 }
 
 export interface RequestBody {
   contentType?: Value;
   payload?: Value;
-  /** The payload is written as text in the notation of JSON. */
-  jsonText: boolean;
+  /** The payload as it is written, expressions and all. */
+  written?: Json;
   /** The payload is written as text, rather than being an expression that may give some. */
-  literal: boolean;
+  isText: boolean;
+  /** That text is in the notation of JSON. */
+  isJsonText: boolean;
   replacements: { target(isXml: boolean): Query; value: Value; span?: Span }[];
   span?: Span;
 }
@@ -87,8 +107,9 @@ export interface RequestBody {
 export interface Action {
   name: string;
   type: "end" | "goto" | "retry";
+  /** A `goto` has one of these two, and a `retry` may. */
   stepId?: string;
-  call?: WorkflowReference;
+  workflow?: WorkflowReference;
   parameters: Parameter[];
   retryAfter: number;
   retryLimit: number;
@@ -99,5 +120,18 @@ export interface Action {
 export interface Output {
   name: string;
   value: Value;
+  written: Json;
   span?: Span;
+}
+
+export function workflowIn({ workflows }: Description, id: string): Workflow {
+  const workflow = workflows.get(id);
+  if (workflow) return workflow;
+  throw problem("workflow-not-found", `workflow "${id}" not found${suggestion(id, workflows.keys(), "workflows")}`);
+}
+
+export function stepIn({ stepsById }: Workflow, id: string): Step {
+  const step = stepsById.get(id);
+  if (step) return step;
+  throw problem("step-not-found", `step "${id}" not found${suggestion(id, stepsById.keys(), "steps")}`);
 }

@@ -6,24 +6,28 @@ export function inDependencyOrder<T>(
 ): T[] {
   const placed = new Set<T>();
   // An explicit stack, since a chain of steps can be longer than the call stack is deep.
-  const open = new Set<T>();
-  const stack: [T, Iterator<T>][] = [];
-  const enter = (item: T) => {
-    if (open.has(item)) return onCycle?.([...[...open].slice([...open].indexOf(item)), item]);
-    if (placed.has(item)) return;
-    open.add(item);
-    stack.push([item, needsOf(item)[Symbol.iterator]()]);
-  };
+  const stack: { item: T; needs: Iterator<T> }[] = [];
+  const onStack = new Set<T>();
+
+  function enter(item: T): void {
+    if (onStack.has(item)) {
+      const trail = [...onStack];
+      onCycle?.([...trail.slice(trail.indexOf(item)), item]);
+    } else if (!placed.has(item)) {
+      onStack.add(item);
+      stack.push({ item, needs: needsOf(item)[Symbol.iterator]() });
+    }
+  }
+
   for (const item of items) {
-    for (enter(item); stack.length > 0;) {
-      const [top, needs] = stack.at(-1)!;
-      const next = needs.next();
-      if (!next.done) enter(next.value);
-      else {
+    enter(item);
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const next = top.needs.next();
+      if (next.done) {
         stack.pop();
-        open.delete(top);
-        placed.add(top);
-      }
+        onStack.delete(top.item);
+        placed.add(top.item);
+      } else enter(next.value);
     }
   }
   return [...placed];

@@ -1,11 +1,16 @@
 /** What one execution of a workflow is given, and the state that its steps share. */
-import type { Span } from "../../../core/diagnostic.ts";
+import { type Span, warning } from "../../../core/diagnostic.ts";
 import type { JsonObject } from "../../../core/json.ts";
+import type { PausePoint } from "../../../run/pause.ts";
 import type { Run } from "../../../run/run.ts";
+import type { Step as RunStep } from "../../../run/step.ts";
 import type { HeaderMap, Request, Response, SendOptions } from "../../../transport/message.ts";
 import type { Action, Description, Step, Workflow } from "../document/model.ts";
-import type { Criterion, Verdict } from "../expression/criterion.ts";
+import type { Criterion, Judgement } from "../expression/criterion.ts";
+import type { Originals } from "../expression/originals.ts";
 import type { Exchange, Scope } from "../expression/scope.ts";
+import type { Links } from "../link/link.ts";
+import type { TransportWarnings } from "./warnings.ts";
 
 export interface ExecutionOptions {
   /** For every request, under a step's own. */
@@ -15,8 +20,11 @@ export interface ExecutionOptions {
   noDeps?: boolean;
   parallel?: boolean;
   dryRun?: boolean;
+  /** Refuse what linking only warns of, such as a loose spelling. */
+  strict?: boolean;
+  /** Refuse any input that breaks the schema, and not only a required one that is missing. */
   strictInputs?: boolean;
-  /** What to do about an expression that has no value. Default: `off`. */
+  /** What to do about any expression that has no value, even where that does no harm. Default: `off`. */
   expressionDiagnostics?: "off" | "warn" | "error";
   /** Fail a step whose exchange breaks its OpenAPI description. */
   oasValidate?: boolean;
@@ -32,10 +40,12 @@ export interface ExecutionOptions {
   keepAttempts?: boolean;
   /** The inputs are meant for several workflows, so one that this workflow does not declare is no mistake. */
   sharedInputs?: boolean;
+  /** The bytes behind the inputs that were read from files. */
+  originals?: Originals;
   /** Called once the workflow has passed. A `Problem` that it throws fails the run. */
   finalCheck?(): void;
   /** Stands in for the network. */
-  answer?(request: Request, workflowId: string, stepId: string): Response;
+  answer?(request: Request, workflowId: string, stepId: string): Response | Promise<Response>;
 }
 
 /** Why a step or a workflow did not pass. `code` is a diagnostic's; see `runtimeCode`. */
@@ -55,34 +65,38 @@ export interface Attempt {
   durationMs: number;
   request?: Request;
   response?: Response;
-  verdicts: (Verdict & { criterion: Criterion })[];
+  judgements: (Judgement & { criterion: Criterion })[];
   warnings: string[];
+  /** With null for each that has no value. */
   outputs?: JsonObject;
   failure?: Failure;
   /** What was done next. */
   action?: Action;
   /** Nothing follows it in its workflow. */
-  last?: boolean;
+  isLast?: boolean;
 }
 
-export interface TransportWarning {
-  kind: string;
-  hosts?: string[];
-  message: string;
-}
-
+/** What all the workflows of one run share. */
 export interface Execution {
   run: Run;
   options: ExecutionOptions;
+  originals: Originals;
   /** For each document, what `$workflows` reads. */
-  workflows: Map<Description, Scope["workflows"]>;
+  workflowStates: Map<Description, Scope["workflows"]>;
   /** The workflows and steps that have passed. */
   completed: Set<Workflow | Step>;
   /** How often each record's id has been used. */
   visits: Map<string, number>;
   warnings: Set<string>;
-  transportWarnings: Map<string, TransportWarning>;
+  transportWarnings: TransportWarnings;
+  /** Why a workflow ran in sequence in spite of `parallel`. */
   fallbacks: Map<Workflow, { workflowId: string; stepId?: string; reason: string; message: string }>;
+}
+
+/** Shows a warning about the run as a whole, once. */
+export function warnOnce({ warnings, run }: Execution, code: string, message: string): void {
+  if (!warnings.has(message)) run.warn(warning(code, message));
+  warnings.add(message);
 }
 
 /** When time runs out, and what is reported then. */
@@ -91,49 +105,58 @@ export interface Deadline {
   failure: Failure;
 }
 
-/** One call of a workflow. */
-export interface Call {
-  execution: Execution;
-  workflow: Workflow;
-  caller?: Call;
-  depth: number;
-  /** The id of the record of the step that made this call. */
-  parent?: string;
-  /** Goes before a step's id in its record. */
-  prefix: string;
-  deadline: Deadline;
-  scope: Scope;
-  /** Counts towards the limit on steps. */
-  tries: { count: number };
-  /** Where attempts go, in the order of the trace. */
-  log: Attempt[];
-  /** For a debugger: what this call is at. */
-  at?: { stepId: string; span?: Span; scope: Scope };
-}
-
-export interface Result {
+export interface WorkflowResult {
+  /** Those that have a value. */
   outputs: JsonObject;
+  /** All that are declared, with null for each that has no value. */
+  shownOutputs?: JsonObject;
   failure?: Failure;
   /** The last one made. */
   exchange?: Exchange;
 }
 
-const CODES: Record<string, string | undefined> = {
-  "response-too-large": "RUNTIME_RESPONSE_TOO_LARGE",
-  "too-many-redirects": "RUNTIME_REDIRECT_LIMIT_EXCEEDED",
-  "redirect-downgrade": "RUNTIME_REDIRECT_DOWNGRADE_REFUSED",
-  "bad-response": "RUNTIME_HTTP_RESPONSE_READ",
-  "step-timeout": "RUNTIME_EXECUTION_TIMEOUT",
-  "interrupted": "RUNTIME_EXECUTION_CANCELLED",
-  "remote-source": "RUNTIME_SOURCE_DESCRIPTION_LOAD",
-  "no-server": "RUNTIME_SOURCE_DESCRIPTION_PARSE",
-  "dangling-ref": "RUNTIME_SOURCE_DESCRIPTION_PARSE",
-  "step-missing-dependency": "STEP_MISSING_DEPENDENCY",
-  "replay-request-count-mismatch": "REPLAY_REQUEST_COUNT_MISMATCH",
-};
-const NETWORK = /^(?:unsendable|connection-\w+|dns|tls|timeout|network)$/;
+/** Where a workflow is called from, and what the call takes over from there. */
+export interface CallSite {
+  execution: Execution;
+  links: Links;
+  /** For each step, the outputs that will be sent as credentials. */
+  credentialOutputs: Map<Step, string[]>;
+  /** Absent for the workflow that the user asked for. */
+  caller?: WorkflowCall;
+  /** The id of the record of the step that makes the call. */
+  parentStepId?: string;
+  /** Goes before a step's id in its record. */
+  idPrefix: string;
+  deadline: Deadline;
+  /** Where attempts go, in the order of the trace. */
+  log: Attempt[];
+}
 
-/** arazzo-cli's name for a failure: `retry-limit-exceeded` is `RUNTIME_RETRY_LIMIT_EXCEEDED`. */
-export function runtimeCode(code: string): string {
-  return CODES[code] ?? `RUNTIME_${NETWORK.test(code) ? "HTTP_REQUEST" : code.toUpperCase().replaceAll("-", "_")}`;
+/** One call of a workflow. */
+export interface WorkflowCall extends CallSite {
+  workflow: Workflow;
+  /** 0 for the workflow that the user asked for. */
+  depth: number;
+  scope: Scope;
+  /** The inputs that the workflow's schema lists. */
+  declaredInputs: string[];
+  /** Counts towards the limit on steps. It is an object so that parallel steps share it. */
+  tries: { count: number };
+  /** Calls another workflow from this one. */
+  callWorkflow(workflow: Workflow, inputs: JsonObject, changes: Partial<CallSite>): Promise<WorkflowResult>;
+  /** For a debugger: what this call is at. */
+  position?: { stepId: string; span?: Span; scope: Scope };
+}
+
+/** Offers a debugger the chance to stop. Without a debugger there is no such function. */
+export type Pause = (kind: PausePoint["kind"], span?: Span) => Promise<void>;
+
+/** An attempt under way, with all that it works with. */
+export interface AttemptContext {
+  call: WorkflowCall;
+  attempt: Attempt;
+  /** The step as the run records it, which all its attempts share. */
+  runStep: RunStep;
+  scope: Scope;
+  pause?: Pause;
 }

@@ -1,133 +1,92 @@
-/** Sends one step's request, and presents what came back to expressions. */
+/** Sends one step's request, and presents the exchange to expressions. */
 import { Problem, problem } from "../../../core/diagnostic.ts";
-import { type Json, parseJson } from "../../../core/json.ts";
-import { gjsonRaw } from "../../../query/gjson/mod.ts";
 import { valueAt } from "../../../query/pointer.ts";
-import type { Step as RunStep } from "../../../run/step.ts";
-import { DEFAULT_TIMEOUT_MS, headerValue, type Request, type Response } from "../../../transport/message.ts";
+import { DEFAULT_TIMEOUT_MS, headerValue, type SendOptions } from "../../../transport/message.ts";
 import { Pacer } from "../../../transport/pacing.ts";
-import type { Step } from "../document/model.ts";
-import type { Message, Scope } from "../expression/scope.ts";
+import { expectsRedirect } from "../document/statuses.ts";
+import type { Exchange } from "../expression/scope.ts";
 import { buildRequest } from "../request/build.ts";
-import type { Attempt, Call, Deadline, Execution, Failure } from "./context.ts";
+import { Gaps } from "../request/gaps.ts";
+import type { AttemptContext, Deadline, Execution, Failure } from "./context.ts";
+import { bodyReader } from "./response.ts";
+import { isLoopback } from "./warnings.ts";
 
-/** From this size on, finding a few members in the text is cheaper than building the whole body. */
-const LARGE_BYTES = 256 * 1024;
-const MOST_SCANS = 4;
+const DEFAULT_TRANSPORT: SendOptions = { maxBodyBytes: 10 * 1024 * 1024, maxRedirects: 10, refuseDowngrade: true };
+const DEFAULT_RATE = 10;
+const DEFAULT_BURST = 20;
 
-function bodyReader({ body, headers, truncated }: Response): Message["body"] {
-  const members = new Map<string, Json | undefined>();
-  return (keys) => {
-    if (truncated) {
-      const advice = "record again with a larger --trace-max-body-bytes";
-      throw problem("replay-response-missing", `the trace holds only the start of this body; ${advice}`);
-    }
-    if (!body) return undefined;
-    if (/xml|html/.test(headerValue(headers, "Content-Type") ?? "") && /^\s*</.test(body.text) || !body.isJson) {
-      return valueAt(body.text, keys);
-    }
-    const [first, ...rest] = keys;
-    const scans = body.size >= LARGE_BYTES && /^(?:0|[1-9]\d*|[A-Za-z_][\w-]*)$/.test(first ?? "");
-    if (scans && !members.has(first) && members.size < MOST_SCANS) {
-      const raw = gjsonRaw(body.text, first);
-      members.set(first, raw === undefined ? undefined : parseJson(raw));
-    }
-    return members.has(first) ? valueAt(members.get(first), rest) : valueAt(body.json, keys);
-  };
-}
-
-const LOOPBACK = /^https?:\/\/(?:[^/@]*@)?(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?(?:[/?]|$)/i;
 /** By rate, and shared by all runs, so that a batch as a whole keeps to it. */
 const pacers = new Map<number, Pacer>();
 
 function pacerFor(url: string, { options, run }: Execution): Pacer | undefined {
-  const rate = options.answer ? 0 : options.rate ?? (LOOPBACK.test(url) ? 0 : 10);
-  if (rate === 0) return undefined;
-  if (!pacers.has(rate)) pacers.set(rate, new Pacer(1000 / rate, options.rate ? 1 : 20, run.clock));
+  const rate = options.rate ?? (isLoopback(url) ? 0 : DEFAULT_RATE);
+  if (rate === 0 || options.answer) return undefined;
+  if (!pacers.has(rate)) pacers.set(rate, new Pacer(1000 / rate, options.rate ? 1 : DEFAULT_BURST, run.clock));
   return pacers.get(rate);
 }
 
-function noteCleartext({ url, headers }: Request, { transportWarnings }: Execution): void {
-  if (!url.startsWith("http:") || LOOPBACK.test(url)) return;
-  if ((headerValue(headers, "Authorization") ?? headerValue(headers, "Cookie")) === undefined) return;
-  const host = URL.parse(url)?.host ?? "";
-  const message = `credentials go to ${host} over http, unencrypted`;
-  transportWarnings.set(host, { kind: "cleartextCredentials", hosts: [host], message });
+/** With `--expr-diagnostics error`, ends the run if anything in the attempt has had no value so far. */
+export function checkDiagnostics({ call, attempt: { warnings } }: AttemptContext): void {
+  const { expressionDiagnostics, dryRun } = call.execution.options;
+  if (expressionDiagnostics !== "error" || dryRun || warnings.length === 0) return;
+  throw problem("expression-diagnostics", warnings.join("; "));
 }
 
-function isExempt(url: URL, { options, transportWarnings }: Execution): boolean {
-  const names = ["*", url.hostname, `${url.hostname}:${url.port || 443}`];
-  const entry = options.insecureHosts!.find((host) => names.includes(host.toLowerCase()));
-  if (entry) transportWarnings.delete(`unused ${entry}`);
-  return entry !== undefined;
+function unanswered({ code, message }: Problem): Failure {
+  // The transport names the setting of an AAT environment, and here it is a flag.
+  const reworded = message.replace("tls.caFile", "--ca-file");
+  const advice = code === "response-too-large" ? "; raise it with --max-response-size" : "";
+  return { code, message: reworded + advice, unanswered: true };
 }
-
-/** A step that tests for a redirect must be shown it. */
-const expectsRedirect = (step: Step) =>
-  step.criteria.some(({ condition, context }) =>
-    context === "$statusCode"
-      ? /(?<!\d)3(?!04)/.test(condition)
-      : /\$statusCode\s*(?:==\s*["']?30[12378]|>=\s*30[01])\b|\b30[12378]\s*==\s*\$statusCode/.test(condition)
-  );
 
 /** Fills in the attempt and `scope.exchange`. Gives a failure if no usable answer came. */
-export async function exchange(
-  call: Call,
-  attempt: Attempt,
-  record: RunStep,
-  scope: Scope,
-  deadline: Deadline,
-): Promise<Failure | undefined> {
-  const { execution, execution: { run, options } } = call;
+export async function performExchange(context: AttemptContext, deadline: Deadline): Promise<Failure | undefined> {
+  const { call, attempt, runStep, scope } = context;
+  const { execution } = call;
+  const { run, options, transportWarnings, originals } = execution;
   const { step } = attempt;
-  if (!step.operation?.endpoint) {
-    throw problem(
-      "unsupported-asyncapi-transport",
-      "unsupported transport: AsyncAPI steps can be validated, but not run",
-    );
+  const endpoint = call.links.endpointOf(step);
+  if (!endpoint) {
+    throw problem("unsupported-asyncapi-transport", "unsupported transport: AsyncAPI steps can be validated, but not run");
   }
-  const built = buildRequest(step, scope, options.headers, options.dryRun === true);
-  const { path } = built;
-  const request = attempt.request = built.request;
+  const gaps = new Gaps(scope, call.declaredInputs);
+  const built = buildRequest(step, endpoint, { gaps, headers: options.headers, secrets: run.secrets });
+  const { request } = built;
   const { method, url, headers } = request;
-  const sent: Message = {
-    url,
-    header: (name) => headerValue(headers, name),
-    body: (keys) => valueAt(built.value, keys),
+  const exchange: Exchange = {
+    method,
+    path: built.pathValues,
+    request: { url, header: (name) => headerValue(headers, name), body: (keys) => valueAt(built.bodyValue, keys) },
   };
-  scope.exchange = { method, path, request: sent };
-  for (const key of built.keys) run.secrets.suspect(key);
-  noteCleartext(request, execution);
-  if (options.expressionDiagnostics === "error" && !options.dryRun && attempt.warnings.length > 0) {
-    throw problem("expression-diagnostics", attempt.warnings.join("; "));
-  }
+  attempt.request = request;
+  scope.exchange = exchange;
+  transportWarnings.noteRequest(request);
+  checkDiagnostics(context);
 
-  const usual = options.transport?.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const left = deadline.at - run.clock.now();
+  const usualMs = options.transport?.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const leftMs = deadline.at - run.clock.now();
   const { answer } = options;
   try {
-    const response = attempt.response = await record.send(request, {
-      maxBodyBytes: 10 * 1024 * 1024,
-      maxRedirects: 10,
-      refuseDowngrade: true,
+    const response = await runStep.send(request, {
+      ...DEFAULT_TRANSPORT,
       ...options.transport,
-      timeoutMs: Math.min(usual, left),
+      timeoutMs: Math.min(usualMs, leftMs),
       redirects: expectsRedirect(step) ? false : undefined,
-      unverified: options.insecureHosts?.length ? (each) => isExempt(each, execution) : undefined,
+      unverified: options.insecureHosts?.length ? (each) => transportWarnings.isUnverified(each) : undefined,
       pacer: pacerFor(url, execution),
-      ...answer && { carrier: (each) => Promise.resolve(answer(each, call.workflow.id, step.id)) },
+      carrier: answer && (async (sent) => await answer(sent, call.workflow.id, step.id)),
     });
-    scope.exchange.response = {
+    attempt.response = response;
+    exchange.response = {
       status: response.status,
       url: response.redirects?.at(-1)?.to ?? url,
       header: (name) => headerValue(response.headers, name),
-      body: bodyReader(response),
+      body: bodyReader(response, originals),
     };
-    if (record.redirectFailure) return { code: "success-criteria-failed", message: record.redirectFailure };
   } catch (thrown) {
     if (!(thrown instanceof Problem) || thrown.kind !== "runtime") throw thrown;
-    if (thrown.code === "timeout" && left <= usual) return deadline.failure;
-    const advice = thrown.code === "response-too-large" ? "; raise it with --max-response-size" : "";
-    return { code: thrown.code, message: thrown.message.replace("tls.caFile", "--ca-file") + advice, unanswered: true };
+    return thrown.code === "timeout" && leftMs <= usualMs ? deadline.failure : unanswered(thrown);
   }
+  const { redirectFailure } = runStep;
+  return redirectFailure ? { code: "success-criteria-failed", message: redirectFailure } : undefined;
 }

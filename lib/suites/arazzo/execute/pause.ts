@@ -1,57 +1,71 @@
 /** Offers a debugger the call stack at each pause point. */
-import type { Span } from "../../../core/diagnostic.ts";
 import type { Json } from "../../../core/json.ts";
 import { shorten } from "../../../core/text.ts";
 import type { Frame, PausePoint } from "../../../run/pause.ts";
-import { headerValue } from "../../../transport/message.ts";
-import { parseCondition, truth } from "../expression/condition.ts";
+import { headerValue, type Request, type Response } from "../../../transport/message.ts";
+import { truth } from "../expression/comparison.ts";
+import { parseCondition } from "../expression/condition.ts";
 import { lookUp, type Scope } from "../expression/scope.ts";
 import { readExpression } from "../expression/syntax.ts";
-import type { Attempt, Call } from "./context.ts";
+import type { Attempt, Pause, WorkflowCall } from "./context.ts";
 
-export async function pauseAt(call: Call, attempt: Attempt, scope: Scope, kind: PausePoint["kind"], span?: Span) {
-  const { LANGUAGES } = await import("../expression/languages.ts");
-  const { step } = attempt;
-  call.at = { stepId: step.id, span, scope };
+type Languages = typeof import("../expression/languages.ts").LANGUAGES;
 
-  function frameOf({ workflow, at, scope: outer }: Call, innermost: boolean): Frame {
-    const seen: Scope = { ...at?.scope ?? outer, warn() {} };
-    const condition = (text: string) => parseCondition(text).condition(seen, new Map());
-    return {
-      name: workflow.id,
-      span: at?.span,
-      // A debugger may stop while the request is under way, so the exchange is read when it is asked for.
-      scopes: ({ request, response }: Attempt = attempt) => ({
-        Locals: { workflowId: workflow.id, stepId: at?.stepId ?? null, checkpoint: innermost ? kind : "step" },
-        Request: innermost && request
-          ? { method: request.method, url: request.url, headers: request.headers, body: request.body?.toJSON() ?? null }
-          : undefined,
-        Response: innermost && response
-          ? {
-            statusCode: response.status,
-            contentType: headerValue(response.headers, "Content-Type") ?? null,
-            headers: response.headers,
-            body: response.body?.toJSON() ?? null,
-            bodyPreview: response.body?.isText ? shorten(response.body.text, 1000) : null,
-          }
-          : undefined,
-        Inputs: seen.inputs,
-        Steps: Object.fromEntries(seen.steps),
-      }),
-      evaluate(text): Json | undefined {
-        const language = text[0] === "/" ? "xpath" : /^\$[.[]/.test(text) ? "jsonpath" : undefined;
-        if (language) {
-          const found = LANGUAGES[language](text).select(seen.exchange?.response?.body([]) ?? null);
-          return found.length > 1 ? found : found[0];
-        }
-        const expression = /[\s=!<>]/.test(text) ? undefined : readExpression(text);
-        return expression ? lookUp(expression, seen) : condition(text);
-      },
-      holds: (text) => truth(condition(text)),
-    };
-  }
+const LONGEST_PREVIEW = 1000;
 
-  const stack: Frame[] = [];
-  for (let level: Call | undefined = call; level; level = level.caller) stack.unshift(frameOf(level, level === call));
-  await call.execution.run.debugger!.pause({ kind, stepId: step.id, span, stack });
+function requestVariables({ method, url, headers, body }: Request) {
+  return { method, url, headers, body: body?.toJSON() ?? null };
+}
+
+function responseVariables({ status, headers, body }: Response) {
+  return {
+    statusCode: status,
+    contentType: headerValue(headers, "Content-Type") ?? null,
+    headers,
+    body: body?.toJSON() ?? null,
+    bodyPreview: body?.isText ? shorten(body.text, LONGEST_PREVIEW) : null,
+  };
+}
+
+/** Only the innermost frame has an attempt; the others are at the step that called a workflow. */
+function frameOf(call: WorkflowCall, languages: Languages, kind: PausePoint["kind"], attempt?: Attempt): Frame {
+  const { workflow, position } = call;
+  const scope: Scope = { ...position?.scope ?? call.scope, noteAbsent() {}, warn() {} };
+  const conditionValue = (text: string) => parseCondition(text).condition({ scope, isLenient: true });
+  return {
+    name: workflow.id,
+    span: position?.span,
+    // A debugger may stop while the request is under way, so the exchange is read when it is asked for.
+    scopes: () => ({
+      Locals: { workflowId: workflow.id, stepId: position?.stepId ?? null, checkpoint: kind },
+      Request: attempt?.request && requestVariables(attempt.request),
+      Response: attempt?.response && responseVariables(attempt.response),
+      Inputs: scope.inputs,
+      Steps: Object.fromEntries(scope.steps),
+    }),
+    evaluate(text): Json | undefined {
+      if (/^\/|^\$[.[]/.test(text)) {
+        const query = languages[text[0] === "/" ? "xpath" : "jsonpath"](text);
+        const found = query.select(scope.exchange?.response?.body([]) ?? null);
+        return found.length > 1 ? found : found[0];
+      }
+      const expression = /[\s=!<>]/.test(text) ? undefined : readExpression(text);
+      return expression ? lookUp(expression, scope) : conditionValue(text);
+    },
+    holds: (text) => truth(conditionValue(text)),
+  };
+}
+
+/** Gives nothing when no debugger is attached. */
+export function pauseFor(call: WorkflowCall, attempt: Attempt, scope: Scope): Pause | undefined {
+  const attached = call.execution.run.debugger;
+  if (!attached) return undefined;
+  return async (kind, span) => {
+    const { LANGUAGES } = await import("../expression/languages.ts");
+    const stepId = attempt.step.id;
+    call.position = { stepId, span, scope };
+    const stack = [frameOf(call, LANGUAGES, kind, attempt)];
+    for (let outer = call.caller; outer; outer = outer.caller) stack.unshift(frameOf(outer, LANGUAGES, "step"));
+    await attached.pause({ kind, stepId, span, stack });
+  };
 }

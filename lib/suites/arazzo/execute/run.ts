@@ -1,17 +1,23 @@
 /** Runs one workflow of a document as one `Run`. */
-import { type Diagnostic, Problem, problem, throwErrors } from "../../../core/diagnostic.ts";
+import { Problem, throwErrors } from "../../../core/diagnostic.ts";
 import { formatDuration } from "../../../core/duration.ts";
 import { type JsonObject, mapStrings } from "../../../core/json.ts";
 import { resolve } from "../../../core/path.ts";
+import { diagnosticsText } from "../../../core/place.ts";
 import { Secrets } from "../../../core/secrets.ts";
-import { suggestion } from "../../../core/suggest.ts";
-import type { Verdict } from "../../../run/outcome.ts";
+import type { RunDescription, Verdict } from "../../../run/outcome.ts";
 import type { Run, RunReport } from "../../../run/run.ts";
 import { Body } from "../../../transport/body.ts";
-import type { Description, Workflow } from "../document/model.ts";
-import { link } from "../link/link.ts";
+import type { Response } from "../../../transport/message.ts";
+import { type Description, type Workflow, workflowIn } from "../document/model.ts";
+import { asErrors } from "../document/read.ts";
+import { Originals } from "../expression/originals.ts";
+import { Links, NO_SERVER } from "../link/link.ts";
 import { Sources } from "../link/sources.ts";
-import { type Attempt, type Execution, type ExecutionOptions, runtimeCode } from "./context.ts";
+import { runtimeCode } from "./codes.ts";
+import type { Attempt, Deadline, Execution, ExecutionOptions } from "./context.ts";
+import { credentialOutputs } from "./credentials.ts";
+import { TransportWarnings } from "./warnings.ts";
 import { callWorkflow } from "./workflow.ts";
 
 export interface WorkflowRun {
@@ -28,43 +34,88 @@ export interface WorkflowRun {
   startedAt: number;
 }
 
-export function workflowIn({ workflows }: Description, id: string): Workflow {
-  const workflow = workflows.get(id);
-  if (workflow) return workflow;
-  throw problem("workflow-not-found", `workflow "${id}" not found${suggestion(id, workflows.keys(), "workflows")}`);
+const DEFAULT_EXECUTION_MS = 5 * 60_000;
+
+function pretendResponse(): Response {
+  return { status: 200, headers: { "Content-Type": "application/json" }, body: new Body("{}") };
 }
 
-const pretend = () => ({ status: 200, headers: { "Content-Type": "application/json" }, body: new Body("{}") });
+function newExecution(run: Run, options: ExecutionOptions): Execution {
+  return {
+    run,
+    options,
+    originals: options.originals ?? new Originals(),
+    workflowStates: new Map(),
+    completed: new Set(),
+    visits: new Map(),
+    warnings: new Set(),
+    transportWarnings: new TransportWarnings(options.answer ? [] : options.insecureHosts),
+    fallbacks: new Map(),
+  };
+}
 
-/** Each host's "unused" warning is withdrawn when a request goes to it. */
-function insecureWarnings(hosts: readonly string[]): Execution["transportWarnings"] {
-  const warnings: Execution["transportWarnings"] = new Map();
-  if (hosts.includes("*")) {
-    return warnings.set("all", { kind: "insecureAllHosts", message: "no certificate is checked" });
+/** Throws what rules the run out, and shows the other problems as warnings. */
+async function linked(workflow: Workflow, sources: Sources, { run, options, warnings }: Execution): Promise<Links> {
+  const links = await Links.of([workflow], sources);
+  const serverless = links.problems.filter(({ code }) => code === NO_SERVER);
+  const others = links.problems.filter(({ code }) => code !== NO_SERVER);
+  // A dry run and a replay send nothing, so they need no server.
+  throwErrors([...options.strict ? asErrors(others) : others, ...options.answer ? [] : asErrors(serverless)]);
+  for (const found of others) {
+    run.warn(found);
+    warnings.add(diagnosticsText([found]));
   }
-  for (const host of hosts) {
-    const about = { hosts: [host], message: `the certificate of ${host} is not checked` };
-    warnings.set(`active ${host}`, { kind: "insecureHostsActive", ...about });
-    warnings.set(`unused ${host}`, {
-      kind: "unusedInsecureHosts",
-      ...about,
-      message: `no https request went to ${host}`,
-    });
-  }
-  return warnings;
+  return links;
+}
+
+function deadlineOf({ run, options }: Execution): Deadline {
+  const timeoutMs = options.executionTimeoutMs ?? DEFAULT_EXECUTION_MS;
+  const message = `the workflow did not end within ${formatDuration(timeoutMs)}; raise it with --execution-timeout`;
+  // Time spent paused in a debugger is not the workflow's.
+  const at = run.debugger ? Infinity : run.clock.now() + timeoutMs;
+  return { at, failure: { code: "execution-timeout", message, unanswered: true } };
 }
 
 /** A pipeline may want a token that the workflow fetched, but has no use for one that it supplied. */
-function withoutGiven(outputs: JsonObject, given: JsonObject[], run: Run): JsonObject {
+function withoutGivenSecrets(outputs: JsonObject, given: JsonObject[], run: Run): JsonObject {
   const secrets = new Secrets();
   mapStrings(given, (text) => {
-    if (run.secrets.hide(text) !== text) secrets.addHeaders({ Authorization: text });
+    if (run.secrets.occurIn(text)) secrets.addHeaders({ Authorization: text });
     return text;
   });
   return mapStrings(outputs, (text) => secrets.hide(text)) as JsonObject;
 }
 
-const DEFAULT_EXECUTION_MS = 5 * 60_000;
+/** How many steps will run, where that is known beforehand. */
+function plannedSteps(workflow: Workflow | undefined, options: ExecutionOptions): number | undefined {
+  if (!workflow || options.step || workflow.dependsOn.length > 0) return undefined;
+  const branches = workflow.steps.some((step) => step.subWorkflow || step.onSuccess.length + step.onFailure.length > 0);
+  return branches ? undefined : workflow.steps.length;
+}
+
+function describeRun(
+  description: Description,
+  id: string,
+  options: ExecutionOptions,
+  sources: Sources,
+): RunDescription {
+  const { servers, provided = [] } = sources.options;
+  return {
+    language: "arazzo",
+    planName: id,
+    file: description.source.path,
+    plannedSteps: plannedSteps(description.workflows.get(id), options),
+    oasValidation: options.oasValidate ? "strict" : undefined,
+    invocation: {
+      step: options.step,
+      parallel: options.parallel,
+      headers: options.headers,
+      servers,
+      noDeps: options.noDeps || undefined,
+      provided: provided.length > 0 ? provided.map((path) => resolve(path)) : undefined,
+    },
+  };
+}
 
 /** Never throws for a fault in the document or the API: the result tells of it. */
 export async function runWorkflow(
@@ -72,85 +123,51 @@ export async function runWorkflow(
   description: Description,
   workflowId: string,
   inputs: JsonObject,
-  options: ExecutionOptions = {},
+  givenOptions: ExecutionOptions = {},
   sources: Sources = new Sources(),
 ): Promise<WorkflowRun> {
-  if (options.dryRun) options = { ...options, answer: pretend, keepAttempts: true };
-  const execution: Execution = {
-    run,
-    options,
-    workflows: new Map(),
-    completed: new Set(),
-    visits: new Map(),
-    warnings: new Set(),
-    transportWarnings: insecureWarnings(options.answer ? [] : options.insecureHosts ?? []),
-    fallbacks: new Map(),
-  };
+  const options = givenOptions.dryRun ? { ...givenOptions, answer: pretendResponse, keepAttempts: true } : givenOptions;
+  const execution = newExecution(run, options);
   run.redactor.learn(inputs);
   run.secrets.addHeaders(options.headers ?? {});
   for (const url of Object.values(sources.options.servers ?? {})) run.secrets.addUrl(url);
-  const result = { outputs: {}, inputs, attempts: [], execution, startedAt: run.clock.now() } as Omit<
-    WorkflowRun,
-    "report"
-  >;
-
-  async function linked(): Promise<Workflow> {
-    try {
-      const workflow = workflowIn(description, workflowId);
-      const needed = (found: Diagnostic) => found.code === "no-server" && !options.answer;
-      throwErrors(
-        (await link([workflow], sources)).map((found) => needed(found) ? { ...found, severity: "error" } : found),
-      );
-      return workflow;
-    } catch (thrown) {
-      if (thrown instanceof Problem) result.refusal = thrown;
-      throw thrown;
-    }
-  }
+  const startedAt = run.clock.now();
+  const attempts: Attempt[] = [];
+  let outputs: JsonObject = {};
+  let refusal: Problem | undefined;
 
   async function work(): Promise<Verdict> {
-    const timeoutMs = options.executionTimeoutMs ?? DEFAULT_EXECUTION_MS;
-    const message = `the workflow did not end within ${formatDuration(timeoutMs)}; raise it with --execution-timeout`;
-    // Time spent paused in a debugger is not the workflow's.
-    const at = run.debugger ? Infinity : run.clock.now() + timeoutMs;
-    const deadline = { at, failure: { code: "execution-timeout", message, unanswered: true } };
+    let links: Links | undefined;
     try {
-      const first = { execution, depth: 0, prefix: "", deadline, log: result.attempts };
-      const { outputs, failure } = await callWorkflow(await linked(), inputs, first);
+      const workflow = workflowIn(description, workflowId);
+      links = await linked(workflow, sources, execution);
+      const site = {
+        execution,
+        links,
+        credentialOutputs: credentialOutputs(links, run.redactor),
+        idPrefix: "",
+        deadline: deadlineOf(execution),
+        log: attempts,
+      };
+      const { shownOutputs = {}, failure } = await callWorkflow(workflow, inputs, site);
       if (failure) {
-        return {
-          outcome: failure.unanswered ? "error" : "failed",
-          error: failure.message,
-          errorCode: runtimeCode(failure.code),
-        };
+        const outcome = failure.unanswered ? "error" : "failed";
+        return { outcome, error: failure.message, errorCode: runtimeCode(failure.code) };
       }
       options.finalCheck?.();
-      result.outputs = withoutGiven(outputs, [inputs, options.headers ?? {}], run);
-      return { outcome: "passed", outputs };
+      outputs = withoutGivenSecrets(shownOutputs, [inputs, options.headers ?? {}], run);
+      return { outcome: "passed", outputs: shownOutputs };
     } catch (thrown) {
       if (run.signal.aborted) return { outcome: "aborted", errorCode: runtimeCode("interrupted") };
       if (!(thrown instanceof Problem)) throw thrown;
+      if (!links) refusal = thrown;
       return { outcome: "error", error: thrown.message, errorCode: runtimeCode(thrown.code) };
     }
   }
 
-  const steps = description.workflows.get(workflowId)?.steps ?? [];
-  const straight = !options.step &&
-    steps.every((step) => !step.call && step.onSuccess.length + step.onFailure.length === 0);
-  const report = await run.perform({
-    language: "arazzo",
-    planName: workflowId,
-    file: description.source.path,
-    plannedSteps: straight && !description.workflows.get(workflowId)?.dependsOn.length ? steps.length : undefined,
-    oasValidation: options.oasValidate ? "strict" : undefined,
-    invocation: {
-      step: options.step,
-      parallel: options.parallel,
-      headers: options.headers,
-      servers: sources.options.servers,
-      noDeps: options.noDeps || undefined,
-      provided: sources.options.provided?.length ? sources.options.provided.map((path) => resolve(path)) : undefined,
-    },
-  }, async () => ({ ...await work(), inputs: result.refusal ? undefined : inputs }));
-  return { ...result, report };
+  const report = await run.perform(describeRun(description, workflowId, options, sources), async () => {
+    const verdict = await work();
+    return { ...verdict, inputs: refusal ? undefined : inputs };
+  });
+  return { report, outputs, refusal, inputs, attempts, execution, startedAt };
 }

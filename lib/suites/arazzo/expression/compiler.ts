@@ -1,16 +1,16 @@
 /** Turns the values of a document into functions of a scope, noting what is wrong and what each one reads. */
-import { collecting, type Diagnostic, error, problem, type Span, warning } from "../../../core/diagnostic.ts";
+import { collecting, type Diagnostic, error, hasErrors, problem, type Span, warning } from "../../../core/diagnostic.ts";
 import type { Json } from "../../../core/json.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { entryOf, toJson, type YamlNode } from "../../../core/yaml/node.ts";
-import { type ExpressionType, SELECTOR } from "../document/shapes.ts";
-import type { parseCondition } from "./condition.ts";
 import type { Position } from "../../../request/mod.ts";
-import { fill } from "./embed.ts";
-import type { LANGUAGES, Query } from "./languages.ts";
-import { evaluate, type Scope } from "./scope.ts";
-import { type Expression, modernSpelling, parseExpression, parseTemplate, readExpression } from "./syntax.ts";
-import { resemblesExpression, type Template } from "./syntax.ts";
+import { type ExpressionType, SELECTOR } from "../format/shapes.ts";
+import type { ParsedCondition } from "./condition.ts";
+import { fromGoessnerDraft } from "./jsonpath.ts";
+import type { Query } from "./languages.ts";
+import { evaluate, lookUp, type Scope } from "./scope.ts";
+import { type Expression, notAnExpression, parseExpression, readExpression, resemblesExpression } from "./syntax.ts";
+import { fill, parseTemplate, type Template } from "./template.ts";
 
 /** `position` says how to write what is embedded in the value, when the value is text. */
 export type Value = (scope: Scope, position?: Position) => Json | undefined;
@@ -20,15 +20,24 @@ export interface Use {
   span?: Span;
 }
 
-const RUNNABLE = new Set([undefined, "rfc9535", "rfc6901", "xpath-10"]);
+const GOESSNER_DRAFT = "draft-goessner-dispatch-jsonpath-00";
+const RUNNABLE_VERSIONS = new Set([undefined, "rfc9535", GOESSNER_DRAFT, "rfc6901", "xpath-10"]);
+
+/** A payload may have keys of these names for reasons of its own, so the type must name a language too. */
+function isSelector(node: YamlNode): boolean {
+  const type = entryOf(node, "type")?.value;
+  const name = entryOf(type, "type")?.value ?? type;
+  if (!entryOf(node, "context") || !entryOf(node, "selector") || name?.kind !== "scalar") return false;
+  return /^(?:jsonpath|jsonpointer|xpath)$/.test(name.text);
+}
 
 export class Compiler {
   /** Every expression compiled so far. */
   readonly uses: Use[] = [];
   /** By their text, since the steps of a long workflow repeat a few conditions. */
-  readonly conditions: Map<string, ReturnType<typeof parseCondition>> = new Map();
-  #languages?: typeof LANGUAGES;
-  #checks: (() => void)[] = [];
+  readonly conditions: Map<string, ParsedCondition> = new Map();
+  /** The query languages are loaded only for a document that uses one, so its queries are parsed at the end. */
+  #awaitingLanguages: ((languages: typeof import("./languages.ts").LANGUAGES) => void)[] = [];
 
   constructor(readonly problems: Diagnostic[]) {}
 
@@ -40,105 +49,124 @@ export class Compiler {
     this.problems.push(warning(code, message, span, advice));
   }
 
+  /** Reports a spelling that runs, though the specification does not allow it. */
+  warnLoose(written: string, standard: string, span?: Span, code: string = "invalid-expression"): void {
+    this.warn(code, `${written} is not standard Arazzo; write ${standard}`, span);
+  }
+
+  noteUse(expression: Expression, span?: Span): void {
+    this.uses.push({ expression, span });
+    if (expression.standardSpelling) this.warnLoose(expression.text, expression.standardSpelling, span);
+  }
+
   /** A field that must be one expression. */
   expression(text: string, span?: Span): Value {
     const expression = collecting(this.problems, () => parseExpression(text), span);
-    return expression ? this.#use(expression, span) : () => undefined;
-  }
-
-  #use(expression: Expression, span?: Span): Value {
-    this.uses.push({ expression, span });
+    if (!expression) return () => undefined;
+    this.noteUse(expression, span);
     return (scope) => evaluate(expression, scope);
   }
 
-  template(text: string, span?: Span): Template {
-    const template = collecting(this.problems, () => parseTemplate(text), span) ?? [text];
-    for (const part of template) if (typeof part !== "string") this.uses.push({ expression: part, span });
+  template(text: string, span?: Span, bracedOnly?: boolean): Template {
+    const template = collecting(this.problems, () => parseTemplate(text, bracedOnly), span) ?? [text];
+    for (const part of template) if (typeof part !== "string") this.noteUse(part, span);
     return template;
   }
 
   /** A constant, an expression, text that embeds some, a Selector Object, or a structure of these. */
   value(node: YamlNode): Value {
-    if (node.kind === "list") {
-      const items = node.items.map((item) => this.value(item));
-      return (scope) => items.map((item) => item(scope) ?? null);
-    }
+    if (node.kind === "list") return this.#list(node.items);
     if (node.kind === "map") {
-      if (SELECTOR_KEYS.every((key) => entryOf(node, key)) && isSelectorType(node)) return this.selector(node);
-      const entries = node.entries.map(({ key, value }) => [key.text, this.value(value)] as const);
-      return (scope) =>
-        Object.fromEntries(entries.map(([key, value]) => [key, value(scope)]).filter(([, item]) => item !== undefined));
+      if (isSelector(node)) return this.selector(node);
+      const entries = node.entries.map(({ key, value }) => ({ key: key.text, read: this.value(value) }));
+      return (scope) => {
+        const all = entries.map(({ key, read }) => [key, read(scope)]);
+        return Object.fromEntries(all.filter(([, item]) => item !== undefined));
+      };
     }
     const constant = toJson(node);
-    if (typeof constant !== "string" || !constant.includes("$")) return () => constant;
-    const expression = readExpression(constant);
-    if (expression) return this.#use(expression, node);
-    if (resemblesExpression(constant)) {
-      const message = `"${constant}" is not a runtime expression, so it is used as text`;
-      this.warn("invalid-expression", message, node, modernSpelling(constant));
+    return typeof constant === "string" && constant.includes("$") ? this.#text(constant, node) : () => constant;
+  }
+
+  /** A list cannot leave an item out without moving the others, so each needs a value. */
+  #list(nodes: readonly YamlNode[]): Value {
+    const items = nodes.map((node) => ({ node, read: this.value(node) }));
+    return (scope) =>
+      items.map(({ node, read }) => {
+        const item = read(scope);
+        if (item !== undefined || scope.isDryRun) return item ?? null;
+        const written = node.kind === "scalar" ? node.text : "a selector";
+        throw problem("unresolved-request-value", `${written} has no value, and a list cannot leave it out`, { span: node });
+      });
+  }
+
+  #text(text: string, span: Span): Value {
+    if (readExpression(text)) return this.expression(text, span);
+    const template = this.template(text, span);
+    if (template.length === 1 && resemblesExpression(text)) {
+      // One word is surely a slip. With spaces it may be a sentence that happens to start so.
+      const { code, message } = notAnExpression(text);
+      if (/\s/.test(text)) this.warn(code, `"${text}" is not a runtime expression, so it is used as text`, span);
+      else this.error(code, message, span);
     }
-    const template = this.template(constant, node);
-    return (scope, position) => fill(template, scope, position);
+    const [before, only, after] = template;
+    const isOneExpression = template.length === 3 && before === "" && after === "" && typeof only !== "string";
+    return (scope, position) => {
+      const isAbsent = isOneExpression && lookUp(only, scope) === undefined;
+      return isAbsent ? evaluate(only, scope) : fill(template, scope, position);
+    };
   }
 
   selector(node: YamlNode): Value {
-    const problems: Diagnostic[] = [];
-    const written = SELECTOR.decode(node, problems, "a selector");
-    this.problems.push(
-      ...problems.map((p) => p.code === "unknown-value" ? { ...p, code: "invalid-selector-type" } : p),
-    );
-    if (problems.some((found) => found.severity === "error")) return () => undefined;
+    const found: Diagnostic[] = [];
+    const written = SELECTOR.decode(node, found, "a selector");
+    this.problems.push(...found);
+    if (hasErrors(found)) return () => undefined;
     const context = this.expression(written.context, spanOf(written, "context"));
-    const query = this.query(written.type, written.selector, spanOf(written, "selector"), spanOf(written, "type"));
+    return this.selection(context, written.type, written.selector, spanOf(written, "selector"), spanOf(written, "type"));
+  }
+
+  /** One match gives its value, several a list, and none no value. */
+  selection(context: Value, type: ExpressionType, text: string, span?: Span, typeSpan?: Span): Value {
+    const queryOf = this.query(type, text, span, typeSpan);
     return (scope) => {
       const value = context(scope) ?? null;
-      const found = value === null ? [] : query().select(value);
-      if (found.length === 0) scope.warn(`the selector ${written.selector} matches nothing`);
-      return found.length > 1 ? found : found[0] ?? null;
+      const found = value === null ? [] : queryOf(text).select(value);
+      if (found.length === 0) scope.noteAbsent(`the selector ${text} matches nothing`);
+      return found.length > 1 ? found : found[0];
     };
   }
 
   /**
-   * A query, usable after {@link finish}. With no `text` it is one whose text is known only at run time.
-   * A version that cannot run is a warning here and an error when it is used.
+   * Gives the parser of a query language, which works after {@link finish}. `fixedText` is checked then, and parsed
+   * only once. A version that cannot run is a warning here, and an error when it is used.
    */
-  query(kind: ExpressionType, text: string | undefined, span?: Span, typeSpan?: Span): (filled?: string) => Query {
+  query(kind: ExpressionType, fixedText: string | undefined, span?: Span, typeSpan?: Span): (text: string) => Query {
     const { type, version } = kind;
-    const refusal = `${version} cannot be run; aat implements ${type === "xpath" ? "xpath-10" : "rfc9535"}`;
-    const code = type === "xpath" ? "unsupported-xpath-version" : "invalid-selector-type";
-    if (!RUNNABLE.has(version)) this.warn(code, refusal, typeSpan);
+    const refusal = `${version} cannot be run; aat implements xpath-10`;
+    const code = "unsupported-xpath-version";
+    let parse = (_text: string): Query => {
+      throw problem(code, refusal, { span: typeSpan });
+    };
+    let fixed: Query | undefined;
+    if (!RUNNABLE_VERSIONS.has(version)) this.warn(code, refusal, typeSpan);
+    else {
+      this.#awaitingLanguages.push((languages) => {
+        parse = (text) => languages[type](version === GOESSNER_DRAFT ? fromGoessnerDraft(text) : text);
+        if (fixedText !== undefined) fixed = collecting(this.problems, () => parse(fixedText), span);
+      });
+    }
     if (type === "xpath" && !version && typeSpan) {
       const advice = "write type: {type: xpath, version: xpath-10}";
       this.warn(code, "a bare xpath type means XPath 3.1, and runs as XPath 1.0", typeSpan, advice);
     }
-    let fixed: Query | undefined;
-    this.#checks.push(() => {
-      if (text === undefined || !RUNNABLE.has(version)) return;
-      const found: Diagnostic[] = [];
-      fixed = collecting(found, () => this.#languages![type](text), span);
-      const [, path, comparison] = /^\$([\w.[\]-]*)(\s*[=!<>]=?.*)$/.exec(text) ?? [];
-      const advice = comparison &&
-        `JSONPath only selects; to compare, write the simple condition $response.body${path}${comparison}`;
-      this.problems.push(...found.map((each) => ({ ...each, advice })));
-    });
-    return (filled) => {
-      if (!RUNNABLE.has(version)) throw problem(code, refusal, { span: typeSpan });
-      return fixed ?? this.#languages![type](filled!);
-    };
+    return (text) => fixed ?? parse(text);
   }
 
-  /** Loads the selector languages, if any is used, and parses the queries. */
+  /** Loads the query languages, if any is used, and parses the queries. */
   async finish(): Promise<void> {
-    if (this.#checks.length > 0) this.#languages = (await import("./languages.ts")).LANGUAGES;
-    for (const check of this.#checks.splice(0)) check();
+    if (this.#awaitingLanguages.length === 0) return;
+    const { LANGUAGES } = await import("./languages.ts");
+    for (const prepare of this.#awaitingLanguages.splice(0)) prepare(LANGUAGES);
   }
-}
-
-const SELECTOR_KEYS = ["context", "selector", "type"];
-
-/** A payload may have keys of these names for reasons of its own. */
-function isSelectorType(node: YamlNode): boolean {
-  const type = entryOf(node, "type")!.value;
-  const name = entryOf(type, "type")?.value ?? type;
-  return name.kind === "scalar" && /^(?:jsonpath|jsonpointer|xpath)$/.test(name.text);
 }

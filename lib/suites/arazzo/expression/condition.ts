@@ -1,61 +1,36 @@
-/** Simple conditions: `$statusCode == 200 && $response.body.items[0].sku != null`. */
-import { compareNumbers, jsonEquals } from "../../../core/decimal.ts";
-import { problem } from "../../../core/diagnostic.ts";
-import { isNumber, isObject, type Json, mapStrings, numberFromText, own, typeOf } from "../../../core/json.ts";
-import { showValue } from "../../../core/text.ts";
+/** Parses simple conditions: `$statusCode == 200 && $response.body.items[0].sku != null`. */
+import { Problem } from "../../../core/diagnostic.ts";
+import { isObject, type Json, numberFromText, own, typeOf } from "../../../core/json.ts";
 import { Cursor } from "../../../query/cursor.ts";
-import { compareCodePoints } from "../../../query/order.ts";
+import { ABSENT_OPERAND, compare, conditionFault, NUMBER, truth } from "./comparison.ts";
 import { lookUp, type Scope } from "./scope.ts";
 import { type Expression, parseExpression } from "./syntax.ts";
+import { fill, parseTemplate } from "./template.ts";
 
-/** `seen` collects the value of each operand that was read, to explain a failure. */
-export type Condition = (scope: Scope, seen: Map<string, Json | undefined>) => Json | undefined;
+/** One evaluation of a condition. */
+export interface Reading {
+  scope: Scope;
+  /** See `ComparisonRules`. */
+  isLenient?: boolean;
+  /** Collects the value of each operand that was read, to explain a failure. */
+  seen?: Map<string, Json | undefined>;
+}
 
-const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
-const WHOLE_NUMBER = new RegExp(`^${NUMBER.source}$`);
+export type Condition = (reading: Reading) => Json | undefined;
+
+export interface ParsedCondition {
+  condition: Condition;
+  expressions: Expression[];
+  /** What the specification does not allow, each with what to write instead. */
+  looseSpellings: { written: string; standard: string }[];
+}
+
 /** An expression stops at an operator. After `#` it is a pointer, which may hold dots and brackets. */
-const EXPRESSION = /\$(?:request|response)\.body(?=\.)|\$[^\s=!<>&|()[#']+(?:#[^\s=!<>&|()]*)?/y;
-
-const fault = (message: string) => problem("condition", message);
-
-export function truth(value: Json | undefined): boolean {
-  if (typeof (value ?? false) === "boolean") return value === true;
-  throw fault(`a ${typeOf(value!)} is neither true nor false; compare it with something`);
-}
-
-/** Negative, zero or positive, or `NaN` for values that differ and have no order. */
-function order(a: Json, b: Json, ordering: boolean): number {
-  if (a === null || b === null) return a === b ? 0 : NaN;
-  if (typeof a === "string" && typeof b === "string") return compareCodePoints(a.toLowerCase(), b.toLowerCase());
-  if ((isNumber(a) || typeof a === "string") && (isNumber(b) || typeof b === "string")) {
-    const text = [a, b].find((side) => typeof side === "string" && !WHOLE_NUMBER.test(side));
-    if (text !== undefined) throw fault(`${showValue(text)} is compared with a number, but is not one`);
-    return compareNumbers(a, b);
-  }
-  if (ordering) throw fault(`a ${typeOf(a)} and a ${typeOf(b)} have no order`);
-  const folded = (value: Json) => mapStrings(value, (text) => text.toLowerCase());
-  return jsonEquals(folded(a), folded(b)) ? 0 : NaN;
-}
-
-const COMPARISONS: Record<string, (order: number) => boolean> = {
-  "==": (order) => order === 0,
-  "!=": (order) => order !== 0,
-  "<": (order) => order < 0,
-  "<=": (order) => order <= 0,
-  ">": (order) => order > 0,
-  ">=": (order) => order >= 0,
-};
-
-function member(value: Json | undefined, accessor: string): Json | undefined {
-  if (value === undefined) return undefined;
-  if (accessor[0] === "[" && Array.isArray(value)) return value[Number(accessor.slice(1, -1))];
-  if (accessor[0] === "." && isObject(value)) return own(value, accessor.slice(1));
-  throw fault(`${accessor} cannot be read from a value of type ${typeOf(value)}`);
-}
+const EXPRESSION = /\$(?:request|response)\.body(?=\.)|\$[^\s=!<>&|()[#'"}]+(?:#[^\s=!<>&|()}]*)?/y;
+const ACCESSOR = /\.[\p{L}\p{N}_@$-]+|\[\d+\]/uy;
 
 /** Advice for what other condition languages, and arazzo-cli before 0.8, allow here. */
 const HABITS: [RegExp, string][] = [
-  [/"([^"]*)"/y, "strings take single quotes: write '$1'"],
   [/(contains|matches)\b/y, '"$1" is not an operator; write a criterion with "type: regex" and a context'],
   [/in\b/y, '"in" is not an operator; join == comparisons with ||'],
   [/[.[][#*?]/y, 'filters, wildcards and lengths need a criterion with "type: jsonpath" and a context'],
@@ -63,80 +38,160 @@ const HABITS: [RegExp, string][] = [
   [/=/y, "write == to compare"],
 ];
 
-class Parser extends Cursor {
-  readonly expressions: Expression[] = [];
+function member(value: Json | undefined, accessor: string, scope: Scope): Json | undefined {
+  if (value === undefined) return undefined;
+  if (accessor[0] === "[" && Array.isArray(value)) return value[Number(accessor.slice(1, -1))];
+  if (accessor[0] === "." && isObject(value)) return own(value, accessor.slice(1));
+  if (accessor === ".length" && (Array.isArray(value) || typeof value === "string")) {
+    scope.warn(".length is not standard Arazzo; a jsonpath criterion has length()");
+    return [...value].length;
+  }
+  throw conditionFault(`${accessor} cannot be read from a value of type ${typeOf(value)}`);
+}
 
-  unexpected(what: string): Error {
-    const start = this.at;
+/** True if any part is. Only if none is does an absent operand in one of them count as a fault. */
+function anyHolds(parts: readonly Condition[], reading: Reading): boolean {
+  let absence: Problem | undefined;
+  for (const part of parts) {
+    try {
+      if (truth(part(reading))) return true;
+    } catch (thrown) {
+      if (!(thrown instanceof Problem) || thrown.code !== ABSENT_OPERAND) throw thrown;
+      absence ??= thrown;
+    }
+  }
+  if (absence) throw absence;
+  return false;
+}
+
+export class ConditionParser extends Cursor {
+  protected ignoresCase = true;
+  readonly #expressions: Expression[] = [];
+  readonly #looseSpellings: ParsedCondition["looseSpellings"] = [];
+
+  constructor(text: string) {
+    super(text, "condition", "invalid-expression");
+  }
+
+  parse(): ParsedCondition {
+    const condition = this.#disjunction();
+    if (!this.done) throw this.#unexpected("an operator or the end");
+    return { condition, expressions: this.#expressions, looseSpellings: this.#looseSpellings };
+  }
+
+  /** Takes an operand that reads a value, if one is next. */
+  protected reference(): Condition | undefined {
+    const isBraced = this.sees("{$") && this.eat("{");
+    const text = this.match(EXPRESSION);
+    if (text === undefined) return undefined;
+    const expression = parseExpression(text);
+    this.#expressions.push(expression);
+    const accessors: string[] = [];
+    for (let next = this.match(ACCESSOR); next; next = this.match(ACCESSOR)) accessors.push(next);
+    if (isBraced) {
+      this.expect("}");
+      const standard = text + accessors.join("");
+      this.#looseSpellings.push({ written: `{${standard}}`, standard });
+    }
+    return ({ scope }) => accessors.reduce((value, accessor) => member(value, accessor, scope), lookUp(expression, scope));
+  }
+
+  #unexpected(what: string): Problem {
     for (const [pattern, advice] of HABITS) {
-      const found = this.match(pattern);
-      this.at = start;
-      pattern.lastIndex = 0;
-      if (found) return this.fail(found.replace(pattern, advice));
+      pattern.lastIndex = this.at;
+      const found = pattern.exec(this.text);
+      if (found) return this.fail(advice.replace("$1", found[1]));
     }
     return this.expected(what);
   }
 
-  #reference(text: string): Condition {
-    const start = this.at - text.length;
-    const expression = parseExpression(text);
-    this.expressions.push(expression);
-    const accessors: string[] = [];
-    for (let next; (next = this.match(/\.[\p{L}\p{N}_@$-]+|\[\d+\]/uy));) accessors.push(next);
-    const written = this.text.slice(start, this.at);
-    return (scope, seen) => {
-      const value = accessors.reduce(member, lookUp(expression, scope));
-      seen.set(written, value);
-      return value;
-    };
+  /** Takes an operator, in its standard spelling or the loose one. */
+  #takes(standard: string, loose: RegExp): boolean {
+    this.space();
+    const written = this.match(loose);
+    if (written) this.#looseSpellings.push({ written, standard });
+    return written !== undefined || this.eat(standard);
+  }
+
+  #string(): Condition | undefined {
+    const single = this.match(/'(?:[^']|'')*'/y);
+    const double = single === undefined ? this.match(/"(?:[^"\\]|\\.)*"/y) : undefined;
+    const text = single?.slice(1, -1).replaceAll("''", "'") ?? double?.slice(1, -1).replace(/\\(["\\])/g, "$1");
+    if (text === undefined) return undefined;
+    if (double) this.#looseSpellings.push({ written: double, standard: `'${text.replaceAll("'", "''")}'` });
+    const template = parseTemplate(text, true);
+    for (const part of template.filter((each) => typeof each !== "string")) {
+      this.#expressions.push(part);
+      this.#looseSpellings.push({ written: `'{${part.text}}'`, standard: part.text });
+    }
+    return template.length === 1 ? () => text : ({ scope }) => fill(template, scope);
+  }
+
+  #constant(): Condition | undefined {
+    const number = this.match(NUMBER);
+    const word = number === undefined ? this.match(/(?:true|false|null)\b/y) : undefined;
+    const value: Json | undefined = number === undefined ? word && JSON.parse(word) : numberFromText(number);
+    return value === undefined ? undefined : () => value;
   }
 
   #operand(): Condition {
     this.space();
     if (this.eat("!")) {
       const inner = this.nested(() => this.#operand());
-      return (scope, seen) => !truth(inner(scope, seen));
+      return (reading) => !truth(inner(reading));
     }
     if (this.eat("(")) {
-      const inner = this.nested(() => this.either());
-      if (!this.eat(")")) throw this.unexpected('")"');
+      const inner = this.nested(() => this.#disjunction());
+      if (!this.eat(")")) throw this.#unexpected('")"');
       return inner;
     }
-    const reference = this.match(EXPRESSION);
-    if (reference) return this.#reference(reference);
-    const quoted = this.match(/'(?:[^']|'')*'/y);
-    const literal = quoted ?? this.match(NUMBER) ?? this.match(/(?:true|false|null)\b/y);
-    if (literal === undefined) throw this.unexpected("a runtime expression, a number, a 'string', true, false or null");
-    const value = quoted?.slice(1, -1).replaceAll("''", "'") ??
-      (/^[tfn]/.test(literal) ? JSON.parse(literal) : numberFromText(literal));
-    return () => value;
+    const start = this.at;
+    const reference = this.reference();
+    if (reference) {
+      const written = this.text.slice(start, this.at);
+      return (reading) => {
+        const value = reference(reading);
+        reading.seen?.set(written, value);
+        return value;
+      };
+    }
+    const literal = this.#string() ?? this.#constant();
+    if (!literal) throw this.#unexpected("a runtime expression, a number, a 'string', true, false or null");
+    return literal;
+  }
+
+  #operandWithText(): { text: string; read: Condition } {
+    const start = this.at;
+    const read = this.#operand();
+    return { text: this.text.slice(start, this.at).trim(), read };
   }
 
   #comparison(): Condition {
-    const left = this.#operand();
-    this.space();
-    const operator = this.match(/[=!]=|[<>]=?/y);
-    if (!operator) return left;
-    const right = this.#operand();
-    const holds = COMPARISONS[operator];
-    const ordering = /[<>]/.test(operator);
-    return (scope, seen) => holds(order(left(scope, seen) ?? null, right(scope, seen) ?? null, ordering));
+    const left = this.#operandWithText();
+    const operator = this.#takes("==", /===/y) ? "==" : this.#takes("!=", /!==/y) ? "!=" : this.match(/[<>]=?/y);
+    if (!operator) return left.read;
+    const right = this.#operandWithText();
+    const { ignoresCase } = this;
+    return (reading) => {
+      const first = { text: left.text, value: left.read(reading) };
+      const second = { text: right.text, value: right.read(reading) };
+      return compare(first, operator, second, { ignoresCase, isLenient: reading.isLenient === true });
+    };
   }
 
-  #joined(operator: string, quantifier: "some" | "every", part: () => Condition): Condition {
-    const parts = [part()];
-    while (this.space(), this.eat(operator)) parts.push(part());
-    return parts.length === 1 ? parts[0] : (scope, seen) => parts[quantifier]((each) => truth(each(scope, seen)));
+  #conjunction(): Condition {
+    const parts = [this.#comparison()];
+    while (this.#takes("&&", /and\b/iy)) parts.push(this.#comparison());
+    return parts.length === 1 ? parts[0] : (reading) => parts.every((part) => truth(part(reading)));
   }
 
-  either(): Condition {
-    return this.#joined("||", "some", () => this.#joined("&&", "every", () => this.#comparison()));
+  #disjunction(): Condition {
+    const parts = [this.#conjunction()];
+    while (this.#takes("||", /or\b/iy)) parts.push(this.#conjunction());
+    return parts.length === 1 ? parts[0] : (reading) => anyHolds(parts, reading);
   }
 }
 
-export function parseCondition(text: string): { condition: Condition; expressions: Expression[] } {
-  const parser = new Parser(text, "condition", "invalid-expression");
-  const condition = parser.either();
-  if (!parser.done) throw parser.unexpected("an operator or the end");
-  return { condition, expressions: parser.expressions };
+export function parseCondition(text: string): ParsedCondition {
+  return new ConditionParser(text).parse();
 }

@@ -1,4 +1,4 @@
-/** The three selector languages behind one face. Loaded only for a document that uses one. */
+/** The three query languages behind one interface. Loaded only for a document that uses one. */
 import { problem } from "../../../core/diagnostic.ts";
 import { type Json, tryParseJson, typeOf } from "../../../core/json.ts";
 import { asText } from "../../../core/text.ts";
@@ -6,6 +6,7 @@ import { compileJsonPath, keysOf } from "../../../query/jsonpath/mod.ts";
 import { parsePointer, valueAt, withValueAt } from "../../../query/pointer.ts";
 import { escapeXml, withContent } from "../../../query/xml/write.ts";
 import { asBoolean, compileXPath, parseXml, stringValue, type XmlNode } from "../../../query/xpath/mod.ts";
+import type { QueryLanguage } from "../format/shapes.ts";
 
 export interface Query {
   select(context: Json): Json[];
@@ -32,10 +33,11 @@ function xml(context: Json): XmlNode {
 }
 
 /** JSON that arrived as text, in a header or a string field, is read as JSON. */
-const json = (context: Json) =>
-  typeof context === "string" && /^\s*[[{]/.test(context) ? tryParseJson(context) ?? context : context;
+function json(context: Json): Json {
+  return typeof context === "string" && /^\s*[[{]/.test(context) ? tryParseJson(context) ?? context : context;
+}
 
-export const LANGUAGES: Record<string, (text: string) => Query> = {
+export const LANGUAGES: Record<QueryLanguage, (text: string) => Query> = {
   jsonpointer(text) {
     const keys = parsePointer(text);
     return {
@@ -64,7 +66,7 @@ export const LANGUAGES: Record<string, (text: string) => Query> = {
         if (!Array.isArray(nodes) || nodes.length !== 1) {
           return { payload, places: Array.isArray(nodes) ? nodes.length : 0 };
         }
-        return { payload: withContent(payload as string, nodes[0], escapeXml(asText(value))), places: 1 };
+        return { payload: withContent(asText(payload), nodes[0], escapeXml(asText(value))), places: 1 };
       },
     };
   },

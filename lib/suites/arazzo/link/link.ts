@@ -1,124 +1,145 @@
 /** Binds steps to the operations and workflows that they name in other documents, before anything is sent. */
 import type { Operation } from "../../../contract/openapi/operation.ts";
-import type { Spec } from "../../../contract/openapi/spec.ts";
 import { type Diagnostic, Problem, problem, warning } from "../../../core/diagnostic.ts";
-import { own } from "../../../core/json.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import type { Description, OperationReference, Step, Workflow, WorkflowReference } from "../document/model.ts";
-import { tidied } from "../document/read.ts";
-import type { WrittenSource } from "../document/shapes.ts";
+import { identityOf } from "../document/compiler.ts";
+import type { Description, OperationReference, Parameter, Security, Step } from "../document/model.ts";
+import type { Workflow, WorkflowReference } from "../document/model.ts";
+import { sortedProblems } from "../document/read.ts";
+import { findOperation, type FoundOperation } from "./operation.ts";
+import { type CredentialParameter, credentialParameter } from "./security.ts";
+import { baseUrlOf } from "./servers.ts";
 import { isRemote, type Sources } from "./sources.ts";
 
-function sourceOf({ source, id, span }: OperationReference, { sources }: Description): WrittenSource {
-  const apis = source
-    ? [sources.get(source)!]
-    : [...sources.values()].filter(({ type }) => (type ?? "openapi") === "openapi");
-  if (apis.length > 1) {
-    const message = `with several OpenAPI sources, an operationId names its source: $sourceDescriptions.NAME.${id}`;
-    throw problem("operation-id-ambiguous", message, {
-      span,
-      advice: `the sources are ${apis.map((api) => api.name).join(", ")}`,
+/** All that is known of a step's request before its values are. */
+export interface Endpoint {
+  operation: Operation;
+  /** False for an `x-operation`, which no description can be checked against. */
+  isDescribed: boolean;
+  baseUrl: string;
+  /** The step's parameters, merged with those of `x-security`. */
+  parameters: (Parameter | CredentialParameter)[];
+  /** The identities of the parameters that the description declares as API keys. */
+  apiKeys: string[];
+}
+
+/** The code of the warning about a source with no server. A run that sends requests must treat it as an error. */
+export const NO_SERVER = "no-server";
+
+export class Links {
+  readonly problems: Diagnostic[] = [];
+  /** All that were reached. */
+  readonly workflows: Set<Workflow> = new Set();
+  readonly #endpoints = new Map<Step, Endpoint>();
+  readonly #foreignWorkflows = new Map<WorkflowReference, Workflow>();
+
+  private constructor(readonly sources: Sources) {}
+
+  /** Links `roots` and every workflow that they can reach. What is wrong is in the result's `problems`. */
+  static async of(roots: Iterable<Workflow>, sources: Sources): Promise<Links> {
+    const links = new Links(sources);
+    for (const root of roots) links.workflows.add(root);
+    for (const workflow of links.workflows) {
+      for (const step of workflow.steps) {
+        if (step.operation) await links.#noting(links.#linkStep(step, step.operation, workflow));
+      }
+      for (const reference of referencesIn(workflow)) {
+        const other = reference.local ?? await links.#noting(links.#linkWorkflow(reference, workflow.description));
+        if (other) links.workflows.add(other);
+      }
+    }
+    links.problems.push(...sortedProblems(links.problems.splice(0)));
+    return links;
+  }
+
+  /** An AsyncAPI step has none, nor has one that calls a workflow. */
+  endpointOf(step: Step): Endpoint | undefined {
+    return this.#endpoints.get(step);
+  }
+
+  workflowOf(reference: WorkflowReference): Workflow {
+    const workflow = reference.local ?? this.#foreignWorkflows.get(reference);
+    if (workflow) return workflow;
+    throw problem("workflow-not-found", `workflow "${reference.id}" not found`, { span: reference.span });
+  }
+
+  #noting<T>(work: Promise<T>): Promise<T | undefined> {
+    return work.catch((thrown) => {
+      if (!(thrown instanceof Problem)) throw thrown;
+      this.problems.push(...thrown.diagnostics);
+      return undefined;
     });
   }
-  const found = apis[0] ?? [...sources.values()][0];
-  if (found.type !== "arazzo") return found;
-  const message = `the source "${found.name}" is an Arazzo document, which has workflows and no operations`;
-  throw problem("unsupported-source-description-type", message, { span });
-}
 
-function operationIn(spec: Spec, { id, route, span }: OperationReference, source: string): Operation {
-  const found = route ? spec.operationAt(route.method, route.path) : spec.operation(id!);
-  if (found) return found;
-  const wanted = route ? `${route.method.toUpperCase()} ${route.path}` : id!;
-  const known = spec.operations.flatMap((operation) => (route ? operation.route : operation.id) ?? []);
-  const hint = id?.startsWith(`${source}.`)
-    ? ` (write $sourceDescriptions.${id})`
-    : suggestion(wanted, known, "operations");
-  throw problem("operation-id-not-found", `the source "${source}" has no operation "${wanted}"${hint}`, { span });
-}
-
-/** A `--server` for the source replaces the declared one, but a bare origin keeps a relative server's path. */
-function serverOf(operation: Operation, spec: Spec, source: string, { options: { servers } }: Sources): string {
-  const declared = operation.servers[0]?.url ?? "/";
-  const origin = servers && URL.parse(declared)?.origin;
-  const moved = origin && own(servers, origin);
-  const named = own(servers, source);
-  if (moved) return moved + declared.replace(/^\w+:\/\/[^/]*/, "");
-  if (named && (isRemote(declared) || new URL(named).pathname !== "/")) return named;
-  const base = named ?? [spec.path, spec.root.text("$self") ?? ""].find(isRemote);
-  return base && !isRemote(declared) ? URL.parse(declared, base)?.href ?? declared : declared;
-}
-
-function checkPath(step: Step, operation: Operation, problems: Diagnostic[]): void {
-  const given = step.parameters.filter((parameter) => parameter.in === "path").map(({ name }) => name);
-  for (const [, name] of operation.path.matchAll(/\{([^{}]+)\}/g)) {
-    if (given.includes(name)) continue;
-    const message = `step "${step.id}" gives no path parameter "${name}", which ${operation.route} needs`;
-    const advice = given.length > 0 ? `it gives ${given.join(", ")}` : undefined;
-    problems.push(warning("missing-parameter-value", message, step.operation!.span, advice));
-  }
-}
-
-/** Links `roots` and every workflow that they can reach, and gives what is wrong. */
-export async function link(roots: Iterable<Workflow>, sources: Sources): Promise<Diagnostic[]> {
-  const problems: Diagnostic[] = [];
-  const reached = new Set(roots);
-  const specs = new Map<WrittenSource, Promise<Spec>>();
-  const endpoints = new Map<string, OperationReference["endpoint"]>();
-  const note = (thrown: unknown) => {
-    if (!(thrown instanceof Problem)) throw thrown;
-    problems.push(...thrown.diagnostics);
-  };
-
-  async function linkWorkflow(reference: WorkflowReference, owner: Description): Promise<void> {
-    const { source, id, span } = reference;
-    const written = source === undefined ? undefined : owner.sources.get(source);
-    if (written && (written.type ?? "arazzo") !== "arazzo") {
-      throw problem("unsupported-source-description-type", `the source "${source}" is not of type arazzo`, { span });
+  async #linkWorkflow(reference: WorkflowReference, owner: Description): Promise<Workflow | undefined> {
+    const { source: name, id, span } = reference;
+    const source = name === undefined ? undefined : owner.sources.get(name);
+    if (!source) return undefined;
+    if ((source.type ?? "arazzo") !== "arazzo") {
+      throw problem("unsupported-source-description-type", `the source "${name}" is not of type arazzo`, { span });
     }
-    const workflows = written && (await sources.description(written, owner)).workflows;
-    if (workflows && !(reference.workflow = workflows.get(id))) {
+    const { workflows } = await this.sources.description(source, owner);
+    const workflow = workflows.get(id);
+    if (!workflow) {
       const hint = suggestion(id, workflows.keys(), "workflows");
-      throw problem("workflow-not-found", `workflow "${id}" not found in the source "${source}"${hint}`, { span });
+      throw problem("workflow-not-found", `workflow "${id}" not found in the source "${name}"${hint}`, { span });
     }
-    if (reference.workflow) reached.add(reference.workflow);
+    this.#foreignWorkflows.set(reference, workflow);
+    return workflow;
   }
 
-  async function linkOperation(step: Step, reference: OperationReference, owner: Description): Promise<void> {
-    const written = sourceOf(reference, owner);
-    if (written.type === "asyncapi") return;
-    if (!specs.has(written)) specs.set(written, sources.spec(written, owner));
-    const spec = await specs.get(written)!;
-    const operation = operationIn(spec, reference, written.name);
-    const key = `${owner.source.path} ${written.name} ${operation.route}`;
-    if (!endpoints.has(key)) {
-      const server = serverOf(operation, spec, written.name, sources).replace(/\/$/, "");
-      endpoints.set(key, { operation, server, keyNames: spec.securitySchemes.flatMap(({ key }) => key?.name ?? []) });
+  async #credentials(items: Security[], found: FoundOperation, owner: Description): Promise<CredentialParameter[]> {
+    const parameters: CredentialParameter[] = [];
+    for (const security of items) {
+      const source = security.source === undefined ? undefined : owner.sources.get(security.source);
+      parameters.push(credentialParameter(security, source ? await this.sources.spec(source, owner) : found.spec));
     }
-    const { server } = reference.endpoint = endpoints.get(key)!;
-    checkPath(step, operation, problems);
-    if (isRemote(server)) return;
-    const message = `the source "${written.name}" declares no absolute server URL`;
-    problems.push(warning("no-server", message, spanOf(written, "url"), `pass --server ${written.name}=URL`));
+    return parameters;
   }
 
-  for (const { description, dependsOn, steps } of reached) {
-    const references = [...dependsOn];
-    for (const step of steps) {
-      const { operation, call, onSuccess, onFailure } = step;
-      // A reference that the document's own check refused has nothing to link.
-      const sound = (operation?.id ?? operation?.route) && description.sources.size > 0 &&
-        (!operation!.source || description.sources.has(operation!.source));
-      if (sound) await linkOperation(step, operation!, description).catch(note);
-      const others = [
-        call,
-        ...[...onSuccess, ...onFailure].map((a) => a.call),
-        ...step.dependsOn.map((d) => d.workflow),
-      ];
-      references.push(...others.filter((other) => other !== undefined));
+  async #linkStep(
+    step: Step,
+    reference: OperationReference,
+    { description: owner, security }: Workflow,
+  ): Promise<void> {
+    const { sources, problems } = this;
+    const found = await findOperation(reference, { owner, sources, problems });
+    if (!found) return;
+    const { operation, spec, source } = found;
+    const weakestFirst = [
+      ...await this.#credentials(security, found, owner),
+      ...step.parameters,
+      ...await this.#credentials(step.security, found, owner),
+    ];
+    const parameters = [...new Map(weakestFirst.map((parameter) => [identityOf(parameter), parameter])).values()];
+    const apiKeys = spec.securitySchemes.flatMap(({ key }) =>
+      key ? identityOf(key as Pick<Parameter, "name" | "in">) : []
+    );
+    const baseUrl = baseUrlOf(found, sources);
+    this.#endpoints.set(step, { operation, isDescribed: source !== undefined, baseUrl, parameters, apiKeys });
+    problems.push(...missingPathParameters(step, operation));
+    if (source && !isRemote(baseUrl)) {
+      const message = `the source "${source.name}" declares no absolute server URL`;
+      problems.push(warning(NO_SERVER, message, spanOf(source, "url"), `pass --server ${source.name}=URL`));
     }
-    for (const reference of references) await linkWorkflow(reference, description).catch(note);
   }
-  return tidied(problems);
+}
+
+function referencesIn({ dependsOn, steps }: Workflow): WorkflowReference[] {
+  const ofSteps = steps.flatMap((step) => {
+    const others = [...step.onSuccess, ...step.onFailure, ...step.dependsOn];
+    return [step.subWorkflow, ...others.map(({ workflow }) => workflow)];
+  });
+  return [...dependsOn, ...ofSteps.filter((reference) => reference !== undefined)];
+}
+
+function missingPathParameters(step: Step, operation: Operation): Diagnostic[] {
+  const given = step.parameters.filter((parameter) => parameter.in === "path").map(({ name }) => name);
+  const wanted = [...operation.path.matchAll(/\{([^{}]+)\}/g)].map(([, name]) => name);
+  const advice = given.length > 0 ? `it gives ${given.join(", ")}` : undefined;
+  return wanted.filter((name) => !given.includes(name)).map((name) => {
+    const message = `step "${step.id}" gives no path parameter "${name}", which ${operation.route} needs`;
+    return warning("missing-parameter-value", message, step.operation?.span, advice);
+  });
 }

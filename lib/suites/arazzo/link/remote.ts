@@ -6,7 +6,9 @@ import { Secrets } from "../../../core/secrets.ts";
 import { isWebUrl } from "../../../core/text.ts";
 import { send } from "../../../transport/send.ts";
 
-const codeOf = (thrown: unknown) => thrown instanceof Problem ? thrown.code : undefined;
+function codeOf(thrown: unknown): string | undefined {
+  return thrown instanceof Problem ? thrown.code : undefined;
+}
 
 /** Also fetches what the document's `$ref`s name, since those are followed later without waiting. */
 export async function fetchWithReferences(
@@ -14,8 +16,10 @@ export async function fetchWithReferences(
   fetched: Map<string, Source>,
   tried: Set<string> = new Set(fetched.keys()),
 ): Promise<Source> {
-  if (fetched.has(url)) return fetched.get(url)!;
-  if (tried.add(url).size > limit("REMOTE_DOCUMENTS")) throw overLimit("REMOTE_DOCUMENTS", `fetching ${url}`);
+  const known = fetched.get(url);
+  if (known) return known;
+  tried.add(url);
+  if (tried.size > limit("REMOTE_DOCUMENTS")) throw overLimit("REMOTE_DOCUMENTS", `fetching ${url}`);
   const context = { signal: new AbortController().signal, secrets: new Secrets(), stepId: "" };
   const options = { maxBodyBytes: limit("FILE_BYTES"), refuseDowngrade: true };
   const { status, body } = await send({ method: "GET", url, headers: {} }, { ...context, ...options })

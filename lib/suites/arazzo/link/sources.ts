@@ -10,7 +10,7 @@ import { percentDecode } from "../../../core/text.ts";
 import { valueAt } from "../../../query/pointer.ts";
 import type { Description } from "../document/model.ts";
 import { readDescription } from "../document/read.ts";
-import type { WrittenSource } from "../document/shapes.ts";
+import type { WrittenSource } from "../format/shapes.ts";
 
 export interface SourceOptions {
   /** Paths of documents that stand in for the sources whose URL is their `$self`. */
@@ -20,8 +20,11 @@ export interface SourceOptions {
   servers?: Readonly<Record<string, string>>;
 }
 
-export const isRemote = (location: string) => /^https?:\/\//i.test(location);
+export function isRemote(location: string): boolean {
+  return /^https?:\/\//i.test(location);
+}
 
+/** Gives a failure to load the code by which arazzo-cli knows it, and points it at the source's `url`. */
 function recoded(code: string, thrown: unknown, written?: WrittenSource): unknown {
   if (!(thrown instanceof Problem)) return thrown;
   return new Problem(
@@ -44,7 +47,9 @@ function located(reference: string, base: string): string {
 export class Sources {
   #provided = new Map<string, Source>();
   #fetched = new Map<string, Source>();
+  /** By their path, since several documents may name one file. */
   #specs = new Map<string, Spec>();
+  #specsByEntry = new Map<WrittenSource, Promise<Spec>>();
   #descriptions = new Map<string, Description>();
 
   constructor(readonly options: SourceOptions = {}) {
@@ -81,16 +86,18 @@ export class Sources {
     });
   }
 
-  async spec(written: WrittenSource, owner: Description): Promise<Spec> {
+  spec(written: WrittenSource, owner: Description): Promise<Spec> {
+    const spec = this.#specsByEntry.get(written) ?? this.#loadSpec(written, owner);
+    this.#specsByEntry.set(written, spec);
+    return spec;
+  }
+
+  async #loadSpec(written: WrittenSource, owner: Description): Promise<Spec> {
     const source = await this.#read(written, owner);
     try {
-      if (!this.#specs.has(source.path)) {
-        this.#specs.set(
-          source.path,
-          parseSpec(source, (url) => this.#fetched.get(url)),
-        );
-      }
-      return this.#specs.get(source.path)!;
+      const spec = this.#specs.get(source.path) ?? parseSpec(source, (url) => this.#fetched.get(url));
+      this.#specs.set(source.path, spec);
+      return spec;
     } catch (thrown) {
       throw recoded("source-description-parse", thrown, written);
     }

@@ -1,46 +1,55 @@
-/** arazzo-cli's `run.v1`. It hides values by their field's name. */
+/** arazzo-cli's `run.v1`: the attempts by workflow and step, without bodies. */
+import type { Redactor } from "../../../run/redaction.ts";
+import type { Attempt } from "../execute/context.ts";
 import type { WorkflowRun } from "../execute/run.ts";
-import { headOf, redactorOf, TOOL, tracedStep } from "./trace.ts";
+import { headOf, TOOL, tracedStep } from "./trace.ts";
 
-/** The attempts by workflow and step, without bodies. */
+function executionOf(attempt: Attempt, index: number, redactor: Redactor, isDryRun: boolean) {
+  const { seq, durationMs, request, response, outputs = {}, decision, error } = tracedStep(attempt, index, redactor, 0);
+  return {
+    sequence: seq,
+    attempt: attempt.number,
+    outcome: error ? "failure" : isDryRun ? "dryRun" : "success",
+    durationMs,
+    request: request && { method: request.method, url: request.url },
+    response: response &&
+      { statusCode: response.statusCode, contentType: response.contentType, bodyBytes: response.bodyBytes },
+    outputs,
+    decision,
+    error,
+  };
+}
+
+function groupedBy<T>(items: T[], keyOf: (item: T) => string, describe: (group: T[]) => object) {
+  return Object.fromEntries([...Map.groupBy(items, keyOf)].map(([key, group]) => [key, describe(group)]));
+}
+
 export function exportOf(ran: WorkflowRun, specPath: string) {
-  const redactor = redactorOf(ran);
+  const { redactor } = ran.execution.run;
   const head = headOf(ran, specPath);
   const { error, errorCode } = ran.report.result;
-  const executions = ran.attempts.map((attempt, index) => {
-    const { seq, workflowId, stepId, durationMs, request, response, outputs = {}, decision, error } = tracedStep(
-      attempt,
-      index,
-      redactor,
-      0,
-    );
-    const execution = {
-      sequence: seq,
-      attempt: attempt.number,
-      outcome: error ? "failure" : head.dryRun ? "dryRun" : "success",
-      durationMs,
-      request: request && { method: request.method, url: request.url },
-      response: response &&
-        { statusCode: response.statusCode, contentType: response.contentType, bodyBytes: response.bodyBytes },
-    };
-    return { workflowId, stepId, execution: { ...execution, outputs, decision, error } };
-  });
-  const grouped = <T>(items: T[], key: (item: T) => string, shape: (group: T[]) => object) =>
-    Object.fromEntries([...Map.groupBy(items, key)].map(([name, group]) => [name, shape(group)]));
-  const status = head.dryRun && !error ? "dryRun" : head.status;
+  const rows = ran.attempts.map((attempt, index) => ({
+    workflowId: attempt.workflow.id,
+    stepId: attempt.step.id,
+    execution: executionOf(attempt, index, redactor, head.dryRun),
+  }));
   return {
     schemaVersion: "run.v1",
     tool: TOOL,
     run: {
       ...head,
       exportedAt: new Date().toISOString(),
-      status,
+      status: head.dryRun && !error ? "dryRun" : head.status,
       error: error && { code: errorCode, message: redactor.text(error) },
     },
     inputs: redactor.data(ran.inputs),
     outputs: redactor.data(ran.outputs),
-    workflows: grouped(executions, (each) => each.workflowId, (all) => ({
-      steps: grouped(all, (each) => each.stepId, (group) => ({ executions: group.map((each) => each.execution) })),
+    workflows: groupedBy(rows, (row) => row.workflowId, (ofWorkflow) => ({
+      steps: groupedBy(
+        ofWorkflow,
+        (row) => row.stepId,
+        (ofStep) => ({ executions: ofStep.map((row) => row.execution) }),
+      ),
     })),
   };
 }

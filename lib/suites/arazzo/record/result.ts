@@ -2,10 +2,10 @@
 import { type Json, parseJson, sortedJson } from "../../../core/json.ts";
 import { diagnosticsText } from "../../../core/place.ts";
 import type { WorkflowRun } from "../execute/run.ts";
-import { redactorOf, tracedRequest, unlessEmpty } from "./trace.ts";
+import { tracedRequest, unlessEmpty } from "./trace.ts";
 
 export function dryRunRequests(ran: WorkflowRun) {
-  const redactor = redactorOf(ran);
+  const { redactor } = ran.execution.run;
   return ran.attempts.flatMap(({ step, request, warnings }) =>
     request
       ? { stepId: step.id, ...tracedRequest(request, redactor), warnings: unlessEmpty(redactor.data(warnings)) }
@@ -18,7 +18,7 @@ export function resultOf(ran: WorkflowRun, warnings: readonly string[] = []) {
   const { execution, refusal, report: { result } } = ran;
   const notes = {
     warnings: unlessEmpty(execution.run.redactor.data([...warnings, ...execution.warnings])),
-    transportWarnings: unlessEmpty([...execution.transportWarnings.values()]),
+    transportWarnings: unlessEmpty(execution.transportWarnings.list()),
   };
   if (result.outcome !== "passed") {
     return {

@@ -1,7 +1,7 @@
 /** JSON Schemas for what each command prints with `--json`, and for the files that `run` writes. */
 import type { JsonObject } from "../../../core/json.ts";
 import { anything, count, flag, list, map, number, object, optional, text, word } from "../../../core/schema.ts";
-import { DOCUMENT } from "../document/shapes.ts";
+import { DOCUMENT } from "../format/shapes.ts";
 
 const transportWarnings = list(object({ kind: text, "hosts?": list(text), message: text }));
 const notes = { "warnings?": list(text), "transportWarnings?": transportWarnings };

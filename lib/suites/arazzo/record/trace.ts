@@ -1,7 +1,7 @@
 /** arazzo-cli's `trace.v1`. It hides values by their field's name. */
 import type { Json } from "../../../core/json.ts";
 import { VERSION } from "../../../core/version.ts";
-import { Redactor } from "../../../run/redaction.ts";
+import type { Redactor } from "../../../run/redaction.ts";
 import { Body } from "../../../transport/body.ts";
 import {
   DEFAULT_TIMEOUT_MS,
@@ -22,22 +22,6 @@ export function unlessEmpty<T extends object>(value: T | undefined): T | undefin
   return value && Object.keys(value).length > 0 ? value : undefined;
 }
 
-/** Knows the run's credentials, and whatever was under a sensitive name anywhere in it. */
-export function redactorOf({ execution, inputs, attempts }: WorkflowRun): Redactor {
-  const redactor = new Redactor(execution.run.secrets);
-  redactor.learn(inputs);
-  for (const { request, response, outputs } of attempts) {
-    redactor.learn([
-      request?.headers,
-      request?.body?.shallowJson,
-      response?.headers,
-      response?.body?.shallowJson,
-      outputs,
-    ]);
-  }
-  return redactor;
-}
-
 export interface TracedRequest {
   method: string;
   url: string;
@@ -53,8 +37,8 @@ export function tracedRequest(request: Request, redactor: Redactor): TracedReque
 function tracedResponse(response: Response, redactor: Redactor, maxBytes: number) {
   const { status, headers, body } = redactor.record(response);
   const type = headerValue(headers, "Content-Type") ?? "";
-  const cut = body !== undefined && body.size > maxBytes;
-  const text = cut ? `${new Body(body.bytes.subarray(0, maxBytes)).text.replace(/\ufffd$/, "")}...` : body?.text;
+  const isCut = body !== undefined && body.size > maxBytes;
+  const text = isCut ? `${new Body(body.bytes.subarray(0, maxBytes)).text.replace(/\ufffd$/, "")}...` : body?.text;
   return {
     statusCode: status,
     contentType: /json/.test(type) ? "json" : /xml/.test(type) ? "xml" : { other: type },
@@ -63,36 +47,37 @@ function tracedResponse(response: Response, redactor: Redactor, maxBytes: number
     bodyPreview: text,
     body: text,
     bodyLossy: body?.isText === false || undefined,
-    bodyTruncated: cut || undefined,
+    bodyTruncated: isCut || undefined,
   };
 }
 
-function decisionOf({ action, failure, last }: Attempt) {
-  const targets = { actionType: action?.type, targetStepId: action?.stepId, targetWorkflowId: action?.call?.id };
+function decisionOf({ action, failure, isLast }: Attempt) {
+  const targets = { actionType: action?.type, targetStepId: action?.stepId, targetWorkflowId: action?.workflow?.id };
   if (action?.type === "retry") {
     return { path: "retry", ...targets, retryAfterSeconds: action.retryAfter, retryLimit: action.retryLimit };
   }
-  if (action?.type === "goto") return { path: action.call ? "gotoWorkflow" : "gotoStep", ...targets };
-  return { path: failure ? "error" : action && last ? "done" : "next", ...targets };
+  if (action?.type === "goto") return { path: action.workflow ? "gotoWorkflow" : "gotoStep", ...targets };
+  return { path: failure ? "error" : action && isLast ? "done" : "next", ...targets };
 }
 
 export function tracedStep(attempt: Attempt, index: number, redactor: Redactor, maxBytes: number) {
-  const { workflow, step, request, response, verdicts, failure } = attempt;
+  const { workflow, step, request, response, judgements, failure } = attempt;
   const redirects = redactor.record(response?.redirects)?.map(({ status, from, to }) => ({
     statusCode: status,
     from,
     to,
   }));
-  const criteria = verdicts.map(({ criterion: { type, condition, context }, passed, broken, reason }, index) => {
-    const warnings = broken ? [redactor.text(reason!)] : undefined;
-    return { index, type, condition: redactor.text(condition), context, result: passed, warnings };
+  const criteria = judgements.map((judgement, index) => {
+    const { type, condition, context } = judgement.criterion;
+    const warnings = !judgement.passed && judgement.isBroken ? [redactor.text(judgement.reason)] : undefined;
+    return { index, type, condition: redactor.text(condition), context, result: judgement.passed, warnings };
   });
   return {
     seq: index + 1,
     workflowId: workflow.id,
     stepId: step.id,
     attempt: attempt.number,
-    kind: step.call ? "workflow" : "http",
+    kind: step.subWorkflow ? "workflow" : "http",
     operationPath: step.written.operationPath,
     workflowIdRef: step.written.workflowId,
     durationMs: attempt.durationMs,
@@ -128,13 +113,13 @@ export function traceOf(
   sources: SourceOptions,
   maxBytes = DEFAULT_TRACE_BODY_BYTES,
 ) {
-  const redactor = redactorOf(ran);
+  const { redactor } = ran.execution.run;
   const { options, transportWarnings, fallbacks } = ran.execution;
   const run = {
     ...headOf(ran, specPath),
     timeoutMs: options.transport?.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     error: ran.report.result.error && redactor.text(ran.report.result.error),
-    transportWarnings: unlessEmpty([...transportWarnings.values()]),
+    transportWarnings: unlessEmpty(transportWarnings.list()),
     sequentialFallbacks: unlessEmpty([...fallbacks.values()]),
     ...redactor.record({ headers: unlessEmpty(options.headers), servers: unlessEmpty(sources.servers) }),
     openapi: unlessEmpty(sources.provided),

@@ -1,77 +1,53 @@
 /** Builds a step's HTTP request. */
-import type { Operation } from "../../../contract/openapi/operation.ts";
-import { problem } from "../../../core/diagnostic.ts";
-import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import { dictionary } from "../../../core/shape/mod.ts";
-import { asText, percentEncode } from "../../../core/text.ts";
-import { describedForm } from "../../../request/described.ts";
+import type { Json, JsonObject } from "../../../core/json.ts";
+import type { Secrets } from "../../../core/secrets.ts";
 import { RequestBuilder } from "../../../request/mod.ts";
-import { inlineText } from "../../../request/styles.ts";
 import { requestFrom } from "../../../transport/built.ts";
-import type { HeaderMap } from "../../../transport/message.ts";
-import type { Parameter, Step } from "../document/model.ts";
-import type { Scope } from "../expression/scope.ts";
-import { buildBody, refusingAs } from "./body.ts";
+import type { HeaderMap, Request } from "../../../transport/message.ts";
+import type { Step } from "../document/model.ts";
+import { expectsRefusal } from "../document/statuses.ts";
+import type { Endpoint } from "../link/link.ts";
+import { buildBody } from "./body.ts";
+import type { Gaps } from "./gaps.ts";
+import { ParameterWriter } from "./parameters.ts";
 
-const invalid = (message: string) => problem("invalid-parameter-value", message);
-
-/** A whole query string: a form as it is written, or any other media type encoded as one value. */
-function queryString({ name, value }: Parameter, operation: Operation, scope: Scope): string {
-  const declared = operation.node.get("parameters").items().map((node) => node.follow())
-    .find((node) => node.text("in") === "querystring");
-  const type = declared?.get("content").entries()[0]?.[0] ?? "application/x-www-form-urlencoded";
-  const isForm = type.includes("urlencoded");
-  const given = value(scope, isForm ? "form" : type.includes("json") ? "json" : "text") ?? "";
-  if (!isForm) return percentEncode(asText(given));
-  if (isObject(given)) return describedForm(given);
-  if (typeof given !== "string") throw invalid(`the querystring parameter "${name}" must be text or a mapping`);
-  return given.replace(/^\?/, "").replace(/[^\x21-\x7e]+|#/g, percentEncode);
+export interface StepRequest {
+  request: Request;
+  /** What `$request.path` and `$request.body` read. */
+  pathValues: JsonObject;
+  bodyValue?: Json;
 }
 
-/** `headers` go on every request, under the step's own. A dry run leaves a path parameter that has no value as it is. */
-export function buildRequest(step: Step, scope: Scope, headers: HeaderMap | undefined, dryRun: boolean) {
-  const { operation, server, keyNames } = step.operation!.endpoint!;
+export interface RequestContext {
+  gaps: Gaps;
+  /** For every request, under the step's own. */
+  headers?: HeaderMap;
+  /** Learns the credentials that the request carries. */
+  secrets: Secrets;
+}
+
+export function buildRequest(step: Step, endpoint: Endpoint, { gaps, headers, secrets }: RequestContext): StepRequest {
+  const { operation, baseUrl } = endpoint;
   const builder = new RequestBuilder(operation.method);
   builder.setHeaders(headers);
-  const request = { path: dictionary() as JsonObject, keys: [] as string[] };
-  const segments = new Map<string, string>();
+  const typeOfRun = builder.headerValue("Content-Type");
+  const parameters = new ParameterWriter(builder, endpoint, gaps, secrets);
+  parameters.writeAll();
+  const path = parameters.path();
 
-  function place(parameter: Parameter): void {
-    const { name, in: location } = parameter;
-    if (location === "querystring") return builder.addEncodedQuery(queryString(parameter, operation, scope));
-    const given = location && parameter.value(scope);
-    if (given === undefined || given === null) return;
-    const same = (other: string) => location === "header" ? other.toLowerCase() === name.toLowerCase() : other === name;
-    if (keyNames.some(same)) request.keys.push(asText(given));
-    const declared = operation.parameters.find((each) => each.in === location && same(each.name));
-    const style = declared ?? { style: "", explode: location === "query" || location === "cookie" };
-    const value: Json = !declared?.mediaType ? given : asText(given);
-    if (location === "query") builder.addQuery(name, value, style);
-    else if (location === "cookie") builder.addCookie(name, value, style);
-    else if (location === "header") {
-      builder.setHeader(name, inlineText(name, value, style, String));
-    } else if (location === "path") {
-      const text = inlineText(name, value, style, percentEncode);
-      if (/^\.{0,2}$/.test(text)) {
-        throw invalid(`the path parameter "${name}" cannot be "${text}": it would change the path`);
-      }
-      segments.set(name, text);
-      request.path[name] = given;
-    }
-  }
-  for (const parameter of step.parameters.toSorted((a, b) => Number(a.in === "cookie") - Number(b.in === "cookie"))) {
-    refusingAs("invalid-parameter-value", parameter.span, () => place(parameter));
+  const headerType = builder.headerValue("Content-Type");
+  const body = step.body && buildBody(step.body, operation, headerType, gaps);
+  if (body) {
+    // The step's own header wins over its contentType, which wins over the run's header.
+    if (headerType === typeOfRun) builder.setHeader("Content-Type", body.contentType);
+    builder.setBody(body.payload);
   }
 
-  // Some descriptions tell operations on one path apart with a fragment, which is never sent.
-  const path = operation.path.replace(/#.*/, "").replace(/\{([^{}]+)\}/g, (placeholder, name) => {
-    if (segments.has(name) || dryRun) return segments.get(name) ?? placeholder;
-    const span = step.parameters.find((parameter) => parameter.in === "path" && parameter.name === name)?.span;
-    throw problem("unresolved-request-value", `the path parameter "${name}" has no value`, { span });
-  });
-  const ownType = builder.headerValue("Content-Type");
-  const body = step.body && buildBody(step.body, operation, ownType, scope);
-  if (body && !ownType) builder.setHeader("Content-Type", body.contentType);
-  if (body) builder.setBody(body.payload);
-  return { ...request, request: requestFrom(builder.finish(server, path)), value: body?.value };
+  if (!expectsRefusal(step)) {
+    const unnamed = parameters.unnamedRequired().map((each) => `the ${each.in} parameter "${each.name}"`);
+    if (!body && !step.body?.payload && operation.body?.required) unnamed.push("a requestBody");
+    const message = `${operation.route} requires ${unnamed.join(" and ")}, which the step does not give`;
+    if (unnamed.length > 0) gaps.refuse(message);
+  }
+  return { request: requestFrom(builder.finish(baseUrl, path)), pathValues: parameters.pathValues, bodyValue: body?.value };
 }

@@ -1,34 +1,10 @@
-/** The format of an Arazzo 1.0 or 1.1 document. An unknown key is a warning, as it is in arazzo-cli. */
-import { type Diagnostic, hasErrors } from "../../../core/diagnostic.ts";
+/** The format of an Arazzo 1.0 or 1.1 document, with the extensions of Redocly Respect that aat honours. */
+import { error } from "../../../core/diagnostic.ts";
 import { isNumber, toDouble } from "../../../core/json.ts";
-import { anything, either, type Fields, type Infer, integerFrom, listOf, mapOf } from "../../../core/shape/mod.ts";
-import { oneOf, optional, record, refine, required, scalar, type Shape, text } from "../../../core/shape/mod.ts";
-import { withOrigin } from "../../../core/shape/mod.ts";
+import { anything, boolean, either, type Infer, integerFrom, listOf, mapOf, oneOf } from "../../../core/shape/mod.ts";
+import { optional, refine, required, scalar, type Shape, text, withOrigin } from "../../../core/shape/mod.ts";
 import { entryOf } from "../../../core/yaml/node.ts";
-
-const object = <F extends Fields>(name: string, fields: F) => record(name, fields, { lenient: true, ignored: /^x-/ });
-
-/** Errors inside an item that was then left out, so that the rest of the document can still be checked. */
-export const CONTAINED = new WeakSet<Diagnostic>();
-
-/** Gives `undefined` for a value with an error in it. */
-function ifSound<T>(shape: Shape<T>): Shape<T | undefined> {
-  return {
-    ...shape,
-    decode(node, problems, key) {
-      const before = problems.length;
-      const value = shape.decode(node, problems, key);
-      const found = problems.slice(before);
-      for (const each of found) CONTAINED.add(each);
-      return hasErrors(found) ? undefined : value;
-    },
-  };
-}
-
-function soundItemsOf<T>(item: Shape<T>): Shape<T[]> {
-  const list = listOf(ifSound(item));
-  return { ...list, decode: (node, ...rest) => list.decode(node, ...rest)?.filter((value) => value !== undefined) };
-}
+import { descriptiveObject, ifSound, object, soundItemsOf, withCode } from "./objects.ts";
 
 const VERSIONS = {
   jsonpath: ["rfc9535", "draft-goessner-dispatch-jsonpath-00"],
@@ -37,8 +13,10 @@ const VERSIONS = {
 };
 const LANGUAGES = ["jsonpath", "xpath", "jsonpointer"] as const;
 
-export interface ExpressionType {
-  type: string;
+export type QueryLanguage = typeof LANGUAGES[number];
+
+export interface ExpressionType<T extends string = QueryLanguage> {
+  type: T;
   version?: string;
 }
 
@@ -47,30 +25,44 @@ const VERSIONED = object("expression type", {
   version: required(text, "Its version, such as rfc9535 or xpath-10."),
 });
 
-const typeOf = (names: readonly string[], noun: string) =>
-  either<ExpressionType>({
-    scalar: refine(oneOf(names, noun), (type) => ({ type })),
-    map: refine(VERSIONED, (value, node, problems) => {
-      oneOf(VERSIONS[value.type], "selector version").decode(entryOf(node, "version")!.value, problems, "version");
-      return value;
-    }),
+const KNOWN_VERSION = refine(VERSIONED, (value, node, problems) => {
+  oneOf(VERSIONS[value.type], "selector version").decode(entryOf(node, "version")?.value ?? node, problems, "version");
+  return value;
+});
+
+/** A language by its name alone, or with a version. */
+function typeOf<T extends string>(name: Shape<T>): Shape<ExpressionType<T | QueryLanguage>> {
+  return either<ExpressionType<T | QueryLanguage>>({
+    scalar: refine(name, (type) => ({ type })),
+    map: withCode("invalid-selector-type", KNOWN_VERSION),
   });
+}
+
+const SELECTOR_TYPE = typeOf(withCode("invalid-selector-type", oneOf(LANGUAGES, "selector type")));
+const CRITERION_TYPE = typeOf(
+  withCode("invalid-criterion-type", oneOf(["simple", "regex", "jsonpath", "xpath"], "criterion type")),
+);
 
 export const SELECTOR = object("selector", {
   context: required(text, "The runtime expression to select from."),
   selector: required(text, "The query."),
-  type: required(typeOf(LANGUAGES, "selector type"), "The language of the query."),
+  type: required(SELECTOR_TYPE, "The language of the query."),
 });
 
 const CRITERION = object("criterion", {
   condition: required(text, "A simple condition, a pattern or a query."),
   context: optional(text, "The runtime expression that a pattern or query is applied to."),
-  type: optional(typeOf(["simple", "regex", "jsonpath", "xpath"], "criterion type"), "The default is simple."),
+  type: optional(CRITERION_TYPE, "The default is simple."),
+  version: optional(
+    withCode("invalid-selector-type", oneOf([...VERSIONS.jsonpath, ...VERSIONS.xpath], "selector version")),
+    "The version of the type, where the JSON Schema of Arazzo 1.0 puts it.",
+  ),
 });
 
 const REUSABLE = object("reusable object", {
   reference: required(text, "A component, such as $components.parameters.page."),
   value: optional(anything, "Replaces a parameter's value."),
+  "x-allowReserved": optional(boolean, "Replaces that of the parameter."),
 });
 export type Reusable = Infer<typeof REUSABLE>;
 
@@ -82,12 +74,41 @@ const orReusable = <T>(shape: Shape<T>): Shape<T | Reusable> => ({
 });
 
 const LOCATIONS = ["path", "query", "querystring", "header", "cookie", "channel"] as const;
-const PARAMETER = object("parameter", {
-  name: required(text, "The parameter's name, or an input of the workflow that is called."),
-  in: optional(oneOf(LOCATIONS, "parameter location"), "Where it goes. Required for an operation."),
-  value: required(anything, "A constant, a runtime expression or a selector."),
+const PARAMETER_FIELDS = object("parameter", {
+  "name": required(text, "The parameter's name, or an input of the workflow that is called."),
+  "in": optional(
+    withCode("invalid-parameter-location", oneOf(LOCATIONS, "parameter location")),
+    "Where it goes. Required for an operation.",
+  ),
+  "value": required(anything, "A constant, a runtime expression or a selector."),
+  "x-allowReserved": optional(boolean, "In a query, leaves characters such as `/` and `:` unencoded."),
 });
+
+/** arazzo-cli has a code of its own for a parameter that lacks only its value. */
+const PARAMETER: typeof PARAMETER_FIELDS = {
+  ...PARAMETER_FIELDS,
+  decode(node, problems, key) {
+    const before = problems.length;
+    const parameter = PARAMETER_FIELDS.decode(node, problems, key);
+    const last = problems.at(-1);
+    if (problems.length > before && last?.code === "missing-key" && !entryOf(node, "value")) {
+      problems[problems.length - 1] = error("missing-parameter-value", last.message, last.span);
+    }
+    return parameter;
+  },
+};
 const PARAMETERS = soundItemsOf(orReusable(PARAMETER));
+
+const SECURITY = listOf(object("security", {
+  schemeName: optional(text, "A security scheme of the operation's source, or $sourceDescriptions.SOURCE.SCHEME."),
+  scheme: optional(anything, "An OpenAPI security scheme, written out."),
+  values: required(mapOf(anything), "username and password, token, apiKey or accessToken, as the scheme needs."),
+}));
+
+const UNDESCRIBED_OPERATION = object("x-operation", {
+  method: required(text, "The HTTP method."),
+  url: required(text, "The whole URL. Its path may hold {parameters}."),
+});
 
 const seconds = scalar(
   "a number of seconds, 0 or more",
@@ -102,8 +123,8 @@ const action = (name: string, types: readonly ("end" | "goto" | "retry")[]) =>
     stepId: optional(text, "The step to go to, or to run before a retry."),
     workflowId: optional(text, "The workflow to go to, or to run before a retry."),
     parameters: optional(PARAMETERS, "Inputs for that workflow."),
-    retryAfter: optional(seconds, "Seconds before a retry. A Retry-After header overrides it."),
-    retryLimit: optional(integerFrom(0), "How many retries. The default is 1."),
+    retryAfter: optional(withCode("invalid-retry-field", seconds), "Seconds before a retry. A Retry-After header overrides it."),
+    retryLimit: optional(withCode("invalid-retry-field", integerFrom(0)), "How many retries. The default is 1."),
     criteria: optional(soundItemsOf(CRITERION), "All must hold for the action to be taken."),
   });
 const SUCCESS = action("success action", ["end", "goto"]);
@@ -111,7 +132,7 @@ const FAILURE = action("failure action", ["end", "goto", "retry"]);
 
 const REPLACEMENT = object("replacement", {
   target: required(text, "The place in the payload."),
-  targetSelectorType: optional(typeOf(LANGUAGES, "selector type"), "The default is jsonpointer, or xpath for XML."),
+  targetSelectorType: optional(SELECTOR_TYPE, "The default is jsonpointer, or xpath for XML."),
   value: required(anything, "What to put there."),
 });
 
@@ -136,14 +157,16 @@ const STEP = object("step", {
   workflowId: optional(text, "The workflow to call."),
   parameters: optional(PARAMETERS, "They override the workflow's by name and location."),
   requestBody: optional(BODY, "What to send."),
-  successCriteria: optional(soundItemsOf(CRITERION), "All must hold."),
+  successCriteria: optional(soundItemsOf(CRITERION), "All must hold. With none, a status of 400 or more fails the step."),
   onSuccess: optional(soundItemsOf(orReusable(SUCCESS)), "The first whose criteria hold is taken."),
   onFailure: optional(soundItemsOf(orReusable(FAILURE)), "The first whose criteria hold is taken."),
   outputs: optional(OUTPUTS, "Values for later steps."),
   timeout: optional(integerFrom(0), "Milliseconds before the step fails."),
   dependsOn: optional(listOf(text), "Steps that must be complete first."),
-  action: optional(oneOf(["send", "receive"], "async action"), "For an AsyncAPI step."),
+  action: optional(withCode("invalid-async-step", oneOf(["send", "receive"], "async action")), "For an AsyncAPI step."),
   correlationId: optional(anything, "For an AsyncAPI step that receives."),
+  "x-operation": optional(UNDESCRIBED_OPERATION, "A request that no source describes."),
+  "x-security": optional(SECURITY, "Credentials for this step. They win over its parameters."),
 });
 
 const WORKFLOW = object("workflow", {
@@ -157,29 +180,31 @@ const WORKFLOW = object("workflow", {
   successActions: optional(soundItemsOf(orReusable(SUCCESS)), "For every step."),
   failureActions: optional(soundItemsOf(orReusable(FAILURE)), "For every step."),
   outputs: optional(OUTPUTS, "What the workflow gives back."),
+  "x-security": optional(SECURITY, "Credentials for every step."),
 });
 
-const INFO = object("info", {
+const INFO = descriptiveObject("info", {
   title: required(text, "The document's name."),
   summary: optional(text, "One line about the document."),
   description: optional(text, "More about it."),
   version: required(text, "The document's own version."),
 });
 
-const SOURCE = object("source description", {
+const SOURCE = descriptiveObject("source description", {
   name: required(text, "How steps refer to it."),
   url: required(text, "Where the document is."),
   type: optional(oneOf(["openapi", "asyncapi", "arazzo"], "source type"), "The default is openapi."),
+  "x-serverUrl": optional(text, "The base URL, in place of the source's servers; or $servers.N to pick one."),
 });
 
-const COMPONENTS = object("components", {
+const COMPONENTS = descriptiveObject("components", {
   inputs: optional(mapOf(anything), "Schemas for $ref."),
   parameters: optional(mapOf(ifSound(PARAMETER)), "For reference."),
   successActions: optional(mapOf(ifSound(SUCCESS)), "For reference."),
   failureActions: optional(mapOf(ifSound(FAILURE)), "For reference."),
 });
 
-export const DOCUMENT = object("Arazzo document", {
+export const DOCUMENT = descriptiveObject("Arazzo document", {
   arazzo: required(text, "The version of Arazzo: 1.0.x or 1.1.x."),
   $self: optional(text, "The document's own URI, against which source URLs resolve."),
   info: required(INFO, "About the document."),
@@ -195,4 +220,5 @@ export type WrittenStep = Infer<typeof STEP>;
 export type WrittenBody = Infer<typeof BODY>;
 export type WrittenAction = Infer<typeof FAILURE>;
 export type WrittenParameter = Infer<typeof PARAMETER>;
+export type WrittenSecurity = Infer<typeof SECURITY>[number];
 export type WrittenCriterion = Infer<typeof CRITERION>;
