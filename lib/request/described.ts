@@ -1,11 +1,15 @@
 /** Writes a structure as a form, as multipart, or as XML, following the operation's description. */
 import type { SpecNode } from "../contract/openapi/node.ts";
+import type { Encoding } from "../contract/openapi/parts.ts";
 import { problem } from "../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import { asText, formEncode } from "../core/text.ts";
 import { escapeXml } from "../query/xml/write.ts";
 import type { Part } from "./multipart.ts";
-import { pairsOf } from "./styles.ts";
+import { EXPLODED_FORM, pairsOf } from "./styles.ts";
+
+/** By field name. */
+type Encodings = ReadonlyMap<string, Encoding>;
 
 /** None of these formats can carry a null. */
 function presentFields(fields: JsonObject): [string, Json][] {
@@ -17,13 +21,10 @@ function propertyOf(schema: SpecNode | undefined, name: string): SpecNode | unde
 }
 
 /** `encoding` is the media type's. A nested object goes as JSON unless it is given a style. */
-export function describedForm(fields: JsonObject, encoding?: SpecNode): string {
+export function describedForm(fields: JsonObject, encoding?: Encodings): string {
   return presentFields(fields).flatMap(([name, value]) => {
-    const rule = encoding?.get(name);
-    const isStyled = rule?.get("style").exists || rule?.get("explode").exists;
-    const style = rule?.text("style") ?? "form";
-    const explode = rule?.get("explode").exists ? rule.flag("explode") : style === "form";
-    return pairsOf(name, isObject(value) && !isStyled ? asText(value) : value, { style, explode }, formEncode);
+    const style = encoding?.get(name)?.styled;
+    return pairsOf(name, isObject(value) && !style ? asText(value) : value, style ?? EXPLODED_FORM, formEncode);
   }).join("&");
 }
 
@@ -39,14 +40,14 @@ function isFileSchema(schema: SpecNode | undefined): boolean {
 export function describedParts(
   fields: JsonObject,
   schema?: SpecNode,
-  encoding?: SpecNode,
+  encoding?: Encodings,
   bytesOf?: (value: Json) => Uint8Array | undefined,
 ): Part[] {
   return presentFields(fields).flatMap(([name, value]) => {
     const property = propertyOf(schema, name)?.follow();
     const isFileProperty = isFileSchema(property) || isFileSchema(property?.get("items").follow());
     // The description may list several types, and a range such as `image/*` is no type to send.
-    const declaredType = encoding?.get(name).text("contentType")?.split(",").find((type) => !type.includes("*"))
+    const declaredType = encoding?.get(name)?.contentType?.split(",").find((type) => !type.includes("*"))
       ?.trim();
     return (Array.isArray(value) && !(isFileProperty && bytesOf?.(value)) ? value : [value]).map((item) => {
       const bytes = isFileProperty || typeof item === "string" ? bytesOf?.(item) : undefined;
@@ -75,7 +76,7 @@ function element(key: string, value: Json, schema?: SpecNode): string {
   const xml = schema?.follow().get("xml");
   if (Array.isArray(value)) {
     const items = value.map((item) => element(key, item, schema?.follow().get("items"))).join("");
-    return xml?.flag("wrapped") ? `<${name}>${items}</${name}>` : items;
+    return xml?.flag("wrapped") || xml?.text("nodeType") === "element" ? `<${name}>${items}</${name}>` : items;
   }
   const namespace = xml?.text("namespace");
   const prefix = xml?.text("prefix");
@@ -83,8 +84,11 @@ function element(key: string, value: Json, schema?: SpecNode): string {
   let content = isObject(value) ? "" : escapeXml(asText(value));
   for (const [child, item] of isObject(value) ? presentFields(value) : []) {
     const property = propertyOf(schema, child);
-    if (!property?.follow().get("xml").flag("attribute")) content += element(child, item, property);
-    else attributes += ` ${xmlName(child, property)}="${escapeXml(asText(item))}"`;
+    const hints = property?.follow().get("xml");
+    const nodeType = hints?.text("nodeType") ?? (hints?.flag("attribute") ? "attribute" : "element");
+    if (nodeType === "attribute") attributes += ` ${xmlName(child, property)}="${escapeXml(asText(item))}"`;
+    else if (nodeType === "text" || nodeType === "cdata") content += escapeXml(asText(item));
+    else content += element(child, item, property);
   }
   return `<${name}${attributes}>${content}</${name}>`;
 }

@@ -1,10 +1,9 @@
 /** OpenAPI's `style` and `explode`: how a value is written into a path, query, header or cookie. */
+import type { Style as DeclaredStyle } from "../contract/openapi/parts.ts";
 import { isObject, type Json } from "../core/json.ts";
 import { asText, percentEncode } from "../core/text.ts";
 
-export interface Style {
-  style: string;
-  explode: boolean;
+export interface Style extends DeclaredStyle {
   allowReserved?: boolean;
 }
 

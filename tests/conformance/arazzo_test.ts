@@ -18,14 +18,11 @@ Deno.test("every document that fails Arazzo's JSON Schema is refused", async () 
 
 /** These pass the JSON Schema and break the specification's prose. */
 const SCHEMA_VALID_FAULTS = {
-  "bnpl-example.yaml": /write \$response.body#\/redirectAuthToken/,
-  "oauth-example.yaml": /invalid JSONPath/,
-  "async-depends-on-cross-workflow.arazzo.yaml": /unknown workflow/,
-  "asyncapi-success-criteria.arazzo.yaml": /invalid JSONPath/,
+  "bnpl-example.yaml": /has no output "redirectAuthToken"/,
   "characterization-openapi-invalid-operationPath-string.arazzo.yaml": /operationPath must be/,
   "openapi-success-criteria.arazzo.yaml": /unknown source description/,
   "workflow-success-criteria.arazzo.yaml": /unknown source description/,
-  "payload-replacement-using-selector.arazzo.yaml": /not a runtime expression/,
+  "payload-replacement-using-selector.arazzo.yaml": /unknown step "previous"/,
 };
 
 Deno.test("every document that passes it loads, or has a known fault", async () => {
@@ -39,15 +36,12 @@ Deno.test("every document that passes it loads, or has a known fault", async () 
 const FAULTS = {
   "ExtendedParametersExample.arazzo.yaml": /cannot read .*animals.yaml/,
   "FAPI-PAR.arazzo.yaml": /no operation "PAR" \(did you mean "Par"/,
-  "LoginAndRetrievePets.arazzo.yaml": /the pointer must name an operation/,
   "bnpl-arazzo.yaml": /has no output "loanTransactionId"/,
-  "museum-api.arazzo.yaml": /invalid JSONPath/,
-  "arazzo.yaml": /strings take single quotes/,
-  "test.arazzo.yaml": /invalid JSONPath/,
-  "discord.arazzo.yaml": /write \$response.body#\/id/,
-  "xkcd.arazzo.yaml": /operationPath must be/,
-  "newyork_times.arazzo.yaml": /the output name "Search ArticlesResponse"/,
+  "test.arazzo.yaml": /invalid condition syntax/,
 };
+
+/** Its source is remote, so it validates with a warning and cannot be run here. */
+const REMOTE = "LoginAndRetrievePets.arazzo.yaml";
 
 Deno.test("published documents validate and dry-run, or are refused for a known fault", async () => {
   const folders = ["spec-examples", "wild", "arazzo-cli/examples-current"].map((name) => `${CORPUS}/${name}`);
@@ -57,9 +51,10 @@ Deno.test("published documents validate and dry-run, or are refused for a known 
     const validation = await validateDocument(file);
     const fault = FAULTS[file.split("/").at(-1)];
     assert.match(errorsOf(validation), fault ?? /^$/, file);
-    for (const id of fault ? [] : validation.description.workflows.keys()) {
+    for (const id of fault || file.endsWith(REMOTE) ? [] : validation.description.workflows.keys()) {
       const { report, attempts } = await runWorkflow(new Run(), validation.description, id, {}, { dryRun: true });
-      assert.ok(report.result.outcome === "passed" && attempts.length > 0, `${file} ${id}`);
+      assert.equal(report.result.outcome, "passed", `${file} ${id}: ${report.result.error}`);
+      assert.ok(attempts.length > 0, `${file} ${id}`);
     }
   }
 });

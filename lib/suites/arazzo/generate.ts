@@ -22,11 +22,13 @@ const outputName = (name: string) => name.replace(/[^\w-]/g, "_");
 const idFor = (verb: string, { name }: { name: string }) => `${verb}-${slug(name)}`;
 
 function target(operation: Operation, spec: Spec): JsonObject {
-  const { id, path, method } = operation;
+  const { id, written } = operation;
   if (id && /^[^\s{}#]+$/.test(id) && spec.operation(id) === operation) {
     return { operationId: `$sourceDescriptions.${SOURCE}.${id}` };
   }
-  const pointer = encodeURI(formatPointer(["paths", path, method.toLowerCase()])).replaceAll("#", "%23");
+  const own = written.keys.slice(written.parent?.key === "additionalOperations" ? -2 : -1);
+  const keys = ["paths", operation.path, ...own];
+  const pointer = encodeURI(formatPointer(keys)).replaceAll("#", "%23");
   return { operationPath: `{$sourceDescriptions.${SOURCE}.url}#${pointer}` };
 }
 

@@ -206,7 +206,7 @@ Deno.test("--oas-validate fails a response that breaks its schema", async () => 
 });
 
 Deno.test("a pattern that cannot be read is reported, for an input and for a parameter", async () => {
-  const schema = { pattern: "a++" };
+  const schema = { pattern: "(a" };
   const paths = { "/a": { get: { operationId: "a", parameters: [{ name: "q", in: "query", schema }] } } };
   const steps = [step("a", { parameters: [{ name: "q", in: "query", value: "$inputs.q" }] })];
   const { ran, records, outcome } = await execute({ main: { inputs: { properties: { q: schema } }, steps } }, {
@@ -214,8 +214,8 @@ Deno.test("a pattern that cannot be read is reported, for an input and for a par
     inputs: { q: "x" },
     options: { oasValidate: true },
   });
-  assert.match([...ran.execution.warnings].join(), /pattern a\+\+ cannot be read/);
-  assert.match(records[0].oasValidation.request.skipReason, /pattern a\+\+ cannot be read/);
+  assert.match([...ran.execution.warnings].join(), /"pattern" cannot be read/);
+  assert.match(records[0].oasValidation.request.skipReason, /"pattern" cannot be read/);
   assert.equal(outcome, "failed");
 });
 

@@ -66,6 +66,14 @@ Deno.test("an optional part is left out: quietly for an optional input, and othe
   assert.match(warned.records[1].warnings[0], /"tag" is left out/);
 });
 
+Deno.test("a workflow's header that embeds the login's token is left out until the login has run", async () => {
+  const parameters = [{ name: "Authorization", in: "header", value: "Bearer {$steps.a.outputs.id}" }];
+  const steps = [step("a", { outputs: { id: "$response.body#/id" } }), step("b")];
+  const { requests } = await execute({ main: { parameters, steps } }, { handler: () => ({ id: "t" }) });
+  assert.deepEqual(requests.map(({ headers }) => headers.get("authorization")), [null, "Bearer t"]);
+  assert.deepEqual((await execute({ main: { parameters, steps } })).calls, ["GET /a"]);
+});
+
 Deno.test("a step that expects a refusal may leave out what is required", async () => {
   const { calls } = await after(step("drop", { successCriteria: when("$statusCode == 400") }));
   assert.equal(calls[1], "DELETE /things");

@@ -16,8 +16,9 @@ function checkVersion(document: Document, compiler: DocumentCompiler): void {
   const span = spanOf(document, "arazzo");
   if (/^1\.[01]\.\d+(?:-.+)?$/.test(version)) return;
   const message = `Arazzo version "${version}" is not supported; aat reads 1.0.x and 1.1.x`;
-  if (/^1\.[01]$/.test(version)) compiler.warnLoose(`the version ${version}`, `${version}.0`, span, "unsupported-version");
-  else compiler.error("unsupported-version", message, span);
+  if (/^1\.[01]$/.test(version)) {
+    compiler.warnLoose(`the version ${version}`, `${version}.0`, span, "unsupported-version");
+  } else compiler.error("unsupported-version", message, span);
 }
 
 function checkHead(document: Document, compiler: DocumentCompiler): void {
@@ -117,7 +118,10 @@ export async function readDescription(source: Source): Promise<Description> {
 }
 
 /** Reads a file, and throws all its errors together. What is left in `problems` are warnings, unless it is `strict`. */
-export async function loadDescription(path: string, { strict = false }: { strict?: boolean } = {}): Promise<Description> {
+export async function loadDescription(
+  path: string,
+  { strict = false }: { strict?: boolean } = {},
+): Promise<Description> {
   const description = await readDescription(readSource(path));
   throwErrors(strict ? asErrors(description.problems) : description.problems);
   return description;

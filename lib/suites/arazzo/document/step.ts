@@ -67,7 +67,11 @@ export function compileStep(written: WrittenStep, index: number, compiler: Docum
   const requestUses = compiler.uses.slice(start);
   for (const { name, span, in: location } of parameters) {
     if (location || written.workflowId !== undefined) continue;
-    compiler.error("invalid-parameter-location", `the parameter "${name}" needs "in": path, query, header or cookie`, span);
+    compiler.error(
+      "invalid-parameter-location",
+      `the parameter "${name}" needs "in": path, query, header or cookie`,
+      span,
+    );
   }
   compiler.checkNotEmpty(written, "successCriteria");
   const step: Step = {

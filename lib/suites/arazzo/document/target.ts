@@ -53,6 +53,9 @@ function byPath(text: string, written: WrittenStep, compiler: DocumentCompiler):
     compiler.error(BAD_PATH, "the pointer must name an operation: #/paths/PATH/METHOD", span);
     return undefined;
   }
+  if (segments.length === 3 && segments[1] === "additionalOperations") {
+    return { by: "route", source, path: segments[0], method: segments[2], span };
+  }
   const hasMethod = segments.length > 1 && METHOD.test(segments[segments.length - 1]);
   const method = hasMethod ? segments.pop() : undefined;
   // Several segments are left when the slashes of the path were not written as `~1`.

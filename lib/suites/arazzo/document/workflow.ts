@@ -15,7 +15,8 @@ function inheritActions(step: Step, key: "onSuccess" | "onFailure", inherited: A
   const mayFallThrough = own.every(({ criteria, type }) => criteria.length > 0 || type === "retry");
   if (own.length > 0 && kept.length > 0 && mayFallThrough) {
     const names = kept.map(({ name }) => `"${name}"`).join(", ");
-    const message = `step "${step.id}" also has the workflow's ${names}, as the specification says; arazzo-cli drops them`;
+    const message =
+      `step "${step.id}" also has the workflow's ${names}, as the specification says; arazzo-cli drops them`;
     compiler.warn("action-override", message, spanOf(step.written, key), "override an action by giving yours its name");
   }
   step[key] = [...own, ...kept];
@@ -33,7 +34,9 @@ function inheritParameters(step: Step, inherited: Parameter[], compiler: Documen
 
 function knownStep({ stepsById }: Workflow, id: string, compiler: DocumentCompiler, span?: Span): Step | undefined {
   const step = stepsById.get(id);
-  if (!step) compiler.error("invalid-reference", `unknown step "${id}"${suggestion(id, stepsById.keys(), "steps")}`, span);
+  if (!step) {
+    compiler.error("invalid-reference", `unknown step "${id}"${suggestion(id, stepsById.keys(), "steps")}`, span);
+  }
   return step;
 }
 

@@ -47,7 +47,10 @@ export async function performExchange(context: AttemptContext, deadline: Deadlin
   const { step } = attempt;
   const endpoint = call.links.endpointOf(step);
   if (!endpoint) {
-    throw problem("unsupported-asyncapi-transport", "unsupported transport: AsyncAPI steps can be validated, but not run");
+    throw problem(
+      "unsupported-asyncapi-transport",
+      "unsupported transport: AsyncAPI steps can be validated, but not run",
+    );
   }
   const gaps = new Gaps(scope, call.declaredInputs);
   const built = buildRequest(step, endpoint, { gaps, headers: options.headers, secrets: run.secrets });

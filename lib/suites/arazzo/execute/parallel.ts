@@ -8,7 +8,10 @@ function obstacleIn({ onSuccess, onFailure, subWorkflow }: Step): { reason: stri
   const jump = onSuccess[0] ?? onFailure.find((action) => action.type !== "retry");
   if (jump) {
     const list = onSuccess.length > 0 ? "onSuccess" : "onFailure";
-    return { reason: "controlFlow", words: `has an ${list} action of type "${jump.type}", which redirects control flow` };
+    return {
+      reason: "controlFlow",
+      words: `has an ${list} action of type "${jump.type}", which redirects control flow`,
+    };
   }
   if (onFailure.some((action) => action.stepId ?? action.workflow)) {
     return { reason: "retryReference", words: "has a retry action that runs another step or workflow first" };

@@ -1,5 +1,13 @@
 /** Turns the values of a document into functions of a scope, noting what is wrong and what each one reads. */
-import { collecting, type Diagnostic, error, hasErrors, problem, type Span, warning } from "../../../core/diagnostic.ts";
+import {
+  collecting,
+  type Diagnostic,
+  error,
+  hasErrors,
+  problem,
+  type Span,
+  warning,
+} from "../../../core/diagnostic.ts";
 import type { Json } from "../../../core/json.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { entryOf, toJson, type YamlNode } from "../../../core/yaml/node.ts";
@@ -96,7 +104,9 @@ export class Compiler {
         const item = read(scope);
         if (item !== undefined || scope.isDryRun) return item ?? null;
         const written = node.kind === "scalar" ? node.text : "a selector";
-        throw problem("unresolved-request-value", `${written} has no value, and a list cannot leave it out`, { span: node });
+        throw problem("unresolved-request-value", `${written} has no value, and a list cannot leave it out`, {
+          span: node,
+        });
       });
   }
 
@@ -123,7 +133,13 @@ export class Compiler {
     this.problems.push(...found);
     if (hasErrors(found)) return () => undefined;
     const context = this.expression(written.context, spanOf(written, "context"));
-    return this.selection(context, written.type, written.selector, spanOf(written, "selector"), spanOf(written, "type"));
+    return this.selection(
+      context,
+      written.type,
+      written.selector,
+      spanOf(written, "selector"),
+      spanOf(written, "type"),
+    );
   }
 
   /** One match gives its value, several a list, and none no value. */

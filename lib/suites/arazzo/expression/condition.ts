@@ -93,7 +93,8 @@ export class ConditionParser extends Cursor {
       const standard = text + accessors.join("");
       this.#looseSpellings.push({ written: `{${standard}}`, standard });
     }
-    return ({ scope }) => accessors.reduce((value, accessor) => member(value, accessor, scope), lookUp(expression, scope));
+    return ({ scope }) =>
+      accessors.reduce((value, accessor) => member(value, accessor, scope), lookUp(expression, scope));
   }
 
   #unexpected(what: string): Problem {

@@ -112,7 +112,13 @@ function queryTest(written: WrittenCriterion, kind: ExpressionType, compiler: Co
   };
 }
 
-function comparisonTest(condition: string, kind: ExpressionType, context: Value, compiler: Compiler, span?: Span): Test {
+function comparisonTest(
+  condition: string,
+  kind: ExpressionType,
+  context: Value,
+  compiler: Compiler,
+  span?: Span,
+): Test {
   const standard = "a filter, or a simple condition on $response.body#/POINTER";
   compiler.warnLoose("a comparison outside a JSONPath filter", standard, span);
   const parser = new PathComparisonParser(condition, (path) => {

@@ -47,7 +47,9 @@ export function fill(template: Template, scope: Scope, position: Position = "tex
     }
     const value = evaluate(part, scope);
     if (value === undefined && !scope.isDryRun) throw problem("unresolved-request-value", `${part.text} has no value`);
-    if (scope.originals.isBinary(value)) throw problem("unsendable", `${part.text} is binary, so it cannot go into text`);
+    if (scope.originals.isBinary(value)) {
+      throw problem("unsendable", `${part.text} is binary, so it cannot go into text`);
+    }
     writer.value(value === undefined ? "" : value);
   }
   return writer.finish();

@@ -86,7 +86,9 @@ export function withCode<T>(code: string, shape: Shape<T>): Shape<T> {
     decode(node, problems, key) {
       const found: Diagnostic[] = [];
       const value = shape.decode(node, found, key);
-      problems.push(...found.map((each) => /^(?:unknown-value|wrong-type)$/.test(each.code) ? { ...each, code } : each));
+      problems.push(
+        ...found.map((each) => /^(?:unknown-value|wrong-type)$/.test(each.code) ? { ...each, code } : each),
+      );
       return value;
     },
   };

@@ -123,7 +123,10 @@ const action = (name: string, types: readonly ("end" | "goto" | "retry")[]) =>
     stepId: optional(text, "The step to go to, or to run before a retry."),
     workflowId: optional(text, "The workflow to go to, or to run before a retry."),
     parameters: optional(PARAMETERS, "Inputs for that workflow."),
-    retryAfter: optional(withCode("invalid-retry-field", seconds), "Seconds before a retry. A Retry-After header overrides it."),
+    retryAfter: optional(
+      withCode("invalid-retry-field", seconds),
+      "Seconds before a retry. A Retry-After header overrides it.",
+    ),
     retryLimit: optional(withCode("invalid-retry-field", integerFrom(0)), "How many retries. The default is 1."),
     criteria: optional(soundItemsOf(CRITERION), "All must hold for the action to be taken."),
   });
@@ -157,7 +160,10 @@ const STEP = object("step", {
   workflowId: optional(text, "The workflow to call."),
   parameters: optional(PARAMETERS, "They override the workflow's by name and location."),
   requestBody: optional(BODY, "What to send."),
-  successCriteria: optional(soundItemsOf(CRITERION), "All must hold. With none, a status of 400 or more fails the step."),
+  successCriteria: optional(
+    soundItemsOf(CRITERION),
+    "All must hold. With none, a status of 400 or more fails the step.",
+  ),
   onSuccess: optional(soundItemsOf(orReusable(SUCCESS)), "The first whose criteria hold is taken."),
   onFailure: optional(soundItemsOf(orReusable(FAILURE)), "The first whose criteria hold is taken."),
   outputs: optional(OUTPUTS, "Values for later steps."),

@@ -39,10 +39,14 @@ function undescribed({ method, url }: By<"url">): FoundOperation {
 
 function byRoute({ path, method, source, span }: By<"route">, spec: Spec, problems: Diagnostic[]): Operation {
   const atPath = spec.operations.filter((operation) => operation.path === path);
-  const found = method === undefined ? atPath : atPath.filter((operation) => operation.method === method.toUpperCase());
+  const found = method === undefined
+    ? atPath
+    : atPath.filter((operation) => operation.method.toUpperCase() === method.toUpperCase());
   if (found.length > 1) {
     const methods = found.map((operation) => operation.method.toLowerCase()).join(", ");
-    throw problem("unsupported-operation-path", `the pointer must end in one of the path's methods: ${methods}`, { span });
+    throw problem("unsupported-operation-path", `the pointer must end in one of the path's methods: ${methods}`, {
+      span,
+    });
   }
   if (found.length === 0) {
     const wanted = method === undefined ? path : `${method.toUpperCase()} ${path}`;
@@ -99,7 +103,10 @@ async function byBareId(reference: By<"id">, apis: WrittenSource[], search: Sear
 }
 
 /** Gives nothing for an AsyncAPI operation, or a source that the document's own check has reported as unknown. */
-export async function findOperation(reference: OperationReference, search: Search): Promise<FoundOperation | undefined> {
+export async function findOperation(
+  reference: OperationReference,
+  search: Search,
+): Promise<FoundOperation | undefined> {
   if (reference.by === "url") return undescribed(reference);
   const all = [...search.owner.sources.values()];
   const apis = all.filter(isOpenApi);

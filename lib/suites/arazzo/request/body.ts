@@ -1,7 +1,8 @@
 /** Builds a request's body from its payload and replacements. */
 import { bodyKind, essence, matchMedia, preferredMedia } from "../../../contract/openapi/media.ts";
 import type { SpecNode } from "../../../contract/openapi/node.ts";
-import type { Media, Operation } from "../../../contract/openapi/operation.ts";
+import type { Operation } from "../../../contract/openapi/operation.ts";
+import type { Media } from "../../../contract/openapi/parts.ts";
 import { factsOf } from "../../../contract/openapi/schema.ts";
 import { problem } from "../../../core/diagnostic.ts";
 import { isObject, type Json, mapStrings, own, tryParseJson } from "../../../core/json.ts";
@@ -98,16 +99,22 @@ function payloadOf({ value, text }: Draft, format: Format, media: Media | undefi
   if (originals.hasBinaries && format !== "multipart") {
     mapStrings(value, (item) => {
       if (!originals.isBinary(item)) return item;
-      throw problem(INVALID_BODY, "a binary value can be sent only as the whole payload, or as a part of a multipart one");
+      throw problem(
+        INVALID_BODY,
+        "a binary value can be sent only as the whole payload, or as a part of a multipart one",
+      );
     });
   }
   if (text !== undefined) return { kind: "content", content: text };
   if (format === "json") return { kind: "json", value };
   if (format === "xml" || format === "other") return { kind: "content", content: asText(value) };
   if (!isObject(value)) throw problem(INVALID_BODY, `a ${format} payload must be a mapping or text`);
-  const encoding = media?.schema.parent?.get("encoding");
+  const encoding = media?.encoding;
   if (format === "form") return { kind: "form", text: describedForm(value, encoding) };
-  return { kind: "multipart", parts: describedParts(value, media?.schema, encoding, (item) => originals.bytesOf(item)) };
+  return {
+    kind: "multipart",
+    parts: describedParts(value, media?.schema, encoding, (item) => originals.bytesOf(item)),
+  };
 }
 
 function build(body: RequestBody, operation: Operation, headerType: string | undefined, gaps: Gaps) {
@@ -129,7 +136,9 @@ function build(body: RequestBody, operation: Operation, headerType: string | und
   }
   const draft = withReplacements(draftOf(read.value, body, format, position, media), body, format, gaps);
   const mayHaveLost = media?.schema.exists && (read.absences.length > 0 || format !== "json");
-  const lost = mayHaveLost ? lostProperty(body.written, format === "xml" ? read.value : draft.value, media.schema, format) : [];
+  const lost = mayHaveLost
+    ? lostProperty(body.written, format === "xml" ? read.value : draft.value, media.schema, format)
+    : [];
   if (lost.length > 0) gaps.refuse(`the required property "${lost.join(".")}" has no value`, read.absences);
   gaps.allow("a part of the payload", read);
   return { contentType, payload: payloadOf(draft, format, media, gaps.scope.originals), value: draft.value };

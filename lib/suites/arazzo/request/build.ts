@@ -49,5 +49,9 @@ export function buildRequest(step: Step, endpoint: Endpoint, { gaps, headers, se
     const message = `${operation.route} requires ${unnamed.join(" and ")}, which the step does not give`;
     if (unnamed.length > 0) gaps.refuse(message);
   }
-  return { request: requestFrom(builder.finish(baseUrl, path)), pathValues: parameters.pathValues, bodyValue: body?.value };
+  return {
+    request: requestFrom(builder.finish(baseUrl, path)),
+    pathValues: parameters.pathValues,
+    bodyValue: body?.value,
+  };
 }

@@ -1,5 +1,6 @@
 /** Puts a step's parameters into its request, in the styles that the operation declares. */
-import type { Operation, Parameter as DeclaredParameter } from "../../../contract/openapi/operation.ts";
+import type { Parameter as DeclaredParameter } from "../../../contract/openapi/parts.ts";
+import { factsOf } from "../../../contract/openapi/schema.ts";
 import { problem } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import type { Secrets } from "../../../core/secrets.ts";
@@ -46,16 +47,20 @@ export class ParameterWriter {
   unnamedRequired(): DeclaredParameter[] {
     const { parameters } = this.endpoint;
     const named = new Set([...parameters.map(identityOf), ...IGNORED_DECLARATIONS]);
-    return [...this.#declared].filter(([identity, { required, name, in: location }]) => {
-      if (!required || named.has(identity) || location === "path") return false;
-      if (location === "header") return this.builder.headerValue(name) === undefined;
-      if (location === "cookie") return !this.builder.headerValue("Cookie")?.includes(`${name}=`);
-      // An object is sent as its properties, which a step may name one by one.
-      const isGivenInParts = (other: Parameter): boolean =>
-        other.in === "query" && !this.#declared.has(identityOf(other));
-      const isObjectValued = this.#declared.get(identity)?.schema.follow().get("properties").exists;
-      return !parameters.some((other) => other.in === "querystring" || (isObjectValued && isGivenInParts(other)));
-    }).map(([, declared]) => declared);
+    return this.endpoint.operation.parameters.filter((declared) => {
+      return declared.required && !named.has(identityOf(declared)) && !this.#isGivenOtherwise(declared);
+    });
+  }
+
+  #isGivenOtherwise({ name, in: location, schema }: DeclaredParameter): boolean {
+    const { builder, endpoint: { parameters } } = this;
+    if (location === "path") return true; // One that is missing is reported when the path is written.
+    if (location === "header") return builder.headerValue(name) !== undefined;
+    if (location === "cookie") return builder.headerValue("Cookie")?.includes(`${name}=`) === true;
+    if (parameters.some((given) => given.in === "querystring")) return true;
+    // An object is sent as its properties, which a step may name one by one.
+    const hasParts = location === "querystring" || factsOf(schema).type === "object";
+    return hasParts && parameters.some((given) => given.in === "query" && !this.#declared.has(identityOf(given)));
   }
 
   /** The operation's path with its parameters filled in. In a dry run, one that has no value stays as it is. */
@@ -114,22 +119,17 @@ export class ParameterWriter {
 
   /** A whole query string: a form as it is written, or any other media type encoded as one value. */
   #writeQueryString({ name, value: readValue }: Parameter): void {
-    const declared = queryStringDeclaration(this.endpoint.operation);
-    const position = bodyPosition(declared?.get("content").entries()[0]?.[0] ?? FORM_TYPE);
+    const declared = this.endpoint.operation.parameters.find((each) => each.in === "querystring");
+    const position = bodyPosition(declared?.mediaType ?? FORM_TYPE);
     const read = this.gaps.read(readValue, position);
     const { value } = read;
     const what = `the querystring parameter "${name}"`;
     if (value === undefined || value === null) {
-      if (declared?.flag("required")) this.gaps.refuse(`${what} has no value`, read.absences);
+      if (declared?.required) this.gaps.refuse(`${what} has no value`, read.absences);
       else this.gaps.allow(what, read);
     } else if (position !== "form") this.builder.addEncodedQuery(percentEncode(asText(value)));
-    else if (isObject(value)) this.builder.addEncodedQuery(describedForm(value));
+    else if (isObject(value)) this.builder.addEncodedQuery(describedForm(value, declared?.media?.encoding));
     else if (typeof value !== "string") throw problem(INVALID_VALUE, `${what} must be text or a mapping`);
     else this.builder.addEncodedQuery(value.replace(/^\?/, "").replace(/[^\x21-\x7e]+|#/g, percentEncode));
   }
-}
-
-function queryStringDeclaration(operation: Operation) {
-  const declared = operation.node.get("parameters").items().map((node) => node.follow());
-  return declared.find((node) => node.text("in") === "querystring");
 }
