@@ -43,7 +43,10 @@ Deno.test("retries wait, count, obey Retry-After and fall through when used up",
   assert.equal(spent.waited, 7000);
   assert.equal(spent.code, "RUNTIME_RETRY_LIMIT_EXCEEDED");
   assert.equal(order(await run([action("retry"), action("goto", { stepId: "b" })], failing("/a"))), "a a b");
-  const dated = await run([action("retry")], failing("/a", 1, { "Retry-After": new Date(9000).toUTCString() }));
+  const dated = await run(
+    [action("retry")],
+    failing("/a", 1, { "Date": new Date(0).toUTCString(), "Retry-After": new Date(9000).toUTCString() }),
+  );
   assert.equal(dated.waited, 9000);
   const late = await run([action("retry", { retryAfter: 600 })], failing("/a"));
   assert.equal(late.code, "RUNTIME_EXECUTION_TIMEOUT");
