@@ -5,7 +5,7 @@ import validator from "npm:har-validator@5.1.5";
 import { chromium } from "npm:playwright-core@1.66.1";
 import { serveWeb } from "../../lib/serve/web/server.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
-import { fetchUnverified } from "../../lib/transport/unverified.ts";
+import { fetchOverNode } from "../../lib/transport/https.ts";
 import { billing, billingServer, env, failing, plan, STEPS } from "../evidence/project.ts";
 import { Folder, ROOT } from "../support/mod.ts";
 import { startEtcd } from "./servers/etcd.ts";
@@ -68,7 +68,13 @@ Deno.test("kube-apiserver accepts the Job", async () => {
     let response;
     for (let tries = 0; tries < 150 && ![201, 400, 422].includes(response?.status); tries++) {
       await new Promise((resolve) => setTimeout(resolve, 300));
-      response = await fetchUnverified(url, { method: "POST", headers, body, signal: AbortSignal.timeout(5000) }).catch(
+      response = await fetchOverNode(url, {
+        verify: false,
+        method: "POST",
+        headers,
+        body,
+        signal: AbortSignal.timeout(5000),
+      }).catch(
         () => {},
       );
     }
