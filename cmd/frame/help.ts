@@ -12,7 +12,8 @@ export function usageLine(name: string, command: Command): string {
 /** A flag's spelling and its meaning. */
 export function flagRow(name: string, { short, value, doc, initial, repeatable }: Flag<unknown>): [string, string] {
   const shown = typeof initial === "string" || (typeof initial === "number" && initial !== 0);
-  const note = repeatable ? " (repeatable)" : shown ? ` (default: ${initial})` : "";
+  const defaultNote = shown ? ` (default: ${initial})` : "";
+  const note = repeatable ? " (repeatable)" : defaultNote;
   return [`${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`, doc + note];
 }
 

@@ -43,12 +43,12 @@ export function compareNumbers(a: JsonNumber | string, b: JsonNumber | string): 
     if (x && y) {
       const places = Math.max(x.places, y.places);
       const difference = scaled(x, places) - scaled(y, places);
-      return difference < 0n ? -1 : difference > 0n ? 1 : 0;
+      return Math.sign(Number(difference));
     }
   }
   const x = typeof a === "number" ? a : Number(String(a));
   const y = typeof b === "number" ? b : Number(String(b));
-  return x < y ? -1 : x > y ? 1 : 0;
+  return Number(x > y) - Number(x < y);
 }
 
 /** The exact sum, as decimal text with the larger count of places. */

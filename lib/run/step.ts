@@ -7,9 +7,9 @@ import { REDACTED } from "../core/secrets.ts";
 import { isSecretField } from "../core/sensitive/names.ts";
 import { mergeHeaders, type Request, type Response, type SendOptions } from "../transport/message.ts";
 import { droppedWrite } from "../transport/redirect.ts";
+import type { RunContext } from "./context.ts";
 import { failsOnHiddenValue, withoutHiddenViolations } from "./hidden.ts";
 import type { Attempt, Check, ContractVerdict, Iteration, StepOpening, StepRecord } from "./record.ts";
-import type { Run } from "./run.ts";
 
 /** How long a request that creates something may go on after an interrupt. Cut short, it could not be cleaned up. */
 const GRACE_MS = 2000;
@@ -31,7 +31,7 @@ export class Step {
   #credentialOutputs: readonly string[] = [];
 
   /** `span` is the line to show if the step fails; an interpreter may narrow it. */
-  constructor(readonly run: Run, opening: StepOpening, public span: Span | undefined) {
+  constructor(readonly run: RunContext, opening: StepOpening, public span: Span | undefined) {
     const startTime = new Date(run.clock.now()).toISOString();
     this.record = { ...opening, passed: true, startTime, durationMs: 0 };
     this.signal = opening.phase === "cleanup" ? run.cleanupSignal : run.signal;

@@ -8,7 +8,7 @@ import type { Redirect, Request, Response, SendContext } from "./message.ts";
 import { isFollowed, redirected, redirectTarget } from "./redirect.ts";
 import { readResponse } from "./response.ts";
 import { checkSendable, fromWire, urlOf } from "./sendable.ts";
-import { type Answer, proxyOf, transmit } from "./wire.ts";
+import { proxyOf, transmit, type WireResponse } from "./wire.ts";
 
 /** By interrupt signal, how to abort each request in flight. One listener for them all is cheaper than one each. */
 const inFlight = new WeakMap<AbortSignal, Set<() => void>>();
@@ -31,7 +31,7 @@ export async function sendHttp(request: Request, context: SendContext): Promise<
   setAlarm(abort, timeoutMs);
   const aborters = abortersFor(context.signal).add(abort);
   const redirects: Redirect[] = [];
-  let answer: Answer | undefined;
+  let answer: WireResponse | undefined;
   try {
     while (true) {
       answer = await transmit(request, context, controller.signal);

@@ -42,16 +42,16 @@ const PROXY_VARIABLES = {
   grpc: ["grpc_proxy", "https_proxy", "http_proxy"],
   grpcs: ["grpc_proxy", "https_proxy", "HTTPS_PROXY", "http_proxy"],
 };
-export type Scheme = keyof typeof PROXY_VARIABLES;
+export type UrlScheme = keyof typeof PROXY_VARIABLES;
 
 /** The proxy that the environment sets for a scheme, whatever the host. */
-export function configuredProxy(scheme: Scheme): string | undefined {
+export function configuredProxy(scheme: UrlScheme): string | undefined {
   const proxy = variable(...PROXY_VARIABLES[scheme]);
   return proxy && !proxy.includes("://") ? `http://${proxy}` : proxy;
 }
 
 /** The URL of the proxy to go through, or nothing to connect directly. */
-export function proxyFor(scheme: Scheme, host: string): string | undefined {
+export function proxyFor(scheme: UrlScheme, host: string): string | undefined {
   const exemptions = variable(...scheme.startsWith("grpc") ? ["no_grpc_proxy"] : [], "no_proxy", "NO_PROXY");
   return isExempt(host, exemptions) ? undefined : configuredProxy(scheme);
 }

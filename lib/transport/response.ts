@@ -7,7 +7,7 @@ import { declaredCharset } from "./charset.ts";
 import { transportProblem } from "./failure.ts";
 import type { HeaderMap, Response, SendOptions } from "./message.ts";
 import { fromWire } from "./sendable.ts";
-import type { Answer } from "./wire.ts";
+import type { WireResponse } from "./wire.ts";
 
 const SPELLINGS = new Map<string, string>();
 const MOST_SPELLINGS = 500;
@@ -50,7 +50,7 @@ function tooLarge({ maxBodyBytes }: SendOptions): Problem {
   return transportProblem("response-too-large", message);
 }
 
-export async function readResponse({ head, isDecompressed }: Answer, options: SendOptions): Promise<Response> {
+export async function readResponse({ head, isDecompressed }: WireResponse, options: SendOptions): Promise<Response> {
   const response: Response = { status: head.status, headers: headersOf(head) };
   const { "Content-Length": length, "Content-Encoding": codings, "Transfer-Encoding": chunked } = response.headers;
   const { truncateAt, maxBodyBytes: most = limit("BODY_BYTES") } = options;

@@ -7,7 +7,7 @@ import { headerKey, headerValue, type Request, type SendContext } from "./messag
 import { configuredProxy, proxyFor } from "./proxy.ts";
 import { toWire, urlOf } from "./sendable.ts";
 
-export interface Answer {
+export interface WireResponse {
   head: Response;
   /** `fetch` undoes the `Content-Encoding` as the body is read. It leaves the header in place. */
   isDecompressed: boolean;
@@ -54,14 +54,14 @@ function fetchDecompresses({ headers }: Request, head: Response): boolean {
 /** The origins whose certificate `fetch` has refused for being self-signed. */
 const selfSigned = new Set<string>();
 
-export async function transmit(request: Request, context: SendContext, signal: AbortSignal): Promise<Answer> {
+export async function transmit(request: Request, context: SendContext, signal: AbortSignal): Promise<WireResponse> {
   const { method, url } = request;
   const headers = wireHeaders(request, context);
   const bytes = bytesToSend(request);
   const tls = /^https/i.test(url) ? context.tls ?? {} : undefined;
   const proxy = proxyOf(request);
 
-  async function overNode(verify: boolean): Promise<Answer> {
+  async function overNode(verify: boolean): Promise<WireResponse> {
     const { fetchOverNode } = await import("./https.ts");
     const head = await fetchOverNode(urlOf(request), { method, headers, body: bytes, signal, tls, verify });
     return { head, isDecompressed: false };

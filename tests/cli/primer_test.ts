@@ -7,13 +7,15 @@ function notesApi(notes) {
     const id = path.split("/")[2];
     if (headers.get("authorization") !== "Bearer a-notes-token") return reply(401);
     if (method === "POST") {
-      return json.stars > 5
-        ? reply(422)
-        : (notes.set(`n${count}`, { ...json, id: `n${count}` }), reply(201, { id: `n${count}` }));
+      if (json.stars > 5) return reply(422);
+      notes.set(`n${count}`, { ...json, id: `n${count}` });
+      return reply(201, { id: `n${count}` });
     }
     if (!id) return { items: [...notes.values()] };
     if (!notes.has(id)) return reply(404);
-    return method === "DELETE" ? (notes.delete(id), reply(204)) : { ...notes.get(id), state: "ready" };
+    if (method !== "DELETE") return { ...notes.get(id), state: "ready" };
+    notes.delete(id);
+    return reply(204);
   });
 }
 

@@ -6,15 +6,12 @@ import { Folder, reply, serve } from "../support/mod.ts";
 const LINES = { lines: [{ sku: "A", note: null, "a.b": 1 }, { sku: "B", note: "gift" }, { sku: "C" }], total: 7 };
 
 async function recorded() {
-  await using server = serve(({ path }, count) =>
-    path === "/poll"
-      ? { done: count > 3 }
-      : path === "/refuse"
-      ? reply(409, { error: { code: "TAKEN" } })
-      : path === "/image"
-      ? new Response(new Uint8Array([255, 0, 1]))
-      : reply(200, JSON.stringify(LINES, null, 2))
-  );
+  await using server = serve(({ path }, count) => {
+    if (path === "/poll") return { done: count > 3 };
+    if (path === "/refuse") return reply(409, { error: { code: "TAKEN" } });
+    if (path === "/image") return new Response(new Uint8Array([255, 0, 1]));
+    return reply(200, JSON.stringify(LINES, null, 2));
+  });
   const project = new Project(server, {
     nodes: {
       order: {

@@ -26,7 +26,7 @@ Deno.test("whole numbers add and compare as big integers do", () => {
   fc.assert(
     fc.property(fc.bigInt(), fc.bigInt(), (a, b) => {
       assert.equal(addNumbers(`${a}`, `${b}`), `${a + b}`);
-      assert.equal(compareNumbers(`${a}`, `${b}`), a < b ? -1 : a > b ? 1 : 0);
+      assert.equal(compareNumbers(`${a}`, `${b}`), Math.sign(Number(a - b)));
     }),
     runs,
   );

@@ -75,7 +75,11 @@ Deno.test("a listed cleanup that is meant for another node, or for another outco
 for (const [flags, stock] of [["", STOCK], ["--fuzz stock --fuzz-scope isolated", { node: "stock" }]]) {
   Deno.test(`recover removes each item of a run killed during ${flags ? "fuzzing" : "a mutation"}, once`, async () => {
     const arrived = Promise.withResolvers();
-    const hanging = ({ json }) => json?.count === 10 ? (arrived.resolve(), HANG) : undefined;
+    const hanging = ({ json }) => {
+      if (json?.count !== 10) return undefined;
+      arrived.resolve();
+      return HANG;
+    };
     await using api = setUp([{ node: "create" }, stock], undefined, hanging);
     const child = spawnAat(`run plan p ${flags}`, { cwd: api.project.path });
     const ended = resultOf(child);

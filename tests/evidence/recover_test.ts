@@ -11,7 +11,10 @@ const CLOSE = "DELETE /accounts/a1";
 /** Runs a command until it makes `call`, then kills it. The server forgets all that came before. */
 async function killAt(project, server, call, command = "run plan pay", { meanwhile, ...options } = {}) {
   const arrived = Promise.withResolvers();
-  server.answers[call] = () => (arrived.resolve(), HANG);
+  server.answers[call] = () => {
+    arrived.resolve();
+    return HANG;
+  };
   const child = spawnAat(command, { cwd: project.path, env, ...options });
   const ended = resultOf(child);
   assert.equal((await Promise.race([arrived.promise, ended]))?.output, undefined);
@@ -137,7 +140,12 @@ Deno.test("a checkpoint is released only by name, and a cleanup that the API cou
 
 Deno.test("a plan that creates nothing keeps no journal, and one that cleans up leaves none", async () => {
   const seen = [];
-  await using server = billingServer({ [READ]: () => (seen.push(kindOf(project.at(JOURNALS))), {}) });
+  await using server = billingServer({
+    [READ]: () => {
+      seen.push(kindOf(project.at(JOURNALS)));
+      return {};
+    },
+  });
   using project = billing(server.url, {
     "plans/look.yaml": plan([{ node: "readAccount", values: { accountId: "a1" } }]),
   });

@@ -120,7 +120,10 @@ Deno.test("a redirect keeps Authorization on its own origin only, its cookie is 
 function trickle() {
   const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
   let open = true;
-  const pull = async (controller) => (await pause(), open && controller.enqueue(new Uint8Array([32])));
+  const pull = async (controller) => {
+    await pause();
+    if (open) controller.enqueue(new Uint8Array([32]));
+  };
   return new Response(new ReadableStream({ pull, cancel: () => void (open = false) }));
 }
 

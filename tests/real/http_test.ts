@@ -79,7 +79,10 @@ Deno.test("a private authority and a client certificate serve both the steps and
   };
   const server = createServer(
     options,
-    (request, response) => (names.push(request.url), response.end('{"access_token": "access-token-1"}')),
+    (request, response) => {
+      names.push(request.url);
+      response.end('{"access_token": "access-token-1"}');
+    },
   );
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   try {

@@ -19,7 +19,11 @@ Deno.test("each command's real output fits its schema, with no key left out", as
   });
   const vars = `--var shopUrl=${shop.shopUrl} --var paymentsUrl=${shop.paymentsUrl}`;
   const unchecked = new Set(Object.keys(OUTPUTS).filter((name) => !ELSEWHERE.test(name)));
-  const check = (name, value, what) => (fits(OUTPUTS[name], value, what), unchecked.delete(name), value);
+  const check = (name, value, what) => {
+    fits(OUTPUTS[name], value, what);
+    unchecked.delete(name);
+    return value;
+  };
   const json = async (name, rest = "") => {
     const { stdout, output } = await project.aat(`${name} ${rest} --json`);
     assert.ok(stdout, `${name} ${rest}: ${output}`);
@@ -78,7 +82,9 @@ Deno.test("each command's real output fits its schema, with no key left out", as
   const sandbox = spawnAat("sandbox serve --json --port 0 --payments-port 0 --grpc-port 0");
   const reader = sandbox.stdout.getReader();
   const { value } = await reader.read();
-  reader.releaseLock(), sandbox.kill(), await sandbox.output();
+  reader.releaseLock();
+  sandbox.kill();
+  await sandbox.output();
   check("sandbox serve", JSON.parse(new TextDecoder().decode(value)), "sandbox serve");
   assert.deepEqual([...unchecked], []);
 });

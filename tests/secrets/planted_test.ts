@@ -22,7 +22,8 @@ Deno.test("a secret is hidden in steps stored before it was known, even if the r
   let hangs = false;
   await using server = serve(({ path }) => {
     if (path === "/early") return { motto: `ask for ${ticket}` };
-    return path === "/login" ? { token: ticket } : hangs ? HANG : {};
+    if (path === "/login") return { token: ticket };
+    return hangs ? HANG : {};
   });
   const nodes = { early: { call: "GET /early" }, login: { call: "POST /login" }, last: { call: "GET /last" } };
   const check = { type: "fieldEquals", path: "token", value: ticket, raw: true };

@@ -25,12 +25,8 @@ export class Folder {
   write(files: Files): this {
     for (const [name, content] of Object.entries(files)) {
       if (content === undefined) continue;
-      const data = typeof content === "string"
-        ? dedent(content)
-        : content instanceof Uint8Array
-        ? content
-        : toYaml(content);
-      writeAtomically(this.at(name), data);
+      if (typeof content === "string") writeAtomically(this.at(name), dedent(content));
+      else writeAtomically(this.at(name), content instanceof Uint8Array ? content : toYaml(content));
     }
     return this;
   }

@@ -59,7 +59,8 @@ export function serve(handler: Handler = () => ({}), tls?: { cert: string; key: 
     requests.push(received);
     for (const wake of waiting.splice(0)) wake();
     const answer = await handler(received, requests.length);
-    return answer === HANG ? await stopped.promise : answer instanceof Response ? answer : Response.json(answer ?? {});
+    if (answer === HANG) return await stopped.promise;
+    return answer instanceof Response ? answer : Response.json(answer ?? {});
   });
   return {
     url: `${tls ? "https" : "http"}://127.0.0.1:${server.addr.port}`,

@@ -119,7 +119,8 @@ class FieldScanner {
         outer.push(isInSecret);
         isInSecret = isSecret;
       } else if (token[0] !== '"') {
-        isSecret = isInSecret = outer.pop() ?? false;
+        isInSecret = outer.pop() ?? false;
+        isSecret = isInSecret;
         if (outer.length === 0) return at;
       } else {
         const end = closingQuote(text, at, '"');

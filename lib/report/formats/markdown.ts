@@ -43,12 +43,17 @@ function folded(summary: string, lines: string[]): string[] {
   return [`<details><summary>${summary}</summary>`, "", ...lines, "</details>", ""];
 }
 
+/** Failures come first in the table, and then tests with a note. */
+function rank(test: Test): number {
+  if (isBad(test)) return 0;
+  return notesOn(test).length > 0 ? 1 : 2;
+}
+
 export default function markdown({ id, tests, totals, batch }: Subject): string {
   const { outcome, passedRuns, failedRuns, errorRuns, abortedRuns, skippedRuns, totalDurationMs } = totals;
   const counts = Object.entries({ passedRuns, failedRuns, errorRuns, abortedRuns, skippedRuns })
     .flatMap(([name, count]) => (count ? `${count} ${name.replace("Runs", "")}` : []));
   const bad = tests.filter(isBad);
-  const rank = (test: Test): number => (isBad(test) ? 0 : notesOn(test).length > 0 ? 1 : 2);
   const rows = tests.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ROWS).map(row);
   const more = (count: number, noun: string) => (count > 0 ? [`… and ${counted(count, `more ${noun}`)}.`, ""] : []);
   const log = batch ? [] : stepLog(tests[0]).slice(0, MOST_ROWS);

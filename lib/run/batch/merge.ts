@@ -17,7 +17,7 @@ import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
 import { newId } from "../id.ts";
 import { checkAlike } from "./alike.ts";
 
-interface Part {
+interface StoredShard {
   folder: string;
   batch: Batch;
   shard: Shard;
@@ -32,7 +32,7 @@ function batchesUnder(folder: string, depth: number): string[] {
   return listFolder(folder).flatMap((one) => (one.isDirectory ? batchesUnder(join(folder, one.name), depth + 1) : []));
 }
 
-function partsIn(place: string): Part[] {
+function partsIn(place: string): StoredShard[] {
   if (kindOf(place) !== "folder") throw problem("no-shard", `${displayPath(place)} is not a folder`);
   const parts = batchesUnder(place, 0).flatMap((folder) => {
     const batch = readBatch(folder);
@@ -48,7 +48,7 @@ function partsIn(place: string): Part[] {
   throw problem("no-shard", `${displayPath(place)} holds no finished batch that was run with --shard`);
 }
 
-function checkWhole(parts: Part[]): void {
+function checkWhole(parts: StoredShard[]): void {
   const [{ shard: { count, jobs }, folder: first }] = parts;
   const stranger = parts.find(({ shard }) => shard.count !== count || shard.jobs !== jobs);
   if (stranger) {
@@ -71,7 +71,7 @@ function checkWhole(parts: Part[]): void {
 }
 
 /** The rows in the order of the whole batch. */
-function rowsOf(parts: readonly Part[]): BatchRow[] {
+function rowsOf(parts: readonly StoredShard[]): BatchRow[] {
   const rows = parts.flatMap(({ batch }) => batch.runs).sort((a, b) => (a.position ?? -1) - (b.position ?? -1));
   const gap = rows.findIndex(({ position }, index) => position !== index);
   const { total = rows.length } = parts[0].shard;

@@ -13,6 +13,7 @@ import { findRecord } from "../../run/archive/find.ts";
 import { isSaved, nameFromFile, renameFolder, savedName } from "../../run/archive/names.ts";
 import { attemptsIn, isBeingWritten, openRun, stepsOf, type StoredRun } from "../../run/archive/read.ts";
 import { attemptFile } from "../../run/archive/write.ts";
+import type { Body } from "../../transport/body.ts";
 import { notFound, type Shelf, stampOf } from "./shelf.ts";
 import { listTraces, readTrace } from "./traces.ts";
 
@@ -61,6 +62,11 @@ function download(bytes: Uint8Array<ArrayBuffer>, name: string, type: string = "
   return new Response(bytes, {
     headers: { "Content-Type": type, "Content-Disposition": `attachment; filename*=UTF-8''${percentEncode(name)}` },
   });
+}
+
+function extensionOf(body: Body): string {
+  if (body.isJson) return "json";
+  return body.isText ? "txt" : "bin";
 }
 
 function rename(api: ApiRequest, name: string | undefined): object {
@@ -118,9 +124,7 @@ export const ROUTES: Record<string, (api: ApiRequest) => unknown> = {
     const path = api.query.get("path");
     const body = stepOf(api)[side]?.body;
     if (!body) throw notFound(`${side} body`);
-    return path
-      ? selectedView(body, path)
-      : download(body.bytes, `${api.name}-${side}.${body.isJson ? "json" : body.isText ? "txt" : "bin"}`);
+    return path ? selectedView(body, path) : download(body.bytes, `${api.name}-${side}.${extensionOf(body)}`);
   },
   [`GET ${RUN}/files/${NAME}`]: (api) => {
     const file = containedFile(folderOf(api), api.name);

@@ -82,8 +82,8 @@ async function answer(request: Request, url: URL, site: Site): Promise<Response>
 }
 
 function failure(thrown: unknown): Response {
-  const status = thrown instanceof Problem ? STATUSES[thrown.code] ?? 400 : thrown instanceof URIError ? 404 : 500;
-  return refusal(status, messageOf(thrown));
+  if (thrown instanceof Problem) return refusal(STATUSES[thrown.code] ?? 400, thrown.message);
+  return refusal(thrown instanceof URIError ? 404 : 500, messageOf(thrown));
 }
 
 export function serveWeb(options: WebOptions): WebServer {

@@ -34,7 +34,10 @@ const CART = `<h1>Cart</h1><label>Coupon <input></label><p data-testid=total>Tot
 export const SETTINGS = {
   "README.md"(reader) {
     const api = itemApi(reader);
-    return [() => (api.change = (text) => text.toLowerCase(), reader.terminal.type("cd ..; aat run plan smoke", 1))];
+    return [() => {
+      api.change = (text) => text.toLowerCase();
+      return reader.terminal.type("cd ..; aat run plan smoke", 1);
+    }];
   },
   "docs/triage.md"(reader) {
     const api = itemApi(reader);

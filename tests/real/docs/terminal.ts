@@ -75,6 +75,7 @@ export class Terminal {
     const result =
       await (flags ? this.#serve(`${command.replace(/ &$/, "")} ${flags}`) : resultOf(this.#start(command)));
     assert.equal(result.code, code, `${command}\nexits ${result.code}, not ${code}:\n${result.output}`);
-    return this.lastOutput = result.output;
+    this.lastOutput = result.output;
+    return result.output;
   }
 }

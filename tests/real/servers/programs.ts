@@ -23,7 +23,8 @@ export function findProgram(name) {
 /** Distinct loopback ports that were free a moment ago. */
 export function freePorts(count) {
   const listeners = Array.from({ length: count }, () => Deno.listen({ hostname: "127.0.0.1", port: 0 }));
-  return listeners.map((listener) => (listener.close(), listener.addr.port));
+  for (const listener of listeners) listener.close();
+  return listeners.map(({ addr }) => addr.port);
 }
 
 /** Runs a command line to its end and gives its stdout. Throws, with all its output, if it fails. */

@@ -12,6 +12,7 @@ import {
   type Page,
   searchable,
   shelfActions,
+  stateOf,
   table,
   tabs,
   toneOf,
@@ -111,7 +112,7 @@ export async function batchPage(ref: string): Promise<Page> {
   const base = `/batches/${segment(ref)}`;
   const batch = await ask<BatchView>(base);
   const { metadata: { source, timestamp, shard, layers, seed }, result, runs } = batch;
-  const state = batch.live ? "running" : batch.unfinished ? "unfinished" : result.outcome;
+  const state = stateOf(batch, result.outcome);
   const { rows, controls } = filtered(batch);
   const isMatrix = runs.some(({ permutation }) => permutation);
   const counts = {

@@ -17,12 +17,16 @@ function laidOut(text: string): Child[] {
   const newLine = (): string => `\n${"  ".repeat(Math.max(0, Math.min(depth, DEEPEST)))}`;
   for (const [token, string, colon, , open, close, comma, word] of text.matchAll(TOKEN)) {
     if ((string || word) && coloured++ < MOST_COLOURED) {
-      pieces.push(plain, h(`span.${colon ? "key" : string ? "string" : "literal"}`, string ?? word));
+      const valueClass = string ? "string" : "literal";
+      pieces.push(plain, h(`span.${colon ? "key" : valueClass}`, string ?? word));
       plain = colon ? ": " : "";
       continue;
     }
-    depth += open ? 1 : close ? -1 : 0;
-    plain += close ? newLine() + token : open || comma ? token + newLine() : colon ? `${string}: ` : token;
+    if (open) depth++;
+    if (close) depth--;
+    if (close) plain += newLine() + token;
+    else if (open || comma) plain += token + newLine();
+    else plain += colon ? `${string}: ` : token;
   }
   return [pieces, plain];
 }
@@ -49,11 +53,8 @@ export function folded(summary: Child, inside: () => Child): HTMLElement {
 }
 
 function sizeText(bytes: number): string {
-  return bytes < 1024
-    ? `${bytes} B`
-    : bytes < 1 << 20
-    ? `${(bytes / 1024).toFixed(1)} kB`
-    : `${(bytes / (1 << 20)).toFixed(1)} MB`;
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 1 << 20 ? `${(bytes / 1024).toFixed(1)} kB` : `${(bytes / (1 << 20)).toFixed(1)} MB`;
 }
 
 function content({ kind, text, cut, size }: BodyView): Child {
@@ -76,14 +77,8 @@ export function body(view: BodyView | undefined, address?: string): Child {
     const found = path
       ? await ask<BodyView>(`${address}&path=${encodeURIComponent(path)}`).catch((thrown: Error) => thrown)
       : view;
-    fill(
-      shown,
-      found instanceof Error
-        ? empty(found.message)
-        : found.size === 0
-        ? empty("Nothing has that path.")
-        : content(found),
-    );
+    if (found instanceof Error) fill(shown, empty(found.message));
+    else fill(shown, found.size === 0 ? empty("Nothing has that path.") : content(found));
   };
   const tools = h(
     "div.tools",

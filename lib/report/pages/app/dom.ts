@@ -4,9 +4,11 @@ export type Child = Node | string | number | false | null | undefined | Child[];
 type Attributes = Record<string, string | number | boolean | undefined | ((event: never) => unknown)>;
 
 function nodes(children: Child[]): (Node | string)[] {
-  return children.flatMap((child) =>
-    Array.isArray(child) ? nodes(child) : child instanceof Node ? child : child || child === 0 ? String(child) : []
-  );
+  return children.flatMap((child) => {
+    if (Array.isArray(child)) return nodes(child);
+    if (child instanceof Node) return child;
+    return child || child === 0 ? String(child) : [];
+  });
 }
 
 export function fill<E extends Element>(element: E, ...children: Child[]): E {

@@ -153,3 +153,9 @@ export function heading(state: string, title: string, facts: Child[], actions?: 
   const line = h("p.facts", facts.filter(Boolean).map((fact) => h("span", fact)));
   return h("div.heading", h("div", h("h1", pill(state), h("span", title)), line), actions);
 }
+
+/** What a run or a batch is said to be: its outcome, unless it has not ended. */
+export function stateOf({ live, unfinished }: { live?: boolean; unfinished?: boolean }, outcome: string): string {
+  if (live) return "running";
+  return unfinished ? "unfinished" : outcome;
+}

@@ -15,6 +15,7 @@ import {
   searchable,
   section,
   shelfActions,
+  stateOf,
   tabs,
   toneOf,
   took,
@@ -117,7 +118,7 @@ export async function runPage(ref: string, attempt: string | undefined, step: st
   if (kept?.base !== base || kept.run.live) kept = { base, run: await ask<RunView>(base) };
   const open = kept;
   const { run, run: { metadata, summary, result, attempts = [] } } = open;
-  const state = run.live ? "running" : run.unfinished ? "unfinished" : result.outcome;
+  const state = stateOf(run, result.outcome);
   const title = metadata.planName || metadata.runId;
   const facts = [
     `${summary.passedCount}/${run.unfinished ? metadata.plannedSteps ?? summary.stepCount : summary.stepCount} steps`,

@@ -17,6 +17,11 @@ function check({ type, message, expected, actual, source }: Check): Child {
   return [h("p", h("b", `${type}: `), message), sides, source && place(source)];
 }
 
+function checkMark({ skipped, passed }: Check): Child {
+  if (skipped) return mark("skipped");
+  return mark(passed ? "passed" : "failed");
+}
+
 function verdict(step: StepView, tone: string): Child {
   const { triage, knownIssue, warnings = [], skipped } = step;
   const checks = step.validation?.results.filter(({ passed }) => !passed) ?? [];
@@ -140,9 +145,7 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
         draw: () =>
           table(
             [],
-            checks.map((
-              one,
-            ) => [mark(one.skipped ? "skipped" : one.passed ? "passed" : "failed"), one.type, one.message]),
+            checks.map((one) => [checkMark(one), one.type, one.message]),
           ),
       },
       resolutions?.length
