@@ -4,11 +4,12 @@ import { counted } from "../lib/core/text.ts";
 import { coverageOf } from "../lib/report/coverage/measure.ts";
 import { coverageLines } from "../lib/report/coverage/text.ts";
 import { stderr, stdout } from "../lib/report/terminal/screen.ts";
-import { openWhole } from "../lib/run/archive/open.ts";
+import type { Found } from "../lib/run/archive/find.ts";
+import { isUnfinished, openWhole } from "../lib/run/archive/open.ts";
 import { archiveIn, foldersIn, openRun, stepsOf } from "../lib/run/archive/read.ts";
 import { Descriptions } from "../lib/suites/graph/contract/descriptions.ts";
 import { loadProject } from "../lib/suites/graph/project/project.ts";
-import { defineCommand, type Flag, flag } from "./frame/command.ts";
+import { defineCommand, type Flag, flag, usageProblem } from "./frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
 
 const least: Flag<number | undefined> = {
@@ -21,9 +22,8 @@ const least: Flag<number | undefined> = {
   },
 };
 
-/** The folders of the runs that a reference names. A batch counts even if it has not finished. */
-async function runsOf(reference: string, archives: () => string): Promise<string[]> {
-  const { kind, path } = await openWhole(reference, archives);
+/** The folders of the runs that a record has. A batch counts even if it has not finished. */
+function runsOf({ kind, path }: Found): string[] {
   return kind === "batch" ? foldersIn(path).filter(archiveIn) : [path];
 }
 
@@ -43,8 +43,11 @@ export default defineCommand({
   onProblem: jsonProblem(),
   async run({ args, flags }) {
     const references = args.length > 0 ? args : ["latest"];
-    const found = await Promise.all(references.map((one) => runsOf(one, () => archivesOf(flags))));
-    const runs = [...new Set(found.flat())];
+    const found = await Promise.all(references.map((one) => openWhole(one, () => archivesOf(flags))));
+    if (flags.min !== undefined && found.some(isUnfinished)) {
+      throw usageProblem("--min needs runs that have finished, and one has not");
+    }
+    const runs = [...new Set(found.flatMap(runsOf))];
     const { operations, rpcs } = flags.oas.length > 0
       ? { operations: flags.oas.flatMap((file) => loadSpec(file).operations), rpcs: [] }
       : await new Descriptions(loadProject({ manifest: flags.manifest })).everyCall("name one with --oas FILE");
@@ -58,7 +61,8 @@ export default defineCommand({
       );
     }
     const { covered, total, percent } = coverage.summary.operations;
-    if (flags.min === undefined || (total > 0 ? covered * 100 / total : 0) >= flags.min) return 0;
+    if (flags.min === undefined) return 0;
+    if ((total > 0 ? covered * 100 / total : 0) >= flags.min) return 0;
     stderr.line(`${stderr.paint("FAILED", "red")}: ${percent}% of operations ran, below --min ${flags.min}`);
     return 1;
   },

@@ -2,7 +2,7 @@ import { diffSubjects } from "../../lib/report/diff/runs.ts";
 import { diffText } from "../../lib/report/diff/text.ts";
 import { storedSubject } from "../../lib/report/subject.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
-import { openRecord, openWhole } from "../../lib/run/archive/open.ts";
+import { isUnfinished, openRecord, openWhole } from "../../lib/run/archive/open.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS, RECORD_ARGUMENT } from "../frame/project.ts";
 
@@ -11,7 +11,7 @@ export default defineCommand({
   args: [{ ...RECORD_ARGUMENT, name: "before" }, { name: "after", doc: "the same, for the other side" }],
   flags: {
     values: flag.boolean("also compare the values in the responses"),
-    "exit-code": flag.boolean("exit 1 if anything but timing changed"),
+    "exit-code": flag.boolean("exit 1 if anything but timing changed, or a side has not finished"),
     json: OUTPUT_FLAGS.json,
     ...ARCHIVE_FLAGS,
   },
@@ -29,6 +29,6 @@ export default defineCommand({
     if (flags.json) stdout.json({ version: 1, before: before.id, after: after.id, tests });
     else stdout.line(stdout.paint(`${before.id} → ${after.id}`, "dim"), diffText(tests, flags.values, stdout));
     const hasChanged = tests.some(({ changes }) => changes.some(({ kind }) => kind !== "timing"));
-    return flags["exit-code"] && hasChanged ? 1 : 0;
+    return flags["exit-code"] && (hasChanged || found.some(isUnfinished)) ? 1 : 0;
   },
 });

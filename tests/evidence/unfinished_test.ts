@@ -32,6 +32,7 @@ Deno.test("after a kill, latest is what was killed, and no report, replay or mer
     project.expect(0, "run show latest --json"),
     project.expect(2, "run replay latest"),
     project.expect(2, "run merge runs --output merged"),
+    project.expect(1, "run diff latest latest --exit-code"),
   ]);
   assert.match(tap, /^ok 1 - a\nnot ok 2 - \(the rest of the batch\)/m);
   assert.match(junit, /tests="2" failures="0" errors="1"/);
@@ -39,6 +40,7 @@ Deno.test("after a kill, latest is what was killed, and no report, replay or mer
   assert.match(markdown, /1 passed, 1 aborted/);
   assert.equal(shown.json.outcome, "aborted");
   assert.match(replayed.stderr, /the batch has not finished/);
+  assert.match((await project.expect(2, "coverage --min 0")).stderr, /needs runs that have finished/);
   assert.match(merged.stderr, /the batch has not finished/);
 });
 

@@ -31,7 +31,7 @@ const DESCRIBES = new RegExp(`\\b${
       "source from count length size limit ttl lifetime duration timeout expiry expires expiration at in on date " +
       "time created updated changed used policy policies required enabled supported method methods scope scopes " +
       "role roles permission permissions format algorithm alg hint status state version label title description " +
-      "symbol user username owner email error errors message prefix ref arn field",
+      "symbol user username owner email error errors message prefix ref arn field comment",
   )
 }$`);
 /** Tokens and keys that prove nothing, and names that ask a question. */
@@ -42,7 +42,7 @@ const HARMLESS = new RegExp(
     `\\b${
       anyOf("public publishable sort partition cache primary foreign object project routing row start socket surrogate")
     } ?key$|` +
-    `idempoten|^${anyOf("has is allow require requires needs use max total")}\\b|^access control\\b`,
+    `idempoten|^${anyOf("has is allow require requires needs use include max total")}\\b|^access control\\b`,
 );
 
 function wordsOf(name: string): string {

@@ -2,6 +2,7 @@
 import { kindOf, scratchFolder, writeAtomically } from "../../core/files.ts";
 import { basename, dirname, extname, join } from "../../core/path.ts";
 import { uniqueText } from "../../core/random.ts";
+import { readBatch } from "./batch.ts";
 import { findRecord, type Found, latestRecord } from "./find.ts";
 import { nameFromFile } from "./names.ts";
 import { openRun } from "./read.ts";
@@ -22,6 +23,11 @@ export async function openRecord(reference: string, archives: () => string): Pro
 /** Like {@link openRecord}, but `latest` is the whole batch when the last run was part of one. */
 export async function openWhole(reference: string, archives: () => string): Promise<Found> {
   return reference === "latest" ? latestRecord(archives()) : await openRecord(reference, archives);
+}
+
+/** Whether a run or a batch is still going, or was killed. */
+export function isUnfinished({ kind, path }: Found): boolean {
+  return (kind === "batch" ? readBatch(path) : openRun(path)).unfinished === true;
 }
 
 /** The name of the folder that holds a record. */
