@@ -37,14 +37,12 @@ Deno.test("the launcher keeps a cache of its own, and what it sets for Deno goes
     "flow.arazzo.yaml": document({ main: [step("a", { parameters })] }),
   });
   await task("build", [home.at("dist")]);
-  // An input that names a variable takes its value if it is set, and else stays as written.
-  const words = "arazzo run flow.arazzo.yaml main --dry-run -i dir=$DENO_DIR -i flag=$DENO_NO_PACKAGE_JSON".split(" ");
-  const output = await runProgram([home.at("dist/aat"), ...words], {
-    cwd: home.path,
-    clearEnv: true,
-    env: { HOME: home.path },
-  });
-  assert.match(output, /dir=%24DENO_DIR&flag=%24DENO_NO_PACKAGE_JSON/);
+  // An input that names a variable is refused if that is not set.
+  for (const name of ["DENO_DIR", "DENO_NO_PACKAGE_JSON"]) {
+    const words = `arazzo run flow.arazzo.yaml main --dry-run -i dir=x -i flag=$${name}`.split(" ");
+    const options = { cwd: home.path, clearEnv: true, env: { HOME: home.path } };
+    await assert.rejects(runProgram([home.at("dist/aat"), ...words], options), new RegExp(`${name}, which is not set`));
+  }
   assert.deepEqual([...Deno.readDirSync(home.at(".cache"))].map(({ name }) => name), ["aat"]);
 });
 
