@@ -1,6 +1,6 @@
 import { Problem } from "../lib/core/diagnostic.ts";
 import { Secrets } from "../lib/core/secrets.ts";
-import { readEnvironmentFile } from "../lib/environment/file.ts";
+import { readEnvironmentFile, requireKnownVars } from "../lib/environment/file.ts";
 import { Target } from "../lib/environment/target.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { findManifest, noManifest } from "../lib/suites/graph/project/manifest.ts";
@@ -18,7 +18,8 @@ export default defineCommand({
   run({ flags }) {
     const manifest = findManifest(flags.manifest);
     if (!manifest && !flags["env-config"]) throw noManifest();
-    const { isMulti, names, build } = readEnvironmentFile(environmentPath(manifest, flags["env-config"]));
+    const { isMulti, names, knownVars, build } = readEnvironmentFile(environmentPath(manifest, flags["env-config"]));
+    requireKnownVars(Object.fromEntries(flags.var), knownVars);
     const rows = names.map((name) => {
       try {
         const target = new Target(build(isMulti ? name : undefined, Object.fromEntries(flags.var)));
@@ -26,7 +27,7 @@ export default defineCommand({
         target.registerSecrets(secrets);
         return { name, base_url: secrets.hide(target.environment.apiBaseUrl ?? "") || undefined };
       } catch (thrown) {
-        if (!isMulti || !(thrown instanceof Problem) || thrown.code === "unknown-var") throw thrown;
+        if (!isMulti || !(thrown instanceof Problem)) throw thrown;
         return { name, error: thrown.message.split("\n")[0] };
       }
     });

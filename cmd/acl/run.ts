@@ -117,7 +117,14 @@ export default defineCommand({
     const status = worstStatus(ran);
     const archive_path = report.directory;
     const code = STATUS_CODES[status];
-    const exit = await running.finish(report, { passed: code, stopped: code, failed: code, error: code, aborted: 130 });
+    const exit = await running.finish(report, {
+      passed: code,
+      stopped: code,
+      skipped: code,
+      failed: code,
+      error: code,
+      aborted: 130,
+    });
     if (flags.json) stdout.json({ run_id, suite: suite.name, status, scenarios: ran, archive_path });
     return exit;
   },

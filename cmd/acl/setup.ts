@@ -5,25 +5,21 @@ import { dirname, resolve } from "../../lib/core/path.ts";
 import type { Setup } from "../../lib/suites/acl/execute/scenario.ts";
 import { unknownOutputs } from "../../lib/suites/acl/suite/placeholders.ts";
 import type { Suite } from "../../lib/suites/acl/suite/read.ts";
-import type { Plan } from "../../lib/suites/graph/compose/plan.ts";
-import { Flow } from "../../lib/suites/graph/execute/flow.ts";
-import { executeWithin } from "../../lib/suites/graph/execute/plan.ts";
+import { allSteps, type Plan } from "../../lib/suites/graph/compose/plan.ts";
+import { namesOf } from "../../lib/suites/graph/project/graph.ts";
 import { archiveFolder, manifestAbove } from "../../lib/suites/graph/project/manifest.ts";
-import { nodesOf } from "../../lib/suites/graph/check/plan.ts";
 import { Workspace } from "../../lib/suites/graph/workspace.ts";
 import type { FlagValues } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { varsOf } from "../frame/project.ts";
 import type { Loaded, SUITE_FLAGS } from "./suite.ts";
 
-function setupOf({ project, target, contracts, settings }: Workspace, plan: Plan): Setup {
-  const names = (node: string): string[] => project.graph.nodes[node].outputs.map(({ name }) => name);
+function setupOf(workspace: Workspace, plan: Plan): Setup {
   return {
-    outputs: Object.fromEntries([...plan.steps, ...plan.verification].map(({ id, node }) => [id, names(node)])),
+    outputs: Object.fromEntries(allSteps(plan).map(({ id, node }) => [id, namesOf(node.outputs)])),
     async perform(run) {
-      const flow = new Flow(run, project, target, plan, contracts);
-      const verdict = await executeWithin(flow, settings);
-      return { verdict, values: Object.fromEntries([...flow.states].map(([id, { outputs }]) => [id, outputs])) };
+      const { verdict, flow } = await workspace.runWithin(run, plan);
+      return { verdict, values: Object.fromEntries([...flow.state.steps].map(([id, { outputs }]) => [id, outputs])) };
     },
   };
 }
@@ -38,7 +34,7 @@ export async function loadSetups(suite: Suite, flags: FlagValues<typeof SUITE_FL
   const scenarios = suite.scenarios.filter(({ setup }) => setup);
   const workspace = collecting(
     problems,
-    () => new Workspace(settings, { warn: showWarnings }),
+    () => new Workspace(settings, { warn: showWarnings, runsPlans: true }),
     scenarios[0].setup!.span,
   )!;
   throwErrors(problems);
@@ -47,7 +43,7 @@ export async function loadSetups(suite: Suite, flags: FlagValues<typeof SUITE_FL
     const beside = resolve(folder, name);
     const plan = collecting(problems, () => workspace.loadPlan(kindOf(beside) === "file" ? beside : name), span);
     if (!plan) continue;
-    await workspace.contracts.prepare(nodesOf(workspace.project, plan), problems);
+    await workspace.prepare(plan);
     setups.set(scenario.id, setupOf(workspace, plan));
     problems.push(...unknownOutputs(scenario, setups.get(scenario.id)!.outputs));
   }

@@ -13,7 +13,14 @@ const GLOBAL_FLAGS = {
   verbose: { ...flag.boolean("say more about each step"), short: "v" },
 };
 
-export const EXIT_CODES: Record<Outcome, number> = { passed: 0, stopped: 0, failed: 1, error: 1, aborted: 130 };
+export const EXIT_CODES: Record<Outcome, number> = {
+  passed: 0,
+  stopped: 0,
+  skipped: 0,
+  failed: 1,
+  error: 1,
+  aborted: 130,
+};
 
 export const SPEC_ARGUMENT = { name: "spec", doc: "an Arazzo document" };
 export const WORKFLOW_ARGUMENT = { name: "workflow-id", doc: "a workflow's id" };

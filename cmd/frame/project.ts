@@ -9,7 +9,7 @@ export const MANIFEST_FLAG = {
   manifest: flag.text("FILE", "the project's manifest (default: the nearest aat-project.yaml)"),
 };
 
-export const VAR_FLAG = { var: flag.pairs("NAME=VALUE", "set a var of a multi-environment file") };
+export const VAR_FLAG = { var: flag.pairs("NAME=VALUE", "set a var of the environment or of a plan") };
 
 /** With no `--var` there are no vars at all, so that a run records none. */
 export function varsOf(flags: FlagValues<typeof VAR_FLAG>): Record<string, string> | undefined {

@@ -1,6 +1,6 @@
 /** What every command that runs tests shares: its flags, the listeners of each run, batches and the exit code. */
 import { scratchFolder } from "../../lib/core/files.ts";
-import { join } from "../../lib/core/path.ts";
+import { join, resolve } from "../../lib/core/path.ts";
 import { runReporter, sideChannel } from "../../lib/report/terminal/run.ts";
 import type { Screen } from "../../lib/report/terminal/screen.ts";
 import type { BatchOptions, BatchReport, Job } from "../../lib/run/batch/schedule.ts";
@@ -35,6 +35,8 @@ export interface RunningOptions {
   /** Where progress is drawn. With none, as under `--json`, only warnings are printed. */
   screen?: Screen;
   quiet?: boolean;
+  /** The archive folder for the journals of runs that are not archived. Without it, they keep none. */
+  journalsIn?: string;
 }
 
 export class Running {
@@ -49,6 +51,11 @@ export class Running {
     this.#reporter = screen && (() => runReporter(screen, { quiet }));
   }
 
+  get #journals(): string | undefined {
+    const archives = this.#archives ?? this.options.journalsIn;
+    return archives && journalFolder(resolve(archives));
+  }
+
   /** A run that is archived, drawn, redacted and interruptible as the command line asks. */
   newRun({ id = newId("run"), listeners = [], ...options }: Omit<RunOptions, "signal"> = {}): Run {
     const { flags, signal } = this.options;
@@ -58,7 +65,7 @@ export class Running {
     this.#archives ??= options.archives;
     const standard = [flags.events ? emit : undefined, sideChannel, this.#reporter?.()];
     return new Run({
-      journals: this.#archives ? journalFolder(this.#archives) : undefined,
+      journals: this.#journals,
       redactFields: flags["redact-fields"],
       allowLeftovers: flags["allow-leftovers"],
       ...options,
@@ -104,7 +111,7 @@ export class Running {
       faults.push(...await writeReports(reportSubject(report, this.#folders), flags.report, options));
     }
     faults.forEach(showProblem);
-    if (this.#archives) showWarnings(unfinishedCleanupWarnings(journalFolder(this.#archives)));
+    if (this.#journals) showWarnings(unfinishedCleanupWarnings(this.#journals));
     return faults.length > 0 && outcome !== "aborted" ? 2 : codes[outcome];
   }
 }

@@ -1,8 +1,13 @@
-import { reserveOutput, writeJsonOutput } from "../../lib/core/output.ts";
-import { runErrorJson, runJsonCollector } from "../../lib/report/json.ts";
+import { readStandardInput } from "../../lib/core/files.ts";
+import { reserveOutput } from "../../lib/core/output.ts";
+import { batchJson, runErrorJson, runJsonCollector } from "../../lib/report/json.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
-import { dumpState, stateOutput } from "../../lib/suites/graph/execute/state.ts";
-import { archiveFolder } from "../../lib/suites/graph/project/manifest.ts";
+import { rowJobs } from "../../lib/suites/graph/batch.ts";
+import { varsOfPlan } from "../../lib/suites/graph/check/environment.ts";
+import { runAndDump } from "../../lib/suites/graph/dump.ts";
+import { stateOutput } from "../../lib/suites/graph/execute/state.ts";
+import { DEFAULT_ARCHIVES } from "../../lib/suites/graph/project/manifest.ts";
+import type { NewRun } from "../../lib/suites/graph/workspace.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
 import { jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
@@ -10,9 +15,10 @@ import { openWorkspace, WORKSPACE_FLAGS } from "./workspace.ts";
 
 export default defineCommand({
   details: "Exits 0 if the plan passed, 1 if it failed, 2 if it could not be carried out, and 130 if interrupted.",
-  args: [{ name: "plan", doc: "a plan or recipe: its path, or its name in the plans folder" }],
+  args: [{ name: "plan", doc: "a plan or recipe: its path, its name in the plans folder, or - for standard input" }],
   flags: {
     ...WORKSPACE_FLAGS,
+    row: flag.text("NAME", "run only this data row"),
     "stop-after": flag.text("STEP", "stop once this step passes, and leave what was created"),
     "dump-state": flag.text("FILE", "write the steps' inputs, outputs and headers as JSON; - for standard output"),
     "dump-state-secrets": flag.boolean("leave credentials in the state dump"),
@@ -29,24 +35,36 @@ export default defineCommand({
     }
     const dumpFile = dumpTo && dumpTo !== "-" ? stateOutput(dumpTo, flags.force) : undefined;
     if (dumpFile) reserveOutput(dumpFile);
-    const workspace = openWorkspace(flags, { stopAfter: flags["stop-after"] });
-    const plan = workspace.loadPlan(reference);
-    const archives = archiveFolder(flags.output, () => workspace.project.manifest);
+    const workspace = openWorkspace(flags, { stopAfter: flags["stop-after"], row: flags.row });
+    const plan = reference === "-" ? workspace.planFrom("stdin", readStandardInput()) : workspace.loadPlan(reference);
+    workspace.requireKnownVars(varsOfPlan(plan));
+    const archives = workspace.archives(flags.output);
     const screen = json ? undefined : dumpTo === "-" ? stderr : stdout;
-    const running = new Running({ flags, signal: interrupt(), screen, quiet });
+    const running = new Running({ flags, signal: interrupt(), screen, quiet, journalsIn: DEFAULT_ARCHIVES });
+    const plans = await workspace.byRow(plan);
+    if (plans[0].row && flags.row === undefined) {
+      if (dumpTo || flags["stop-after"]) {
+        throw usageProblem("a plan with data rows needs --row NAME to be stopped or dumped");
+      }
+      await workspace.prepare(plan);
+      const jobs = rowJobs(
+        workspace,
+        plans,
+        (archives, previous) => running.newRun({ archives, id: previous?.id, seed }),
+      );
+      const batch = await workspace.sharingLogins(() =>
+        running.batch(jobs, { description: { source: plan.name }, archives })
+      );
+      const code = await running.finish(batch);
+      if (json) stdout.json(batchJson(batch));
+      return code;
+    }
     const collector = runJsonCollector();
     const listeners = json ? [collector.listener] : [];
-    const { report, flow } = await workspace.run(
-      plan,
-      (previous) => running.newRun({ archives, id: previous?.id, seed, listeners }),
-      (flow) => (flow.sentHeaders = dumpTo ? new Map() : undefined),
-    );
-    const state = dumpTo ? await dumpState(flow, report.result, withSecrets) : undefined;
-    try {
-      if (dumpFile) writeJsonOutput(dumpFile, state);
-    } catch (thrown) {
-      report.faults.push(thrown);
-    }
+    const newRun: NewRun = (previous) => running.newRun({ archives, id: previous?.id, seed, listeners });
+    const { report, state } = dumpTo
+      ? await runAndDump(workspace, plans[0], newRun, { file: dumpFile, withSecrets })
+      : { ...await workspace.run(plans[0], newRun), state: undefined };
     const code = await running.finish(report);
     if (json) stdout.json({ ...collector.document(report), state: dumpTo === "-" ? state : undefined });
     else if (dumpTo === "-") stdout.json(state);

@@ -38,7 +38,7 @@ const FLAGS = {
 };
 type Flags = FlagValues<typeof FLAGS>;
 
-const EXIT_CODES = { passed: 0, stopped: 0, failed: 1, error: 1, aborted: 130 };
+const EXIT_CODES = { passed: 0, stopped: 0, skipped: 0, failed: 1, error: 1, aborted: 130 };
 
 function jsonOutput(name: string, flags: Flags): Output {
   return {

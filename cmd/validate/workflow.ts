@@ -1,8 +1,9 @@
 import { collecting, type Diagnostic, distinct } from "../../lib/core/diagnostic.ts";
-import { findManifest, noManifest } from "../../lib/suites/graph/project/manifest.ts";
-import { loadProject, type Project } from "../../lib/suites/graph/project/project.ts";
-import type { Section } from "../../lib/suites/graph/check/section.ts";
+import { loadProject } from "../../lib/suites/graph/check/load.ts";
 import { checkWorkflow, composeWorkflow, isBase, unfedInputs } from "../../lib/suites/graph/check/workflows.ts";
+import type { Section } from "../../lib/suites/graph/format/section.ts";
+import { findManifest, noManifest } from "../../lib/suites/graph/project/manifest.ts";
+import type { Project } from "../../lib/suites/graph/project/project.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";
 import { onProblem, report, REPORT_FLAGS } from "./report.ts";
 
@@ -29,7 +30,7 @@ export function workflowRows(project: Project, unfed: boolean): Section[] {
   if (project.graph.workflows.length === 0) throw usageProblem("nothing to validate: the graph has no workflows");
   return project.graph.workflows.map((workflow) => {
     const plan = unfed && isBase(workflow) ? collecting([], () => composeWorkflow(project, workflow)) : undefined;
-    const notes = plan && unfedNotes(unfedInputs(project, plan));
+    const notes = plan && unfedNotes(unfedInputs(plan));
     return {
       name: workflow.name,
       detail: workflow.kind,

@@ -15,6 +15,11 @@ export function parseDuration(text: string): number | undefined {
   return read > 0 && read === text.length ? total : undefined;
 }
 
+/** For text that the `duration` shape has accepted. No text is no time. */
+export function millisecondsOf(duration: string | undefined): number {
+  return parseDuration(duration ?? "0") ?? 0;
+}
+
 export function formatDuration(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)}ms`;
   if (ms < 59_950) return `${Number((ms / 1000).toFixed(1))}s`;

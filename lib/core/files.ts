@@ -46,8 +46,7 @@ export function containedFile(folder: string, name: string): string | undefined 
 }
 
 /** A pipe or a device states no size, so it is counted as it is read. Gives nothing past `most` bytes. */
-function readStream(path: string, most: number): Uint8Array<ArrayBuffer> | undefined {
-  using file = Deno.openSync(path);
+function readStream(file: Pick<Deno.FsFile, "readSync">, most: number): Uint8Array<ArrayBuffer> | undefined {
   let buffer = new ArrayBuffer(65_536);
   let size = 0;
   for (let read; (read = file.readSync(new Uint8Array(buffer, size))) !== null;) {
@@ -66,7 +65,8 @@ export function readBytes(path: string, span?: Span, bound: LimitName = "FILE_BY
   try {
     const { isFile, size } = Deno.statSync(path);
     if (isFile && size <= most) return Deno.readFileSync(path);
-    const streamed = isFile ? undefined : readStream(path, most);
+    using stream = isFile ? undefined : Deno.openSync(path);
+    const streamed = stream && readStream(stream, most);
     if (streamed) return streamed;
   } catch (cause) {
     throw fileProblem("read", path, cause, span);
@@ -91,6 +91,12 @@ export function decodeSource(path: string, bytes: Uint8Array): Source {
 /** Reads a text file that a user wrote. `span` is where the file was named. */
 export function readSource(path: string, span?: Span): Source {
   return decodeSource(resolve(path), readBytes(path, span));
+}
+
+export function readStandardInput(): Source {
+  const bytes = readStream(Deno.stdin, limit("FILE_BYTES"));
+  if (!bytes) throw overLimit("FILE_BYTES", "standard input");
+  return decodeSource("standard input", bytes);
 }
 
 /** The entries of a folder, sorted by name. A missing folder is empty. */

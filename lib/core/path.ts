@@ -93,3 +93,10 @@ export function displayPath(path: string): string {
   if (path.startsWith(here) && !UNTIDY.test(path)) return slashed(path.slice(here.length));
   return isAbsolute(path) && isInside(".", path) ? relative(".", path) : path;
 }
+
+/** A folder and each one above it, nearest first. */
+export function foldersUpward(from: string): string[] {
+  const folders: string[] = [];
+  for (let folder = resolve(from); folder !== folders.at(-1); folder = dirname(folder)) folders.push(folder);
+  return folders;
+}

@@ -9,13 +9,20 @@ import type { Auth, Secret } from "./format.ts";
 /** The credentials that are the whole proof of who is calling. A password, by contrast, may be written empty. */
 const NEVER_EMPTY = ["token", "key"];
 
-function peek(secret: Secret): string | undefined {
+/** The value, if it can be had without running a plan. */
+export function peekSecret(secret: Secret): string | undefined {
+  if (secret.source === "plan") return undefined;
   return secret.source === "env" ? Deno.env.get(secret.var ?? "") : secret.value ?? "";
 }
 
 /** A secret's value. An unset or empty variable is an error only here, when the value is needed. */
 export function revealSecret(secret: Secret, name: string): string {
-  const value = peek(secret);
+  if (secret.source === "plan") {
+    throw problem("auth-failed", `the credential "${name}" cannot come from a plan`, {
+      span: spanOf(secret, "source"),
+    });
+  }
+  const value = peekSecret(secret);
   const mayBeEmpty = secret.source === "literal" && !NEVER_EMPTY.includes(name);
   if (value !== undefined && (mayBeEmpty || value.trim() !== "")) return value;
   const why = secret.source === "env"
@@ -26,7 +33,7 @@ export function revealSecret(secret: Secret, name: string): string {
 }
 
 export function registerSecret(secrets: Secrets, secret: Secret | undefined): void {
-  if (secret) secrets.add(peek(secret)?.trim());
+  if (secret) secrets.add(peekSecret(secret)?.trim());
 }
 
 /** Registers every secret of an auth block, whether or not the run will use it. */
@@ -59,6 +66,7 @@ export class Credentials {
       const secret = (name: string) => auth.credentials?.[name] && revealSecret(auth.credentials[name], name);
       this.#made.set(key, authScheme(auth.type || "none").create({ ...auth, secret, log: this.log }));
     }
-    return this.#byBlock.set(auth, this.#made.get(key)).get(auth);
+    this.#byBlock.set(auth, this.#made.get(key));
+    return this.#made.get(key);
   }
 }

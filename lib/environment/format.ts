@@ -6,11 +6,19 @@ import { failureStatuses } from "./statuses.ts";
 
 const secret = withRules(
   record("secret", {
-    source: required(oneOf(["env", "literal"]), "Where the value is."),
+    source: required(oneOf(["env", "literal", "plan"]), "Where the value is."),
     var: optional(text, "For `env`: the environment variable."),
     value: optional(text, "For `literal`: the value itself."),
+    plan: optional(text, "For `plan`: a plan that logs in, relative to this file. It runs once for a command."),
+    values: optional(mapOf(anything), "For `plan`: its params."),
+    output: optional(text, "For `plan`: the output that is the credential."),
   }),
-  (value, complain) => value.source === "env" && !value.var && complain("source", "source: env needs var: NAME"),
+  (value, complain) => {
+    if (value.source === "env" && !value.var) complain("source", "source: env needs var: NAME");
+    if (value.source === "plan" && !(value.plan && value.output)) {
+      complain("source", "source: plan needs plan and output");
+    }
+  },
 );
 export type Secret = Infer<typeof secret>;
 
@@ -88,7 +96,7 @@ export type OasMode = typeof OAS_MODES[number];
 const settings = record("settings", {
   oasValidation: optional(
     oneOf(OAS_MODES),
-    "On an OpenAPI violation: warn (`auto`, the default), fail, or do not check.",
+    "On an OpenAPI violation: warn (`auto`), fail (`strict`, the default), or do not check (`off`).",
   ),
   minRequestInterval: optional(duration, "The least time between the starts of any two requests of a command."),
   requestTimeout: optional(duration, "The most time for one request, its body included. Default: 30s."),
@@ -111,6 +119,7 @@ const llm = record("llm", {
 const COMMON = {
   apiBaseUrl: optional(text, "Where requests go: `http(s)://…`, `grpc://host:port` or `grpcs://host`."),
   auth: optional(auth, "How requests prove who is calling."),
+  identities: optional(mapOf(auth), "Other callers, by the name that `as` gives. Each replaces `auth`."),
   headers: optional(mapOf(text), "Sent with every request."),
   settings: optional(settings, "How runs behave."),
   tls: optional(withRules(record("tls", TLS_FILES), certificateWithKey), "Trust and a client certificate."),
@@ -120,6 +129,7 @@ const COMMON = {
   ),
   overrides: optional(listOf(override), "Other routes, values and expectations for some nodes."),
   values: optional(mapOf(text), "What `{{env.NAME}}` reads when the variable is not set."),
+  vars: optional(mapOf(text), "What `${name}` stands for in this file's values, and `vars.name` in a plan."),
   llm: optional(llm, "The model for `aat prompt` and `--triage`."),
   notes: optional(text, "Free text."),
 };
@@ -132,7 +142,6 @@ export const singleEnvironmentFile = record("environment", {
 
 export const environmentEntry = record("environment entry", {
   ...COMMON,
-  vars: optional(mapOf(text), "What `${name}` stands for in this file's values."),
   extends: optional(text, "Another entry to start from."),
 });
 export type EnvironmentEntry = Infer<typeof environmentEntry>;

@@ -74,11 +74,25 @@ export class Target {
       this.environment.auth;
   }
 
+  /** An overlay's credential wins even over a header that a template sets. */
+  isFromOverlay(auth: Auth): boolean {
+    return this.overlays.some((overlay) =>
+      overlay.auth === auth || overlay.overrides?.some((one) => one.auth === auth)
+    );
+  }
+
+  /** Whether the environment sends some node's requests to this URL's origin. Its credentials go to no other. */
+  serves(url: string): boolean {
+    const baseUrls = [this.environment.apiBaseUrl, ...this.overrides.map(({ baseUrl }) => baseUrl)];
+    return baseUrls.some((baseUrl) => baseUrl && URL.parse(baseUrl)?.origin === URL.parse(url)?.origin);
+  }
+
   registerSecrets(secrets: Secrets): void {
     for (const { auth, headers } of [this.environment, ...this.overlays, ...this.overrides]) {
       registerAuth(secrets, auth);
       registerNamed(secrets, headers);
     }
+    for (const auth of Object.values(this.environment.identities ?? {})) registerAuth(secrets, auth);
     for (const url of [this.environment.apiBaseUrl, ...this.overrides.map((one) => one.baseUrl)]) {
       secrets.addUrl(url ?? "");
     }

@@ -33,6 +33,9 @@ export function memberOf(target: Value, key: Value): Value | undefined {
 
 /** The code is `absent`, by which a caller that may leave a value out tells this from other failures. */
 export function absence(target: Value, key: Value): Problem {
+  if (target instanceof Namespace && target.whyMissing) {
+    return problem("unset-variable", target.whyMissing(keyText(key)));
+  }
   let why = `${describeTyped(target)} has no field ${describe(key)}`;
   if (Array.isArray(target) && isNumber(key)) {
     why = `index ${key} is out of range for ${counted(target.length, "item")}`;
@@ -161,6 +164,7 @@ class Evaluation implements Caller {
     }
     if (operator === "in") return isIn(left, right);
     if (!inPredicate || operator === "==" || operator === "!=") return compare(operator, left, right);
+    if (typeof left === "boolean" && typeof right === "boolean") refuse("booleans have no order");
     return compare(operator, asNumberText(left, right), asNumberText(right, left));
   }
 

@@ -2,7 +2,7 @@
 import { type Json, mapStrings } from "../core/json.ts";
 import { Parser } from "./grammar.ts";
 import { Mistake } from "./mistake.ts";
-import type { Expression, Located, TextParts } from "./tree.ts";
+import type { Expression, ExpressionOf, Located, TextParts } from "./tree.ts";
 
 export const DAY_SECONDS = 86_400;
 const UNITS = new Map([["second", 1], ["minute", 60], ["hour", 3600], ["day", DAY_SECONDS]]);
@@ -97,8 +97,8 @@ function parseParts(source: string, range: Located): TextParts {
 const MOST_CACHED = 10_000;
 
 /** Files keep their expressions as text, so each is parsed once here, however often it is checked and run. */
-function cached(parse: (source: string, range: Located) => Expression): (text: string) => Expression {
-  const trees = new Map<string, Expression>();
+export function cached<Tree>(parse: (source: string, range: Located) => Tree): (text: string) => Tree {
+  const trees = new Map<string, Tree>();
   return (text) => {
     const tree = trees.get(text) ?? parse(text, { start: 0, end: text.length });
     if (trees.size >= MOST_CACHED) trees.clear();
@@ -121,7 +121,9 @@ export const parsePredicate = cached((source, range) =>
 export const parsePlainPredicate = cached((source, range) => new Parser(source, range, { isPredicate: true }).parse());
 
 /** A string among a plan's values. */
-export const parseText = cached((source, range) => ({ kind: "text", parts: parseParts(source, range), ...range }));
+export const parseText = cached((source, range): ExpressionOf<"text"> => {
+  return { kind: "text", parts: parseParts(source, range), ...range };
+});
 
 /** The strings in a value, at any depth, that hold placeholders. */
 export function textsWithPlaceholders(value: Json | undefined): string[] {
@@ -135,8 +137,8 @@ export function textsWithPlaceholders(value: Json | undefined): string[] {
 }
 
 /** The placeholder that is the whole of a text. */
-export function solePlaceholder(text: Expression): Expression | undefined {
-  if (text.kind !== "text" || text.parts.length !== 1) return undefined;
-  const [part] = text.parts;
-  return typeof part === "string" || part.kind === "conditional" || part.kind === "iteration" ? undefined : part;
+export function solePlaceholder(parts: TextParts): Expression | undefined {
+  const [part] = parts;
+  if (parts.length !== 1 || typeof part === "string") return undefined;
+  return part.kind === "conditional" || part.kind === "iteration" ? undefined : part;
 }

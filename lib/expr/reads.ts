@@ -58,3 +58,8 @@ export function readsOf(expression: Expression): Read[] {
   const isType = ({ name, form, field }: Read): boolean => form === "name" && !field && TYPE_NAMES.has(name);
   return collect(expression, [], false).filter((read) => !isType(read));
 }
+
+/** The names that a predicate reads from its data, each once. */
+export function fieldsReadBy(predicate: Expression): string[] {
+  return [...new Set(readsOf(predicate).filter(({ inPlaceholder }) => !inPlaceholder).map(({ name }) => name))];
+}

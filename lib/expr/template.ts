@@ -1,7 +1,7 @@
 /** The syntax of a template's text: `{{input}}`, `{{?a|b}}…{{/a|b}}` and `{{#list}}…{{/list}}`. */
 import { limit, overLimit } from "../core/limits.ts";
 import { Mistake } from "./mistake.ts";
-import { parsePlaceholder } from "./parse.ts";
+import { cached, parsePlaceholder } from "./parse.ts";
 import { readsOf } from "./reads.ts";
 import type { Expression, ExpressionOf, Located, TextParts } from "./tree.ts";
 
@@ -17,7 +17,7 @@ interface OpenSection {
   parts: (string | Expression)[];
 }
 
-export function parseTemplate(text: string): ExpressionOf<"text"> {
+export const parseTemplate = cached((text): ExpressionOf<"text"> => {
   const open: OpenSection[] = [];
   const whole: (string | Expression)[] = [];
   let read = 0;
@@ -51,7 +51,7 @@ export function parseTemplate(text: string): ExpressionOf<"text"> {
   }
   if (read < text.length) whole.push(text.slice(read));
   return { kind: "text", parts: whole, start: 0, end: text.length };
-}
+});
 
 /** Whether a placeholder's name is `.`, `.field` or `@index`, which read the element of an iteration. */
 export function namesElement(name: string): boolean {

@@ -7,7 +7,12 @@ import { Duration, Timestamp } from "./time.ts";
 
 /** A map whose entries are found only when they are asked for, such as `headers` or `env`. */
 export class Namespace {
-  constructor(readonly get: (key: string) => Value | undefined, readonly keys: () => string[]) {}
+  /** `whyMissing` words the error for a key that has no value, where the usual words would not help. */
+  constructor(
+    readonly get: (key: string) => Value | undefined,
+    readonly keys: () => string[],
+    readonly whyMissing?: (key: string) => string,
+  ) {}
 }
 
 export type Value = Json | Timestamp | Duration | Uint8Array | Namespace;

@@ -12,6 +12,10 @@ export class JsonWriter extends QuotingWriter {
   protected readonly quotes = '"';
   protected readonly hasBackslashEscapes = true;
 
+  override get takesNull(): boolean {
+    return this.openQuote === "";
+  }
+
   protected override escape(value: Json): string {
     const { textOf, allowsJsonFragments } = this.conventions;
     if (this.openQuote) return jsonStringContent(textOf(value));

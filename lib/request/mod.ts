@@ -3,5 +3,5 @@ export { type BuiltRequest, FORM_TYPE, type Payload, RequestBuilder } from "./bu
 export { bracketedForm } from "./form.ts";
 export { mediaTypeOfFile, type Part } from "./multipart.ts";
 export { bodyPosition, type Position, writerAt } from "./positions.ts";
-export { joinUrl, UrlWriter } from "./url.ts";
+export { AddressWriter, joinUrl, UrlWriter } from "./url.ts";
 export { type Conventions, Writer } from "./writer.ts";

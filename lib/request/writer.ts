@@ -27,6 +27,11 @@ export class Writer {
 
   constructor(protected readonly conventions: Conventions = USUAL_CONVENTIONS) {}
 
+  /** Whether null can be written here as itself. */
+  get takesNull(): boolean {
+    return false;
+  }
+
   /** Adds text that the author wrote. It may move the writer to another place, such as inside quotes. */
   literal(text: string): void {
     this.append(text);

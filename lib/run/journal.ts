@@ -3,9 +3,9 @@
  * on it, which the system drops when the process dies. What the entries mean is up to the language.
  */
 import { collecting, type Diagnostic, problem, warning } from "../core/diagnostic.ts";
-import { fileProblem, listFolder, readRange, rename, writeFully } from "../core/files.ts";
+import { fileProblem, kindOf, listFolder, readRange, rename, writeFully } from "../core/files.ts";
 import { isObject, tryParseJson } from "../core/json.ts";
-import { dirname, displayPath, join } from "../core/path.ts";
+import { dirname, displayPath, foldersUpward, join } from "../core/path.ts";
 import { counted, listedUpTo, utf8 } from "../core/text.ts";
 
 const VERSION = 1;
@@ -29,12 +29,23 @@ const FILE_NAME = /^(.+)\.\d+(\.checkpoint)?\.jsonl$/;
 /** One run can keep several journals: one for each attempt, and for each plan that sets it up. */
 let created = 0;
 
+/** The folders that were made only to hold journals. A run that keeps no archive leaves none of them behind. */
+const madeFolders = new Set<string>();
+
 export class Journal<Entry> {
-  private constructor(readonly path: string, private readonly file: Deno.FsFile) {}
+  /** `folders` go with the journal, innermost first, if nothing else is in them. */
+  private constructor(
+    readonly path: string,
+    private readonly file: Deno.FsFile,
+    private readonly folders = [dirname(path)],
+  ) {}
 
   /** The file gets its name only once it is locked and has its header, so no reader takes it for a dead run's. */
   static create<Entry>(folder: string, runId: string, header: object): Journal<Entry> {
     const path = join(folder, `${runId}.${String(++created).padStart(4, "0")}.jsonl`);
+    const above = foldersUpward(dirname(folder)).filter((one) => !kindOf(one));
+    for (const one of above) madeFolders.add(one);
+    const folders = [folder, ...foldersUpward(dirname(folder)).filter((one) => madeFolders.has(one))];
     for (let triesLeft = 5;; triesLeft--) {
       try {
         Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -43,7 +54,7 @@ export class Journal<Entry> {
         file.lockSync(true);
         writeFully(file, utf8(JSON.stringify({ version: VERSION, ...header })));
         rename(`${path}.tmp`, path);
-        return new Journal(path, file);
+        return new Journal(path, file, folders);
       } catch (cause) {
         // Another process removes the folder when its own last journal goes.
         if (!(cause instanceof Deno.errors.NotFound) || triesLeft === 0) throw fileProblem("write", path, cause);
@@ -90,9 +101,9 @@ export class Journal<Entry> {
       this.file.close();
     }
     try {
-      if (state === "done") Deno.removeSync(dirname(this.path));
+      for (const folder of state === "done" ? this.folders : []) Deno.removeSync(folder);
     } catch {
-      // Other journals are still in it.
+      // Something else is still in it.
     }
   }
 }

@@ -8,15 +8,24 @@ export const ARCHIVE_VERSION = "1.1.0";
 export type Language = "aat" | "arazzo" | "spectest" | "acl";
 
 /** `failed`: the API did not do as the test says. `error`: the test could not be carried out. */
-export type Outcome = "passed" | "failed" | "error" | "aborted" | "stopped";
+export type Outcome = "passed" | "failed" | "error" | "aborted" | "stopped" | "skipped";
 
-export const EXIT_CODES: Record<Outcome, number> = { passed: 0, stopped: 0, failed: 1, error: 2, aborted: 130 };
+export const EXIT_CODES: Record<Outcome, number> = {
+  passed: 0,
+  stopped: 0,
+  skipped: 0,
+  failed: 1,
+  error: 2,
+  aborted: 130,
+};
 
 /** What a language says of a run before it starts. */
 export interface RunDescription {
   language: Language;
   /** The plan, workflow, suite or scenario. */
   planName: string;
+  /** The name of the data row that it runs for. */
+  row?: string;
   /** The absolute path of its file. */
   file?: string;
   /** How many steps are expected, cleanup aside, where that is known. */
@@ -50,6 +59,8 @@ export interface Verdict {
   /** A known issue was forgiven, but the steps after it could not run. */
   endedEarly?: boolean;
   stoppedAt?: string;
+  /** Why no step ran, for the outcome `skipped`. */
+  skipReason?: string;
   /** What a workflow was given. It is stored at the end, when every credential among it is known. */
   inputs?: JsonObject;
   /** What a workflow declares as its outputs. */

@@ -19,6 +19,8 @@ export interface StepOpening {
   parent?: string;
   /** For a cleanup, the step whose resource it releases, or the cleanup before it in a chain. */
   cleanupFor?: string;
+  /** For a cleanup: the server said that the resource is gone, even if the step failed for another reason. */
+  removed?: boolean;
   description?: string;
 }
 

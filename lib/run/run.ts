@@ -68,6 +68,7 @@ export class Run {
   /** The folder of its archive and its evidence files. */
   readonly directory?: string;
   readonly journals?: string;
+  readonly allowLeftovers: boolean;
   readonly seed: number;
   readonly clock: Clock;
   readonly secrets: Secrets = new Secrets();
@@ -89,7 +90,8 @@ export class Run {
   #tally = new Tally();
   #drew = false;
   #leftovers: Leftover[] = [];
-  #allowLeftovers: boolean;
+  /** A cleanup that removed its resource, and failed all the same. */
+  #cleanupFailure?: string;
 
   constructor(options: RunOptions = {}) {
     this.clock = options.clock ?? systemClock;
@@ -102,7 +104,7 @@ export class Run {
     this.recordedStep = options.recordedStep;
     this.journals = options.journals ?? (options.archives ? journalFolder(options.archives) : undefined);
     this.#review = options.review;
-    this.#allowLeftovers = options.allowLeftovers ?? false;
+    this.allowLeftovers = options.allowLeftovers ?? false;
     this.signal = options.signal ?? new AbortController().signal;
     const archives = options.archives || options.scratchArchives;
     this.#archive = archives ? new ArchiveWriter(join(archives, this.id), this.redactor) : undefined;
@@ -134,7 +136,10 @@ export class Run {
     if (interrupt.aborted) verdict = { ...verdict, outcome: "aborted", error: "interrupted" };
     await this.#cleanUp(verdict);
     this.#releaseLogs();
-    if (!this.#allowLeftovers) verdict = failedByLeftovers(verdict, this.#leftovers);
+    if (!this.allowLeftovers) verdict = failedByLeftovers(verdict, this.#leftovers);
+    if (this.#cleanupFailure && EXIT_CODES[verdict.outcome] === 0) {
+      verdict = { ...verdict, outcome: "failed", error: this.#cleanupFailure };
+    }
     const result = {
       ...this.#review?.(verdict) ?? verdict,
       ...(interrupt.aborted && { outcome: "aborted" as const, error: "interrupted" }),
@@ -167,7 +172,9 @@ export class Run {
     const { stepId, node, knownIssue } = step;
     if (step.phase === "cleanup" && !step.passed) {
       const why = step.error ? `failed: ${step.error}` : step.failure ?? "failed";
-      this.noteLeftover({ stepId, reason: `the cleanup "${stepId}" ${why}` });
+      const reason = `the cleanup "${stepId}" ${why}`;
+      if (step.removed) this.#cleanupFailure ??= reason;
+      else this.noteLeftover({ stepId, reason });
     }
     if (knownIssue?.applied) (this.#ending.knownIssues ??= []).push({ stepId, node, ...knownIssue });
     if (knownIssue?.resolved) (this.#ending.knownIssuesResolved ??= []).push({ stepId, node, ...knownIssue });

@@ -8,8 +8,10 @@ export interface RunSummary {
   timestamp: string;
   language: Language;
   planName: string;
+  row?: string;
   outcome: Outcome;
   error?: string;
+  skipReason?: string;
   /** The counts leave cleanup out. */
   stepCount: number;
   passedCount: number;
@@ -33,7 +35,7 @@ export class Tally {
   #fuzz?: RunSummary["fuzz"];
 
   add(step: StepRecord): void {
-    if (step.phase === "cleanup") this.#steps.cleanupFailures += step.passed ? 0 : 1;
+    if (step.phase === "cleanup") this.#steps.cleanupFailures += step.passed || step.removed ? 0 : 1;
     else if (step.skipped) this.#steps.skipped++;
     else this.#steps[step.passed ? "passed" : "failed"]++;
     if (step.oasValidation && !step.fuzz) {
@@ -61,7 +63,9 @@ export class Tally {
       timestamp,
       language,
       planName,
+      row: metadata.row,
       outcome: result.outcome,
+      skipReason: result.skipReason,
       error: result.error,
       stepCount: passed + failed + skipped,
       passedCount: passed,

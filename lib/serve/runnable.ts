@@ -5,8 +5,10 @@ import type { JsonObject } from "../core/json.ts";
 import { prepareFuzzing } from "../explore/fuzz/mod.ts";
 import { Run, type RunOptions, type RunReport } from "../run/run.ts";
 import type { Description, ExecutionOptions, SourceOptions } from "../suites/arazzo/mod.ts";
-import { archiveFolder, manifestAbove } from "../suites/graph/project/manifest.ts";
-import { type Settings, Workspace } from "../suites/graph/workspace.ts";
+import { varsOfPlan } from "../suites/graph/check/environment.ts";
+import { manifestAbove } from "../suites/graph/project/manifest.ts";
+import type { Settings } from "../suites/graph/project/settings.ts";
+import { Workspace } from "../suites/graph/workspace.ts";
 
 export interface Ran {
   report: RunReport;
@@ -30,18 +32,20 @@ export function openPlan(reference: string, settings: Settings): Runnable {
   const workspace = new Workspace({ ...settings, manifest }, {
     warn: (found) => warnings.push(...found),
     prepareFuzzing,
+    runsPlans: true,
   });
   const plan = workspace.loadPlan(reference);
+  workspace.requireKnownVars(varsOfPlan(plan));
   return {
     name: plan.name,
     warnings,
-    archives: archiveFolder(undefined, () => workspace.project.manifest),
+    archives: workspace.archives(),
     async run(options, archives) {
       const { report, flow } = await workspace.run(
         plan,
         (previous) => new Run({ archives, ...options, id: previous?.id }),
       );
-      const given = [...flow.states].flatMap(([id, { outputs }]) => (outputs ? [[id, { ...outputs }]] : []));
+      const given = [...flow.state.steps].flatMap(([id, { outputs }]) => (outputs ? [[id, { ...outputs }]] : []));
       return { report, outputs: Object.fromEntries(given) };
     },
   };

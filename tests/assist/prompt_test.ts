@@ -27,7 +27,7 @@ Deno.test("slips are mended, errors go back to the model, and no credential goes
   });
   const { yaml, plan } = await draft(server);
   assert.match(yaml, /workflow: Purchase[^]*payment: Gift Card[^]*Coupon[^]*\.quantity: 3\n/);
-  assert.ok(plan.steps.some(({ node }) => node === "applyCoupon"));
+  assert.ok(plan.steps.some(({ node }) => node.name === "applyCoupon"));
   assert.match(server.requests[1].json.messages[2].content, /"Purchse" is not on offer \(did you mean "Purchase"/);
   assert.match(server.requests[3].json.messages[2].content, /"quantiti" is not one of those listed/);
   assert.doesNotMatch(server.requests.map(({ body }) => body) + yaml, /aat-shop-secret|pay-demo-key/);

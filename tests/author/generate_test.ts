@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { parseYaml, toJson } from "../../lib/core/yaml/mod.ts";
 import { jsonTemplate } from "../../lib/author/draft/blocks.ts";
-import { parsePattern } from "../../lib/suites/graph/language/pattern.ts";
-import { Renderer } from "../../lib/suites/graph/language/render.ts";
+import { parseTemplate } from "../../lib/expr/template.ts";
 import { Folder, reply, serve } from "../support/mod.ts";
+import { Renderer } from "../../lib/suites/graph/execute/render.ts";
 import { LIBRARY, LIBRARY_ENV, serveLibrary } from "../contract/library_api.ts";
 
 const yaml = (folder, name) => toJson(parseYaml({ path: name, text: folder.read(name) }));
@@ -209,7 +209,7 @@ Deno.test("a JSON template is valid whichever optional inputs have values", () =
     fc.property(fc.array(member, { maxLength: 12 }), (list) => {
       const members = list.map((one, index) => ({ ...one, key: `k${index}`, input: `k${index}`, quoted: false }));
       const inputs = Object.fromEntries(members.filter((one) => one.given || !one.optional).map(({ key }) => [key, 0]));
-      assert.deepEqual(JSON.parse(new Renderer(inputs).render(parsePattern(jsonTemplate(members)))), inputs);
+      assert.deepEqual(JSON.parse(new Renderer(inputs).render(parseTemplate(jsonTemplate(members)).parts)), inputs);
     }),
     { seed: 4, numRuns: Number(Deno.env.get("AAT_FUZZ_RUNS") ?? 200) },
   );

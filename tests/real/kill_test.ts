@@ -1,9 +1,7 @@
 // Kills a run on the sandbox at 30 seeded moments. A relay in front of the shop decides when, and counts what is in flight.
 import assert from "node:assert/strict";
 import { Random } from "../../lib/core/random.ts";
-import { findJournals, Journal } from "../../lib/run/journal.ts";
-import { Run } from "../../lib/run/run.ts";
-import { recover } from "../../lib/suites/graph/recovery/recover.ts";
+import { recoverRuns } from "../../lib/suites/graph/recovery/runs.ts";
 import { openShop } from "../sandbox/client.ts";
 import { Folder, resultOf, ROOT, serve, spawnAat } from "../support/mod.ts";
 
@@ -58,11 +56,9 @@ Deno.test("after a kill at any moment, recover leaves only what it lists", async
     assert.ok(count >= moment.at, output);
 
     const items = [];
-    for (const { path } of findJournals(project.at("_output/runs/.journals"))) {
-      const journal = Journal.take(path);
-      items.push(...(await recover(journal, new Run(), {})).items);
-      journal.close("done");
-    }
+    const options = { signal: new AbortController().signal, listeners: [] };
+    for await (const recovery of recoverRuns(project.at("_output/runs"), [], options)) items.push(...recovery.items);
+    await Array.fromAsync(recoverRuns(project.at("_output/runs"), [], { ...options, forget: true }));
     const listed = items.filter(({ state }) => state !== "cleaned" && state !== "already-gone");
     const left = Object.entries(await shop.admin("state")).flatMap(([kind, ids]) => ids.map(() => kind));
     const story = JSON.stringify({ moment, items, left });

@@ -4,9 +4,9 @@ import type { JsonObject } from "../../core/json.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { toYaml } from "../../core/yaml/write.ts";
 import { Redactor } from "../../run/redaction.ts";
-import { loadPlan } from "../../suites/graph/compose/instantiate.ts";
-import type { Plan } from "../../suites/graph/compose/plan.ts";
+import { loadPlan } from "../../suites/graph/check/load.ts";
 import { isBase, unfedInputs } from "../../suites/graph/check/workflows.ts";
+import type { Plan } from "../../suites/graph/compose/plan.ts";
 import type { Workspace } from "../../suites/graph/workspace.ts";
 import { Model, objectIn } from "../model/client.ts";
 import type { Message } from "../model/providers.ts";
@@ -103,7 +103,7 @@ export async function draftRecipe(workspace: Workspace, prompt: string, options:
     const finish = (answer: JsonObject): Drafted => {
       const overrides = overridesFrom(answer, openings);
       const source = sourceOf({ selection, overrides: Object.keys(overrides).length > 0 ? overrides : undefined });
-      const unfed = unfedInputs(project, loadPlan(project, name, source, { layers, allowUnfed: true }));
+      const unfed = unfedInputs(loadPlan(project, name, source, { layers, allowUnfed: true }));
       if (unfed.length > 0) throw problem("unfed-input", `these inputs still need a value: ${unfed.join(", ")}`);
       return { plan: workspace.planFrom(name, source), yaml: trace.recipe = source.text };
     };

@@ -57,12 +57,12 @@ export interface Openings {
 }
 
 export function openingsOf(project: Project, plan: Plan): Openings {
-  const { graph, domain } = project;
-  const unfed = unfedInputs(project, plan);
+  const { domain } = project;
+  const unfed = unfedInputs(plan);
   const openings = { inputs: {}, selections: {} } as Openings;
   const fieldsOf = (from: string) => {
     const [id, output] = from.split(".");
-    const node = graph.nodes[plan.steps.find((step) => step.id === id)?.node ?? ""];
+    const node = plan.steps.find((step) => step.id === id)?.node;
     return node?.outputs.find(({ name }) => name === output)?.elementFields?.map(({ name, type }) =>
       `${name}: ${type}`
     );
@@ -72,7 +72,7 @@ export function openingsOf(project: Project, plan: Plan): Openings {
     for (const [name, one] of Object.entries(selections)) {
       openings.selections[`${id}.${name}`] = { ...one, fields: fieldsOf(one.from) };
     }
-    for (const { name, type, description, constraints, configurable } of graph.nodes[node].inputs) {
+    for (const { name, type, description, constraints, configurable } of node.inputs) {
       const key = `${id}.${name}`;
       const source = values[name];
       const needed = unfed.includes(key) || undefined;

@@ -1,8 +1,4 @@
 /** Triage as commands do it: choosing the model, storing the verdicts and drawing them. It never fails a command. */
-import { Model } from "../model/client.ts";
-import { foreignVariable, HOW_TO_CONFIGURE, modelSettings } from "../model/settings.ts";
-import { storeVerdicts, Triager } from "./mod.ts";
-import { UNDETERMINED } from "./rules.ts";
 import { collecting, type Diagnostic, messageOf, Problem, warning } from "../../core/diagnostic.ts";
 import { isBad } from "../../report/formats/explain.ts";
 import { reportSubject, type Subject } from "../../report/subject.ts";
@@ -12,8 +8,12 @@ import type { BatchReport } from "../../run/batch/schedule.ts";
 import type { Triage } from "../../run/record.ts";
 import type { RunReport } from "../../run/run.ts";
 import { findManifest } from "../../suites/graph/project/manifest.ts";
+import type { Settings } from "../../suites/graph/project/settings.ts";
 import { openTarget } from "../../suites/graph/project/target.ts";
-import type { Settings } from "../../suites/graph/workspace.ts";
+import { Model } from "../model/client.ts";
+import { foreignVariable, HOW_TO_CONFIGURE, modelSettings } from "../model/settings.ts";
+import { storeVerdicts, Triager } from "./mod.ts";
+import { UNDETERMINED } from "./rules.ts";
 
 export interface Failure extends Triage {
   runId: string;

@@ -1,8 +1,8 @@
 /** Shapes made of other shapes: lists, maps, alternatives and conversions. */
-import { bareObject } from "../json.ts";
 import { type Diagnostic, hasErrors } from "../diagnostic.ts";
+import { bareObject } from "../json.ts";
 import { isNull, type YamlNode } from "../yaml/node.ts";
-import { mismatch, type Shape, withOrigin } from "./shape.ts";
+import { mismatch, originOf, type Shape, withOrigin } from "./shape.ts";
 
 export function listOf<T>(item: Shape<T>): Shape<T[]> {
   return {
@@ -23,6 +23,13 @@ export type Dictionary<T> = Record<string, T>;
 /** Merges by key, the later winning. The result points at the last source that was read from a file. */
 export function dictionary<T>(...sources: (Readonly<Dictionary<T>> | undefined)[]): Dictionary<T> {
   return Object.assign(bareObject<T>(), ...sources);
+}
+
+/** A copy with each value changed. It still points at the file that `source` was read from. */
+export function mapValues<T, U>(source: Dictionary<T>, change: (value: T, key: string) => U): Dictionary<U> {
+  const copy = withOrigin(bareObject<U>(), originOf(source));
+  for (const key in source) copy[key] = change(source[key], key);
+  return copy;
 }
 
 /** A mapping whose keys the user chooses. */

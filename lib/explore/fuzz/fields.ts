@@ -1,20 +1,21 @@
 /** Describes a step's request for the case generator, from the graph, the domain file, the template and the spec. */
+import { matchPath, type Operation } from "../../contract/openapi/mod.ts";
 import { boundedTest } from "../../core/deadline.ts";
 import { isObject } from "../../core/json.ts";
-import { matchPath, type Operation } from "../../contract/openapi/mod.ts";
+import { solePlaceholder } from "../../expr/parse.ts";
+import { inputUses } from "../../expr/template.ts";
 import { compileRe2 } from "../../query/re2.ts";
-import type { Request } from "../../transport/message.ts";
 import type { BoundSource, PlannedStep } from "../../suites/graph/compose/plan.ts";
 import { referencesOf } from "../../suites/graph/compose/references.ts";
 import type { RequestContext } from "../../suites/graph/execute/request.ts";
 import type { Domain } from "../../suites/graph/format/data.ts";
 import type { FuzzBlock } from "../../suites/graph/format/fuzz.ts";
 import type { Input } from "../../suites/graph/format/node.ts";
+import { textsOf } from "../../suites/graph/format/template.ts";
+import { coerce, elementType, enumMembers } from "../../suites/graph/format/types.ts";
 import { isEmpty } from "../../suites/graph/format/value.ts";
-import { solePlaceholder, usesIn } from "../../suites/graph/language/pattern.ts";
-import { coerce, elementType, enumMembers } from "../../suites/graph/language/values.ts";
 import { poolFor } from "../../suites/graph/project/files.ts";
-import { fillablesOf } from "../../suites/graph/check/templates.ts";
+import type { Request } from "../../transport/message.ts";
 import type { Field, FieldKind } from "./case.ts";
 import type { Subject } from "./cases.ts";
 import { factsFrom, schemaAt, unsentFields } from "./spec.ts";
@@ -39,7 +40,7 @@ function declaredFacts(
   domain: Domain | undefined,
 ): Facts {
   const custom = domain?.types?.[type];
-  const members = enumMembers(type);
+  const members = enumMembers(type) ?? constraints.enum;
   const { min, max, minLength, maxLength, pattern = custom?.validation } = constraints;
   const pool = poolFor(domain, type, source);
   const regex = pattern === undefined ? undefined : compileRe2(pattern);
@@ -77,20 +78,19 @@ export function subjectOf(
   block: FuzzBlock,
   operation: Operation | undefined,
 ): Subject {
-  const { graph, templates, domain } = context.project;
-  const node = graph.nodes[step.node];
-  const template = templates.get(node.adapter)!;
+  const { domain } = context.project;
+  const { node, node: { template } } = step;
   const hasValue = ({ name }: Input): boolean => name in step.values && !isEmpty(step.values[name]);
   const [full, usual] = [node.inputs, node.inputs.filter(hasValue)].map((inputs) =>
     markedRequest(context, node, inputs)
   );
   const [entries, usualEntries] = [full, usual].map((request) => (request ? entriesOf(request) : []));
   const isJson = full !== undefined && !isForm(full) && full.body?.isJson === true;
-  const uses = fillablesOf(template).flatMap(({ key, text, isField }) =>
-    usesIn(text.pattern).map((use) => ({
+  const uses = textsOf(template).flatMap(({ key, text, isField }) =>
+    inputUses(text.parts).map((use) => ({
       ...use,
       key,
-      vanishes: isField && solePlaceholder(text.pattern) !== undefined,
+      vanishes: isField && solePlaceholder(text.parts) !== undefined,
     }))
   );
   const spotsFor = (input: Input, among = entries) =>
@@ -126,7 +126,10 @@ export function subjectOf(
   const isChosen = ({ name }: Input): boolean =>
     !skip.includes(name) &&
     (named.length > 0 ? named.includes(name) : !isWired(step.values[name]) && uses.some((use) => use.name === name));
-  const fields = node.inputs.filter(isChosen).map(fieldOf);
+  // A link says where the request goes, so a case for it would send the credentials to another address.
+  const link = solePlaceholder(template.request.path?.parts ?? []) &&
+    inputUses(template.request.path?.parts ?? []).at(0)?.name;
+  const fields = node.inputs.filter((input) => isChosen(input) && input.name !== link).map(fieldOf);
   const isGrpc = template.protocol === "grpc";
   if (named.length > 0) return { fields, written: [], hasObjectBody: false, isGrpc };
   const taken = node.inputs.flatMap((input) => spotsFor(input, usualEntries));

@@ -1,10 +1,10 @@
 /** Groups a target's results into one finding per fault, and shrinks the smallest case of each. */
-import { counted, shellQuote } from "../../core/text.ts";
 import { displayPath } from "../../core/path.ts";
+import { counted, shellQuote } from "../../core/text.ts";
 import { curlCommand } from "../../run/curl.ts";
 import type { Finding } from "../../run/outcome.ts";
 import { FAILING_FINDINGS, type FindingName } from "../../suites/graph/format/fuzz.ts";
-import type { Settings } from "../../suites/graph/workspace.ts";
+import type { Settings } from "../../suites/graph/project/settings.ts";
 import { type Change, changeName, describeChanges } from "./case.ts";
 import { shrink } from "./shrink.ts";
 import type { CaseResult, Trial } from "./trial.ts";
@@ -68,6 +68,7 @@ function repeatCommand(
     templates: settings.templates,
     domain: settings.domain,
     "env-config": envConfig,
+    data: settings.data,
     overlay,
   };
   const selection = fuzzCase.strategy === "pinned"
@@ -80,6 +81,8 @@ function repeatCommand(
       "fuzz-fail": block.fail?.join(","),
       seed: String(run.seed),
       "oas-validate": oasValidate,
+      "base-url": settings.baseUrl,
+      row: plan.row?.name,
     }),
     ...Object.entries(paths).map(([name, path]) => [name, path && displayPath(path)]),
     ["env", env === project.manifest?.defaultEnvironment ? undefined : env],

@@ -4,12 +4,13 @@ import { spanOf } from "../../core/shape/mod.ts";
 import type { Finding, Verdict } from "../../run/outcome.ts";
 import type { StepRecord } from "../../run/record.ts";
 import type { Plan, PlannedStep } from "../../suites/graph/compose/plan.ts";
-import type { Cleaner } from "../../suites/graph/execute/cleanup/cleaner.ts";
+import type { Cleaner } from "../../suites/graph/execute/cleaner.ts";
 import type { Flow } from "../../suites/graph/execute/flow.ts";
 import type { ExecuteOptions, Fuzzer } from "../../suites/graph/execute/plan.ts";
 import { type FuzzSettings, SHRINK_BUDGET } from "../../suites/graph/format/fuzz.ts";
-import { isReadOnly } from "../../suites/graph/project/methods.ts";
-import type { Settings, Workspace } from "../../suites/graph/workspace.ts";
+import { isReadOnly } from "../../suites/graph/project/bound.ts";
+import type { Settings } from "../../suites/graph/project/settings.ts";
+import type { Workspace } from "../../suites/graph/workspace.ts";
 import { findingFrom, groupResults, simplest } from "./findings.ts";
 import { breachesOf } from "./judge.ts";
 import { savePlan } from "./save.ts";
@@ -37,7 +38,7 @@ class PlanFuzzer implements Fuzzer {
     this.#passed.add(step);
     const target = this.targets.find((one) => one.step === step);
     if (target?.block.scope !== "shared") return void (target && this.#waiting.push([target, record]));
-    if (!isReadOnly(this.flow.project, step.node)) {
+    if (!isReadOnly(step.node)) {
       const message =
         `step "${step.id}" changes state, and with the scope shared its cases change what later steps read`;
       this.flow.run.warn(warning("shared-fuzz-scope", message, spanOf(step)));
@@ -63,10 +64,10 @@ class PlanFuzzer implements Fuzzer {
 
   /** After an interrupt it stops sending, but still reports what it has found. */
   async #fuzz(target: FuzzTarget, record: StepRecord): Promise<void> {
-    const { flow, flow: { run, project, plan }, settings } = this;
+    const { flow, flow: { run, plan }, settings } = this;
     const { step, block } = target;
     const { shrink = SHRINK_BUDGET, save, saveAll } = settings.fuzz || {};
-    const copies = block.scope === "shared" ? [] : stepsToCopy(project, plan.steps, step);
+    const copies = block.scope === "shared" ? [] : stepsToCopy(plan.steps, step);
     const trial = new Trial(
       flow,
       target,

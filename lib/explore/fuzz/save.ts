@@ -22,7 +22,10 @@ export function savePlan(
   };
   const fail = [...new Set([...block.fail ?? FAILING_FINDINGS, finding])];
   const fuzz: FuzzBlock = { scope: block.scope, accept: block.accept, fail, pinned: [pinned] };
-  const steps = loaded.execution.steps!.map((one) => ({ ...one, fuzz: idOf(one) === step.id ? fuzz : undefined }));
+  const steps = loaded.execution.steps!.map((one, index) => ({
+    ...one,
+    fuzz: idOf(one, index) === step.id ? fuzz : undefined,
+  }));
   const origin = `${name}${layers.length > 0 ? ` with the layers ${layers.join(", ")}` : ""}, seed ${run.seed}`;
   const intent = {
     ...loaded.intent,

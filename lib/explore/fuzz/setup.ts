@@ -1,22 +1,22 @@
 /** The copies of earlier steps that a target's cases run on, so that the plan's own resources stay as they were. */
-import { prerequisites } from "../../suites/graph/compose/order.ts";
+import { parseExpression } from "../../expr/parse.ts";
 import { withoutVariants } from "../../suites/graph/compose/mutations.ts";
+import { prerequisites } from "../../suites/graph/compose/order.ts";
 import { type PlannedStep, uniqueId } from "../../suites/graph/compose/plan.ts";
 import { renamed } from "../../suites/graph/compose/references.ts";
-import type { Cleaner } from "../../suites/graph/execute/cleanup/cleaner.ts";
+import type { Cleaner } from "../../suites/graph/execute/cleaner.ts";
 import type { Flow } from "../../suites/graph/execute/flow.ts";
-import { failureOf } from "../../suites/graph/execute/plan.ts";
-import { runStep } from "../../suites/graph/execute/step.ts";
-import { isReadOnly } from "../../suites/graph/project/methods.ts";
-import type { Project } from "../../suites/graph/project/project.ts";
+import { failureOf, runStep } from "../../suites/graph/execute/step.ts";
+import { statusTargets } from "../../suites/graph/format/statuses.ts";
+import { isReadOnly } from "../../suites/graph/project/bound.ts";
 
 /** The target's dependencies and the earlier steps that build on them. A read is copied only if it reads a copy. */
-export function stepsToCopy(project: Project, steps: readonly PlannedStep[], target: PlannedStep): PlannedStep[] {
+export function stepsToCopy(steps: readonly PlannedStep[], target: PlannedStep): PlannedStep[] {
   const byId = new Map(steps.map((step) => [step.id, step]));
   const earlier = steps.slice(0, steps.indexOf(target)).filter((step) => !step.mutation && !step.expectFailure);
   const needs = new Map(earlier.map((step) => [step, prerequisites(step, byId)]));
   const needed = prerequisites(target, byId);
-  const changesState = (id: string): boolean => !isReadOnly(project, byId.get(id)!.node);
+  const changesState = (id: string): boolean => !isReadOnly(byId.get(id)!.node);
   for (const [step, ids] of needs) {
     if (!changesState(step.id) || ![...ids].some((id) => needed.has(id) && changesState(id))) continue;
     for (const id of [step.id, ...ids]) needed.add(id);
@@ -42,7 +42,7 @@ export class Setup {
     readonly steps: readonly PlannedStep[],
     readonly ids: Map<string, number>,
   ) {
-    this.#start = flow.ledger.position;
+    this.#start = flow.shared.ledger.index;
   }
 
   get isReady(): boolean {
@@ -55,13 +55,19 @@ export class Setup {
     if (this.#failures >= MOST_FAILURES) {
       return `not tried, since its setup failed ${MOST_FAILURES} times in a row: ${this.#lastFailure}`;
     }
-    this.flow.detour = `fuzz ${this.flow.ledger.position}`;
+    this.flow.shared.variant = `fuzz ${this.flow.shared.ledger.index}`;
     this.#current = new Map(this.steps.map(({ id }) => [id, uniqueId(`${id}__fuzz`, this.ids)]));
     for (const step of this.steps) {
       const { knownIssue: _, assertions, ...copy } = this.onCopies(step);
       // Counts and the like hold only for the plan's own resources.
       const mechanical = assertions?.mechanical?.filter(({ type }) => type === "status");
-      const record = await runStep(this.flow, { ...copy, assertions: { mechanical } }, "setup", { fuzzSetup: caseId });
+      const check = copy.check?.filter((source) => statusTargets(parseExpression(source)).length > 0);
+      const record = await runStep(
+        this.flow,
+        { ...copy, check, snapshot: undefined, assertions: { mechanical } },
+        "setup",
+        { fuzzSetup: caseId },
+      );
       if (record.passed) continue;
       this.flow.run.signal.throwIfAborted();
       this.#failures++;
@@ -79,10 +85,10 @@ export class Setup {
 
   /** Removes what the copies and their cases created, now, so that a long run holds little at any time. */
   async retire(): Promise<void> {
-    for (const id of this.#current?.values() ?? []) this.flow.states.delete(id);
+    for (const id of this.#current?.values() ?? []) this.flow.state.steps.delete(id);
     this.#current = undefined;
     const { run } = this.flow;
     // After an interrupt the debts are left to the run's own cleanup.
-    if (!run.signal.aborted) await this.cleaner.settle(this.#start);
+    if (!run.signal.aborted) await this.cleaner.cleanUpSince(this.#start);
   }
 }

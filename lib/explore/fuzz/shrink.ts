@@ -1,6 +1,6 @@
 /** Searches for the simplest case that still shows a fault. It only asks `shows`, and knows nothing of requests. */
 import { isNumber, type Json, numberFromText } from "../../core/json.ts";
-import { valueText } from "../../suites/graph/language/values.ts";
+import { valueText } from "../../expr/values.ts";
 import type { Change } from "./case.ts";
 
 type Test<T> = (candidate: T) => Promise<boolean>;

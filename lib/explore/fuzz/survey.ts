@@ -1,22 +1,22 @@
 /** Finds where a template puts each input, by rendering it with a mark in every one. */
 import { Problem } from "../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { headerValue, type Request } from "../../transport/message.ts";
 import { buildRequest, type RequestContext } from "../../suites/graph/execute/request.ts";
 import type { Input } from "../../suites/graph/format/node.ts";
-import { elementType } from "../../suites/graph/language/values.ts";
-import type { GraphNode } from "../../suites/graph/project/graph.ts";
-import { fillablesOf } from "../../suites/graph/check/templates.ts";
+import { textsOf } from "../../suites/graph/format/template.ts";
+import { elementType } from "../../suites/graph/format/types.ts";
+import type { BoundNode } from "../../suites/graph/project/bound.ts";
+import { headerValue, type Request } from "../../transport/message.ts";
 import type { Spot } from "./case.ts";
 
 /** Digits, so that it is valid both inside and outside JSON quotes. */
-export function markOf(node: GraphNode, name: string): string {
+export function markOf(node: BoundNode, name: string): string {
   return `7310946${String(node.inputs.findIndex((input) => input.name === name)).padStart(4, "0")}8527`;
 }
 
 /** A stand-in for an input's value that any template can render. */
-export function markedValue({ project }: RequestContext, node: GraphNode, { name, type }: Input): Json {
-  const texts = fillablesOf(project.templates.get(node.adapter)!).map(({ text }) => text.text).join("\n");
+export function markedValue(node: BoundNode, { name, type }: Input): Json {
+  const texts = textsOf(node.template).map(({ text }) => text.text).join("\n");
   const mark = markOf(node, name);
   if (!elementType(type) && !texts.includes(`{{#${name}}}`)) return mark;
   const keys = [...texts.matchAll(/\{\{\s*\.([^{}\s]+)/g)].map((match) => [match[1], mark]);
@@ -66,11 +66,14 @@ export function spotsOf(entries: readonly Entry[], mark: string, isList: boolean
   return lists.filter((list) => !lists.some((other) => other.path.startsWith(`${list.path}.`)));
 }
 
+/** For an inline path that takes its origin from an earlier step. Nothing is sent to it. */
+const SOME_ORIGIN = "http://localhost";
+
 /** The request with marks in the given inputs, or nothing if the template cannot render that. */
-export function markedRequest(context: RequestContext, node: GraphNode, inputs: readonly Input[]): Request | undefined {
-  const marks: JsonObject = Object.fromEntries(inputs.map((input) => [input.name, markedValue(context, node, input)]));
+export function markedRequest(context: RequestContext, node: BoundNode, inputs: readonly Input[]): Request | undefined {
+  const marks: JsonObject = Object.fromEntries(inputs.map((input) => [input.name, markedValue(node, input)]));
   try {
-    return buildRequest(context, node, { inputs: marks }).request;
+    return buildRequest(context, node, { inputs: marks, caller: { plan: context.plan, origin: SOME_ORIGIN } }).request;
   } catch (thrown) {
     if (thrown instanceof Problem) return undefined;
     throw thrown;

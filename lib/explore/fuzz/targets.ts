@@ -1,19 +1,20 @@
 /** Which steps of a plan are fuzzed, and with which cases: the plan's `fuzz:` blocks under the command line's flags. */
+import type { Operation } from "../../contract/openapi/mod.ts";
 import { Problem, problem } from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
 import type { Random } from "../../core/random.ts";
 import { spanOf } from "../../core/shape/mod.ts";
 import { suggestion } from "../../core/suggest.ts";
-import type { Operation } from "../../contract/openapi/mod.ts";
+import type { Target } from "../../environment/target.ts";
 import type { Plan, PlannedStep } from "../../suites/graph/compose/plan.ts";
 import type { FuzzBlock, FuzzSettings } from "../../suites/graph/format/fuzz.ts";
 import { namesOf } from "../../suites/graph/project/graph.ts";
 import type { PlanEntry } from "../../suites/graph/project/plans.ts";
-import type { Target } from "../../environment/target.ts";
 import type { Workspace } from "../../suites/graph/workspace.ts";
 import { fromPinned, type FuzzCase } from "./case.ts";
 import { allCases, chooseCases, type Subject } from "./cases.ts";
 import { subjectOf } from "./fields.ts";
+import { markedRequest } from "./survey.ts";
 
 export interface FuzzTarget {
   step: PlannedStep;
@@ -25,8 +26,21 @@ export interface FuzzTarget {
   operation?: Operation;
 }
 
-function isRefusal({ node, expectFailure, rawBody }: PlannedStep, target: Target): boolean {
-  return Boolean(expectFailure || rawBody || target.route(node).expectFailure);
+/** What keeps a step from being fuzzed, if anything does. */
+function obstacleOf({ node, action, each, expectFailure, rawBody }: PlannedStep, target: Target): string | undefined {
+  if (action.kind !== "call") return "sends no request of its own";
+  if (each !== undefined) return "has each";
+  return expectFailure || rawBody || target.route(node.name).expectFailure ? "has expectFailure or rawBody" : undefined;
+}
+
+/** An inline request is matched to an operation by its method and path. */
+function operationOf(
+  { project, target, contracts }: Workspace,
+  plan: Plan,
+  { node }: PlannedStep,
+): Promise<Operation | undefined> {
+  const request = node.isInline ? markedRequest({ project, target, plan }, node, node.inputs) : undefined;
+  return request ? contracts.matchingOperation(request) : contracts.operation(node);
 }
 
 function candidates({ block, subject }: FuzzTarget, now: string): FuzzCase[] {
@@ -57,18 +71,19 @@ export async function fuzzTargets(workspace: Workspace, plan: Plan, settings: Fu
     Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
   const targets: FuzzTarget[] = [];
   for (const step of plan.steps) {
-    if (isRefusal(step, target) && names.includes(step.id) && step.id !== step.node) {
-      throw problem("not-fuzzable", `step "${step.id}" has expectFailure or rawBody, so it cannot be fuzzed`, {
+    const obstacle = obstacleOf(step, target);
+    if (obstacle && names.includes(step.id) && step.id !== step.node.name) {
+      throw problem("not-fuzzable", `step "${step.id}" ${obstacle}, so it cannot be fuzzed`, {
         span: spanOf(step),
       });
     }
-    const isNamed = names.includes(step.id) || (names.includes(step.node) && !step.mutation);
+    const isNamed = names.includes(step.id) || (names.includes(step.node.name) && !step.mutation);
     const own = ignoreBlocks ? undefined : step.fuzz;
-    if (isRefusal(step, target) || (!isNamed && !own)) continue;
+    if (obstacle || (!isNamed && !own)) continue;
     const block = { ...own, ...given({ scope, fail }), ...isNamed && given({ mode, inputs, cases, only, pairs }) };
     const generates = isNamed || !block.pinned ||
       [block.mode, block.inputs, block.cases, block.only, block.pairs].some((key) => key !== undefined);
-    const operation = contracts.mode === "off" ? undefined : await contracts.operation(project.graph.nodes[step.node]);
+    const operation = contracts.mode === "off" ? undefined : await operationOf(workspace, plan, step);
     const made = {
       step,
       block,
@@ -94,11 +109,13 @@ export interface Known {
   only: string[];
 }
 
-export function knownIn({ project, target }: Workspace, { steps }: Plan, targets: readonly FuzzTarget[]): Known {
+export function knownIn({ target }: Workspace, { steps }: Plan, targets: readonly FuzzTarget[]): Known {
   const named = targets.filter(({ isNamed }) => isNamed);
   return {
-    steps: steps.filter((step) => !isRefusal(step, target)).flatMap(({ id, node }) => [id, node]),
-    inputs: named.flatMap(({ step }) => namesOf(project.graph.nodes[step.node].inputs)),
+    steps: steps.filter((step) => !obstacleOf(step, target)).flatMap(({ id, node }) =>
+      node.isInline ? id : [id, node.name]
+    ),
+    inputs: named.flatMap(({ step }) => namesOf(step.node.inputs)),
     only: named.flatMap(caseIds),
   };
 }

@@ -1,17 +1,19 @@
 /** Sends the cases of one target, each as a step of its own. */
-import { bareObject } from "../../core/json.ts";
 import { Problem, problem } from "../../core/diagnostic.ts";
 import { spanOf } from "../../core/shape/mod.ts";
+import { holds } from "../../expr/evaluate.ts";
+import { parsePlainPredicate } from "../../expr/parse.ts";
+import { dataScope } from "../../expr/scope.ts";
 import type { FuzzCaseRecord, StepRecord } from "../../run/record.ts";
 import type { Step } from "../../run/step.ts";
 import { uniqueId } from "../../suites/graph/compose/plan.ts";
-import { type Answer, call } from "../../suites/graph/execute/call.ts";
+import { rawInputs } from "../../suites/graph/execute/call.ts";
+import type { Caller } from "../../suites/graph/execute/caller.ts";
 import type { Flow } from "../../suites/graph/execute/flow.ts";
 import { throttlingOnly, withRetries } from "../../suites/graph/execute/retry.ts";
-import { rawInputs } from "../../suites/graph/execute/step.ts";
+import { type Answer, send } from "../../suites/graph/execute/send.ts";
 import { checkContract } from "../../suites/graph/execute/verdict.ts";
 import { FAILING_FINDINGS, type FuzzMode } from "../../suites/graph/format/fuzz.ts";
-import { holds } from "../../suites/graph/language/holds.ts";
 import { resolveInputs } from "../../suites/graph/resolve/inputs.ts";
 import { StepScope } from "../../suites/graph/resolve/scope.ts";
 import { changeName, type FuzzCase } from "./case.ts";
@@ -61,7 +63,7 @@ export class Trial {
       : "fresh";
     const obstacle = await setup.ensure(id);
     const stepId = uniqueId(`${planned.id}__${shrinks ? "shrink" : "fuzz"}_${id.replace(/\W/g, "_")}`, setup.ids);
-    const { step, step: { record } } = flow.open({ stepId, phase: "main" }, planned.node, spanOf(planned));
+    const { step, step: { record } } = flow.open({ ...planned, id: stepId }, { phase: "main" }, spanOf(planned));
     record.fuzz = fuzz;
     let answer: Answer;
     let breaches: Breach[];
@@ -101,17 +103,26 @@ export class Trial {
     const { flow } = this;
     if (obstacle) return { problem: problem("unsendable", obstacle) };
     const planned = this.setup.onCopies(this.target.step);
-    const node = flow.project.graph.nodes[planned.node];
-    const scope = new StepScope(step, flow.states, flow.target.environment.values, bareObject());
+    const { node, save } = planned;
+    const scope = new StepScope(step, flow.state);
+    let caller: Caller;
     try {
-      resolveInputs(planned, node, scope, flow.target.route(node.name).values, flow.project.domain);
+      caller = flow.callerOf(planned, scope);
+      resolveInputs(planned, scope, flow.target.route(node.name).values, flow.project.domain);
     } catch (thrown) {
       if (thrown instanceof Problem) return { problem: problem("unsendable", thrown.message) };
       throw thrown;
     }
-    const inputs = step.record.inputs = changedInputs(scope.inputs, changes);
-    const build = () => variedRequest(flow, node, { inputs: scope.inputs, raw: rawInputs(planned) }, changes);
-    return await withRetries(step, throttlingOnly(planned.retry), () => call(flow, step, { node, inputs, build }));
+    const usual = { inputs: scope.inputs, raw: rawInputs(planned), caller, scope };
+    const inputs = changedInputs(scope.inputs, changes);
+    step.record.inputs = inputs;
+    scope.inputs = inputs;
+    const build = () => variedRequest(flow, node, usual, changes);
+    return await withRetries(
+      step,
+      throttlingOnly(planned.retry),
+      () => send(flow, scope, { node, inputs, caller, save, build }),
+    );
   }
 
   /** A valid value that the step's own constraint rules out is neither right nor wrong. */
@@ -119,7 +130,8 @@ export class Trial {
     const isExcluded = (name: string): boolean => {
       const { constraint } = this.target.step.values[name] ?? {};
       try {
-        return constraint !== undefined && name in inputs && !holds(constraint, { ...inputs, value: inputs[name] });
+        return constraint !== undefined && name in inputs &&
+          !holds(parsePlainPredicate(constraint), dataScope({ ...inputs, value: inputs[name] }));
       } catch {
         return true;
       }
@@ -132,7 +144,7 @@ export class Trial {
     const { flow, target: { step: planned, block, operation } } = this;
     const { record } = step;
     const fuzz = step.record.fuzz!;
-    if (answer.response) await checkContract(flow, step, flow.project.graph.nodes[planned.node], answer, true);
+    if (answer.response) await checkContract(flow, step, planned.node, answer, { isLenient: true });
     const fresh = breachesOf(record).filter(({ key }) => !this.baseline.some((known) => known.key === key));
     const { request: violations = [], response: breaches = [] } = Object.groupBy(fresh, ({ side }) => side);
     // Swagger 2.0 has no way to allow null, so its silence does not forbid null in an optional field.

@@ -2,17 +2,14 @@
 import { problem } from "../../core/diagnostic.ts";
 import { isNumber, isObject, type Json, type JsonObject, mapStrings, own } from "../../core/json.ts";
 import { formEncode } from "../../core/text.ts";
+import { inputUses } from "../../expr/template.ts";
+import { valueText } from "../../expr/values.ts";
+import { buildRequest, type PreparedRequest, type RequestContext } from "../../suites/graph/execute/request.ts";
+import type { RequestValues } from "../../suites/graph/execute/request.ts";
+import type { BoundNode } from "../../suites/graph/project/bound.ts";
+import { inputOf } from "../../suites/graph/project/graph.ts";
 import { Body } from "../../transport/body.ts";
 import { mergeHeaders, type Request, setHeader } from "../../transport/message.ts";
-import {
-  buildRequest,
-  type BuiltRequest,
-  type RequestContext,
-  type RequestValues,
-} from "../../suites/graph/execute/request.ts";
-import { usesIn } from "../../suites/graph/language/pattern.ts";
-import { valueText } from "../../suites/graph/language/values.ts";
-import { type GraphNode, inputOf } from "../../suites/graph/project/graph.ts";
 import type { Change, Spot } from "./case.ts";
 import { entriesOf, isForm, markedValue, markOf, splitPath, spotsOf } from "./survey.ts";
 
@@ -64,12 +61,12 @@ export function changedInputs(inputs: JsonObject, changes: readonly Change[]): J
 }
 
 /** Some servers decode `%2F` before they route, and would then follow the dots. */
-function refuseTraversal({ project }: RequestContext, node: GraphNode, changes: readonly Change[]): void {
-  const { path } = project.templates.get(node.adapter)!.request;
+function refuseTraversal(node: BoundNode, changes: readonly Change[]): void {
+  const { path } = node.template.request;
   const route = path?.text.split(/(?<!\{\{)\?/)[0] ?? "";
   for (const change of changes) {
     const isInPath = "input" in change &&
-      usesIn(path?.pattern ?? []).some(({ name }) => name === change.input && route.includes(name));
+      inputUses(path?.parts ?? []).some(({ name }) => name === change.input && route.includes(name));
     if (isInPath && /(?:^|[/\\])\.\.?(?:[/\\]|$)/.test(valueText(change.value ?? ""))) {
       unsendable("the value could lead to a different path");
     }
@@ -82,24 +79,24 @@ function refuseTraversal({ project }: RequestContext, node: GraphNode, changes: 
  */
 export function variedRequest(
   context: RequestContext,
-  node: GraphNode,
+  node: BoundNode,
   base: RequestValues,
   changes: readonly Change[],
-): BuiltRequest {
-  refuseTraversal(context, node, changes);
+): PreparedRequest {
+  refuseTraversal(node, changes);
   const varied = changes.filter((change) => "input" in change)
     .filter(({ input, value }) =>
       value !== undefined || !inputOf(node, input)!.optional || !canOmit(context, node, base, input)
     );
   const marksIn = (some: typeof varied) =>
-    some.map(({ input }) => ({ input, value: markedValue(context, node, inputOf(node, input)!) }));
-  const render = (marked: typeof varied): BuiltRequest =>
+    some.map(({ input }) => ({ input, value: markedValue(node, inputOf(node, input)!) }));
+  const render = (marked: typeof varied): PreparedRequest =>
     buildRequest(context, node, {
       ...base,
       inputs: changedInputs(base.inputs, [...changes, ...marksIn(marked)]),
       exactPath: true,
     });
-  const removed = varied.filter(({ value }) => value === undefined);
+  const removed = varied.filter(({ value }) => value === undefined || value === null);
   const built = render(removed);
   let { request } = built;
   const scalars = varied.filter(({ value }) => !Array.isArray(value) && !isObject(value));
@@ -111,7 +108,7 @@ export function variedRequest(
   for (const { input, value } of marked?.isJson ? scalars : removed) {
     const mark = markOf(node, input);
     for (
-      const spot of spotsOf(entriesOf(request), mark, Array.isArray(markedValue(context, node, inputOf(node, input)!)))
+      const spot of spotsOf(entriesOf(request), mark, Array.isArray(markedValue(node, inputOf(node, input)!)))
         .reverse()
     ) {
       // A template that quotes a number sends numbers as text, and the case keeps to that.
@@ -131,7 +128,7 @@ export function variedRequest(
 }
 
 /** Whether the template itself can do without an input. */
-function canOmit(context: RequestContext, node: GraphNode, base: RequestValues, input: string): boolean {
+function canOmit(context: RequestContext, node: BoundNode, base: RequestValues, input: string): boolean {
   try {
     return Boolean(buildRequest(context, node, { ...base, inputs: changedInputs(base.inputs, [{ input }]) }));
   } catch {

@@ -1,8 +1,8 @@
 /** Which operations and documented statuses some runs reached. It reads requests, so it serves every language. */
-import { matchPath, type Operation } from "../../contract/openapi/mod.ts";
+import { operationFor } from "../../contract/openapi/matching.ts";
+import type { Operation } from "../../contract/openapi/mod.ts";
 import { documentedAs } from "../../contract/openapi/operation.ts";
 import { exchangesOf, type StepRecord } from "../../run/record.ts";
-import type { Request } from "../../transport/message.ts";
 
 export interface OperationCoverage {
   /** `GET /pets/{id}`, or a gRPC method's full name. */
@@ -38,24 +38,6 @@ function share(counts: readonly { calls: number }[]): Share {
     covered,
     percent: counts.length ? Math.floor(covered * 1000 / counts.length) / 10 : 0,
   };
-}
-
-/**
- * The operation that a URL calls. A path that is exactly a server's base and a template wins, fixed segments before
- * parameters; failing that the base is unknown, and a template with a fixed segment may match the path's end.
- */
-function operationFor(request: Request, operations: readonly Operation[]): Operation | undefined {
-  const pathOf = (url: string) => URL.parse(url, "http://localhost")?.pathname.replace(/\/$/, "") ?? "";
-  const segments = (path: string) => path.split("/").filter(Boolean);
-  const path = pathOf(request.url);
-  const ranked = operations.filter((one) => one.method === request.method.toUpperCase() && matchPath(one.path, path))
-    .map((one) => {
-      const bases = ["", ...one.servers.map(({ url }) => pathOf(url))].map((base) => segments(base).length);
-      const isExact = bases.includes(segments(path).length - segments(one.path).length);
-      const fixed = segments(one.path).filter((segment) => !segment.includes("{")).length;
-      return { one, rank: (isExact ? 1e6 : 0) + fixed * 1e3 + (fixed > 0 ? segments(one.path).length : 0) };
-    });
-  return ranked.filter(({ rank }) => rank > 0).sort((a, b) => b.rank - a.rank)[0]?.one;
 }
 
 export function coverageOf(

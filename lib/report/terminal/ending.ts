@@ -5,7 +5,7 @@ import type { CleanupSkip, Outcome, RunResult } from "../../run/outcome.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import type { Painter, Style } from "./screen.ts";
 
-export const OUTCOME_STYLES: Record<Outcome | "skipped", Style> = {
+export const OUTCOME_STYLES: Record<Outcome, Style> = {
   passed: "green",
   failed: "red",
   error: "red",
@@ -20,6 +20,7 @@ export function outcomeLine(summary: RunSummary, result: RunResult, planned: num
   if (outcome === "failed" || outcome === "error") {
     return `${outcome.toUpperCase()}: ${shorten(result.error ?? "", 1000)}`;
   }
+  if (outcome === "skipped") return `SKIPPED: ${result.skipReason}`;
   const total = outcome === "aborted" || result.endedEarly ? Math.max(planned, stepCount) : stepCount;
   const parts = [`${passedCount}/${total} steps`];
   if (skippedCount) parts.push(`${skippedCount} skipped`);

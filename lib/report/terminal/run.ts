@@ -5,6 +5,7 @@ import { displayPath, join } from "../../core/path.ts";
 import { shellQuote } from "../../core/text.ts";
 import { ARCHIVE_FILE } from "../../run/archive/write.ts";
 import type { Listener, RunEvent } from "../../run/events.ts";
+import type { Language } from "../../run/outcome.ts";
 import type { StepOpening, StepRecord } from "../../run/record.ts";
 import { drawNotice, indented } from "./draw.ts";
 import { cautions, fuzzLines, leftoverLines, OUTCOME_STYLES, outcomeLine, skipText } from "./ending.ts";
@@ -50,6 +51,7 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
   let done = 0;
   let section = "main";
   let fuzzed = false;
+  let language: Language | undefined;
   let directory: string | undefined;
   let firstFailure: string | undefined;
 
@@ -70,9 +72,12 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     if (step.fuzz?.shrinks || (step.passed && (step.fuzzSetup || (fuzzed && step.phase === "cleanup")))) return;
     const isPlanned = step.phase !== "cleanup" && !step.fuzz && !step.fuzzSetup;
     enter(step.phase === "cleanup" ? "cleanup" : isPlanned ? "main" : "fuzz");
-    if (isPlanned) done++;
+    // The steps inside a step come before it, and are not counted by the plan.
+    const isCounted = isPlanned && (language !== "aat" || step.parent === undefined);
+    if (isCounted) done++;
     const place = planned >= done ? `${String(done).padStart(String(planned).length)}/${planned}` : done;
-    screen.lineSoon(drawStep(step, screen, isPlanned ? `[${place}] ` : "  ", directory));
+    const counter = isCounted ? `[${place}] ` : " ".repeat(isPlanned ? `[${place}] `.length : 2);
+    screen.lineSoon(drawStep(step, screen, counter, directory));
   }
 
   function showEnd({ summary, ending: { result } }: RunEvent & { type: "run-end" }): void {
@@ -100,10 +105,11 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
   return (event) => {
     if (event.type === "run-end") return showEnd(event);
     if (event.type === "run-start") {
-      const { plannedSteps = 0, planName, environment, layers, attempt = 1, totalAttempts } = event.metadata;
+      const { plannedSteps = 0, planName, row, environment, layers, attempt = 1, totalAttempts } = event.metadata;
       planned = plannedSteps;
+      language = event.metadata.language;
       directory = event.directory;
-      const facts = [environment, layers?.join(", "), attempt > 1 && `attempt ${attempt} of ${totalAttempts}`];
+      const facts = [row, environment, layers?.join(", "), attempt > 1 && `attempt ${attempt} of ${totalAttempts}`];
       const about = screen.paint(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""), "dim");
       if (!options.quiet) screen.line(screen.paint(planName, "bold") + about);
     } else if (options.quiet) return;

@@ -9,6 +9,7 @@ import type { Painter, Style } from "./screen.ts";
 const BODY_START = 400;
 const LONGEST_MESSAGE = 600;
 const MOST_VIOLATIONS = 10;
+const MOST_CHECK_LINES = 30;
 
 /** `addProduct (addItem)`, or the id alone when it already says the node. */
 export function stepLabel({ stepId, node }: Pick<StepOpening, "stepId" | "node">): string {
@@ -83,7 +84,7 @@ function failureLines(step: StepRecord, painter: Painter): string[] {
   return [
     ...reason ? [red(reason)] : [],
     ...checks.flatMap(({ type, message, source }) => [
-      red(`${type}: ${message}`),
+      ...`${type}: ${message}`.split("\n").slice(0, MOST_CHECK_LINES).map(red),
       ...source ? drawPlace(source, painter) : [],
     ]),
     ...step.source && !checks.some((check) => check.source) ? drawPlace(step.source, painter) : [],

@@ -14,7 +14,7 @@ export interface BatchRow {
   planName: string;
   /** Also the name of the run's folder. Absent when nothing ran. */
   runId?: string;
-  outcome: Outcome | "skipped";
+  outcome: Outcome;
   stepCount: number;
   passedCount: number;
   failedCount: number;
@@ -101,7 +101,9 @@ export function rowOf(test: TestName, summary: RunSummary): BatchRow {
   const { runId, outcome, error, stepCount, passedCount, failedCount, durationMs, attempt = 1 } = summary;
   const { layers, issues, oas, knownIssues, cleanupFailures } = summary;
   const counts = { stepCount, passedCount, failedCount, durationMs, attempts: attempt > 1 ? attempt : undefined };
-  return { ...emptyRow(test, outcome, error), runId, ...counts, layers, issues, oas, knownIssues, cleanupFailures };
+  const skip = outcome === "skipped" ? { skipped: true, skipReason: summary.skipReason } : {};
+  const notes = { layers, issues, oas, knownIssues, cleanupFailures };
+  return { ...emptyRow(test, outcome, error), runId, ...counts, ...notes, ...skip };
 }
 
 /** The row of a test that a problem kept from running. */
@@ -113,8 +115,10 @@ export function problemRow(test: TestName, { diagnostics }: Problem): BatchRow {
 /** A batch has its worst run's outcome. */
 export function totalsOf(rows: readonly BatchRow[], totalDurationMs: number): BatchTotals {
   const count = (outcome: BatchRow["outcome"]): number => rows.filter((row) => row.outcome === outcome).length;
+  const worst = (["aborted", "error", "failed"] as const).find((outcome) => count(outcome) > 0);
+  const isAllSkipped = rows.length > 0 && count("skipped") === rows.length;
   return {
-    outcome: (["aborted", "error", "failed"] as const).find((outcome) => count(outcome) > 0) ?? "passed",
+    outcome: worst ?? (isAllSkipped ? "skipped" : "passed"),
     totalRuns: rows.length,
     passedRuns: count("passed") + count("stopped"),
     failedRuns: count("failed"),

@@ -6,7 +6,7 @@ import { prepareFuzzing } from "../../explore/fuzz/mod.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
 import type { Language } from "../../run/outcome.ts";
 import type { Run, RunReport } from "../../run/run.ts";
-import type { Settings } from "../../suites/graph/workspace.ts";
+import type { Settings } from "../../suites/graph/project/settings.ts";
 
 /** What the command line says of where today's files are. */
 export interface Today {
@@ -31,12 +31,16 @@ const aat: Starter = async ({ metadata, file: recordedFile }, today, newRun) => 
   const { Workspace } = await import("../../suites/graph/workspace.ts");
   const { relocate } = await import("../../suites/graph/project/relocate.ts");
   const recorded = { settings: metadata.invocation as Settings, file: recordedFile };
-  const moved = relocate(recorded.settings, recorded.file, today.manifest);
+  const moved = recorded.settings.noProject ? recorded : relocate(recorded.settings, recorded.file, today.manifest);
   const { settings, file } = today.manifest || today.file || kindOf(moved.file) ? moved : recorded;
   const source = readSource(existing(today.file ?? file));
   // A replay keeps no files, so it saves no fuzz findings either.
   const fuzz = settings.fuzz && { ...settings.fuzz, save: undefined };
-  const workspace = new Workspace({ ...settings, fuzz, retries: 0 }, { warn: today.warn, prepareFuzzing });
+  const workspace = new Workspace({ ...settings, fuzz, retries: 0 }, {
+    warn: today.warn,
+    prepareFuzzing,
+    runsPlans: true,
+  });
   return (await workspace.run(workspace.planFrom(metadata.planName, source), newRun)).report;
 };
 

@@ -6,9 +6,8 @@ export const texts = list(text);
 export const place = object({ "file excerpt?": text, "line column excerptColumn? width?": count });
 export const notice = object({ severity: word("error", "warning"), "code message advice?": text, "source?": place });
 
-const OUTCOMES = ["passed", "failed", "error", "aborted", "stopped"];
+const OUTCOMES = ["passed", "failed", "error", "aborted", "stopped", "skipped"];
 export const outcome = word(...OUTCOMES);
-export const rowOutcome = word(...OUTCOMES, "skipped");
 
 /** The output, or the document that says why the command could not start. */
 export function orProblem(form: JsonObject, more: Fields = {}): JsonObject {

@@ -1,6 +1,6 @@
 /** What the commands that run plans, or read their archives, print with `--json`. */
 import { anyOf, anything, count, type Fields, flag, list, map, object, orNull, text, word } from "../../core/schema.ts";
-import { notice, orProblem, outcome, place, rowOutcome, texts } from "./parts.ts";
+import { notice, orProblem, outcome, place, texts } from "./parts.ts";
 
 const values = map(anything);
 const knownIssue = { "until reason url?": text, "applied? expired? resolved?": flag };
@@ -61,7 +61,7 @@ const batch = object({
   "batch_id? error? archive_path?": text,
   runs: list(object({
     "plan_name error? archive_path permutation? duplicate_of?": text,
-    outcome: rowOutcome,
+    outcome,
     "step_count passed_steps failed_steps duration_ms attempts? known_issues? cleanup_failures?": count,
     "layers?": texts,
     "skipped?": flag,
@@ -111,7 +111,7 @@ const shownBatch = object({
   "oas?": oas,
   runs: list(object({
     "run? plan duplicate_of? error?": text,
-    outcome: rowOutcome,
+    outcome,
     "steps passed failed duration_ms": count,
     "layers?": texts,
     "skipped?": flag,
@@ -136,7 +136,7 @@ const shown = {
 
 const replayed = object({
   "run? plan recorded_outcome? error?": text,
-  outcome: rowOutcome,
+  outcome,
   "matched_requests?": count,
   "differences?": list(
     object({ step_id: text, request: count, change: word("changed", "added", "removed"), diff: texts }),

@@ -27,7 +27,7 @@ export function extrasOf(explicit: string | undefined, warn: (warnings: readonly
     async coverage(steps) {
       const [{ Descriptions }, { loadProject }, { coverageOf }] = await Promise.all([
         import("../../suites/graph/contract/descriptions.ts"),
-        import("../../suites/graph/project/project.ts"),
+        import("../../suites/graph/check/load.ts"),
         import("../../report/coverage/measure.ts"),
       ]);
       try {

@@ -1,76 +1,171 @@
-/** Turns plans and layer groups into the jobs of a batch, marking permutations that would run the same. */
-import { Problem } from "../../core/diagnostic.ts";
+/** Turns plans, layer groups and data rows into the jobs of a batch, marking permutations that would run the same. */
+import { collecting, Problem, problem, throwErrors } from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
+import { isObject } from "../../core/json.ts";
+import { limit, overLimit } from "../../core/limits.ts";
+import { suggestion } from "../../core/suggest.ts";
+import { entryOf, toJson } from "../../core/yaml/node.ts";
+import { parseYaml } from "../../core/yaml/parse.ts";
+import { valueText } from "../../expr/values.ts";
 import { rowLabel } from "../../run/archive/batch.ts";
 import type { Job } from "../../run/batch/schedule.ts";
 import type { Run } from "../../run/run.ts";
-import { fingerprint, type Plan } from "./compose/plan.ts";
+import { varsOfPlan } from "./check/environment.ts";
+import { checkLayer } from "./check/layer.ts";
+import { type DataRow, fingerprint, type Plan } from "./compose/plan.ts";
 import type { PlanEntry } from "./project/plans.ts";
 import type { Workspace } from "./workspace.ts";
 
-export interface MatrixOptions {
+export interface BatchChoices {
   /** Each group adds a dimension: none of its layers, or one of them. */
   groups: readonly (readonly string[])[];
   /** Runs equal permutations of a plan once. */
   dedup: boolean;
+  /** A plan needs one of these, if there are any. */
+  tags?: readonly string[];
+  excludedTags?: readonly string[];
 }
 
+/** Makes the run of one attempt, to be kept under `archives`. */
+export type NewJobRun = (archives: string | undefined, previous?: Run) => Run;
+
 interface Permutation {
-  label: string;
+  /** Absent when the batch has no layer groups. */
+  label?: string;
   /** In the order of their groups, which decides who wins. */
   layers: string[];
 }
 
-function permutationsOf(groups: MatrixOptions["groups"]): Permutation[] {
-  const choices = groups.reduce<string[][]>(
-    (all, group) => all.flatMap((some) => [some, ...group.map((layer) => [...some, layer])]),
-    [[]],
-  );
+function permutationsOf(groups: BatchChoices["groups"]): Permutation[] {
+  if (groups.length === 0) return [{ layers: [] }];
+  const count = groups.reduce((product, group) => product * (group.length + 1), 1);
+  if (count > limit("BATCH_RUNS")) throw overLimit("BATCH_RUNS", "this matrix of layers");
+  let choices: string[][] = [[]];
+  for (const group of groups) choices = choices.flatMap((some) => [some, ...group.map((layer) => [...some, layer])]);
   const byLabel = new Map(choices.map((layers) => [[...new Set(layers)].sort().join(", ") || "(base)", layers]));
-  return [...byLabel.keys()].sort().map((label) => ({ label, layers: byLabel.get(label)! }));
+  return [...byLabel].sort(([a], [b]) => (a < b ? -1 : 1)).map(([label, layers]) => ({ label, layers }));
 }
 
-/** Of equal runs, the one whose label says best which layers apply is kept. */
+/** Of equal runs, the one with the lowest score is kept: its label says best which layers apply. */
 function score(plan: Plan, { layers }: Permutation): number {
   return 100 * new Set(plan.layers).symmetricDifference(new Set(layers)).size + plan.layers.length;
 }
 
-function markDuplicates(jobs: Job[], permutations: Permutation[], load: (permutation: Permutation) => Plan): void {
-  const loaded = permutations.flatMap((permutation, index) => {
-    try {
-      const plan = load(permutation);
-      jobs[index].layers = plan.layers.length > 0 ? plan.layers : undefined;
-      return [{ job: jobs[index], print: fingerprint(plan), score: score(plan, permutation) }];
-    } catch (thrown) {
-      // The job meets the same problem when its turn comes, and reports it.
-      if (thrown instanceof Problem) return [];
-      throw thrown;
-    }
-  });
-  for (const equals of Map.groupBy(loaded, ({ print }) => print).values()) {
-    const [kept, ...others] = equals.sort((a, b) => a.score - b.score);
-    for (const { job } of others) job.duplicateOf = rowLabel(kept.job);
+/** Gives nothing for a plan that does not load. Its job meets the same problem when its turn comes, and reports it. */
+async function unlessBroken<T>(load: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await load();
+  } catch (thrown) {
+    if (thrown instanceof Problem) return undefined;
+    throw thrown;
   }
 }
 
+/** For each permutation that would run as another does, that other. */
+function duplicatesAmong(
+  permutations: readonly Permutation[],
+  load: (one: Permutation) => Plan,
+): Map<Permutation, Permutation> {
+  const loaded = permutations.flatMap((permutation) => {
+    const plan = collecting([], () => load(permutation));
+    return plan ? { permutation, print: fingerprint(plan), score: score(plan, permutation) } : [];
+  });
+  const duplicates = new Map<Permutation, Permutation>();
+  for (const equals of Map.groupBy(loaded, ({ print }) => print).values()) {
+    const [kept, ...others] = equals.sort((a, b) => a.score - b.score);
+    for (const { permutation } of others) duplicates.set(permutation, kept.permutation);
+  }
+  return duplicates;
+}
+
+function labelOf(permutation: Permutation, row: DataRow | undefined): string | undefined {
+  return [permutation.label, row?.name].filter((part) => part !== undefined).join(", ") || undefined;
+}
+
+/** One job for each row of a plan that is already loaded. */
+export function rowJobs(workspace: Workspace, plans: readonly Plan[], newRun: NewJobRun): Job[] {
+  return plans.map((plan) => ({
+    planName: plan.name,
+    permutation: plan.row?.name,
+    run: async (archives) => (await workspace.run(plan, (previous) => newRun(archives, previous))).report,
+  }));
+}
+
+/** What a batch must know of a plan before it runs. It is read from the file alone, which costs little. */
+function outlineOf(path: string): { tags: string[]; hasRows: boolean; isPart: boolean } | undefined {
+  const root = collecting([], () => parseYaml(readSource(path)));
+  if (!root) return undefined;
+  const [tags = [], params = {}] = ["tags", "params"].map((key) => {
+    const entry = entryOf(root, key);
+    return entry && toJson(entry.value);
+  });
+  const isPart = isObject(params) && Object.values(params).includes(null);
+  return { tags: [tags].flat().map(valueText), hasRows: entryOf(root, "each") !== undefined, isPart };
+}
+
+/** A plan that cannot be read is always taken, so that a tag never hides a broken file. */
+function selected(entries: readonly PlanEntry[], { tags = [], excludedTags = [] }: BatchChoices) {
+  const outlined = entries.map((entry) => ({ entry, outline: outlineOf(entry.path) }));
+  const known = new Set(outlined.flatMap(({ outline }) => outline?.tags ?? []));
+  const stray = tags.find((tag) => !known.has(tag));
+  if (stray !== undefined) {
+    throw problem("no-plans", `no plan has the tag "${stray}"${suggestion(stray, known, "tags")}`);
+  }
+  const hasAny = (own: readonly string[], wanted: readonly string[]): boolean =>
+    wanted.some((tag) => own.includes(tag));
+  const chosen = outlined.filter(({ outline }) =>
+    !outline || ((tags.length === 0 || hasAny(outline.tags, tags)) && !hasAny(outline.tags, excludedTags))
+  );
+  if (chosen.every(({ outline }) => outline?.isPart)) {
+    const why = chosen.length === 0 ? "the tags leave none" : "each needs params, which only a use step can give";
+    throw problem("no-plans", `no plans to run: ${why}`);
+  }
+  return chosen;
+}
+
 /** A job loads its plan only when its turn comes, so that a batch's memory does not grow with its size. */
-export function batchJobs(
+export async function batchJobs(
   workspace: Workspace,
   entries: readonly PlanEntry[],
-  { groups, dedup }: MatrixOptions,
-  newRun: (archives: string | undefined, previous?: Run) => Run,
-): Job[] {
-  for (const layer of [...workspace.settings.layers ?? [], ...groups.flat()]) workspace.project.layer(layer);
-  const permutations = permutationsOf(groups);
-  return entries.flatMap(({ name, path }) => {
-    const load = ({ layers }: Permutation): Plan => workspace.planFrom(name, readSource(path), layers);
-    const jobs = permutations.map((permutation): Job => ({
-      planName: name,
-      permutation: groups.length > 0 ? permutation.label : undefined,
-      run: async (archives) =>
-        (await workspace.run(load(permutation), (previous) => newRun(archives, previous))).report,
-    }));
-    if (dedup && jobs.length > 1) markDuplicates(jobs, permutations, load);
-    return jobs;
-  });
+  choices: BatchChoices,
+  newRun: NewJobRun,
+): Promise<Job[]> {
+  const { project, settings } = workspace;
+  const layers = new Set([...settings.layers ?? [], ...choices.groups.flat()]);
+  throwErrors([...layers].flatMap((layer) => checkLayer(project, project.layer(layer))));
+  const permutations = permutationsOf(choices.groups);
+  const varsRead: string[] = [];
+  const jobs: Job[] = [];
+  for (const { entry: { name: planName, path }, outline } of selected(entries, choices)) {
+    const load = ({ layers }: Permutation): Plan => workspace.planFrom(planName, readSource(path), layers);
+    if (settings.vars) varsRead.push(...collecting([], () => varsOfPlan(load(permutations[0]))) ?? []);
+    const byRow = outline?.hasRows || settings.data
+      ? await unlessBroken(() => workspace.byRow(load(permutations[0])))
+      : undefined;
+    const rows = byRow?.map(({ row }) => row) ?? [undefined];
+    if (jobs.length + permutations.length * rows.length > limit("BATCH_RUNS")) {
+      throw overLimit("BATCH_RUNS", "this batch");
+    }
+    const isMatrix = choices.dedup && permutations.length > 1;
+    const duplicates = isMatrix ? duplicatesAmong(permutations, load) : undefined;
+    for (const permutation of permutations) {
+      const kept = duplicates?.get(permutation);
+      const applied = kept && load(permutation).layers;
+      for (const row of rows) {
+        jobs.push({
+          planName,
+          permutation: labelOf(permutation, row),
+          layers: applied?.length ? applied : undefined,
+          skipReason: outline?.isPart ? "it needs params, so only a use step runs it" : undefined,
+          duplicateOf: kept && rowLabel({ planName, permutation: labelOf(kept, row) }),
+          async run(archives) {
+            const plan = { ...load(permutation), row };
+            return (await workspace.run(plan, (previous) => newRun(archives, previous))).report;
+          },
+        });
+      }
+    }
+  }
+  workspace.requireKnownVars(varsRead);
+  return jobs;
 }

@@ -1,36 +1,31 @@
 /** The way in: a project with its environment, opened once for a command, from which plans are loaded and run. */
-import { collecting, type Diagnostic, diagnosticKey, problem, type Source } from "../../core/diagnostic.ts";
-import { throwErrors } from "../../core/diagnostic.ts";
-import { readSource } from "../../core/files.ts";
-import { resolve } from "../../core/path.ts";
+import { collecting, type Diagnostic, diagnosticKey, distinct, Problem, problem } from "../../core/diagnostic.ts";
+import { type Source, throwErrors } from "../../core/diagnostic.ts";
+import { kindOf, readSource, YAML_NAME } from "../../core/files.ts";
+import { basename } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { Credentials } from "../../environment/credentials.ts";
-import type { OasMode } from "../../environment/format.ts";
 import type { Target } from "../../environment/target.ts";
+import { EXIT_CODES, type Verdict } from "../../run/outcome.ts";
 import type { Run, RunReport } from "../../run/run.ts";
-import { nodesOf } from "./check/plan.ts";
-import { loadPlan } from "./compose/instantiate.ts";
-import type { Plan } from "./compose/plan.ts";
+import { checkAgainstEnvironments } from "./check/environment.ts";
+import { loadPlan, readProject } from "./check/load.ts";
+import { requireProjectVars } from "./check/plans.ts";
+import { rowsOf } from "./check/rows.ts";
+import { checkBaseUrls, requireRunnable } from "./check/runnable.ts";
+import { nodesOf, type Plan } from "./compose/plan.ts";
 import { Contracts } from "./contract/contracts.ts";
-import { Flow } from "./execute/flow.ts";
-import { type ExecuteOptions, executePlan } from "./execute/plan.ts";
+import { ExpressionFiles } from "./execute/files.ts";
+import { Flow, type Surroundings, type Use } from "./execute/flow.ts";
+import { PlanLogins } from "./execute/logins.ts";
+import { type ExecuteOptions, executePlan, executeWithin } from "./execute/plan.ts";
 import type { FuzzSettings } from "./format/fuzz.ts";
-import { findManifest } from "./project/manifest.ts";
+import { namesOf } from "./project/graph.ts";
+import { archiveFolder, noManifest } from "./project/manifest.ts";
 import { findPlan } from "./project/plans.ts";
-import { type Project, type ProjectPaths, readProject } from "./project/project.ts";
-import { findAutoOverlay, openTarget, type TargetSettings } from "./project/target.ts";
-
-/** Everything that chooses what runs. It is plain JSON, and an archive keeps it as `metadata.invocation`. */
-export interface Settings extends ProjectPaths, TargetSettings {
-  layers?: string[];
-  oasValidate?: OasMode;
-  noMutations?: boolean;
-  stopAfter?: string;
-  /** How many times to run a plan again after it fails. */
-  retries?: number;
-  /** `false` ignores the plans' own fuzz blocks. */
-  fuzz?: FuzzSettings | false;
-}
+import { Project } from "./project/project.ts";
+import { type Settings, settled } from "./project/settings.ts";
+import { openTarget } from "./project/target.ts";
 
 /** What a workspace needs from the floors above it. */
 export interface Hooks {
@@ -40,6 +35,8 @@ export interface Hooks {
   logAuth?(line: string): void;
   /** Makes the fuzzer for a plan that asks for one. Without it, such a plan is refused. */
   prepareFuzzing?(workspace: Workspace, plan: Plan, settings: FuzzSettings): Promise<ExecuteOptions["fuzzer"]>;
+  /** The command can do without a project, since it runs plans that may stand alone. */
+  runsPlans?: boolean;
 }
 
 export interface PlanRun {
@@ -48,91 +45,174 @@ export interface PlanRun {
   flow: Flow;
 }
 
+/** Makes the run of one attempt. It gets the run of the attempt before. */
+export type NewRun = (previous?: Run) => Run;
+
 const RERUN_WAIT_MS = 2000;
 
-export class Workspace {
+/** Another attempt would hide what this one left behind, or could not store. */
+function mayBeRunAgain({ result, faults }: RunReport): boolean {
+  return ["failed", "error"].includes(result.outcome) && faults.length === 0 && !result.leftovers;
+}
+
+export class Workspace implements Surroundings {
   readonly project: Project;
   readonly target: Target;
   readonly contracts: Contracts;
+  readonly files: ExpressionFiles;
+  readonly logins: PlanLogins;
   /** As given, with every path absolute and every implied choice made. */
   readonly settings: Settings;
   #warned = new Set<string>();
+  /** How many calls of {@link sharingLogins} are under way. */
+  #loginUsers = 0;
 
   /** Throws all that is wrong with the project and its environment together. */
   constructor(given: Settings = {}, readonly hooks: Hooks = {}) {
     const problems: Diagnostic[] = [];
-    const manifest = findManifest(given.manifest);
-    const settings = {
-      ...given,
-      manifest: manifest?.path,
-      autoOverlay: given.autoOverlay ?? findAutoOverlay(manifest),
-    };
-    for (const key of ["graph", "templates", "domain", "envConfig", "overlay"] as const) {
-      settings[key] &&= resolve(settings[key]);
-    }
-    const project = readProject(manifest, settings, problems);
+    const { settings, manifest } = settled(given);
+    const project = settings.noProject && hooks.runsPlans ? Project.none() : readProject(manifest, settings, problems);
     if (project && !project.hasTemplates) {
       throw problem("no-templates", "with no manifest, pass --templates FOLDER too");
     }
     const nodes = Object.keys(project?.graph.nodes ?? {});
-    const target = collecting(
-      problems,
-      () => openTarget(manifest, nodes, settings, problems, new Credentials(hooks.logAuth)),
-    );
+    const credentials = new Credentials(hooks.logAuth);
+    const target = collecting(problems, () => openTarget(manifest, nodes, settings, problems, credentials));
     throwErrors(problems);
+    if (!project || !target) throw new Problem(problems);
     this.#warn(problems);
-    this.project = project!;
-    this.target = target!;
-    this.settings = { ...settings, env: this.target.environment.vars ? this.target.environment.name : undefined };
-    this.contracts = new Contracts(
-      this.project,
-      given.oasValidate ?? this.target.environment.settings?.oasValidation,
-    );
+    const { environment } = target;
+    this.project = project;
+    this.target = target;
+    this.settings = { ...settings, env: environment.file?.isMulti ? environment.name : undefined };
+    this.contracts = new Contracts(project, given.oasValidate ?? environment.settings?.oasValidation);
+    this.files = new ExpressionFiles(project.folder);
+    this.logins = new PlanLogins({
+      loadPlan: (path, span) => this.#loginPlan(readSource(path, span)),
+      newFlow: (run, plan, use) => this.newFlow(run, plan, use),
+      invocation: this.settings,
+      environment,
+      credentials,
+    });
+  }
+
+  get updateSnapshots(): boolean {
+    return this.settings.updateSnapshots ?? false;
+  }
+
+  /** Where runs are kept. With no project they are kept only where `output` says. */
+  archives(output?: string): string | undefined {
+    return this.project.isNone && !output ? undefined : archiveFolder(output, () => this.project.manifest);
   }
 
   /** `reference` is a plan's name or path. `layers` are applied after those of the settings. */
   loadPlan(reference: string, layers: readonly string[] = []): Plan {
+    if (this.project.isNone && !kindOf(reference) && !YAML_NAME.test(reference)) throw noManifest();
     const { name, path } = findPlan(this.project.manifest, reference);
     return this.planFrom(name, readSource(path), layers);
   }
 
   planFrom(name: string, source: Source, layers: readonly string[] = []): Plan {
+    const { noMutations, data } = this.settings;
     const warnings: Diagnostic[] = [];
-    const options = { layers: [...this.settings.layers ?? [], ...layers], noMutations: this.settings.noMutations };
+    const options = { layers: [...this.settings.layers ?? [], ...layers], noMutations, hasRows: data !== undefined };
     const plan = loadPlan(this.project, name, source, options, warnings);
     this.#warn(warnings);
     return plan;
   }
 
-  /**
-   * Runs a plan, and again after a failure as often as the settings allow. `newRun` gets the run of the attempt before.
-   * `watch` sees each attempt's state before it starts. Throws only before any request is sent.
-   */
-  async run(plan: Plan, newRun: (previous?: Run) => Run, watch?: (flow: Flow) => void): Promise<PlanRun> {
-    const { stopAfter, retries = 0 } = this.settings;
-    const ids = plan.steps.map(({ id }) => id);
-    if (stopAfter !== undefined && !ids.includes(stopAfter)) {
-      throw problem("unknown-step", `--stop-after: no step "${stopAfter}"${suggestion(stopAfter, ids, "steps")}`, {
-        kind: "usage",
-      });
+  /** Throws if a `--var` is read by neither the environment, nor `varsRead`, nor any other plan of the project. */
+  requireKnownVars(varsRead: readonly string[]): void {
+    const given = Object.entries(this.settings.vars ?? {}).filter(([name]) => !varsRead.includes(name));
+    requireProjectVars(this.project, this.target.environment.file, Object.fromEntries(given));
+  }
+
+  /** The plan once for each of its data rows, or as it is if it has none. */
+  async byRow(plan: Plan): Promise<Plan[]> {
+    const { data, row: wanted } = this.settings;
+    const rows = plan.row ? [plan.row] : await rowsOf(plan, data);
+    const chosen = rows?.filter(({ name }) => wanted === undefined || name === wanted);
+    if (wanted !== undefined && !chosen?.length) {
+      const hint = suggestion(wanted, namesOf(rows ?? []), "rows");
+      throw problem("unknown-row", `${plan.name} has no data row "${wanted}"${hint}`);
     }
+    return chosen?.map((row) => ({ ...plan, row })) ?? [plan];
+  }
+
+  /** Loads what a plan needs, and throws what would stop it, before it sends anything. */
+  async prepare(plan: Plan): Promise<void> {
+    throwErrors([...checkAgainstEnvironments(plan, [this.target.environment]), ...checkBaseUrls(plan, this.target)]);
     const warnings: Diagnostic[] = [];
-    await this.contracts.prepare(nodesOf(this.project, plan), warnings);
+    await this.contracts.prepare(nodesOf(plan), warnings);
     this.#warn(warnings);
+    await this.files.prepare(plan);
+  }
+
+  newFlow(run: Run, plan: Plan, use?: Use): Flow {
+    return new Flow(run, this, plan, use);
+  }
+
+  /** All the runs of `work` share their logins, whose cleanup follows it. A failure of that joins its `faults`. */
+  async sharingLogins<T extends { faults: unknown[] }>(work: () => Promise<T>): Promise<T> {
+    let result: T | undefined;
+    this.#loginUsers++;
+    try {
+      result = await work();
+      return result;
+    } finally {
+      this.#loginUsers--;
+      const problems = this.#loginUsers === 0 ? await this.logins.finish() : [];
+      result?.faults.push(...problems);
+    }
+  }
+
+  /** Runs a prepared plan as the setup of a run that is under way. Its cleanup comes when that run ends. */
+  async runWithin(run: Run, plan: Plan): Promise<{ verdict: Verdict; flow: Flow }> {
+    run.defer(async () => {
+      for (const { message } of await this.logins.finish()) run.noteLeftover({ reason: message });
+    });
+    const flow = this.newFlow(run, plan);
+    return { verdict: await executeWithin(flow, this.settings), flow };
+  }
+
+  /**
+   * Runs a plan, for each of its rows up to the first that does not pass, and again after a failure as often as the
+   * settings allow. `watch` sees each attempt's state before it starts. Throws only before any request is sent.
+   */
+  async run(plan: Plan, newRun: NewRun, watch?: (flow: Flow) => void): Promise<PlanRun> {
+    requireRunnable(plan, this.settings.stopAfter);
+    const [first, ...others] = await this.byRow(plan);
+    await this.prepare(plan);
+    const { ran } = await this.sharingLogins(async () => {
+      let ran = await this.#attempts(first, newRun, watch);
+      for (const one of others) {
+        if (EXIT_CODES[ran.report.result.outcome] === 0) ran = await this.#attempts(one, newRun, watch);
+      }
+      return { ran, faults: ran.report.faults };
+    });
+    return ran;
+  }
+
+  async #attempts(plan: Plan, newRun: NewRun, watch?: (flow: Flow) => void): Promise<PlanRun> {
+    const { stopAfter, retries = 0 } = this.settings;
     const fuzzer = await this.#fuzzerFor(plan);
-    const invocation = { ...this.settings, layers: plan.layers };
+    const invocation = { ...this.settings, layers: plan.layers, row: plan.row?.name, updateSnapshots: undefined };
     for (let attempt = 1, run = newRun();; attempt++, run = newRun(run)) {
-      const flow = new Flow(run, this.project, this.target, plan, this.contracts);
-      const interrupt = run.signal;
+      const flow = this.newFlow(run, plan);
       watch?.(flow);
       const attempts = retries > 0 ? { attempt, totalAttempts: retries + 1 } : {};
       const report = await executePlan(flow, { ...attempts, invocation, stopAfter, fuzzer });
-      if (attempt > retries || report.faults.length > 0 || !["failed", "error"].includes(report.result.outcome)) {
-        return { report, flow };
-      }
+      if (attempt > retries || !mayBeRunAgain(report)) return { report, flow };
       // An interrupt cuts the wait short, and the next attempt then ends as aborted before it sends anything.
-      await run.clock.sleep(RERUN_WAIT_MS, interrupt).catch(() => {});
+      await run.clock.sleep(RERUN_WAIT_MS, run.signal).catch(() => {});
     }
+  }
+
+  async #loginPlan(source: Source): Promise<Plan> {
+    const name = basename(source.path).replace(YAML_NAME, "");
+    const plan = loadPlan(this.project, name, source, { noMutations: true });
+    await this.prepare(plan);
+    return plan;
   }
 
   async #fuzzerFor(plan: Plan): Promise<ExecuteOptions["fuzzer"]> {
@@ -145,10 +225,8 @@ export class Workspace {
 
   /** Each warning is passed on once, however many plans meet it. */
   #warn(warnings: readonly Diagnostic[]): void {
-    const fresh = warnings.filter((found) => {
-      const key = diagnosticKey(found);
-      return !this.#warned.has(key) && this.#warned.add(key);
-    });
+    const fresh = distinct(warnings).filter((found) => !this.#warned.has(diagnosticKey(found)));
+    for (const found of fresh) this.#warned.add(diagnosticKey(found));
     if (fresh.length > 0) this.hooks.warn?.(fresh);
   }
 }

@@ -34,7 +34,7 @@ Deno.test("plans run in path order; one that fails or does not load stops no oth
   );
   assert.equal(
     (await project.expect(0, ["run", "batch", project.at("plans/orders"), "--json"])).json.runs[0].plan_name,
-    "b",
+    "orders/b",
   );
   assert.match(
     (await project.expect(1, "run batch failing --parallel 2")).stdout,

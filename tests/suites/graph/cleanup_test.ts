@@ -132,7 +132,7 @@ Deno.test("chains, when, releasedBy and runOn", async () => {
   assert.equal(runs.nothingMade.cleanup[0].skipped, "no step produced id");
 });
 
-Deno.test("a failed cleanup is shown but changes no outcome, and never borrows another resource's id", async () => {
+Deno.test("a failed cleanup fails the run unless leftovers are allowed, and never borrows another resource's id", async () => {
   await using server = serve(({ method, json }) =>
     method === "DELETE"
       ? reply(500, { oops: 1 })
@@ -144,11 +144,11 @@ Deno.test("a failed cleanup is shown but changes no outcome, and never borrows a
     plans: { p: [{ node: "create" }], noId: second("other"), blank: second("blank") },
   });
   assert.match(
-    (await project.expect(0, "run plan p")).stdout,
+    (await project.expect(0, "run plan p --allow-leftovers")).stdout,
     /remove +500.*FAILED[^]*PASSED \(1\/1 steps.*\nNote: 1 cleanup step failed/,
   );
   await project.expect(2, "run plan noId");
-  await project.expect(0, "run plan blank");
+  assert.match((await project.expect(1, "run plan blank")).stdout, /FAILED: resources may remain/);
   assert.deepEqual(server.calls.filter((call) => call.startsWith("DELETE")), Array(3).fill("DELETE /items/i1"));
 });
 

@@ -93,7 +93,7 @@ Deno.test("overrides route by node: exact beats glob, the last wins, and overlay
     ".aat-overrides.yaml": {
       auth: bearer("overlay-token"),
       overrides: [{ match: "getA", values: { n: "-1" }, expectFailure: { status: [400] } }, {
-        match: "getC",
+        match: "listAll",
         values: { n: 1 },
       }],
     },
@@ -102,7 +102,7 @@ Deno.test("overrides route by node: exact beats glob, the last wins, and overlay
   assert.equal(negative.seen[0], "/glob/v1/a?n=-1 Bearer overlay-token");
   assert.equal(negative.archive.steps[0].resolutions[0].source, "override_value");
   assert.equal(negative.archive.steps[0].validation.results[0].skipped, true);
-  assert.match(negative.stderr, /using .aat-overrides.yaml[^]*the override "getC" matches no node/);
+  assert.match(negative.stderr, /using .aat-overrides.yaml[^]*the override "listAll" matches no node/);
   assert.deepEqual((await run("p --no-auto-overrides")).seen, routed.seen);
   assert.match((await project.expect(2, "run plan p --env test")).stderr, /--env needs a multi-environment file/);
   assert.equal((await project.expect(0, "env list")).stdout, `Single environment: test (${server.url})\n`);

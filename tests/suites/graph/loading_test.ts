@@ -21,7 +21,7 @@ const BROKEN_PLANS = [
     4,
     /line 4: unknown key "asertions" in step \(did you mean "assertions"\?\)/,
   ],
-  ["title: x\nexecution: {}", 1, /\(valid keys: auth, execution, graph, headers, intent, knownIssue, metadata\)/],
+  ["title: x\nexecution: {}", 1, /\(valid keys: as, auth, each, /],
   [
     `${steps("node: create")}---\n${steps("node: read")}`,
     4,
@@ -29,7 +29,7 @@ const BROKEN_PLANS = [
   ],
   [steps("{node: create, node: read}"), 3, /duplicate key "node"/],
   ["execution:\n\tsteps: []", 2, /invalid YAML/],
-  ["", 1, /missing the required key "execution"/],
+  ["", 1, /missing the required key "steps" or "execution"/],
   ["execution: {steps: []}", 1, /needs at least one step/],
   [steps("node: create", "node: raed"), 4, /step 1: node "raed" not found in graph \(did you mean "read"\?\)/],
   [steps("node: create", "node: create"), 4, /duplicate step id "create"/],
@@ -67,11 +67,6 @@ const BROKEN_PLANS = [
     steps("node: list", "{node: needy, values: {a: {from: list.items, select: {strategy: match}}}}"),
     4,
     /match needs a filter/,
-  ],
-  [
-    steps("node: list", '{node: needy, values: {a: "{{list.items}}"}}'),
-    4,
-    /is a list; an expression reads single values/,
   ],
   [
     steps("{node: create, expectFailure: {status: [400]}}", "{node: needy, values: {a: {from: create.id}}}"),

@@ -104,7 +104,7 @@ Deno.test("polling repeats until its predicate holds, or says why it stopped", a
     const [repeat, answers, stop, requests, message] of [
       [{ until }, [busy], "max", 50, /never held \(state = "busy"\)/],
       [{ until, interval: "2s", timeout: "5s" }, [busy], "timeout", 3, /timeout of 5s/],
-      [{ until: "nope" }, [busy], "error", 1, /unknown field "nope"/],
+      [{ until: "state > 1" }, [busy], "error", 1, /cannot compare/],
     ]
   ) {
     const { step, calls } = await run({ repeat }, answers);

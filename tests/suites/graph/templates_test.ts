@@ -24,7 +24,7 @@ const SENT = {
     '{"filter": {"y":[1],"z":"<"}, "text": "{\\"y\\":[1],\\"z\\":\\"<\\"}"}',
   ],
   bareString: [{ body: '{"price": {{a}}}' }, { a: "19.90" }, '{"price": 19.90}'],
-  noExponent: [{ body: "[{{a}}]" }, { a: 1e21 }, "[1000000000000000000000]"],
+  noExponent: [{ body: "[{{#a}}{{.n}}{{/a}}]" }, { a: [{ n: 1e21 }] }, "[1000000000000000000000]"],
   conditionals: [{ body: "{{?a}}A{{/a}}{{?b}}B{{/b}}{{?c}}C{{/c}}{{?c|a}}!{{/c|a}}" }, { a: 0, b: [], c: "" }, "AB!"],
   iteration: [{ body: '{{?a}}[{{#a}}{"i": {{@index}}, "s": "{{.sku}}{{b}}"}{{/a}}]{{/a}}', headers: JSON_TYPE }, {
     a: [{ sku: 'x"' }, { sku: "y" }],
@@ -152,7 +152,7 @@ Deno.test("headers merge in order, without regard to case, and optional ones van
   const read = [..."abcde"].map((letter) => got.get(`x-${letter}`));
   assert.deepEqual(read, ["env", "plan", "template", "override", "overlay"]);
   assert.equal(method, "PATCH");
-  assert.equal(got.get("x-key"), "Token k1");
+  assert.equal(got.get("x-key"), "template");
   assert.equal(got.has("x-gone"), false);
   assert.equal(got.has("x-block"), false);
   assert.equal(got.get("x-text"), "zoÃ«");

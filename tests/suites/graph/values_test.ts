@@ -101,7 +101,7 @@ Deno.test("every form of step value", async () => {
     spelledDefault: [{ default: [1] }, [1]],
     raw: [{ default: "{{uuid", raw: true }, "{{uuid"],
     from: [{ from: "list.total" }, 1000],
-    fromNull: [{ from: "list.nothing", default: "unused" }, undefined],
+    fromNull: [{ from: "list.nothing", default: "unused" }, null],
     fromOptional: [{ from: "list.absent" }, undefined],
     fromInput: [{ fromInput: "list.q" }, "query"],
     fromResolved: [{ values: { a: 7, b: { fromResolved: "a" } } }, 7],
@@ -162,7 +162,8 @@ Deno.test("expressions read inputs, outputs and variables, with offsets", async 
     wholeList: [offset([1, 2], "{{a}}"), [1, 2]],
     mixed: [offset(5, "n={{a}}"), "n=5"],
     unset: ["{{env.NOPE}}", /\{\{env.NOPE\}\} is empty/],
-    nulled: ["{{list.nothing}}", /\{\{list.nothing\}\} is null/],
+    wholeNull: ["{{list.nothing}}", null],
+    nulled: ["n={{list.nothing}}", /\{\{list.nothing\}\} is null/],
     halfDay: [offset("2024-02-28", "{{a + 12 hours}}"), /a date moves by whole days/],
     notNumber: [offset("x", "{{a + 1}}"), /needs a number/],
   }, { env: { HOME_CITY: "os" } });
@@ -223,7 +224,7 @@ Deno.test("defaults, {} and conversion by type", async () => {
   });
   assert.deepEqual(Object.keys(inputs("emptied")), ["plain", "listed", "domain"]);
   assert.deepEqual(inputs("typed"), { integer: 42, float: 1.5, boolean: true, date: "2031-05-06", string: 5 });
-  assert.deepEqual(inputs("kept"), { integer: 2, float: "x", boolean: "maybe", date: "2031-05-06" });
+  assert.deepEqual(inputs("kept"), { integer: 2.9, float: "x", boolean: "maybe", date: "2031-05-06" });
   assert.deepEqual(runs.stamps.steps.map((step) => step.inputs.datetime), [
     "2031-05-06T00:00:00Z",
     "2031-05-06T07:00:00Z",

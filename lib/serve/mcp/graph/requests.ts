@@ -25,7 +25,7 @@ const STEP = param.text("A step's id, or a node that the plan calls once.");
 function stepIn({ steps, verification }: Plan, name: string): PlannedStep {
   const all = [...steps, ...verification];
   const exact = all.filter(({ id }) => id === name);
-  const found = exact.length > 0 ? exact : all.filter(({ node }) => node === name);
+  const found = exact.length > 0 ? exact : all.filter(({ node }) => node.name === name);
   if (found.length === 1) return found[0];
   const ids = (found.length > 0 ? found : all).map(({ id }) => id);
   throw problem("unknown-step", `"${name}" names ${counted(found.length, "step")}${suggestion(name, ids, "steps")}`);
@@ -33,9 +33,13 @@ function stepIn({ steps, verification }: Plan, name: string): PlannedStep {
 
 /** A plan of one node with its defaults. It is not validated, since it may lack the steps that the node needs. */
 function planOfNode(context: Context, name: string): Plan {
-  const defaults = context.node(name).inputs.flatMap((input) => (input.default ? [[input.name, input.default]] : []));
-  const steps = [{ id: name, node: name, dependsOn: [], values: dictionary(Object.fromEntries(defaults)) }];
-  return { name, file: "", loaded: { execution: { steps } }, layers: [], steps, verification: [] } as Plan;
+  const { inputs } = context.node(name);
+  const values = dictionary(
+    Object.fromEntries(inputs.flatMap((input) => (input.default ? [[input.name, input.default]] : []))),
+  );
+  const node = context.project.node(name);
+  const steps: PlannedStep[] = node ? [{ id: name, action: { kind: "call" }, node, dependsOn: [], values }] : [];
+  return { name, file: "", loaded: { execution: {} }, layers: [], steps, verification: [], cleanup: [] };
 }
 
 export const REQUEST_TOOLS = {
@@ -59,7 +63,7 @@ export const REQUEST_TOOLS = {
       const plan = saved ? savedPlan(context, saved) : yaml ? draftPlan(context, yaml) : planOfNode(context, name);
       const step = stepIn(plan, name);
       const earlier = run_id === undefined ? undefined : storedRun(context, run_id);
-      const node = context.node(step.node);
+      const { node } = step;
       const stray = Object.keys(inputs ?? {}).find((key) => !inputOf(node, key));
       if (stray) {
         throw problem(
@@ -69,7 +73,7 @@ export const REQUEST_TOOLS = {
       }
       const run = new Run({ seed: seed ?? earlier?.metadata.seed });
       const recorded = (id: string) => earlier?.steps.find(({ stepId }) => stepId === id)?.load();
-      const preview = previewRequest(workspace, run, plan, step, { inputs, recorded });
+      const preview = previewRequest(workspace.newFlow(run, plan), step, { inputs, recorded });
       const redactor = new Redactor(run.secrets);
       redactor.learn(
         Object.fromEntries(Object.entries(preview.inputs).filter(([key]) => !preview.pending.includes(key))),

@@ -2,7 +2,8 @@
 import { problem } from "../../../core/diagnostic.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { commaItems, counted, showValue } from "../../../core/text.ts";
-import { idOf } from "../../../suites/graph/compose/plan.ts";
+import { composeWorkflow, isBase, unfedInputs } from "../../../suites/graph/check/workflows.ts";
+import { allSteps, idOf } from "../../../suites/graph/compose/plan.ts";
 import { readWorkflow } from "../../../suites/graph/compose/workflow.ts";
 import { planYaml } from "../../../suites/graph/compose/write.ts";
 import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
@@ -11,7 +12,6 @@ import type { Workflow } from "../../../suites/graph/format/graph.ts";
 import type { StepFile } from "../../../suites/graph/format/step.ts";
 import { SOURCE_KEYS, type ValueSource } from "../../../suites/graph/format/value.ts";
 import { namesOf, workflowNamed } from "../../../suites/graph/project/graph.ts";
-import { composeWorkflow, isBase, unfedInputs } from "../../../suites/graph/check/workflows.ts";
 import { param } from "../offer.ts";
 import { type Context, fenced, tool } from "./context.ts";
 import { nodePage, nodeTable } from "./nodes.ts";
@@ -52,11 +52,11 @@ export function workflowPage(context: Context, name: string, addons: string[] = 
   const workflow = workflowIn(context, name);
   const plan = workflow.template && isBase(workflow) ? composeWorkflow(project, workflow, { addons }) : undefined;
   const steps: StepFile[] = plan
-    ? [...plan.steps, ...plan.verification]
+    ? allSteps(plan).map(({ node, ...step }) => ({ ...step, node: node.name }))
     : readWorkflow(project.graph, workflow).execution.steps ?? [];
   const rows = steps.map((step, index) => [
     `${index + 1}`,
-    idOf(step),
+    idOf(step, index),
     step.node,
     Object.entries(step.values ?? {}).map(([input, source]) => `${input} ${sourceText(source)}`).join("; "),
     namesOf(project.graph.nodes[step.node ?? ""]?.outputs ?? []).join(", "),
@@ -66,7 +66,7 @@ export function workflowPage(context: Context, name: string, addons: string[] = 
     `# ${inlineText(workflow.name)}`,
     ...workflowTable([workflow]),
     ...titled("## Steps", table(["#", "Step", "Node", "Inputs", "Outputs"], rows)),
-    ...titled("## Inputs that need a value", list((plan ? unfedInputs(project, plan) : []).map(inlineText))),
+    ...titled("## Inputs that need a value", list((plan ? unfedInputs(plan) : []).map(inlineText))),
     ...nodes.map((node) => `#${nodePage(context, node).trim()}`),
   ]);
 }
@@ -137,7 +137,7 @@ export const WORKFLOW_TOOLS = {
       const choice = { choices: choicesFrom(choices), addons: commaItems(addons) };
       const chosen = workflowIn(context, workflow);
       const plan = composeWorkflow(context.project, chosen, choice);
-      const unfed = list(unfedInputs(context.project, plan).map(inlineText));
+      const unfed = list(unfedInputs(plan).map(inlineText));
       const intent = {
         ...plan.loaded.intent,
         description: plan.loaded.intent?.description ?? chosen.description ?? chosen.name,

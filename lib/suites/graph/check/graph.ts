@@ -1,19 +1,19 @@
 /** Checks that the parts of a graph agree: names, defaults, cleanup pairings, tokens and workflow declarations. */
 import { type Diagnostic, distinct } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
+import { parsePlainPredicate } from "../../../expr/parse.ts";
+import { fieldsReadBy } from "../../../expr/reads.ts";
 import type { Domain } from "../format/data.ts";
 import type { Workflow } from "../format/graph.ts";
-import type { Input } from "../format/node.ts";
-import { splitReference } from "../format/value.ts";
-import { namesIn, parsePredicate } from "../language/predicate.ts";
-import { cleanupChain, type Graph, type GraphNode, inputOf, namesOf, outputOf } from "../project/graph.ts";
-import { sameName, workflowNamed } from "../project/graph.ts";
-import { Findings } from "./findings.ts";
+import type { Input, Pairing } from "../format/node.ts";
+import { ProblemList } from "../format/problems.ts";
+import { splitReference, type ValueSource } from "../format/value.ts";
+import { cleanupChain, type Graph, type GraphNode, inputOf, namesOf, outputOf, sameName } from "../project/graph.ts";
+import { workflowNamed } from "../project/graph.ts";
 import { checkSource } from "./source.ts";
 import { checkTokens } from "./tokens.ts";
 
-function checkDefault(graph: Graph, input: Input, found: Findings): void {
-  const source = input.default!;
+function checkDefault(graph: Graph, input: Input, source: ValueSource, found: ProblemList): void {
   if (source.from === undefined) {
     if (source.select) found.error("invalid-selection", "select needs from", spanOf(source, "select"));
     return;
@@ -43,8 +43,7 @@ function checkDefault(graph: Graph, input: Input, found: Findings): void {
   }
 }
 
-function checkCleanup(graph: Graph, node: GraphNode, found: Findings): void {
-  const pairing = node.cleanup!;
+function checkCleanup(graph: Graph, node: GraphNode, pairing: Pairing, found: ProblemList): void {
   const { releasedBy = [] } = pairing;
   const complain = (key: string, message: string): void =>
     found.error("invalid-cleanup", message, spanOf(pairing, key));
@@ -65,8 +64,7 @@ function checkCleanup(graph: Graph, node: GraphNode, found: Findings): void {
   if (chain.length > 1 && chain.at(-1) === node) {
     complain("node", `cleanup cycle: ${namesOf([node, ...chain]).join(" → ")}`);
   }
-  for (const field of pairing.when ? namesIn(parsePredicate(pairing.when)) : []) {
-    const [name] = splitReference(field);
+  for (const name of pairing.when ? fieldsReadBy(parsePlainPredicate(pairing.when)) : []) {
     if (outputOf(node, name)) continue;
     found.unknown(
       "output",
@@ -78,7 +76,7 @@ function checkCleanup(graph: Graph, node: GraphNode, found: Findings): void {
   }
 }
 
-function checkNode(graph: Graph, node: GraphNode, domain: Domain | undefined, found: Findings): void {
+function checkNode(graph: Graph, node: GraphNode, domain: Domain | undefined, found: ProblemList): void {
   for (const [kind, items] of [["input", node.inputs], ["output", node.outputs]] as const) {
     const seen = new Set<string>();
     for (const item of items) {
@@ -91,7 +89,7 @@ function checkNode(graph: Graph, node: GraphNode, domain: Domain | undefined, fo
   for (const input of node.inputs) {
     if (!input.default) continue;
     checkSource(input.default, { node, input, domain }, found);
-    checkDefault(graph, input, found);
+    checkDefault(graph, input, input.default, found);
   }
   for (const output of node.outputs) {
     const { fromInput } = output;
@@ -104,13 +102,13 @@ function checkNode(graph: Graph, node: GraphNode, domain: Domain | undefined, fo
       spanOf(output, "fromInput"),
     );
   }
-  if (node.cleanup) checkCleanup(graph, node, found);
+  if (node.cleanup) checkCleanup(graph, node, node.cleanup, found);
   if (node.oas && node.proto) {
     found.error("invalid-value", "a node takes oas or proto, not both", spanOf(node, "proto"));
   }
 }
 
-function checkWorkflow(graph: Graph, workflow: Workflow, found: Findings): void {
+function checkWorkflow(graph: Graph, workflow: Workflow, found: ProblemList): void {
   const { name, kind, after = [], priority = 0 } = workflow;
   const warn = (key: string, message: string): void =>
     found.warn("odd-workflow", `workflow "${name}": ${message}`, spanOf(workflow, key));
@@ -137,7 +135,7 @@ function checkWorkflow(graph: Graph, workflow: Workflow, found: Findings): void 
 }
 
 export function checkGraph(graph: Graph, domain: Domain | undefined): Diagnostic[] {
-  const found = new Findings();
+  const found = new ProblemList();
   const nodes = Object.values(graph.nodes);
   if (nodes.length === 0) found.warn("no-nodes", "the graph has no nodes", spanOf(graph, "nodes"));
   for (const node of nodes) checkNode(graph, node, domain, found);

@@ -1,15 +1,16 @@
 /** Warns of files that a run opens only when it needs them. They may be made later, or exist on another machine. */
 import { type Diagnostic, type Span, warning } from "../../../core/diagnostic.ts";
 import { kindOf } from "../../../core/files.ts";
-import { dirname, displayPath, resolve } from "../../../core/path.ts";
+import { displayPath } from "../../../core/path.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
-import type { Template } from "../format/template.ts";
 import type { Environment } from "../../../environment/file.ts";
+import type { Template } from "../format/template.ts";
+import { pathFrom } from "../project/files.ts";
 
 /** `name` is relative to the file that `span` is in. */
 function checkFile(what: string, name: string | undefined, span: Span | undefined): Diagnostic[] {
   if (!name || !span) return [];
-  const path = resolve(dirname(span.source.path), name);
+  const path = pathFrom(span, name);
   const kind = kindOf(path);
   if (kind === "file") return [];
   return [
@@ -19,11 +20,11 @@ function checkFile(what: string, name: string | undefined, span: Span | undefine
 
 /** A name with a placeholder is known only to a run. */
 export function checkUploads({ request }: Template): Diagnostic[] {
-  return Object.values(request.multipart ?? {}).flat().flatMap((part) =>
-    part.file?.pattern.every((piece) => typeof piece === "string")
-      ? checkFile("multipart file", part.file.pattern.join(""), spanOf(part, "file"))
-      : []
-  );
+  const parts = Object.values(request.multipart ?? {}).flat().map((holder) => ({ holder, what: "multipart file" }));
+  return [...parts, { holder: request, what: "file" }].flatMap(({ holder, what }) => {
+    const isFixed = holder.file?.parts.every((part) => typeof part === "string");
+    return isFixed ? checkFile(what, holder.file?.text, spanOf(holder, "file")) : [];
+  });
 }
 
 export function checkTlsFiles({ tls, grpc }: Environment): Diagnostic[] {

@@ -1,36 +1,24 @@
 /** The sections of a validation report for layers, plans and their known issues. */
 import { localDate } from "../../../core/clock.ts";
-import { collecting } from "../../../core/diagnostic.ts";
+import { collecting, type Diagnostic, distinct, Problem } from "../../../core/diagnostic.ts";
 import { readSource } from "../../../core/files.ts";
-import { keySpanOf } from "../../../core/shape/mod.ts";
-import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
-import { loadPlan } from "../compose/instantiate.ts";
+import { type Environment, type EnvironmentFile, requireKnownVars } from "../../../environment/file.ts";
 import type { Plan } from "../compose/plan.ts";
+import { type Section, section } from "../format/section.ts";
 import { readLayers } from "../project/files.ts";
-import { listPlans } from "../project/plans.ts";
+import { projectPlans } from "../project/plans.ts";
 import type { Project } from "../project/project.ts";
-import { Findings } from "./findings.ts";
-import { type Section, section } from "./section.ts";
-import { checkSource } from "./source.ts";
+import { checkAgainstEnvironments, varsOfPlan } from "./environment.ts";
+import { checkLayer } from "./layer.ts";
+import { loadPlan } from "./load.ts";
+import { rowsOf } from "./rows.ts";
 
-export function layersSection({ graph, domain }: Project, folder: string): Section {
+export function layersSection(project: Project, folder: string): Section {
   return section("Layers", (problems) => {
-    const layers = readLayers(folder, problems);
-    const found = new Findings();
-    const inputs = Object.values(graph.nodes).flatMap((node) => node.inputs.map((input) => ({ node, input, domain })));
-    const keysOf = ({ node, input }: typeof inputs[number]): string[] => [input.name, `${node.name}.${input.name}`];
-    for (const { name, inputs: values = {} } of layers.values()) {
-      for (const [key, source] of Object.entries(values)) {
-        const matching = inputs.filter((one) => keysOf(one).includes(key));
-        for (const context of matching) checkSource(source, context, found);
-        if (matching.length > 0) continue;
-        const message = `layer "${name}": "${key}" matches no node input${suggestion(key, inputs.flatMap(keysOf))}`;
-        found.error("unknown-input", message, keySpanOf(values, key));
-      }
-    }
-    problems.push(...found.all);
-    return counted(layers.size, "layer");
+    const layers = [...readLayers(folder, problems).values()];
+    problems.push(...layers.flatMap((layer) => checkLayer(project, layer)));
+    return counted(layers.length, "layer");
   });
 }
 
@@ -50,21 +38,49 @@ export function knownIssueNotes({ name, loaded, steps }: Plan): string[] {
   );
 }
 
-export function planSections(project: Project, folders: readonly string[]): Section[] {
+export async function planSections(project: Project, environments: readonly Environment[]): Promise<Section[]> {
   const notes: string[] = [];
-  const plans = section("Plans", (problems) => {
-    const entries = listPlans(folders);
-    let recipes = 0;
-    for (const { name, path } of entries) {
-      collecting(problems, () => {
-        const source = readSource(path);
-        if (/^["']?kind["']?\s*:/m.test(source.text)) recipes++;
-        notes.push(...knownIssueNotes(loadPlan(project, name, source, {}, problems)));
-      });
-    }
-    return `${counted(entries.length, "file")}, ${counted(recipes, "recipe")}`;
-  });
-  return notes.length > 0
-    ? [plans, { name: "Known issues", detail: counted(notes.length, "entry", "entries"), diagnostics: [], notes }]
-    : [plans];
+  const problems: Diagnostic[] = [];
+  const entries = collecting(problems, () => projectPlans(project.manifest)) ?? [];
+  let recipes = 0;
+  for (const { name, path } of entries) {
+    const plan = collecting(problems, () => {
+      const source = readSource(path);
+      if (/^["']?kind["']?\s*:/m.test(source.text)) recipes++;
+      return loadPlan(project, name, source, {}, problems);
+    });
+    if (!plan) continue;
+    notes.push(...knownIssueNotes(plan));
+    problems.push(...await checkSurroundings(plan, environments));
+  }
+  const detail = `${counted(entries.length, "file")}, ${counted(recipes, "recipe")}`;
+  const plans = { name: "Plans", detail, diagnostics: distinct(problems) };
+  if (notes.length === 0) return [plans];
+  return [plans, { name: "Known issues", detail: counted(notes.length, "entry", "entries"), diagnostics: [], notes }];
+}
+
+/** What only shows beside a plan's data rows and the environments. A name need be in only one environment. */
+export async function checkSurroundings(plan: Plan, environments: readonly Environment[]): Promise<Diagnostic[]> {
+  const found = checkAgainstEnvironments(plan, environments);
+  try {
+    await rowsOf(plan);
+  } catch (thrown) {
+    if (!(thrown instanceof Problem)) throw thrown;
+    found.push(...thrown.diagnostics);
+  }
+  return found;
+}
+
+/** Throws if a `--var` is read by neither the environment file nor any plan of the project. */
+export function requireProjectVars(
+  project: Project,
+  file: EnvironmentFile | undefined,
+  vars: Readonly<Record<string, string>>,
+): void {
+  const known = [...file?.knownVars ?? []];
+  if (Object.keys(vars).every((name) => known.includes(name))) return;
+  for (const { name, path } of collecting([], () => projectPlans(project.manifest)) ?? []) {
+    known.push(...collecting([], () => varsOfPlan(loadPlan(project, name, readSource(path)))) ?? []);
+  }
+  requireKnownVars(vars, known);
 }

@@ -3,35 +3,41 @@ import { collecting, type Diagnostic, distinct, error, hasErrors, warning } from
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
+import { type Environment, readEnvironmentFile } from "../../../environment/file.ts";
+import { Target } from "../../../environment/target.ts";
 import { contractSections } from "../contract/checks.ts";
-import { scriptLine } from "../execute/outputs.ts";
 import type { Domain } from "../format/data.ts";
-import type { Template } from "../format/template.ts";
-import { readEnvironmentFile } from "../../../environment/file.ts";
+import { type Section, section } from "../format/section.ts";
+import { scriptLine, type Template } from "../format/template.ts";
+import { NO_TEMPLATE } from "../project/bound.ts";
 import { readDomain, readTemplates, readVisualizers } from "../project/files.ts";
 import { type Graph, readGraph } from "../project/graph.ts";
 import { type Manifest, readManifest } from "../project/manifest.ts";
 import { Project } from "../project/project.ts";
-import { Target } from "../../../environment/target.ts";
+import { environmentPath } from "../project/target.ts";
 import { checkGraph } from "./graph.ts";
 import { checkTlsFiles, checkUploads } from "./named_files.ts";
-import { layersSection, planSections } from "./plans.ts";
-import { type Section, section } from "./section.ts";
+import { layersSection, planSections, requireProjectVars } from "./plans.ts";
 import { checkAdapter, checkPlaceholders } from "./templates.ts";
 import { workflowSections } from "./workflows.ts";
 
-function environmentSection(manifest: Manifest, nodes: string[], vars: Record<string, string>): Section {
+/** Adds each environment that builds to `built`. */
+function environmentSection(
+  manifest: Manifest,
+  nodes: string[],
+  vars: Record<string, string>,
+  built: Environment[],
+): Section {
   return section("Environment", (problems) => {
-    const { isMulti, names, build } = readEnvironmentFile(
-      manifest.environment!,
-      problems,
-      spanOf(manifest, "environment"),
-    );
+    const path = environmentPath(manifest, undefined);
+    const file = readEnvironmentFile(path, problems, spanOf(manifest, "environment"));
+    const { isMulti, names, build } = file;
     const missing: Diagnostic[] = [];
     for (const name of names) {
       collecting(problems, () => {
         const environment = build(isMulti ? name : undefined, vars);
         problems.push(...new Target(environment).check(nodes));
+        built.push({ ...environment, file });
         missing.push(...checkTlsFiles(environment));
       });
     }
@@ -52,7 +58,7 @@ async function checkScripts(templates: Iterable<Template>): Promise<Diagnostic[]
   if (scripted.length === 0) return [];
   const { luaSyntaxError } = await import("../lua/mod.ts");
   return scripted.flatMap((template) => {
-    const fault = luaSyntaxError(template.response!.transform!);
+    const fault = luaSyntaxError(template.response?.transform ?? "");
     return fault
       ? [error("lua-syntax", `Lua syntax error in the transform: ${fault.message}`, scriptLine(template, fault.line))]
       : [];
@@ -73,9 +79,10 @@ export async function validateGraph(
   paths: GraphPaths,
 ): Promise<{ sections: Section[]; graph?: Graph; project?: Project }> {
   const read: { domain?: Domain; graph?: Graph } = {};
-  const sections = paths.domain === undefined ? [] : [section("Domain", (problems) => {
-    const { concepts = {}, types = {}, valuePools = {} } =
-      (read.domain = readDomain(paths.domain!, problems, spanOf(manifest, "domain"))) ?? {};
+  const { domain: domainPath } = paths;
+  const sections = domainPath === undefined ? [] : [section("Domain", (problems) => {
+    read.domain = readDomain(domainPath, problems, spanOf(manifest, "domain"));
+    const { concepts = {}, types = {}, valuePools = {} } = read.domain ?? {};
     const counts = Object.entries({ concept: concepts, type: types, "value pool": valuePools });
     return read.domain && counts.map(([noun, all]) => counted(Object.keys(all).length, noun)).join(", ");
   })];
@@ -90,7 +97,7 @@ export async function validateGraph(
     return counted(Object.keys(read.graph.nodes).length, "node");
   }));
   const { graph, domain } = read;
-  if (!graph || hasErrors(sections.at(-1)!.diagnostics)) return { sections, graph };
+  if (!graph || hasErrors(sections.at(-1)?.diagnostics ?? [])) return { sections, graph };
   const problems: Diagnostic[] = [];
   const templates = paths.templates
     ? readTemplates(paths.templates, problems, spanOf(manifest, "templates"))
@@ -103,9 +110,7 @@ export async function validateGraph(
     const nodes = Object.values(graph.nodes).filter((node) => hasTemplates || templates.has(node.adapter));
     problems.push(...nodes.flatMap((node) => checkAdapter(project, node)), ...await checkScripts(templates.values()));
     problems.push(...[...templates.values()].flatMap(checkUploads));
-    const placeholders = nodes.flatMap((node) =>
-      templates.has(node.adapter) ? checkPlaceholders(node, templates.get(node.adapter)!) : []
-    );
+    const placeholders = nodes.flatMap((node) => checkPlaceholders(node, templates.get(node.adapter) ?? NO_TEMPLATE));
     sections.push({
       name: "Adapter outputs",
       detail: counted(templates.size, "template"),
@@ -139,16 +144,23 @@ export async function validateProject(manifestPath: string, vars: Record<string,
   const { manifest } = read;
   if (!manifest) return sections;
   const { graph, project, sections: ofGraph } = await validateGraph(manifest, { ...manifest, oas: undefined });
-  if (manifest.environment) sections.push(environmentSection(manifest, Object.keys(graph?.nodes ?? {}), vars));
-  if (manifest.domain) sections.push(ofGraph.shift()!);
+  const environments: Environment[] = [];
+  const nodes = Object.keys(graph?.nodes ?? {});
+  if (manifest.environment) sections.push(environmentSection(manifest, nodes, vars, environments));
+  if (manifest.domain) sections.push(...ofGraph.splice(0, 1));
   const { visualizers, layers, plans } = manifest;
   if (visualizers) sections.push(visualizersSection(visualizers, graph));
   sections.push(...ofGraph);
   if (!project) return sections;
+  const ofVars = section("Vars", () => {
+    requireProjectVars(project, environments.at(0)?.file, vars);
+    return undefined;
+  });
+  if (ofVars.diagnostics.length > 0) sections.push(ofVars);
   return [
     ...sections,
     ...workflowSections(project),
     ...layers ? [layersSection(project, layers)] : [],
-    ...plans ? planSections(project, plans) : [],
+    ...plans ? await planSections(project, environments) : [],
   ];
 }

@@ -1,22 +1,27 @@
 /** Checks one step against its node. */
 import { keySpanOf, spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import { lowestStatus } from "../../../transport/status.ts";
 import { isMarker } from "../compose/autowire.ts";
+import { ANY_TYPE } from "../compose/bind.ts";
 import type { PlannedStep } from "../compose/plan.ts";
+import { expectsSuccess } from "../format/assertion.ts";
+import { isOutputName } from "../format/controls.ts";
+import type { ProblemList } from "../format/problems.ts";
+import { elementType } from "../format/types.ts";
 import { splitReference } from "../format/value.ts";
-import { elementType } from "../language/values.ts";
+import type { BoundNode } from "../project/bound.ts";
 import { type GraphNode, inputOf, namesOf, outputOf } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
-import type { Findings } from "./findings.ts";
+import { checkUploads } from "./named_files.ts";
 import { checkSelect, checkSource } from "./source.ts";
+import { checkPlaceholders } from "./templates.ts";
 
 function checkValues(
   { domain }: Project,
   step: PlannedStep,
   node: GraphNode,
   allowUnfed: boolean,
-  found: Findings,
+  found: ProblemList,
 ): void {
   for (const name in step.values) {
     const source = step.values[name];
@@ -57,20 +62,19 @@ function checkValues(
   }
 }
 
-function checkRepeat({ repeat }: PlannedStep, node: GraphNode, found: Findings): void {
+function checkRepeat({ repeat }: PlannedStep, node: BoundNode, found: ProblemList): void {
   if (!repeat) return;
   const complain = (key: string, message: string): void => found.error("invalid-repeat", message, spanOf(repeat, key));
-  if (node.cleanup) {
+  if (node.pairing) {
     found.error("invalid-repeat", `${node.name} has a cleanup pairing, so it cannot repeat`, spanOf(repeat));
   }
   const { next = {}, collect = [] } = repeat;
-  for (
-    const [key, name] of [...Object.values(next).map((one) => ["next", one]), ...collect.map((one) => ["collect", one])]
-  ) {
+  const cursors = Object.values(next).filter(isOutputName).map((name) => ({ key: "next", name }));
+  for (const { key, name } of [...cursors, ...collect.map((name) => ({ key: "collect", name }))]) {
     const type = outputOf(node, name)?.type;
     if (!type) {
       found.unknown("output", `${node.name} has no output "${name}"`, name, namesOf(node.outputs), spanOf(repeat, key));
-    } else if (key === "collect" && !elementType(type) && !["integer", "float", "number"].includes(type)) {
+    } else if (key === "collect" && !elementType(type) && !["integer", "float", "number", ANY_TYPE].includes(type)) {
       complain(key, `collect gathers lists and numbers, but "${name}" is ${type}`);
     }
   }
@@ -79,33 +83,36 @@ function checkRepeat({ repeat }: PlannedStep, node: GraphNode, found: Findings):
   }
 }
 
-function checkAssertions(step: PlannedStep, node: GraphNode, found: Findings): void {
-  for (const assertion of step.assertions?.mechanical ?? []) {
+function checkAssertions(step: PlannedStep, node: BoundNode, found: ProblemList): void {
+  const assertions = step.assertions?.mechanical ?? [];
+  const mayBeRefused = step.expectFailure || assertions.some((one) => one.type === "status" && !expectsSuccess(one));
+  const readsOutputs = !mayBeRefused && !node.template.response?.transform;
+  for (const assertion of assertions) {
     const { type, expect, path = "", raw } = assertion;
-    if (step.expectFailure && type === "status" && lowestStatus(expect!)! < 400) {
+    if (step.expectFailure && expectsSuccess(assertion)) {
       found.error(
         "invalid-assertion",
         `a step with expectFailure cannot also expect status ${expect}`,
         spanOf(assertion, "expect"),
       );
     }
-    if (type === "schema" && !node.oas?.operationId) {
+    if (type === "schema" && !node.oas?.operationId && !node.isInline) {
       const message = `the schema assertion has nothing to check against: ${node.name} is linked to no operation`;
       found.error("invalid-assertion", message, spanOf(assertion), "give the node oas: {operationId: …} in the graph");
     }
     // A misspelt output is always absent, so this assertion would pass whatever the API did.
-    if (type !== "fieldAbsent" || raw || step.expectFailure) continue;
+    if (type !== "fieldAbsent" || raw || !readsOutputs) continue;
     const [name] = splitReference(path.replace(/^\$\./, ""));
     if (/^\w+$/.test(name) && !outputOf(node, name)) {
       const message = `fieldAbsent reads outputs, and ${node.name} has no output "${name}"${
         suggestion(name, namesOf(node.outputs))
       }`;
-      found.warn("vacuous-assertion", message, spanOf(assertion, "path"), "add raw: true to check the response body");
+      found.error("vacuous-assertion", message, spanOf(assertion, "path"), "add raw: true to check the response body");
     }
   }
 }
 
-function checkFuzz({ fuzz }: PlannedStep, node: GraphNode, found: Findings): void {
+function checkFuzz({ fuzz }: PlannedStep, node: GraphNode, found: ProblemList): void {
   if (!fuzz) return;
   const named = [
     ...fuzz.inputs?.map((name) => ({ name, span: spanOf(fuzz, "inputs") })) ?? [],
@@ -118,11 +125,22 @@ function checkFuzz({ fuzz }: PlannedStep, node: GraphNode, found: Findings): voi
   }
 }
 
-export function checkStep(project: Project, step: PlannedStep, allowUnfed: boolean, found: Findings): void {
-  const node = project.graph.nodes[step.node];
+function checkOwnCleanup({ node: { pairing } }: PlannedStep, found: ProblemList): void {
+  const values = pairing?.written?.values;
+  if (!pairing || !values) return;
+  for (const name of Object.keys(values).filter((one) => !inputOf(pairing.node, one))) {
+    const message = `${pairing.node.name} has no input "${name}"`;
+    found.unknown("input", message, name, namesOf(pairing.node.inputs), keySpanOf(values, name));
+  }
+}
+
+export function checkStep(project: Project, step: PlannedStep, allowUnfed: boolean, found: ProblemList): void {
+  const { node } = step;
   checkValues(project, step, node, allowUnfed, found);
   for (const name in step.selections) checkSelect(step.selections[name], found);
   checkRepeat(step, node, found);
   checkAssertions(step, node, found);
   checkFuzz(step, node, found);
+  checkOwnCleanup(step, found);
+  if (step.request) found.all.push(...checkPlaceholders(node, node.template), ...checkUploads(node.template));
 }

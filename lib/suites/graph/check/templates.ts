@@ -1,28 +1,28 @@
 /** Checks that a node and its template agree. */
 import type { Diagnostic } from "../../../core/diagnostic.ts";
 import { keySpanOf, spanOf } from "../../../core/shape/mod.ts";
-import { suggestion } from "../../../core/suggest.ts";
-import type { Fillable } from "../format/form.ts";
-import type { Template } from "../format/template.ts";
-import { solePlaceholder, usesIn } from "../language/pattern.ts";
+import { nearest, suggestion } from "../../../core/suggest.ts";
+import { solePlaceholder } from "../../../expr/parse.ts";
+import { inputUses } from "../../../expr/template.ts";
+import { ProblemList } from "../format/problems.ts";
+import { type Template, textsOf } from "../format/template.ts";
 import { type GraphNode, inputOf, namesOf, outputOf } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
-import { Findings } from "./findings.ts";
 
-function checkProtocol(node: GraphNode, { protocol, request, adapter }: Template, found: Findings): void {
+function checkProtocol(node: GraphNode, { protocol, request, adapter }: Template, found: ProblemList): void {
   const declared = node.proto && `${node.proto.service}/${node.proto.method}`;
   const complain = (message: string): void =>
     found.error("protocol-mismatch", message, spanOf(node, declared ? "proto" : "adapter"));
   if (declared && protocol !== "grpc") {
     complain(`${node.name} has proto, but its template "${adapter}" is not protocol: grpc`);
-  } else if (declared && declared !== request.rpc!.replace(/^\//, "")) {
+  } else if (declared && declared !== request.rpc?.replace(/^\//, "")) {
     complain(`${node.name} names ${declared}, but its template calls ${request.rpc}`);
   } else if (node.oas && protocol === "grpc") {
     complain(`${node.name} has oas, but its template "${adapter}" is for gRPC`);
   }
 }
 
-function checkOutputs(node: GraphNode, { adapter, response = {} }: Template, found: Findings): void {
+function checkOutputs(node: GraphNode, { adapter, response = {} }: Template, found: ProblemList): void {
   const { extract = {}, transform } = response;
   for (const output of node.outputs) {
     const isExtracted = Object.hasOwn(extract, output.name);
@@ -74,11 +74,12 @@ function checkOutputs(node: GraphNode, { adapter, response = {} }: Template, fou
 
 /** What a run needs of a node: a template, for the same protocol, that gives its outputs. */
 export function checkAdapter(project: Project, node: GraphNode): Diagnostic[] {
-  const found = new Findings();
+  const found = new ProblemList();
   const template = project.templates.get(node.adapter);
   if (template) {
     checkProtocol(node, template, found);
     checkOutputs(node, template, found);
+    checkMisspelt(node, template, found);
   } else {
     const hint = suggestion(node.adapter, project.templates.keys());
     const advice = `a file in the templates folder must say adapter: ${node.adapter}`;
@@ -87,37 +88,30 @@ export function checkAdapter(project: Project, node: GraphNode): Diagnostic[] {
   return found.all;
 }
 
-/** Every fillable text of a request, under its key. A `field` is left out when its sole placeholder has no value. */
-export function fillablesOf({ request }: Template): { key: string; text: Fillable; isField: boolean }[] {
-  const parts = Object.values(request.multipart ?? {}).flat().flatMap((part) => Object.values(part));
-  const fields = { headers: request.headers, metadata: request.metadata, form: request.form, multipart: parts };
-  return [
-    ...(["path", "body", "message"] as const).flatMap((key) =>
-      request[key] ? [{ key, text: request[key], isField: false }] : []
-    ),
-    ...Object.entries(fields).flatMap(([key, all]) =>
-      Object.values<Fillable>(all ?? {}).map((text) => ({ key, text, isField: true }))
-    ),
-  ];
+/** A placeholder that may be left out, and that names no input but nearly names one, would drop that input unnoticed. */
+function checkMisspelt(node: GraphNode, template: Template, found: ProblemList): void {
+  const uses = textsOf(template).flatMap(({ key, text }) => inputUses(text.parts).map(({ name }) => ({ key, name })));
+  const unused = namesOf(node.inputs).filter((name) => !uses.some((use) => use.name === name));
+  for (const { key, name } of unused.length > 0 ? uses : []) {
+    const meant = inputOf(node, name) ? undefined : nearest(name, unused);
+    if (meant === undefined || name.length < 3) continue;
+    const message = `{{${name}}} in the ${key} is not an input of ${node.name} (did you mean "${meant}"?)`;
+    found.error("unknown-input", message, spanOf(template.request, key));
+  }
 }
 
 /** Placeholders that no input fills, and optional inputs whose absence would fail the request. */
 export function checkPlaceholders(node: GraphNode, template: Template): Diagnostic[] {
-  const found = new Findings();
-  for (const { key, text, isField } of fillablesOf(template)) {
-    const mayVanish = isField && solePlaceholder(text.pattern) !== undefined;
-    for (const { name, as, guarded } of usesIn(text.pattern)) {
+  const found = new ProblemList();
+  for (const { key, text, isField } of textsOf(template)) {
+    const mayVanish = isField && solePlaceholder(text.parts) !== undefined;
+    for (const { name, as, guarded } of inputUses(text.parts)) {
       const input = inputOf(node, name);
       const span = spanOf(template.request, key);
       if (guarded || mayVanish || as === "gate") continue;
       if (!input) {
-        found.unknown(
-          "input",
-          `{{${name}}} in the ${key} is not an input of ${node.name}`,
-          name,
-          namesOf(node.inputs),
-          span,
-        );
+        const message = `{{${name}}} in the ${key} is not an input of ${node.name}`;
+        found.unknown("input", message, name, namesOf(node.inputs), span);
       } else if (input.optional && !input.default) {
         const message = `the optional input "${name}" of ${node.name} has no default, and the ${key} fails without it`;
         found.warn("unguarded-input", message, span, `wrap that part in {{?${name}}}…{{/${name}}}`);

@@ -1,7 +1,7 @@
 /** Checks `requires` and `satisfies`: every token has a source, and they form no cycle. */
 import { spanOf } from "../../../core/shape/mod.ts";
 import { type Graph, type GraphNode, namesOf, satisfiers } from "../project/graph.ts";
-import type { Findings } from "./findings.ts";
+import type { ProblemList } from "../format/problems.ts";
 
 /** A depth-first search with its own stack, since a chain of tokens may be as long as the graph. */
 function findCycle(nodes: GraphNode[], sources: Map<string, GraphNode[]>): GraphNode[] | undefined {
@@ -12,8 +12,7 @@ function findCycle(nodes: GraphNode[], sources: Map<string, GraphNode[]>): Graph
       : (node.requires ?? []).flatMap((token) => sources.get(token) ?? []).filter((other) => other !== node);
   for (const start of nodes) {
     const stack = state.has(start) ? [] : [{ node: start, pending: needs(start) }];
-    while (stack.length > 0) {
-      const top = stack.at(-1)!;
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
       const next = top.pending.pop();
       state.set(top.node, next ? "open" : "done");
       if (!next) stack.pop();
@@ -27,7 +26,7 @@ function findCycle(nodes: GraphNode[], sources: Map<string, GraphNode[]>): Graph
   return undefined;
 }
 
-export function checkTokens(graph: Graph, found: Findings): void {
+export function checkTokens(graph: Graph, found: ProblemList): void {
   const nodes = Object.values(graph.nodes);
   const sources = satisfiers(graph);
   const warned = new Set<string>();

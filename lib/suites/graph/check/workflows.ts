@@ -6,14 +6,14 @@ import { decode, spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
 import { isMarker } from "../compose/autowire.ts";
-import { instantiate } from "../compose/instantiate.ts";
 import type { Plan } from "../compose/plan.ts";
 import { composeRecipe } from "../compose/recipe.ts";
 import { readWorkflow, workflowPath } from "../compose/workflow.ts";
 import type { Workflow } from "../format/graph.ts";
 import { planFile, type RecipeFile } from "../format/plan.ts";
+import { type Section, section } from "../format/section.ts";
 import type { Project } from "../project/project.ts";
-import { type Section, section } from "./section.ts";
+import { checkedPlan } from "./load.ts";
 
 type Choice = Pick<RecipeFile["selection"], "choices" | "addons">;
 
@@ -37,17 +37,14 @@ export function composeWorkflow(
     choices: { ...Object.fromEntries(firsts), ...choice.choices },
   };
   const loaded = composeRecipe(project.graph, { kind: "recipe", selection }, warnings);
-  return instantiate(project, { name: workflow.name, file: workflowPath(project.graph, workflow), loaded }, [], {
-    allowUnfed: true,
-  }, warnings);
+  const about = { name: workflow.name, file: workflowPath(project.graph, workflow), loaded };
+  return checkedPlan(project, about, { allowUnfed: true, hasRows: true }, warnings);
 }
 
 /** The inputs, as `step.input`, that nothing feeds: required ones with no source, and `AUTOWIRE`s left over. */
-export function unfedInputs({ graph }: Project, { steps }: Plan): string[] {
+export function unfedInputs({ steps }: Plan): string[] {
   return steps.flatMap(({ id, node, values, rawBody }) =>
-    graph.nodes[node].inputs.filter(({ name, optional }) =>
-      name in values ? isMarker(values[name]) : !optional && !rawBody
-    )
+    node.inputs.filter(({ name, optional }) => name in values ? isMarker(values[name]) : !optional && !rawBody)
       .map(({ name }) => `${id}.${name}`)
   );
 }
@@ -69,7 +66,8 @@ function checkAddon(project: Project, addon: Workflow, problems: Diagnostic[]): 
       )
     ) {
       try {
-        return void composeWorkflow(project, base, { ...choice, addons }, problems);
+        composeWorkflow(project, base, { ...choice, addons }, problems);
+        return;
       } catch (thrown) {
         if (!(thrown instanceof Problem)) throw thrown;
         if (thrown.code !== "no-anchor" && addons.length === 1) closest ??= thrown.diagnostics;

@@ -38,11 +38,12 @@ export function spliceAddons(graph: Graph, names: readonly string[], draft: Draf
   addons.forEach(({ addon, span }, index) => {
     const { after = [] } = addon;
     const node = after.find((name) => draft.steps.some((step) => step.node === name));
-    if (node === undefined) {
+    const lastOnNode = draft.steps.findLast((step) => step.node === node);
+    if (node === undefined || !lastOnNode) {
       const why = after.length > 0 ? `goes after ${after.join(" or ")}, which this plan does not run` : "has no after";
       throw problem("no-anchor", `the addon "${addon.name}" ${why}`, { span: span ?? spanOf(addon, "after") });
     }
-    const anchor = attached.get(node) ?? draft.steps.findLast((step) => step.node === node)!.id;
+    const anchor = attached.get(node) ?? lastOnNode.id;
     const written = draftOf(readWorkflow(graph, addon, warnings));
     const rename = (id: string): string => (written.steps.some((step) => step.id === id) ? `inc${index}_${id}` : id);
     const part = {

@@ -3,9 +3,10 @@ import { own } from "../../../core/json.ts";
 import { dictionary, originOf, spanOf, withOrigin } from "../../../core/shape/mod.ts";
 import type { Layer } from "../format/data.ts";
 import type { Input } from "../format/node.ts";
+import type { ProblemList } from "../format/problems.ts";
 import { isEmpty, SOURCE_KEYS, splitReference } from "../format/value.ts";
 import { type Graph, type GraphNode, outputOf } from "../project/graph.ts";
-import type { Findings } from "../check/findings.ts";
+import type { Naming } from "./names.ts";
 import { prerequisites } from "./order.ts";
 import type { BoundSource, PlannedStep } from "./plan.ts";
 import { referencesOf } from "./references.ts";
@@ -35,77 +36,77 @@ function overEmpty(empty: BoundSource, fallback: BoundSource | undefined): Bound
 }
 
 /** Adds the steps that a step reads to those that it depends on. */
-export function linkReferences(step: PlannedStep): void {
-  for (const { step: id } of referencesOf(step)) {
-    if (id === step.id || step.dependsOn.includes(id)) continue;
-    step.dependsOn = withOrigin(step.dependsOn.concat(id), originOf(step.dependsOn));
-  }
+export function linkReferences(step: PlannedStep, naming: Naming): void {
+  const read = referencesOf(step, naming).map((reference) => reference.step);
+  step.reads = [...new Set(read)].filter((id) => id !== step.id);
+  const added = step.reads.filter((id) => !step.dependsOn.includes(id));
+  if (added.length > 0) step.dependsOn = withOrigin([...step.dependsOn, ...added], originOf(step.dependsOn));
 }
 
-/** Binds defaults in the order that steps are written, then for verification steps. */
-export class Binder {
+/** Applies defaults in the order that steps are written, then to verification steps. */
+export class Defaults {
   #byId: Map<string, PlannedStep>;
+  /** By node's name, the steps that are meant to succeed. */
   #onNode: Map<string, PlannedStep[]>;
-  /** Per node, the steps already bound. */
+  /** By node's name, those of them that already have their defaults. */
   #earlier = new Map<string, PlannedStep[]>();
-  #bound = new Set<string>();
-  /** Until some step depends on one written after it, no earlier step can depend on the one being bound. */
+  #done = new Set<string>();
+  /** Until some step depends on one written after it, no earlier step can depend on the present one. */
   #looksAhead = false;
 
   constructor(
     readonly graph: Graph,
     readonly layers: readonly Layer[],
     readonly steps: PlannedStep[],
-    readonly found: Findings,
+    readonly naming: (step: PlannedStep) => Naming,
+    readonly found: ProblemList,
   ) {
     this.#byId = new Map(steps.map((step) => [step.id, step]));
-    this.#onNode = Map.groupBy(steps.filter((step) => !step.expectFailure), (step) => step.node);
-    steps.forEach(linkReferences);
+    this.#onNode = Map.groupBy(steps.filter((step) => !step.expectFailure), (step) => step.node.name);
+    for (const step of steps) linkReferences(step, naming(step));
   }
 
-  bind(step: PlannedStep, isVerification: boolean): void {
-    const node = this.graph.nodes[step.node];
-    const given = step.values;
-    for (const input of node.inputs) {
-      const written = given[input.name];
-      if (written && (!isEmpty(written) || input.optional)) continue;
-      const fallback = layeredDefault(node, input, this.layers);
-      const source = written
-        ? overEmpty(written, fallback)
-        : fallback
-        ? this.#boundFrom(fallback, step, input)
-        : undefined;
-      const byName = !source && isVerification ? this.#lastWithOutput(input.name) : undefined;
-      if (source ?? byName) step.values = dictionary(step.values, { [input.name]: source ?? byName! });
+  apply(step: PlannedStep, isVerification: boolean): void {
+    const { node, values: given } = step;
+    for (const input of node.isInline ? [] : node.inputs) {
+      const source = this.#sourceFor(step, input, isVerification);
+      if (source) step.values = dictionary(step.values, { [input.name]: source });
     }
-    if (isVerification || step.values !== given) linkReferences(step);
+    if (isVerification || step.values !== given) linkReferences(step, this.naming(step));
     if (isVerification) return;
-    this.#looksAhead ||= step.dependsOn.some((id) => !this.#bound.has(id));
-    this.#bound.add(step.id);
-    if (!step.expectFailure) {
-      (this.#earlier.get(step.node) ?? this.#earlier.set(step.node, []).get(step.node)!).push(step);
-    }
+    this.#looksAhead ||= step.dependsOn.some((id) => !this.#done.has(id));
+    this.#done.add(step.id);
+    if (step.expectFailure) return;
+    const earlier = this.#earlier.get(node.name) ?? [];
+    earlier.push(step);
+    this.#earlier.set(node.name, earlier);
   }
 
-  #lastWithOutput(name: string): BoundSource | undefined {
-    const producer = this.steps.findLast((step) => !step.expectFailure && outputOf(this.graph.nodes[step.node], name));
-    return producer && { from: `${producer.id}.${name}` };
+  /** Nothing if what the step writes stands, or if there is no default. */
+  #sourceFor(step: PlannedStep, input: Input, isVerification: boolean): BoundSource | undefined {
+    const written = step.values[input.name];
+    if (written && (!isEmpty(written) || input.optional)) return undefined;
+    const fallback = layeredDefault(step.node, input, this.layers);
+    if (written) return overEmpty(written, fallback);
+    if (fallback) return this.#fromStep(fallback, step, input);
+    if (!isVerification) return undefined;
+    const producer = this.steps.findLast((other) => !other.expectFailure && outputOf(other.node, input.name));
+    return producer && { from: `${producer.id}.${input.name}` };
   }
 
-  /** A default names a node; the plan needs a step. */
-  #boundFrom(source: BoundSource, step: PlannedStep, input: Input): BoundSource {
+  /** A default names a node, where the plan needs a step. */
+  #fromStep(source: BoundSource, step: PlannedStep, input: Input): BoundSource {
     if (source.from === undefined) return source;
     const [node, output] = splitReference(source.from);
     const isFree = (other: PlannedStep): boolean => other !== step && !prerequisites(other, this.#byId).has(step.id);
     const producer = this.#earlier.get(node)?.findLast((other) => !this.#looksAhead || isFree(other)) ??
       this.#onNode.get(node)?.find(isFree) ?? this.#onNode.get(node)?.find((other) => other !== step) ??
-      (this.graph.nodes[node] ? undefined : this.#byId.get(node));
+      (node in this.graph.nodes ? undefined : this.#byId.get(node));
     if (producer) return { ...source, from: `${producer.id}.${output}` };
     const message =
       `step "${step.id}": input "${input.name}" defaults to ${source.from}, but no other step runs ${node}`;
-    const advice = `add a ${node} step that should succeed, or give ${input.name} a value${
-      input.optional ? " ({} leaves it out)" : ""
-    }`;
+    const orLeaveOut = input.optional ? " ({} leaves it out)" : "";
+    const advice = `add a ${node} step that should succeed, or give ${input.name} a value${orLeaveOut}`;
     this.found.error("unfed-default", message, spanOf(step, "node"), advice);
     return { leftOut: true };
   }

@@ -1,20 +1,23 @@
 /** Turns a step's `mutations:` into sibling steps, each with its own copy of the steps before it if isolated. */
 import { dictionary, originOf, spanOf, withOrigin } from "../../../core/shape/mod.ts";
-import type { Mutation } from "../format/step.ts";
-import type { Findings } from "../check/findings.ts";
+import type { Mutation } from "../format/controls.ts";
+import type { ProblemList } from "../format/problems.ts";
 import { linkReferences } from "./defaults.ts";
+import type { Naming } from "./names.ts";
 import { prerequisites } from "./order.ts";
 import type { PlannedStep } from "./plan.ts";
 import { renamed } from "./references.ts";
 
 /** A step with only what makes its request: the base of a mutation, a fuzz case or a copy. */
 export function withoutVariants(step: PlannedStep): PlannedStep {
-  const { mutations: _, mutationScope: _scope, isGoal: _goal, fuzz: _fuzz, ...rest } = step;
+  const { mutations: _, mutationScope: _scope, isGoal: _goal, fuzz: _fuzz, snapshot: _snapshot, ...rest } = step;
   return rest;
 }
 
-function siblingOf(parent: PlannedStep, mutation: Mutation): PlannedStep {
-  const { assertions: _, repeat: _repeat, retry: _retry, knownIssue: _issue, ...base } = withoutVariants(parent);
+function siblingOf(parent: PlannedStep, mutation: Mutation, naming: Naming): PlannedStep {
+  const base = withoutVariants(parent);
+  // These say what must hold of a success.
+  for (const key of ["assertions", "check", "repeat", "retry", "knownIssue"] as const) delete base[key];
   const id = `${parent.id}--${mutation.name}`;
   const sibling: PlannedStep = {
     ...base,
@@ -25,17 +28,21 @@ function siblingOf(parent: PlannedStep, mutation: Mutation): PlannedStep {
     rawBody: mutation.rawBody || parent.rawBody,
     expectFailure: { status: mutation.expectStatus, description: mutation.description },
   };
-  linkReferences(sibling);
+  linkReferences(sibling, naming);
   return withOrigin(sibling, originOf(mutation));
 }
 
-export function expandMutations(steps: readonly PlannedStep[], found: Findings): PlannedStep[] {
+export function expandMutations(
+  steps: readonly PlannedStep[],
+  naming: (step: PlannedStep) => Naming,
+  found: ProblemList,
+): PlannedStep[] {
   const byId = new Map(steps.map((step) => [step.id, step]));
   /** The mutation that each added id was made for. */
   const added = new Map<string, Mutation>();
   return steps.flatMap((parent) => {
     const variants = (parent.mutations ?? []).flatMap((mutation) => {
-      const sibling = siblingOf(parent, mutation);
+      const sibling = siblingOf(parent, mutation, naming(parent));
       const copied = parent.mutationScope === "isolated" ? prerequisites(sibling, byId) : new Set<string>();
       let suffix = mutation.name.replace(/[^\w-]/g, "_");
       // Two steps may each have a mutation of one name, over the same earlier steps.

@@ -2,26 +2,26 @@
 import { type Problem, problem } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import type { PlannedStep } from "./plan.ts";
-import { referencesOf, referenceSpan } from "./references.ts";
+import { referencesOf } from "./references.ts";
 
-function cycleProblem(stuck: Map<string, PlannedStep>): Problem {
+/** `stuck` are the steps that could not be placed. Each waits for another of them. */
+function cycleProblem(stuck: readonly PlannedStep[]): Problem {
+  const byId = new Map(stuck.map((step) => [step.id, step]));
+  const awaited = (step: PlannedStep): PlannedStep => step.dependsOn.flatMap((id) => byId.get(id) ?? [])[0];
   const path = new Set<PlannedStep>();
-  let step = stuck.values().next().value!;
-  const next = (from: PlannedStep): PlannedStep => stuck.get(from.dependsOn.find((id) => stuck.has(id))!)!;
-  while (!path.has(step)) step = (path.add(step), next(step));
-  const cycle = [...path].slice([...path].indexOf(step));
-  const links = cycle.map((from) => ({ from, read: referencesOf(from).find((one) => one.step === next(from).id) }));
-  const told = links.map(({ from, read }) =>
-    `"${from.id}" ${read ? `reads ${read.step}.${read.name}` : `depends on "${next(from).id}"`}`
-  );
-  const written = links.find(({ read }) => !read);
-  return problem(
-    "step-cycle",
-    `dependsOn cycle detected involving "${step.id}" and "${next(step).id}": ${told.join(", ")}`,
-    {
-      span: written ? spanOf(written.from, "dependsOn") : referenceSpan(links[0].read!),
-    },
-  );
+  let first = stuck[0];
+  for (; !path.has(first); first = awaited(first)) path.add(first);
+  const naming = { hasStep: (id: string) => byId.has(id), declares: () => false };
+  const links = [...path].slice([...path].indexOf(first)).map((from) => {
+    return { from, read: referencesOf(from, naming).find(({ step }) => step === awaited(from).id) };
+  });
+  const told = links.map(({ from, read }) => {
+    const what = read && [read.step, read.name].filter(Boolean).join(".");
+    return `"${from.id}" ${what ? `reads ${what}` : `depends on "${awaited(from).id}"`}`;
+  });
+  const listed = links.find(({ read }) => !read);
+  const message = `dependsOn cycle detected involving "${first.id}" and "${awaited(first).id}": ${told.join(", ")}`;
+  return problem("step-cycle", message, { span: listed ? spanOf(listed.from, "dependsOn") : links[0].read?.span() });
 }
 
 /** Dependencies on steps that are not in the list are passed over. */
@@ -30,9 +30,9 @@ export function inOrder(steps: readonly PlannedStep[]): PlannedStep[] {
   const unmet = steps.map(() => 0);
   const dependents = steps.map((): number[] => []);
   steps.forEach((step, index) => {
-    for (const id of step.dependsOn.filter((one) => position.has(one))) {
+    for (const needed of step.dependsOn.flatMap((id) => position.get(id) ?? [])) {
       unmet[index]++;
-      dependents[position.get(id)!].push(index);
+      dependents[needed].push(index);
     }
   });
   const ordered: PlannedStep[] = [];
@@ -42,11 +42,12 @@ export function inOrder(steps: readonly PlannedStep[]): PlannedStep[] {
     for (let index; (index = ready.pop()) !== undefined;) {
       ordered.push(steps[index]);
       const freed = dependents[index].filter((other) => --unmet[other] === 0 && other < cursor);
-      if (freed.length > 0) ready.push(...freed), ready.sort((a, b) => b - a);
+      ready.push(...freed);
+      if (freed.length > 0) ready.sort((a, b) => b - a);
     }
   }
   if (ordered.length === steps.length) return ordered;
-  throw cycleProblem(new Map(steps.filter((_, index) => unmet[index] > 0).map((step) => [step.id, step])));
+  throw cycleProblem(steps.filter((_, index) => unmet[index] > 0));
 }
 
 /** The ids of all the steps that `step` depends on, directly or not. */

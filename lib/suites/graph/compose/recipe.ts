@@ -1,13 +1,14 @@
 /** Composes a recipe into a full plan: slots, addons, wiring, overrides, then order and default assertions. */
 import type { Diagnostic } from "../../../core/diagnostic.ts";
-import { originOf, spanOf, withOrigin } from "../../../core/shape/mod.ts";
+import { mapValues, originOf, spanOf, withOrigin } from "../../../core/shape/mod.ts";
 import type { Assertion } from "../format/assertion.ts";
-import type { PlanFile, RecipeFile } from "../format/plan.ts";
+import { type PlanFile, type RecipeFile, TEST_KEYS } from "../format/plan.ts";
+import { statusesNamedBy } from "../format/statuses.ts";
 import type { Graph } from "../project/graph.ts";
 import { spliceAddons } from "./addons.ts";
 import { finalAutowire } from "./autowire.ts";
 import { applyOverrides } from "./overrides.ts";
-import { mapValues, referencesOf } from "./references.ts";
+import { referencesOf } from "./references.ts";
 import { fillSlots } from "./slots.ts";
 import { type Draft, draftOf, type DraftStep, findWorkflow, readWorkflow } from "./workflow.ts";
 
@@ -47,7 +48,8 @@ function finishStep(step: DraftStep): void {
     (one, name) => one.filter ? { ...one, filter: withoutPrefix(one.filter, name) } : one,
   );
   const written = step.assertions?.mechanical ?? [];
-  if (step.expectFailure || written.some(({ type }) => type === "status")) return;
+  const saysStatus = written.some(({ type }) => type === "status") || statusesNamedBy(step.check).length > 0;
+  if (step.expectFailure || saysStatus || !(step.node ?? step.request)) return;
   const success = withOrigin<Assertion>({ type: "status", expect: "2xx" }, originOf(step));
   step.assertions = { mechanical: [success, ...written] };
 }
@@ -72,5 +74,12 @@ export function composeRecipe(graph: Graph, recipe: RecipeFile, warnings: Diagno
   if (!steps.some(({ id }) => id === intent.goal)) intent.goal = steps.findLast((step) => step.isGoal)?.id;
   const goal = intent.goal ?? steps.findLast((step) => step.isGoal)?.id;
   for (const step of steps) if (step.id !== goal) delete step.isGoal;
-  return { ...base, metadata: recipe.metadata ?? base.metadata, intent, execution: { steps, verification, cleanup } };
+  const own = Object.fromEntries(TEST_KEYS.flatMap((key) => (recipe[key] === undefined ? [] : [[key, recipe[key]]])));
+  return {
+    ...base,
+    ...own,
+    metadata: recipe.metadata ?? base.metadata,
+    intent,
+    execution: { steps, verification, cleanup },
+  };
 }

@@ -12,10 +12,9 @@ import { attachRoots, type Draft, draftOf, findWorkflow, mergeEndings, readWorkf
 type Selection = RecipeFile["selection"];
 
 function chosenOption(graph: Graph, slot: Slot, selection: Selection): Workflow {
-  const key = Object.keys(selection.choices ?? {}).find((name) => sameName(name, slot.name));
-  const [name, span] = key
-    ? [selection.choices![key], spanOf(selection.choices, key)]
-    : [slot.default, spanOf(slot, "default")];
+  const [key, chosen] = Object.entries(selection.choices ?? {}).find(([name]) => sameName(name, slot.name)) ?? [];
+  const name = chosen ?? slot.default;
+  const span = key ? spanOf(selection.choices, key) : spanOf(slot, "default");
   const { options = [] } = slot;
   if (!name) {
     const message = `the slot "${slot.name}" has no default, so choices must name one of: ${options.join(", ")}`;
@@ -39,7 +38,7 @@ function fill(draft: Draft, slot: Slot, part: Draft): void {
   }
   const marker = draft.steps[at];
   const before = marker.dependsOn ?? [];
-  const last = part.steps.length > 0 ? [part.steps.at(-1)!.id] : before;
+  const last = part.steps.length > 0 ? part.steps.slice(-1).map(({ id }) => id) : before;
   for (const step of draft.steps) {
     step.dependsOn &&= step.dependsOn.flatMap((id) => (id === marker.id || id === marker.slot ? last : id));
   }

@@ -18,7 +18,7 @@ export interface DraftStep extends StepFile {
 
 export interface Draft {
   steps: DraftStep[];
-  verification: VerificationStep[];
+  verification: (VerificationStep & Pick<DraftStep, "values">)[];
   cleanup: CleanupStep[];
   /** The addon that each step id came from, counted from 0. The base and its slots have none. */
   groups: Map<string, number>;
@@ -33,9 +33,7 @@ export function findWorkflow(
   kind: "" | "slot" | "addon",
   span: Span | undefined,
 ): Workflow {
-  const kindOf = (
-    workflow: Workflow,
-  ): string => (workflow.kind === "slot" || workflow.kind === "addon" ? workflow.kind : "");
+  const kindOf = ({ kind = "" }: Workflow): string => (kind === "slot" || kind === "addon" ? kind : "");
   const workflow = workflowNamed(graph, name);
   if (workflow && kindOf(workflow) === kind) return workflow;
   const noun = kind === "slot" ? "slot option" : kind || "workflow";
@@ -66,7 +64,7 @@ export function readWorkflow(graph: Graph, workflow: Workflow, warnings: Diagnos
 /** A copy of a file's parts that composition may change. */
 export function draftOf({ execution: { steps = [], verification = [], cleanup = [] } }: PlanFile): Draft {
   return {
-    steps: steps.map((step) => ({ ...step, id: idOf(step), values: dictionary(step.values) })),
+    steps: steps.map((step, index) => ({ ...step, id: idOf(step, index), values: dictionary(step.values) })),
     verification: verification.map((step) => ({ ...step, values: dictionary(step.values) })),
     cleanup: [...cleanup],
     groups: new Map(),
@@ -76,6 +74,7 @@ export function draftOf({ execution: { steps = [], verification = [], cleanup = 
 /** Takes in a part's checks, which replace earlier checks of the same node, and its cleanup, which does not. */
 export function mergeEndings(draft: Draft, part: Draft): void {
   const checked = new Set(part.verification.map(({ node }) => node));
+  checked.delete(undefined);
   draft.verification = [...draft.verification.filter(({ node }) => !checked.has(node)), ...part.verification];
   draft.cleanup.push(...part.cleanup.filter(({ node }) => !draft.cleanup.some((earlier) => earlier.node === node)));
 }

@@ -17,7 +17,8 @@ function valueForm(source: ValueSource): unknown {
 
 function stepForm(step: Partial<StepFile>): object {
   const mutations = step.mutations?.map((mutation) => ({ ...mutation, set: each(mutation.set, ({ value }) => value) }));
-  return { id: step.id, node: step.node, ...step, values: each(step.values, valueForm), mutations };
+  const cleanup = step.cleanup && { ...step.cleanup, values: each(step.cleanup.values, valueForm) };
+  return { id: step.id, node: step.node, ...step, values: each(step.values, valueForm), mutations, cleanup };
 }
 
 export function planYaml(file: PlanFile | RecipeFile): string {

@@ -3,11 +3,11 @@ import type { Operation } from "../../../contract/openapi/mod.ts";
 import { distinct, Problem } from "../../../core/diagnostic.ts";
 import { counted } from "../../../core/text.ts";
 import type { Project } from "../project/project.ts";
-import { Findings } from "../check/findings.ts";
-import type { Section } from "../check/section.ts";
+import { ProblemList } from "../format/problems.ts";
+import type { Section } from "../format/section.ts";
 import { Descriptions } from "./descriptions.ts";
 
-async function gathering(found: Findings, work: () => Promise<unknown>): Promise<void> {
+async function gathering(found: ProblemList, work: () => Promise<unknown>): Promise<void> {
   try {
     await work();
   } catch (thrown) {
@@ -18,7 +18,7 @@ async function gathering(found: Findings, work: () => Promise<unknown>): Promise
 
 async function checkOpenApi(project: Project, oas?: string): Promise<Section | undefined> {
   const descriptions = new Descriptions(project, oas);
-  const found = new Findings();
+  const found = new ProblemList();
   const linked = Object.values(project.graph.nodes).filter((node) => node.oas?.operationId);
   const { specs } = descriptions.files;
   if (specs.length === 0 && linked.length === 0) return undefined;
@@ -45,7 +45,7 @@ async function checkOpenApi(project: Project, oas?: string): Promise<Section | u
 
 async function checkGrpc(project: Project): Promise<Section | undefined> {
   const descriptions = new Descriptions(project);
-  const found = new Findings();
+  const found = new ProblemList();
   const nodes = Object.values(project.graph.nodes).filter((node) =>
     node.proto || project.templates.get(node.adapter)?.protocol === "grpc"
   );

@@ -3,17 +3,18 @@ import type { Operation } from "../../../contract/openapi/mod.ts";
 import type { RpcMethod } from "../../../contract/protobuf/mod.ts";
 import { type Diagnostic, distinct, Problem, problem, throwErrors } from "../../../core/diagnostic.ts";
 import { parseDuration } from "../../../core/duration.ts";
+import type { OasMode } from "../../../environment/format.ts";
 import type { ContractVerdict } from "../../../run/record.ts";
 import { payloadOf, type Request, type Response, type Send } from "../../../transport/message.ts";
-import type { OasMode } from "../../../environment/format.ts";
-import type { Template } from "../format/template.ts";
+import type { BoundNode } from "../project/bound.ts";
 import type { GraphNode } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
 import { Descriptions } from "./descriptions.ts";
 
-function hasNothingToCheck(project: Project, nodes: readonly GraphNode[]): boolean {
-  const httpNodes = nodes.filter((node) => project.templates.get(node.adapter)?.protocol !== "grpc");
-  return httpNodes.length > 0 && httpNodes.every((node) => !node.oas?.operationId);
+/** An inline request is matched to an operation by its method and path, wherever the project has a description. */
+function hasNothingToCheck(nodes: readonly BoundNode[], hasSpec: boolean): boolean {
+  const httpNodes = nodes.filter(({ template }) => template.protocol !== "grpc");
+  return httpNodes.length > 0 && !httpNodes.some((node) => node.isInline ? hasSpec : node.oas?.operationId);
 }
 
 /** One per command, shared by all its runs. */
@@ -23,6 +24,7 @@ export class Contracts {
   readonly descriptions: Descriptions;
   /** By node: its operation, or the reason that it cannot be checked. */
   #operations = new Map<string, Promise<Operation | Problem | undefined>>();
+  #allOperations?: Promise<Operation[] | Problem>;
   #methods = new Map<string, RpcMethod | undefined>();
 
   /** @param chosenMode From the command line or the environment. With none, a linked node is validated strictly. */
@@ -33,15 +35,16 @@ export class Contracts {
   }
 
   /** Loads what these nodes need before their plan sends anything. Throws a `Problem` that must stop the run. */
-  async prepare(nodes: readonly GraphNode[], warnings: Diagnostic[]): Promise<void> {
-    for (const node of nodes) this.#methods.set(node.name, await this.descriptions.method(node));
-    if (this.chosenMode === "strict" && hasNothingToCheck(this.project, nodes)) {
+  async prepare(nodes: readonly BoundNode[], warnings: Diagnostic[]): Promise<void> {
+    for (const node of nodes) this.#methods.set(node.name, await this.descriptions.method(node, node.template));
+    if (this.chosenMode === "strict" && hasNothingToCheck(nodes, this.mode !== undefined)) {
       const message = "strict OAS validation has nothing to check: no node of this plan is linked to an operation";
       const advice = "give the nodes oas: {operationId: …}, or set no mode, which is strict wherever a node is linked";
       throw problem("nothing-to-validate", message, { advice });
     }
     if (this.mode === undefined || this.mode === "off") return;
-    const outcomes = await Promise.all(nodes.map((node) => this.#operation(node)));
+    const outcomes: unknown[] = await Promise.all(nodes.map((node) => this.#operation(node)));
+    if (nodes.some(({ isInline }) => isInline)) outcomes.push(await this.#everyOperation());
     const faults = distinct(outcomes.flatMap((outcome) => outcome instanceof Problem ? outcome.diagnostics : []));
     for (const fault of this.mode === "auto" ? faults : []) {
       warnings.push({ ...fault, severity: "warning", message: `OAS validation skipped: ${fault.message}` });
@@ -56,6 +59,14 @@ export class Contracts {
     return outcome instanceof Problem ? undefined : outcome;
   }
 
+  /** The operation that an inline request calls, if the project describes it. */
+  async matchingOperation(request: Request): Promise<Operation | undefined> {
+    const operations = await this.#everyOperation();
+    if (operations instanceof Problem || operations.length === 0) return undefined;
+    const { operationFor } = await import("../../../contract/openapi/matching.ts");
+    return operationFor(request, operations);
+  }
+
   /** The method of a prepared gRPC node. */
   method(node: GraphNode): RpcMethod | undefined {
     return this.#methods.get(node.name);
@@ -68,13 +79,14 @@ export class Contracts {
 
   /** `undefined` when the node is linked to no operation. */
   async check(
-    node: GraphNode,
+    node: BoundNode,
     request: Request,
     response: Response,
     hasCookieJar: boolean,
   ): Promise<ContractVerdict | undefined> {
-    const operationId = node.oas?.operationId;
-    const operation = await this.#operation(node);
+    const matched = node.isInline ? await this.matchingOperation(request) : undefined;
+    const operationId = matched ? matched.id ?? matched.route : node.oas?.operationId;
+    const operation = matched ?? await this.#operation(node);
     if (!operationId || !operation) return undefined;
     if (operation instanceof Problem) return { operationId, skipped: true, skipReason: operation.message };
     const { checkRequest, checkResponse } = await import("../../../contract/openapi/exchange.ts");
@@ -86,7 +98,8 @@ export class Contracts {
   }
 
   /** Carries the requests of a prepared gRPC node. */
-  carrier(node: GraphNode, { request: { stream } }: Template): Send | undefined {
+  carrier(node: BoundNode): Send | undefined {
+    const { stream } = node.template.request;
     const method = this.method(node);
     const bounds = {
       max: stream?.max,
@@ -97,6 +110,13 @@ export class Contracts {
       const { sendGrpc } = await import("../../../transport/grpc/mod.ts");
       return await sendGrpc(method, bounds, request, context);
     };
+  }
+
+  #everyOperation(): Promise<Operation[] | Problem> {
+    const { descriptions } = this;
+    this.#allOperations ??= Promise.all(descriptions.files.specs.map((file) => descriptions.spec(file)))
+      .then((specs) => specs.flatMap(({ operations }) => operations), (thrown) => this.#explain(thrown));
+    return this.#allOperations;
   }
 
   #operation(node: GraphNode): Promise<Operation | Problem | undefined> {

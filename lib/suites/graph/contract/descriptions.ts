@@ -100,8 +100,8 @@ export class Descriptions {
   }
 
   /** `undefined` for a node that is not gRPC. */
-  async method(node: GraphNode): Promise<RpcMethod | undefined> {
-    const request = this.project.templates.get(node.adapter)?.request;
+  async method(node: GraphNode, template = this.project.templates.get(node.adapter)): Promise<RpcMethod | undefined> {
+    const request = template?.request;
     const name = request?.rpc?.replace(/^\//, "") ?? (node.proto && `${node.proto.service}/${node.proto.method}`);
     if (!name) return undefined;
     const files = this.protoFiles(node);

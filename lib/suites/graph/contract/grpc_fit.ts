@@ -11,7 +11,7 @@ import type { Span } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Template } from "../format/template.ts";
-import type { Findings } from "../check/findings.ts";
+import type { ProblemList } from "../format/problems.ts";
 import { EACH, faultAlong, keysOf } from "./extraction.ts";
 import { COMPUTED, ELEMENT, placementsIn, type Step } from "./placement.ts";
 
@@ -42,7 +42,7 @@ function spanOfKey(message: Span | undefined, key: Step | undefined): Span | und
     : { source: message!.source, start, end: start + (key as string).length + 2 };
 }
 
-function checkMessage({ request }: Template, method: RpcMethod, found: Findings): void {
+function checkMessage({ request }: Template, method: RpcMethod, found: ProblemList): void {
   const reported = new Set<string>();
   for (const { path, bare } of placementsIn(request.message?.text ?? "")) {
     // A bare placeholder among an object's members stands for more members, which cannot be checked.
@@ -56,7 +56,7 @@ function checkMessage({ request }: Template, method: RpcMethod, found: Findings)
   }
 }
 
-function checkExtraction({ response }: Template, method: RpcMethod, found: Findings): void {
+function checkExtraction({ response }: Template, method: RpcMethod, found: ProblemList): void {
   const reply = messageSlot(method.response);
   const faultOf = (keys: string[]) => {
     const step = (slot: Slot, key: string) => move(slot, key, true);
@@ -85,7 +85,7 @@ function checkExtraction({ response }: Template, method: RpcMethod, found: Findi
   }
 }
 
-export function checkAgainstMethod(template: Template, method: RpcMethod, found: Findings): void {
+export function checkAgainstMethod(template: Template, method: RpcMethod, found: ProblemList): void {
   const { request } = template;
   if (method.streams === "client") {
     found.error(

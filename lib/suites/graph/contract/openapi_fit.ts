@@ -13,7 +13,7 @@ import { suggestion } from "../../../core/suggest.ts";
 import { percentDecode } from "../../../core/text.ts";
 import type { Template } from "../format/template.ts";
 import type { GraphNode } from "../project/graph.ts";
-import type { Findings } from "../check/findings.ts";
+import type { ProblemList } from "../format/problems.ts";
 import { EACH, faultAlong, keysOf } from "./extraction.ts";
 import { type Sent, sentBy } from "./sent.ts";
 
@@ -38,7 +38,7 @@ function checkRoute(
   { request }: Template,
   sent: Sent,
   operation: Operation,
-  found: Findings,
+  found: ProblemList,
 ): void {
   const isOtherMethod = request.method?.toUpperCase() !== operation.method;
   if (!isOtherMethod && samePath(sent.path, operation.path)) return;
@@ -47,7 +47,7 @@ function checkRoute(
   found.warn("oas-route", message, spanOf(request, isOtherMethod ? "method" : "path"));
 }
 
-function checkInputs(node: GraphNode, sent: Sent | undefined, operation: Operation, found: Findings): void {
+function checkInputs(node: GraphNode, sent: Sent | undefined, operation: Operation, found: ProblemList): void {
   const schemas = operation.body?.content.map(({ schema }) => schema) ?? [];
   const spread = operation.parameters.filter((one) => one.explode && one.in === "query").flatMap((one) =>
     propertyNames(one.schema)
@@ -80,7 +80,7 @@ function checkInputs(node: GraphNode, sent: Sent | undefined, operation: Operati
   }
 }
 
-function checkRequired(node: GraphNode, sent: Sent | undefined, operation: Operation, found: Findings): void {
+function checkRequired(node: GraphNode, sent: Sent | undefined, operation: Operation, found: ProblemList): void {
   const schema = preferredMedia(operation.body?.content ?? [])?.schema;
   const body = schema && (operation.body!.required || sent?.keys.body.size) ? factsOf(schema) : undefined;
   const isSendable = (name: string) => !body?.properties.has(name) || !factsOf(body.properties.get(name)!).readOnly;
@@ -118,7 +118,7 @@ function move(schemas: SpecNode[], key: string): SpecNode[] | string | undefined
   return `there is no property "${key}"${suggestion(key, schemas.flatMap((schema) => propertyNames(schema)))}`;
 }
 
-function checkOutputs(node: GraphNode, template: Template | undefined, operation: Operation, found: Findings): void {
+function checkOutputs(node: GraphNode, template: Template | undefined, operation: Operation, found: ProblemList): void {
   const successes = operation.responses.filter(({ status }) => status.startsWith("2"));
   const schemas = successes.flatMap(({ content }) => preferredMedia(content)?.schema ?? []).filter(({ exists }) =>
     exists
@@ -154,7 +154,7 @@ export function checkAgainstOperation(
   node: GraphNode,
   template: Template | undefined,
   operation: Operation,
-  found: Findings,
+  found: ProblemList,
 ): void {
   const sent = template && sentBy(template);
   if (sent) checkRoute(node, template, sent, operation, found);

@@ -1,7 +1,9 @@
 /** What an HTTP template sends if every block is rendered: which query and body keys, and which input goes under each. */
-import type { Template } from "../format/template.ts";
-import { type Pattern, usesIn } from "../language/pattern.ts";
-import { fillablesOf } from "../check/templates.ts";
+import { isObject, type Json } from "../../../core/json.ts";
+import { textsWithPlaceholders } from "../../../expr/parse.ts";
+import { inputUses, parseTemplate } from "../../../expr/template.ts";
+import type { TextParts } from "../../../expr/tree.ts";
+import { type Template, textsOf } from "../format/template.ts";
 import { inputsIn, placementsIn } from "./placement.ts";
 
 export interface Sent {
@@ -18,18 +20,23 @@ export interface Sent {
 }
 
 /** The text with conditionals opened up, and each iteration reduced to its body and a mention of its list. */
-function unrolled(pattern: Pattern): string {
-  return pattern.map((piece) => {
-    if (typeof piece === "string") return piece;
-    if (piece.kind === "placeholder") return `{{${piece.name}}}`;
-    return unrolled(piece.body) + (piece.kind === "iteration" ? `{{${piece.name}}}` : "");
+function unrolled(parts: TextParts): string {
+  return parts.map((part) => {
+    if (typeof part === "string") return part;
+    if (part.kind === "conditional") return unrolled(part.parts);
+    if (part.kind === "iteration") return `${unrolled(part.parts)}{{${part.name}}}`;
+    return `{{${inputUses([part]).at(0)?.name ?? "."}}}`;
   }).join("");
 }
 
+function inputsInValue(value: Json): string[] {
+  return textsWithPlaceholders(value).flatMap((text) => inputUses(parseTemplate(text).parts).map(({ name }) => name));
+}
+
 export function sentBy(template: Template): Sent {
-  const { path, body, form = [], multipart = {}, headers = {} } = template.request;
-  const [route, query = ""] = unrolled(path?.pattern ?? []).split(/\?(.*)/s);
-  const inputs = new Set(fillablesOf(template).flatMap(({ text }) => usesIn(text.pattern).map(({ name }) => name)));
+  const { path, body, json, file, graphql, form = [], multipart = {}, headers = {} } = template.request;
+  const [route, query = ""] = unrolled(path?.parts ?? []).split(/\?(.*)/s);
+  const inputs = new Set(textsOf(template).flatMap(({ text }) => inputUses(text.parts).map(({ name }) => name)));
   const sent: Sent = {
     path: route,
     keys: { query: new Set(), body: new Set() },
@@ -49,11 +56,15 @@ export function sentBy(template: Template): Sent {
     }
   };
   addPairs("query", query);
+  for (const [key, value] of Object.entries(template.request.query ?? {})) add("query", key, inputsInValue(value));
+  if (isObject(json)) {
+    for (const [key, value] of Object.entries(json)) add("body", key, inputsInValue(value));
+  } else if (json !== undefined || file || graphql) sent.isBodyOpaque = true;
   for (const { key, text } of form) add("body", key, inputsIn(text));
   for (const [key, parts] of Object.entries(multipart)) {
     add("body", key, parts.flatMap(({ value, file }) => inputsIn((value ?? file)!.text)));
   }
-  const text = unrolled(body?.pattern ?? []).trim();
+  const text = unrolled(body?.parts ?? []).trim();
   const type = Object.entries(headers).find(([name]) => /^content-type$/i.test(name))?.[1].text;
   if (/^\{(?!\{\w)/.test(text)) {
     for (const { path: [key], input } of placementsIn(text)) {

@@ -1,9 +1,10 @@
 /** A graph as Markdown documentation, in one page or a page per node. */
 import { kindOf, readSource } from "../../../core/files.ts";
 import { isInside, join } from "../../../core/path.ts";
+import { valueText } from "../../../expr/values.ts";
 import type { Domain } from "../format/data.ts";
 import type { Input } from "../format/node.ts";
-import { enumMembers, valueText } from "../language/values.ts";
+import { enumMembers } from "../format/types.ts";
 import { poolFor } from "../project/files.ts";
 import type { Graph, GraphNode } from "../project/graph.ts";
 import { fileName, inlineText, list, mermaidLabel, page, table, titled } from "./markdown.ts";

@@ -39,5 +39,5 @@ export function mermaidLabel(text: string): string {
 
 /** A name that is safe as a file name on any system. */
 export function fileName(name: string): string {
-  return name.replace(/[^\p{L}\p{N}_-]/gu, (character) => `~${character.codePointAt(0)!.toString(16)}`);
+  return name.replace(/[^\p{L}\p{N}_-]/gu, (character) => `~${character.codePointAt(0)?.toString(16)}`);
 }

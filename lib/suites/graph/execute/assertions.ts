@@ -4,15 +4,16 @@ import { Problem } from "../../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject, own, typeOf } from "../../../core/json.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { showValue } from "../../../core/text.ts";
+import { judgeCondition, type Judgement } from "../../../expr/explain.ts";
+import { parsePredicate } from "../../../expr/parse.ts";
+import { dataScope } from "../../../expr/scope.ts";
+import { kindName, refuse } from "../../../expr/values.ts";
 import { fromDollarPath, gjson } from "../../../query/gjson/mod.ts";
 import type { Check, ContractVerdict } from "../../../run/record.ts";
 import type { Response } from "../../../transport/message.ts";
 import { grpcStatusNamed, statusMatches } from "../../../transport/status.ts";
 import type { Assertion, AssertionType } from "../format/assertion.ts";
-import { expand, type Scope } from "../language/evaluate.ts";
-import { fieldOf, holds } from "../language/holds.ts";
-import { literalsIn, namesIn, parsePredicate } from "../language/predicate.ts";
-import { kindName } from "../language/values.ts";
+import type { StepScope } from "../resolve/scope.ts";
 import { bodyValue } from "./outputs.ts";
 
 /** What a step's assertions are judged on. */
@@ -23,50 +24,40 @@ export interface Subject {
   /** Absent after a refusal, when assertions read the body. */
   outputs?: JsonObject;
   contract?: ContractVerdict;
-  scope: Scope;
+  scope: StepScope;
 }
 
 type Result = Omit<Check, "type">;
 
-function read({ path, raw }: Assertion, { outputs, response }: Subject): Json | undefined {
-  if (raw || !outputs) return bodyValue(response, path!);
-  return /^\w+$/.test(path!) ? own(outputs, path!) : gjson(JSON.stringify(outputs), fromDollarPath(path!));
+function read({ path = "", raw }: Assertion, { outputs, response }: Subject): Json | undefined {
+  if (raw || !outputs) return bodyValue(response, path);
+  return /^\w+$/.test(path) ? own(outputs, path) : gjson(JSON.stringify(outputs), fromDollarPath(path));
 }
 
 /** Says that a path is absent, and where it was looked for. */
-function absence({ path, raw }: Assertion, { outputs, response }: Subject): string {
+function whyAbsent({ path = "", raw }: Assertion, { outputs, response }: Subject): string {
   if (raw || !outputs) {
     return `${path} is absent from the response${response.body?.isJson ? "" : ", which is not JSON"}`;
   }
-  if (own(outputs, path!.split(".")[0]) !== undefined) return `${path} is absent from the outputs`;
-  const inBody = bodyValue(response, path!) !== undefined;
+  if (own(outputs, path.split(".")[0]) !== undefined) return `${path} is absent from the outputs`;
+  const inBody = bodyValue(response, path) !== undefined;
   const hint = inBody
     ? "; the response body has it, so add raw: true"
-    : suggestion(path!, Object.keys(outputs), "outputs");
+    : suggestion(path, Object.keys(outputs), "outputs");
   return `${path} is absent from the outputs${hint}`;
 }
 
-/** ` (status = "pending")`: what a predicate's names, and with a scope its expressions, stood for. */
-export function readings(source: string, data: JsonObject, scope?: Scope): string {
-  const predicate = parsePredicate(source);
-  const values = namesIn(predicate).map((name) => `${name} = ${showValue(fieldOf(data, name))}`);
-  for (const literal of scope ? literalsIn(predicate) : []) {
-    try {
-      if (typeof literal === "string" && literal.includes("{{")) {
-        values.push(`${literal} = ${showValue(expand(literal, scope!))}`);
-      }
-    } catch {
-      // It sits in a part of the predicate that was never reached.
-    }
-  }
+/** ` (status = "pending")`: what a predicate's parts stood for. */
+export function readingsText(readings: Judgement["readings"]): string {
+  const values = readings.map(({ part, value }) => `${part.replace(/^["'](.*)["']$/s, "$1")} = ${value}`);
   return values.length > 0 ? ` (${values.join(", ")})` : "";
 }
 
 const ASSERTIONS: Record<AssertionType, (assertion: Assertion, subject: Subject) => Result> = {
-  status({ expect }, { status, response }) {
+  status({ expect = "" }, { status, response }) {
     const name = status === response.status ? response.grpcCode : undefined;
     const isMisplaced = !response.grpcCode && typeof expect === "string" && grpcStatusNamed(expect) !== undefined;
-    const passed = !isMisplaced && statusMatches(expect!, status, name);
+    const passed = !isMisplaced && statusMatches(expect, status, name);
     const actual = name ?? status;
     const why = isMisplaced ? ": a gRPC status name cannot match an HTTP response" : "";
     return passed
@@ -75,21 +66,30 @@ const ASSERTIONS: Record<AssertionType, (assertion: Assertion, subject: Subject)
   },
   fieldExists(assertion, subject) {
     const value = read(assertion, subject);
-    if (value === undefined) return { passed: false, message: absence(assertion, subject) };
+    if (value === undefined) return { passed: false, message: whyAbsent(assertion, subject) };
     return { passed: value !== null, message: `${assertion.path} ${value === null ? "is null" : "exists"}` };
   },
   fieldAbsent(assertion, subject) {
+    const { body } = subject.response;
+    if ((assertion.raw || !subject.outputs) && !body?.isJson) {
+      const why = body ? "the body is not JSON" : "the response has no body";
+      return { passed: false, message: `cannot tell whether ${assertion.path} is absent: ${why}` };
+    }
     const actual = read(assertion, subject) ?? null;
     if (actual === null) return { passed: true, message: `${assertion.path} is absent` };
     return { passed: false, message: `expected ${assertion.path} to be absent, got ${showValue(actual)}`, actual };
   },
   fieldEquals(assertion, subject) {
-    const expected = expand(assertion.value ?? null, subject.scope);
+    const expected = subject.scope.expand(assertion.value ?? null);
+    // Two values that are both missing are not thereby the same.
+    if (expected === null && typeof assertion.value === "string") {
+      refuse(`${assertion.value} is null, so there is nothing to compare with`);
+    }
     const actual = read(assertion, subject);
     if (actual === undefined) {
       return {
         passed: false,
-        message: `expected ${showValue(expected)}, but ${absence(assertion, subject)}`,
+        message: `expected ${showValue(expected)}, but ${whyAbsent(assertion, subject)}`,
         expected,
       };
     }
@@ -102,12 +102,15 @@ const ASSERTIONS: Record<AssertionType, (assertion: Assertion, subject: Subject)
       actual,
     };
   },
-  predicate({ expr, raw }, { outputs, response, scope }) {
+  predicate({ expr = "", raw }, { outputs, response, scope }) {
     const data = raw || !outputs ? response.body?.json : outputs;
-    const text = expr!.replace(/\s*\n\s*/g, " ").trim();
+    const text = expr.replace(/\s*\n\s*/g, " ").trim();
     if (!isObject(data)) return { passed: false, message: `${text}: the response is not a JSON object` };
-    const passed = holds(expr!, data, scope);
-    return { passed, message: passed ? `${text} is true` : `${text} is false${readings(expr!, data, scope)}` };
+    const { passed, error, readings } = judgeCondition(expr, parsePredicate(expr), dataScope(data), scope);
+    return {
+      passed,
+      message: error === undefined ? `${text} is ${passed}${readingsText(readings)}` : `${text}: ${error}`,
+    };
   },
   schema(_, { contract, response: { body } }) {
     const response = contract?.response;

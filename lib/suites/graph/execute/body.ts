@@ -1,37 +1,32 @@
-/** Fills in a template's `body`, `message`, `form` or `multipart`. */
-import { problem } from "../../../core/diagnostic.ts";
+/** Fills in the body of a template, in whichever way it is written. */
 import { readBytes } from "../../../core/files.ts";
-import { isObject, type Json } from "../../../core/json.ts";
-import { basename, dirname, isInside, resolve } from "../../../core/path.ts";
+import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { basename } from "../../../core/path.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
-import {
-  bodyPosition,
-  bracketedForm,
-  mediaTypeOfFile,
-  type Part,
-  type Payload,
-  writerAt,
-} from "../../../request/mod.ts";
+import { valueText } from "../../../expr/values.ts";
+import { bodyPosition, bracketedForm, mediaTypeOfFile, type Part, type Payload } from "../../../request/mod.ts";
+import { writerAt } from "../../../request/mod.ts";
 import type { Fillable, MultipartPart } from "../format/form.ts";
 import type { Template } from "../format/template.ts";
-import { usesIn } from "../language/pattern.ts";
-import { type Renderer, TEMPLATE_CONVENTIONS } from "../language/render.ts";
-import { valueText } from "../language/values.ts";
+import { confineToProject, pathFrom } from "../project/files.ts";
+import { type Renderer, TEMPLATE_CONVENTIONS } from "./render.ts";
 
-function readPartFile(part: MultipartPart, name: string, projectFolder: string): { path: string; bytes: Uint8Array } {
-  const span = spanOf(part, "file");
-  const path = resolve(span ? dirname(span.source.path) : projectFolder, name);
-  // An input may come from a response, and an API must not be able to ask for any file on this machine.
-  if (part.file && usesIn(part.file.pattern).length > 0 && !isInside(projectFolder, path)) {
-    const message = `the file "${name}" is named by an input, so it must be inside the project`;
-    throw problem("outside-project", message, { span });
-  }
+/** `holder` is the request or the part whose `file` names it. */
+function readNamedFile(
+  holder: { file?: Fillable },
+  name: string,
+  projectFolder: string,
+): { path: string; bytes: Uint8Array<ArrayBuffer> } {
+  const span = spanOf(holder, "file");
+  const path = pathFrom(span, name);
+  const isWrittenOut = holder.file?.parts.every((part) => typeof part === "string");
+  if (!isWrittenOut) confineToProject(path, name, projectFolder, span);
   return { path, bytes: readBytes(path, span) };
 }
 
 /** A list gives a part for each item, and an input with no value gives none. */
 function partsOf(name: string, part: MultipartPart, renderer: Renderer, projectFolder: string): Part[] {
-  const valueOf = (field: Fillable | undefined): Json | undefined => field && renderer.field(field.pattern);
+  const valueOf = (field: Fillable | undefined): Json | undefined => field && renderer.field(field.parts);
   const textOf = (field: Fillable | undefined): string | undefined => valueText(valueOf(field) ?? null) || undefined;
   const given = valueOf(part.value ?? part.file);
   const filename = textOf(part.filename);
@@ -42,7 +37,7 @@ function partsOf(name: string, part: MultipartPart, renderer: Renderer, projectF
       const usualType = isObject(item) ? "application/json" : undefined;
       return { name, content: valueText(item), filename, contentType: contentType ?? usualType };
     }
-    const { path, bytes } = readPartFile(part, valueText(item), projectFolder);
+    const { path, bytes } = readNamedFile(part, valueText(item), projectFolder);
     return {
       name,
       content: bytes,
@@ -60,11 +55,29 @@ export function templatePayload(
   projectFolder: string,
 ): Payload | undefined {
   if (protocol === "grpc") {
-    const message = renderer.render(request.message?.pattern ?? [], writerAt("json", TEMPLATE_CONVENTIONS));
+    const message = renderer.render(request.message?.parts ?? [], writerAt("json", TEMPLATE_CONVENTIONS));
     return { kind: "content", content: message.trim() || "{}" };
   }
+  if (request.json !== undefined) {
+    const value = renderer.json(request.json);
+    return value === undefined ? undefined : { kind: "json", value };
+  }
+  if (request.graphql) {
+    const { query, variables, operationName } = request.graphql;
+    const value: JsonObject = { query };
+    const filled = variables === undefined ? undefined : renderer.json(variables);
+    if (filled !== undefined) value.variables = filled;
+    if (operationName !== undefined) value.operationName = operationName;
+    return { kind: "json", value };
+  }
+  if (request.file) {
+    const name = renderer.render(request.file.parts);
+    renderer.finish(spanOf(request, "file"));
+    const { path, bytes } = readNamedFile(request, name, projectFolder);
+    return { kind: "content", content: bytes, defaultType: mediaTypeOfFile(path) };
+  }
   if (request.form) {
-    const fields = request.form.map(({ key, pattern }) => ({ key, value: renderer.field(pattern) }));
+    const fields = request.form.map(({ key, parts }) => ({ key, value: renderer.field(parts) }));
     return { kind: "form", text: bracketedForm(fields, TEMPLATE_CONVENTIONS) };
   }
   if (request.multipart) {
@@ -75,7 +88,7 @@ export function templatePayload(
   }
   if (!request.body) return undefined;
   const position = bodyPosition(contentType, request.body.text);
-  const text = renderer.render(request.body.pattern, writerAt(position, TEMPLATE_CONVENTIONS));
+  const text = renderer.render(request.body.parts, writerAt(position, TEMPLATE_CONVENTIONS));
   if (text.trim() === "") return undefined;
   return { kind: "content", content: position === "form" ? text.trim() : text };
 }

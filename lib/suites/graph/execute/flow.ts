@@ -1,79 +1,130 @@
-/** The state of one plan while it runs. */
+/** One plan while it runs. A plan that another uses has a flow of its own, which shares the run's cleanup and cookies. */
 import type { Span } from "../../../core/diagnostic.ts";
-import { bareObject, type JsonObject } from "../../../core/json.ts";
-import type { PausePoint } from "../../../run/pause.ts";
-import type { StepOpening, StepPhase, StepRecord } from "../../../run/record.ts";
-import type { Run } from "../../../run/run.ts";
-import { CookieJar } from "../../../transport/cookies.ts";
-import type { HeaderMap } from "../../../transport/message.ts";
-import type { Plan } from "../compose/plan.ts";
-import type { Contracts } from "../contract/contracts.ts";
-import type { GraphNode } from "../project/graph.ts";
-import type { Project } from "../project/project.ts";
+import type { JsonObject } from "../../../core/json.ts";
+import type { Auth } from "../../../environment/format.ts";
 import type { Target } from "../../../environment/target.ts";
-import type { Keeper } from "./cleanup/keeper.ts";
-import { StepScope, type StepState } from "../resolve/scope.ts";
-import { frameOf } from "./frame.ts";
+import type { PausePoint } from "../../../run/pause.ts";
+import type { StepOpening } from "../../../run/record.ts";
+import type { Run } from "../../../run/run.ts";
+import type { Credential, HeaderMap } from "../../../transport/message.ts";
+import { allSteps, type Plan, type PlannedStep, withUsedPlans } from "../compose/plan.ts";
+import type { Contracts } from "../contract/contracts.ts";
+import type { Identity } from "../format/identity.ts";
+import type { Project } from "../project/project.ts";
+import { StepScope } from "../resolve/scope.ts";
+import { type PlanFiles, PlanState } from "../resolve/state.ts";
+import { type Caller, CookieJars, filledIdentity } from "./caller.ts";
 import { Ledger } from "./cleanup/ledger.ts";
+import type { CleanupLog } from "./cleanup/log.ts";
+import { frameOf } from "./frame.ts";
 import { credentialOutputs } from "./secrets.ts";
 
-export class Flow {
-  /** By step id, in the order run. */
-  readonly states = new Map<string, StepState>();
+/** What a command opens once for all its runs. */
+export interface Surroundings {
+  project: Project;
+  target: Target;
+  contracts: Contracts;
+  files: PlanFiles;
+  logins: Logins;
+  updateSnapshots?: boolean;
+}
+
+/** Gives the credentials that plans fetch. */
+export interface Logins {
+  /** Nothing if no plan is needed for it. */
+  credentialFor(auth: Auth, run: Run): LoginCredential | undefined;
+}
+
+export interface LoginCredential extends Credential {
+  /** Takes the status that the credential got. Gives true if it had worked and now does not, so that a new one is due. */
+  hasLapsed(status: number): boolean;
+}
+
+/** What all the plans of one run share. */
+export class RunState {
   readonly ledger = new Ledger();
-  readonly cookies?: CookieJar;
-  /** Only for a plan that has cleanup, in a run that keeps journals. */
-  journal?: Keeper;
+  readonly cookies: CookieJars;
+  /** Only for a run that has cleanup. */
+  log?: CleanupLog;
   /** The headers that each step sent, kept only for a state dump. */
-  sentHeaders?: Map<string, HeaderMap>;
+  sentHeaders?: Map<string, { headers: HeaderMap; auth?: Auth }>;
+  /** What snapshots mask. Kept only for a plan that has some. */
+  readonly volatile?: Map<string, string>;
   /** The mutation or the round of fuzzing that is under way. */
-  detour?: string;
-  /** Some step has failed under a known issue. */
-  hasFailed = false;
+  variant?: string;
+  /** The origin of the last whole URL that a step wrote. */
+  origin?: string;
   /** Not every step ran. */
   endedShort = false;
+  /** Some step has been carried out, rather than skipped. */
+  hasRun = false;
+
+  constructor(target: Target, plan: Plan) {
+    this.cookies = new CookieJars(target.environment.settings?.cookies ?? false);
+    if (withUsedPlans(plan).flatMap(allSteps).some(({ snapshot }) => snapshot)) this.volatile = new Map();
+  }
+}
+
+/** How a plan is run by another. */
+export interface Use {
+  /** Absent for a login, which has a run of its own. */
+  parent?: { flow: Flow; stepId: string };
+  params: JsonObject;
+  /** Who sends the steps that do not say. */
+  as?: Identity;
+}
+
+export class Flow {
+  readonly project: Project;
+  readonly target: Target;
+  readonly contracts: Contracts;
+  readonly state: PlanState;
+  readonly shared: RunState;
+  /** Some step has failed under a known issue. */
+  hasFailed = false;
+  /** Why the plan's `when` skips every step, or false if it does not. Unset until the first step. */
+  skipped?: string | false;
   #credentialOutputs?: Map<string, string[]>;
-  /** The steps that are expected to fail. Even if the API accepts one, it is not trusted to have released anything. */
-  #refusals: Set<string>;
 
-  constructor(
-    readonly run: Run,
-    readonly project: Project,
-    readonly target: Target,
-    readonly plan: Plan,
-    readonly contracts: Contracts,
-  ) {
-    if (target.environment.settings?.cookies) this.cookies = new CookieJar();
-    this.#refusals = new Set(plan.steps.filter((step) => step.expectFailure).map(({ id }) => id));
+  constructor(readonly run: Run, readonly surroundings: Surroundings, readonly plan: Plan, readonly use?: Use) {
+    this.project = surroundings.project;
+    this.target = surroundings.target;
+    this.contracts = surroundings.contracts;
+    this.shared = use?.parent?.flow.shared ?? new RunState(this.target, plan);
+    this.state = new PlanState(plan, this.target.environment, surroundings.files, use?.params, this.shared.volatile);
   }
 
-  /** Opens a step on a node, with no inputs yet. */
-  open(opening: Omit<StepOpening, "node" | "kind">, node: string, span: Span | undefined): StepScope {
-    const kind = this.project.templates.get(this.project.graph.nodes[node].adapter)?.protocol ?? "http";
-    const step = this.run.step({ ...opening, node, kind }, span);
+  /** The id of the `use` step that runs this plan. */
+  get parentId(): string | undefined {
+    return this.use?.parent?.stepId;
+  }
+
+  /** Opens a step, with no inputs yet. In a plan that another uses, its id is led by that of the `use` step. */
+  open(
+    { id, action, node }: Pick<PlannedStep, "id" | "action" | "node">,
+    opening: Omit<StepOpening, "stepId" | "node" | "kind"> & { holdsOthers?: boolean },
+    span: Span | undefined,
+    item?: StepScope["item"],
+  ): StepScope {
+    const { parentId, run } = this;
+    const { holdsOthers, ...rest } = opening;
+    const kind = action.kind === "call" && !holdsOthers ? node.template.protocol ?? "http" : "workflow";
+    const stepId = parentId ? `${parentId}/${id}` : id;
+    const step = run.step({ parent: parentId, ...rest, stepId, node: node.name, kind }, span);
     // Not before the first step, since the run must first be told which headers carry credentials.
-    this.#credentialOutputs ??= credentialOutputs(this.project, this.plan, this.run.redactor);
-    step.expectCredentials(this.#credentialOutputs.get(node) ?? []);
-    return new StepScope(step, this.states, this.target.environment.values, bareObject());
+    this.#credentialOutputs ??= credentialOutputs(this.plan, run.redactor);
+    step.expectCredentials(this.#credentialOutputs.get(node.name) ?? []);
+    return new StepScope(step, this.state, item);
   }
 
-  remember(id: string, node: GraphNode, inputs: JsonObject): StepState {
-    return this.states.set(id, { id, node, inputs }).get(id)!;
-  }
-
-  /** The API has accepted a request, so something may now exist, or be gone, whatever becomes of the step. */
-  accepted(state: Required<StepState>, phase: StepPhase): void {
-    const isRefusal = this.#refusals.has(state.id) || this.target.route(state.node.name).expectFailure !== undefined;
-    if (phase !== "cleanup") this.ledger.add(state, phase !== "verification" && !isRefusal, this.detour);
-  }
-
-  noteRequest({ stepId, request }: StepRecord): void {
-    if (request) this.sentHeaders?.set(stepId, request.headers);
+  /** Who sends a step. */
+  callerOf({ as }: Pick<PlannedStep, "as">, scope: StepScope): Caller {
+    return { plan: this.plan, as: filledIdentity(as, scope) ?? this.use?.as, origin: this.shared.origin };
   }
 
   /** Only for a run that has a debugger. */
-  pause(kind: PausePoint["kind"], scope: StepScope, span: Span | undefined): Promise<void> {
+  async pause(kind: PausePoint["kind"], scope: StepScope, span: Span | undefined): Promise<void> {
     const stack = [frameOf(this.plan.name, scope, span)];
-    return this.run.debugger!.pause({ kind, stepId: scope.step.record.stepId, span, stack });
+    await this.run.debugger?.pause({ kind, stepId: scope.step.record.stepId, span, stack });
   }
 }

@@ -1,11 +1,11 @@
 /** What a debugger sees of a paused plan. */
 import type { Span } from "../../../core/diagnostic.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
+import { evaluate, holds } from "../../../expr/evaluate.ts";
+import { parsePredicate } from "../../../expr/parse.ts";
+import { dataScope } from "../../../expr/scope.ts";
 import type { Frame } from "../../../run/pause.ts";
 import type { Request, Response } from "../../../transport/message.ts";
-import { expandText } from "../language/evaluate.ts";
-import { holds, valueOf } from "../language/holds.ts";
-import { parsePredicate } from "../language/predicate.ts";
 import type { StepScope } from "../resolve/scope.ts";
 
 function messageJson(message: Request | Response | undefined): Json | undefined {
@@ -14,13 +14,14 @@ function messageJson(message: Request | Response | undefined): Json | undefined 
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as JsonObject;
 }
 
-/** Watches and conditions are predicates over the step's outputs and inputs, `<step>.<output>`, `request` and `response`. */
+/** Watches and conditions are predicates over the step's outputs and inputs, `<step>.<output>`, `request`, `response` and what checks read. */
 export function frameOf(planName: string, scope: StepScope, span: Span | undefined): Frame {
   const { record } = scope.step;
   const steps = (): JsonObject =>
-    Object.fromEntries([...scope.states].flatMap(([id, { outputs }]) => (outputs ? [[id, outputs]] : [])));
+    Object.fromEntries([...scope.state.steps].flatMap(([id, { outputs }]) => (outputs ? [[id, outputs]] : [])));
   const data = (): JsonObject => {
-    const [request = null, response = null] = [record.request, record.response].map(messageJson);
+    const request = messageJson(record.request) ?? null;
+    const response = messageJson(record.response) ?? null;
     return { request, response, ...steps(), ...scope.inputs, ...record.outputs };
   };
   return {
@@ -33,8 +34,10 @@ export function frameOf(planName: string, scope: StepScope, span: Span | undefin
       Inputs: scope.inputs,
       Steps: steps(),
     }),
-    evaluate: (text) =>
-      text.trim().startsWith("{{") ? expandText(text.trim(), scope) : valueOf(parsePredicate(text), data(), scope),
-    holds: (condition) => holds(condition, data(), scope),
+    evaluate(text) {
+      if (text.trim().startsWith("{{")) return scope.expand(text.trim());
+      return evaluate(parsePredicate(text), dataScope(data(), scope), scope);
+    },
+    holds: (condition) => holds(parsePredicate(condition), dataScope(data(), scope), scope),
   };
 }

@@ -1,23 +1,23 @@
 /** Reads a step's outputs from its response: the template's extract rules, then its Lua transform. */
-import { lineSpan, messageOf, positionOf, Problem, problem, type Span } from "../../../core/diagnostic.ts";
+import { messageOf, Problem, problem } from "../../../core/diagnostic.ts";
 import { bareObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import type { Random } from "../../../core/random.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
+import { kindName } from "../../../expr/values.ts";
 import { fromDollarPath, gjson, gjsonRaw } from "../../../query/gjson/mod.ts";
 import { items } from "../../../query/gjson/scan.ts";
 import type { Step } from "../../../run/step.ts";
-import { headerValue, type Response } from "../../../transport/message.ts";
-import type { ExtractRule, Template } from "../format/template.ts";
-import { coerce, kindName } from "../language/values.ts";
+import type { Response } from "../../../transport/message.ts";
+import { type ExtractRule, scriptLine, type Template } from "../format/template.ts";
+import { coerce } from "../format/types.ts";
+import type { BoundNode } from "../project/bound.ts";
 import { type GraphNode, outputOf } from "../project/graph.ts";
+import { responseHeader } from "../resolve/response.ts";
 
-/** The value at a path of a JSON body. */
+/** The value at a path of a JSON body. The path `@this` also reads a body that is other text. */
 export function bodyValue({ body }: Response, path: string): Json | undefined {
-  return body?.isJson ? gjson(body.text, fromDollarPath(path)) : undefined;
-}
-
-function responseHeader(response: Response, name: string): string | undefined {
-  return headerValue(response.headers, name) ?? headerValue(response.trailers, name);
+  if (body?.isJson) return gjson(body.text, fromDollarPath(path));
+  return path === "@this" && body?.isText ? body.text : undefined;
 }
 
 /** Rebuilds each element of a list with only the mapped fields, without building the rest of it. */
@@ -25,7 +25,10 @@ function projected(response: Response, path: string, fields: Record<string, stri
   const raw = response.body?.isJson ? gjsonRaw(response.body.text, fromDollarPath(path)) : undefined;
   if (raw === undefined || raw === "null") return raw && null;
   if (raw[0] !== "[") {
-    throw problem("extract-failed", `fields needs a list, but "${path}" is a ${kindName(bodyValue(response, path)!)}`);
+    throw problem(
+      "extract-failed",
+      `fields needs a list, but "${path}" is a ${kindName(bodyValue(response, path) ?? null)}`,
+    );
   }
   const paths = Object.entries(fields).map(([name, at]) => [name, fromDollarPath(at)]);
   return items(raw).map((element) =>
@@ -41,7 +44,7 @@ function extractOne(name: string, rule: ExtractRule, node: GraphNode, response: 
     ? (fields ? projected(response, path, fields) : bodyValue(response, path))
     : text && coerce(text, output?.type ?? "string");
   // A body that is not JSON is more likely a proxy's error page than a response that leaves the field out.
-  const isGarbled = path !== undefined && response.body !== undefined && !response.body.isJson;
+  const isGarbled = path !== undefined && response.body !== undefined && !response.body.isJson && found === undefined;
   if (rule.default !== undefined && !isGarbled) return found ?? rule.default;
   if (found !== undefined || ((rule.optional || output?.optional) && !isGarbled)) return found;
   const why = isGarbled ? ": the body is not JSON" : path && !response.body ? ": it has no body" : "";
@@ -51,23 +54,19 @@ function extractOne(name: string, rule: ExtractRule, node: GraphNode, response: 
   );
 }
 
-/** The line of the template's file that holds a line of its script. */
-export function scriptLine(template: Template, line: number | undefined): Span | undefined {
-  const span = spanOf(template.response, "transform");
-  if (!span || !line) return span;
-  const isBlock = /\|[+\-\d]*[ \t]*(?:#.*)?\r?\n$/.test(
-    span.source.text.slice(Math.max(0, span.start - 200), span.start),
-  );
-  const whole = lineSpan(span.source, positionOf(span).line + (isBlock ? line - 1 : 0));
-  return { ...whole, start: whole.start + span.source.text.slice(whole.start, whole.end).search(/\S|$/) };
-}
-
-async function transform(template: Template, outputs: JsonObject, response: Response, step: Step): Promise<JsonObject> {
+async function transform(
+  template: Template,
+  script: string,
+  outputs: JsonObject,
+  response: Response,
+  step: Step,
+): Promise<JsonObject> {
   const { runTransform, LuaError } = await import("../lua/mod.ts");
   const { run, record } = step;
   let random: Random | undefined;
+  record.transformScript = script;
   try {
-    return runTransform(record.transformScript = template.response!.transform!, {
+    return runTransform(script, {
       outputs,
       jsonPath: (path) => bodyValue(response, path),
       header: (name) => responseHeader(response, name),
@@ -87,12 +86,12 @@ export interface Extraction {
 }
 
 export async function readOutputs(
-  template: Template,
-  node: GraphNode,
+  node: BoundNode,
   inputs: JsonObject,
   response: Response,
   step: Step,
 ): Promise<Extraction> {
+  const { template } = node;
   const { extract = {}, transform: script } = template.response ?? {};
   const result: Extraction = { outputs: bareObject() };
   for (const name in extract) {
@@ -108,9 +107,10 @@ export async function readOutputs(
     }
   }
   try {
-    if (script && !result.problem) result.outputs = await transform(template, result.outputs, response, step);
+    if (script && !result.problem) result.outputs = await transform(template, script, result.outputs, response, step);
   } catch (thrown) {
-    result.problem = thrown as Problem;
+    if (!(thrown instanceof Problem)) throw thrown;
+    result.problem = thrown;
   }
   for (const { name, fromInput } of node.outputs) {
     const sent = fromInput === undefined ? undefined : own(inputs, fromInput);

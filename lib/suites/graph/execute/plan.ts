@@ -1,12 +1,18 @@
 /** Runs a plan: its steps, its verification, any fuzzing, and then its cleanup, whatever happened. */
-import { type RunDescription, type Verdict } from "../../../run/outcome.ts";
+import { Journal } from "../../../run/journal.ts";
+import type { RunDescription, Verdict } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { RunReport } from "../../../run/run.ts";
-import { instantiatedFile, type PlannedStep } from "../compose/plan.ts";
-import { registerAuth, registerNamed } from "../../../environment/credentials.ts";
-import { Cleaner } from "./cleanup/cleaner.ts";
+import { Step } from "../../../run/step.ts";
+import { allSteps, instantiatedFile, type PlannedStep, withUsedPlans } from "../compose/plan.ts";
+import { Cleaner } from "./cleaner.ts";
+import { doubtOf, type Entry } from "./cleanup/entries.ts";
+import { journalHeader } from "./cleanup/header.ts";
+import { CleanupLog } from "./cleanup/log.ts";
 import type { Flow } from "./flow.ts";
-import { runStep } from "./step.ts";
+import { planOutputs } from "./kinds.ts";
+import { registerSecrets } from "./secrets.ts";
+import { runSteps } from "./step.ts";
 
 /** Sends the cases of a plan's fuzzed steps. */
 export interface Fuzzer {
@@ -23,79 +29,66 @@ export interface ExecuteOptions extends Pick<RunDescription, "attempt" | "totalA
   fuzzer?(flow: Flow, cleaner: Cleaner): Fuzzer;
 }
 
-export function failureOf({ stepId, node, error, errorCode, failure, knownIssue }: StepRecord): Verdict {
-  const expiry = knownIssue?.expired ? ` (knownIssue expired ${knownIssue.until})` : "";
-  const label = `step "${stepId}"${stepId === node || failure?.startsWith("failed mechanical") ? "" : ` (${node})`}`;
-  return error
-    ? { outcome: "error", error: `${label}: ${error}${expiry}`, errorCode }
-    : { outcome: "failed", error: `${label} ${failure}${expiry}` };
-}
-
-async function runSteps(flow: Flow, stopAfter: string | undefined, fuzzer: Fuzzer | undefined): Promise<Verdict> {
-  const { plan: { steps, verification }, run } = flow;
-  const all = [...steps, ...verification];
-  let failed: { verdict: Verdict; mutations: Set<string> } | undefined;
-  for (const [index, planned] of all.entries()) {
-    // Mutations are independent, so after one fails the others still run, and one run shows them all.
-    if (run.signal.aborted || (failed && !planned.mutation)) break;
-    if (failed?.mutations.has(planned.mutation!)) continue;
-    flow.detour = planned.mutation;
-    const record = await runStep(flow, planned, index < steps.length ? "main" : "verification");
-    if (record.passed) {
-      if (planned.id === stopAfter && !failed) return { outcome: "stopped", stoppedAt: stopAfter };
-      if (fuzzer) await fuzzer.afterStep(planned, record);
-    } else if (!record.knownIssue?.applied) {
-      failed ??= { verdict: failureOf(record), mutations: new Set() };
-      if (!planned.mutation || record.error) break;
-      failed.mutations.add(planned.mutation);
-    } else if (
-      planned.id === stopAfter || (!record.outputs && !record.expectFailure?.passed && planned.mutation !== planned.id)
-    ) {
-      if (index < all.length - 1 && !failed) return { outcome: "passed", endedEarly: true };
+/** A run that is told to stop leaves things standing, and its journal stays as a checkpoint. */
+function deferCleanup(flow: Flow, cleaner: Cleaner, invocation: object | undefined): void {
+  const { run, plan, shared } = flow;
+  const hasCleanup = withUsedPlans(plan).some((one) =>
+    one.cleanup.length > 0 || allSteps(one).some(({ node }) => node.pairing)
+  );
+  if (!hasCleanup) return;
+  const { journals } = run;
+  const open = journals && invocation
+    ? () => Journal.create<Entry>(journals, run.id, journalHeader(run, flow.target, plan, invocation))
+    : undefined;
+  const log = new CleanupLog(run, plan, open);
+  shared.log = log;
+  run.defer(async ({ outcome, endedEarly }) => {
+    if (outcome === "stopped") return log.close("checkpoint");
+    shared.endedShort ||= outcome !== "passed" || endedEarly === true;
+    await cleaner.run(outcome);
+    const doubts = [...log.doubtfulCreates().map(doubtOf), ...cleaner.doubts];
+    for (const { stepId, sent, why } of doubts) {
+      run.noteLeftover({ stepId, reason: `step "${stepId}" may have made something, since ${why}: ${sent}` });
     }
-  }
-  return failed?.verdict ?? { outcome: "passed" };
-}
-
-export function registerSecrets({ run, plan, target }: Flow): void {
-  target.registerSecrets(run.secrets);
-  registerAuth(run.secrets, plan.loaded.auth);
-  registerNamed(run.secrets, plan.loaded.headers);
-}
-
-/** A plan that has no cleanup keeps no journal, and does not even load the code. */
-async function deferCleanup(flow: Flow, cleaner: Cleaner, invocation: object | undefined): Promise<void> {
-  const { run: { journals }, project: { graph }, plan: { loaded, steps, verification } } = flow;
-  const isOwed = ({ node }: PlannedStep) => graph.nodes[node].cleanup;
-  if (journals && invocation && (loaded.execution.cleanup?.length || steps.some(isOwed) || verification.some(isOwed))) {
-    (await import("./cleanup/keeper.ts")).keepJournal(flow, journals, invocation);
-  }
-  flow.run.defer(({ outcome, endedEarly }) => {
-    flow.endedShort = outcome !== "passed" || endedEarly === true;
-    if (outcome !== "stopped") return cleaner.run(outcome);
+    log.close(doubts.length > 0 || cleaner.hasFailed ? "owed" : "done");
   });
+}
+
+/** The verdict of a plan that passed, with its declared outputs. One that skipped every step has not passed. */
+function withOutputs(flow: Flow, verdict: Verdict): Verdict {
+  const { run, plan } = flow;
+  if (verdict.outcome !== "passed" || verdict.endedEarly) return verdict;
+  if (!flow.shared.hasRun && !run.signal.aborted) {
+    const [first] = flow.state.steps.values();
+    return { outcome: "skipped", skipReason: flow.skipped || first.skipped || "no step had anything to do" };
+  }
+  if (!plan.loaded.outputs) return verdict;
+  const unrecorded = new Step(run, { stepId: "outputs", node: plan.name, kind: "workflow", phase: "main" }, undefined);
+  return { ...verdict, outputs: planOutputs(flow, unrecorded) };
 }
 
 /** Runs a plan inside a run that is under way, as the setup of another test. Its cleanup comes when that run ends. */
 export async function executeWithin(flow: Flow, invocation?: object): Promise<Verdict> {
-  registerSecrets(flow);
-  await deferCleanup(flow, new Cleaner(flow), invocation);
-  return runSteps(flow, undefined, undefined);
+  registerSecrets(flow.run.secrets, flow.target, flow.plan);
+  deferCleanup(flow, new Cleaner(flow), invocation);
+  return withOutputs(flow, await runSteps(flow));
 }
 
 export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<RunReport> {
   const { run, plan, target, project, contracts } = flow;
-  const { attempt, totalAttempts, invocation } = options;
+  const { attempt, totalAttempts, invocation, stopAfter } = options;
   const cleaner = new Cleaner(flow);
   const fuzzer = options.fuzzer?.(flow, cleaner);
-  registerSecrets(flow);
+  registerSecrets(run.secrets, target, plan);
+  run.redactor.learn(plan.row?.value);
   const description: RunDescription = {
     language: "aat",
     planName: plan.name,
+    row: plan.row?.name,
     file: plan.file,
-    plannedSteps: plan.steps.length + plan.verification.length,
-    environment: target.environment.name,
-    graphVersion: project.graph.version,
+    plannedSteps: allSteps(plan).length,
+    environment: target.environment.name || undefined,
+    graphVersion: project.graph.version || undefined,
     layers: plan.layers.length > 0 ? plan.layers : undefined,
     oasValidation: contracts.mode,
     attempt,
@@ -105,8 +98,8 @@ export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<R
     instantiatedPlan: instantiatedFile(plan),
   };
   return run.perform(description, async () => {
-    await deferCleanup(flow, cleaner, invocation);
-    const verdict = await runSteps(flow, options.stopAfter, fuzzer);
-    return fuzzer && verdict.outcome !== "stopped" ? await fuzzer.finish(verdict) : verdict;
+    deferCleanup(flow, cleaner, invocation);
+    const verdict = await runSteps(flow, { stopAfter, afterStep: fuzzer?.afterStep.bind(fuzzer) });
+    return withOutputs(flow, fuzzer && verdict.outcome !== "stopped" ? await fuzzer.finish(verdict) : verdict);
   });
 }

@@ -1,19 +1,19 @@
 /** The request that a step would send, built without sending anything. */
-import { collecting } from "../../../core/diagnostic.ts";
+import { collecting, problem } from "../../../core/diagnostic.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { REDACTED } from "../../../core/secrets.ts";
-import { dictionary } from "../../../core/shape/mod.ts";
+import { dictionary, mapValues } from "../../../core/shape/mod.ts";
 import { percentEncode } from "../../../core/text.ts";
-import type { Run } from "../../../run/run.ts";
 import { mergeHeaders, type Request } from "../../../transport/message.ts";
-import type { Plan, PlannedStep } from "../compose/plan.ts";
+import { namingOf } from "../compose/names.ts";
+import { allSteps, type PlannedStep } from "../compose/plan.ts";
 import { referencesOf } from "../compose/references.ts";
 import { splitReference } from "../format/value.ts";
 import { resolveInputs } from "../resolve/inputs.ts";
-import type { Workspace } from "../workspace.ts";
-import { Flow } from "./flow.ts";
+import type { StepScope } from "../resolve/scope.ts";
+import { rawInputs } from "./call.ts";
+import type { Flow } from "./flow.ts";
 import { buildRequest } from "./request.ts";
-import { rawInputs } from "./step.ts";
 
 export interface Preview {
   /** Raw, except for the credential, which is never fetched. */
@@ -30,19 +30,19 @@ export interface Known {
   recorded?(stepId: string): { inputs?: JsonObject; outputs?: JsonObject } | undefined;
 }
 
-/** `run` supplies time and chance, and learns of any secrets. `target` need not be one of the plan's steps. */
-export function previewRequest(workspace: Workspace, run: Run, plan: Plan, target: PlannedStep, known: Known): Preview {
-  const flow = new Flow(run, workspace.project, workspace.target, plan, workspace.contracts);
-  const { graph, domain } = flow.project;
+/** The flow's run supplies time and chance, and learns of any secrets. `target` need not be one of the plan's steps. */
+export function previewRequest(flow: Flow, target: PlannedStep, known: Known): Preview {
+  const { steps: states } = flow.state;
 
-  function resolved(step: PlannedStep, given: JsonObject = {}): Omit<Preview, "request"> {
+  function resolved(step: PlannedStep, given: JsonObject = {}): { scope: StepScope; pending: string[] } {
     const values = dictionary(step.values);
-    const pending = [] as string[];
+    const pending: string[] = [];
+    const naming = namingOf(flow.plan.loaded, flow.plan.row !== undefined, step, states);
     for (const [name, source] of Object.entries(step.values)) {
       const selection = step.selections?.[splitReference(source.fromSelection ?? "")[0]];
-      const missing = referencesOf({ values: { source }, selections: selection && { selection } })
-        .find(({ step, name, kind }) =>
-          flow.states.get(step)?.[kind === "input" ? "inputs" : "outputs"]?.[name] === undefined
+      const missing = referencesOf({ values: { source }, selections: selection && { selection } }, naming)
+        .find(({ step, name = "", kind }) =>
+          states.get(step)?.[kind === "input" ? "inputs" : "outputs"]?.[name] === undefined
         );
       if (Object.hasOwn(given, name)) delete values[name];
       else if (missing) {
@@ -53,24 +53,28 @@ export function previewRequest(workspace: Workspace, run: Run, plan: Plan, targe
         pending.push(name);
       }
     }
-    const scope = flow.open({ stepId: step.id, phase: "main" }, step.node, undefined);
-    const overrides = dictionary(flow.target.route(step.node).values, given);
+    const scope = flow.open(step, { phase: "main" }, undefined);
+    const overrides = dictionary(flow.target.route(step.node.name).values, given);
     const used = Object.values(values).map(({ fromSelection = "" }) => splitReference(fromSelection)[0]);
     const selections = Object.fromEntries(
       Object.entries(step.selections ?? {}).filter(([name]) => used.includes(name)),
     );
-    resolveInputs({ ...step, values, selections }, graph.nodes[step.node], scope, overrides, domain);
-    return { inputs: scope.inputs, pending: pending.filter((name) => !(name in overrides)) };
+    resolveInputs({ ...step, values, selections }, scope, overrides, flow.project.domain);
+    return { scope, pending: pending.filter((name) => !(name in overrides)) };
   }
 
-  const all = [...plan.steps, ...plan.verification];
+  if (target.action.kind !== "call") throw problem("no-request", `step "${target.id}" sends no request of its own`);
+  const all = allSteps(flow.plan);
   for (const step of all.slice(0, Math.max(0, all.indexOf(target)))) {
-    const { inputs = collecting([], () => resolved(step).inputs) ?? {}, outputs } = known.recorded?.(step.id) ?? {};
-    flow.remember(step.id, graph.nodes[step.node], inputs).outputs = outputs;
+    const recorded = known.recorded?.(step.id);
+    const inputs = recorded?.inputs ?? collecting([], () => resolved(step).scope.inputs) ?? {};
+    states.set(step.id, { id: step.id, node: step.node, inputs, outputs: recorded?.outputs });
   }
-  const { inputs, pending } = resolved(target, known.inputs);
-  const values = { inputs, raw: [...rawInputs(target), ...pending], rawBody: target.rawBody };
-  const { request, options: { credential } } = buildRequest(flow, graph.nodes[target.node], values);
+  const { scope, scope: { inputs }, pending } = resolved(target, known.inputs);
+  const as = typeof target.as === "object" ? { headers: mapValues(target.as.headers, () => REDACTED) } : target.as;
+  const values = { inputs, raw: [...rawInputs(target), ...pending], rawBody: target.rawBody, scope };
+  const { request, auth } = buildRequest(flow, target.node, { ...values, caller: { plan: flow.plan, as } });
+  const credential = flow.target.credentials.for(auth);
   const headers = mergeHeaders(request.headers, credential && { [credential.header]: REDACTED });
   const url = pending.map((name) => `${inputs[name]}`).reduce(
     (text, mark) => text.replaceAll(percentEncode(mark), () => mark),

@@ -1,23 +1,31 @@
 /** Builds the request of one step, and the options that it is sent with. Nothing is sent here. */
-import { problem } from "../../../core/diagnostic.ts";
+import { type Problem, problem } from "../../../core/diagnostic.ts";
+import { millisecondsOf } from "../../../core/duration.ts";
 import type { JsonObject } from "../../../core/json.ts";
+import { isSensitiveSetting } from "../../../core/sensitive/names.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
-import { FORM_TYPE, joinUrl, type Payload, RequestBuilder, UrlWriter } from "../../../request/mod.ts";
-import { headerKey, type Request, type SendOptions } from "../../../transport/message.ts";
-import { requestFrom } from "../../../transport/built.ts";
-import type { PlanFile } from "../format/plan.ts";
-import { Renderer, TEMPLATE_CONVENTIONS } from "../language/render.ts";
-import { valueText } from "../language/values.ts";
-import type { GraphNode } from "../project/graph.ts";
-import type { Project } from "../project/project.ts";
-import { rewritePath } from "../../../environment/routes.ts";
+import type { Auth } from "../../../environment/format.ts";
 import type { Target } from "../../../environment/target.ts";
+import type { Context } from "../../../expr/scope.ts";
+import { valueText } from "../../../expr/values.ts";
+import { FORM_TYPE, type Payload, RequestBuilder } from "../../../request/builder.ts";
+import { requestFrom } from "../../../transport/built.ts";
+import { type HeaderMap, headerValue, mergeHeaders, type Request } from "../../../transport/message.ts";
+import { type SendOptions, setHeader } from "../../../transport/message.ts";
+import type { Identity } from "../format/identity.ts";
+import type { Template } from "../format/template.ts";
+import { type BoundNode, methodOf } from "../project/bound.ts";
+import { inputOf } from "../project/graph.ts";
+import type { Project } from "../project/project.ts";
+import { addressOf } from "./address.ts";
 import { templatePayload } from "./body.ts";
+import { authOf, type Caller } from "./caller.ts";
+import { Renderer, type RenderOptions } from "./render.ts";
 
 export interface RequestContext {
   project: Project;
   target: Target;
-  plan: { loaded: Pick<PlanFile, "auth" | "headers"> };
+  plan: Caller["plan"];
 }
 
 export interface RequestValues {
@@ -27,70 +35,106 @@ export interface RequestValues {
   rawBody?: string;
   /** Refuses any empty value in the path: also a raw one, and one that is only a part of its segment. */
   exactPath?: boolean;
+  /** Default: the plan, with no identity. */
+  caller?: Caller;
+  /** The running step, for a template's expressions. */
+  scope?: Context;
 }
 
-export interface BuiltRequest {
+/** The credential is not in the request: the transport adds it, so that no record holds it. */
+export interface PreparedRequest {
   request: Request;
   options: SendOptions;
+  auth?: Auth;
+  /** Set when the request writes a whole URL. */
+  writtenOrigin?: string;
 }
 
-function baseUrlFor({ target }: RequestContext, node: GraphNode, isGrpc: boolean): string {
-  const { baseUrl } = target.route(node.name);
-  if (baseUrl && /^grpc/i.test(baseUrl) === isGrpc) return baseUrl;
-  const why = baseUrl
-    ? `${node.name} speaks ${isGrpc ? "gRPC" : "HTTP"}, but its base URL is ${baseUrl}`
-    : `no base URL for ${node.name}`;
-  throw problem(
-    "bad-route",
-    `${why}; set apiBaseUrl, or route it with an override in environment "${target.environment.name}"`,
-  );
+/** A field may be left out for an optional input, or one that only another node of the same template has. */
+function omissionRule(project: Project, node: BoundNode): NonNullable<RenderOptions["mayOmit"]> {
+  return (name, isNull) => {
+    const input = inputOf(node, name);
+    if (input) return input.optional || !isNull;
+    return Object.values(project.graph.nodes).some((other) => other.adapter === node.adapter && inputOf(other, name));
+  };
 }
 
-/** The credential is not in the request: the transport adds it from the options. */
-export function buildRequest(
-  context: RequestContext,
-  node: GraphNode,
-  values: RequestValues,
-): BuiltRequest {
-  const { project, target, plan: { loaded } } = context;
-  const template = project.templates.get(node.adapter)!;
+function withoutCredentials(headers: HeaderMap | undefined): HeaderMap {
+  return Object.fromEntries(Object.entries(headers ?? {}).filter(([name]) => !isSensitiveSetting(name)));
+}
+
+export function buildRequest(context: RequestContext, node: BoundNode, values: RequestValues): PreparedRequest {
+  const { project, target } = context;
+  const { inputs, raw, rawBody, scope, caller = { plan: context.plan } } = values;
+  const { template, template: { request: written, protocol = "http" } } = node;
   const route = target.route(node.name);
-  const { request: written, protocol = "http" } = template;
-  const renderer = new Renderer(values.inputs, values.raw);
-  const builder = new RequestBuilder(written.method?.toUpperCase() ?? written.rpc!.replace(/^\//, ""));
-  builder.setHeaders(target.environment.headers);
-  builder.setHeaders(loaded.headers);
-  for (const [name, { pattern }] of Object.entries(written.headers ?? written.metadata ?? {})) {
-    const value = renderer.field(pattern);
-    if (value !== undefined) builder.setHeader(name, valueText(value).trim());
-  }
-  builder.setHeaders(route.override?.headers);
-  builder.setHeaders(target.overlayHeaders);
+  const renderer = new Renderer(inputs, { raw, context: scope, mayOmit: omissionRule(project, node) });
+  const address = addressOf(node, target, renderer, { origin: caller.origin, isExact: values.exactPath });
+  const origin = address.kind === "routed" ? undefined : URL.parse(address.path)?.origin;
+  // What the environment sets goes only to its own origins, and what the plan sets also to those that it writes.
+  const isEnvironments = address.kind === "routed" || target.serves(address.path);
+  const isPlans = isEnvironments || address.kind === "written" || origin === caller.origin;
 
-  const pathWriter = new UrlWriter(TEMPLATE_CONVENTIONS);
-  const path = written.path ? renderer.render(written.path.pattern, pathWriter).trim() : written.rpc!;
-  if (values.exactPath && pathWriter.hasEmptyValue) {
-    throw problem("unsendable", `an empty value in the path ${path} would call a different path`);
+  const builder = new RequestBuilder(written.rpc?.replace(/^\//, "") ?? methodOf(node));
+  const inherited = (
+    headers: HeaderMap | undefined,
+  ) => (caller.as === undefined ? headers : withoutCredentials(headers));
+  const ownHeaders = mergeHeaders(isPlans ? inherited(caller.plan.loaded.headers) : undefined);
+  for (const [name, { parts }] of Object.entries(written.headers ?? written.metadata ?? {})) {
+    const value = renderer.field(parts);
+    if (value !== undefined) setHeader(ownHeaders, name, valueText(value).trim());
   }
-  const payload: Payload | undefined = values.rawBody
-    ? { kind: "content", content: values.rawBody, defaultType: written.form && FORM_TYPE }
+  if (isEnvironments) builder.setHeaders(inherited(target.environment.headers));
+  if (isPlans && typeof caller.as === "object") builder.setHeaders(caller.as.headers);
+  builder.setHeaders(ownHeaders);
+  const overlayHeaders = isEnvironments ? inherited(target.overlayHeaders) : undefined;
+  if (isEnvironments) builder.setHeaders(inherited(route.override?.headers));
+  builder.setHeaders(overlayHeaders);
+
+  for (const [name, value] of Object.entries(written.query ?? {})) {
+    const filled = renderer.json(value) ?? undefined;
+    if (filled !== undefined) builder.addQuery(name, filled);
+  }
+  const payload: Payload | undefined = rawBody
+    ? { kind: "content", content: rawBody, defaultType: rawBodyType(template) }
     : templatePayload(template, renderer, builder.headerValue("Content-Type"), project.folder);
   if (payload) builder.setBody(payload);
   renderer.finish(spanOf(template, "request"));
 
-  const { apiBaseUrl } = target.environment;
-  const baseUrl = baseUrlFor(context, node, protocol === "grpc");
+  const baseUrl = caller.as === undefined ? address.baseUrl : address.baseUrl.replace(/(?<=\/\/)[^/]*@/, "");
   const request: Request = {
     protocol: protocol === "grpc" ? protocol : undefined,
-    ...requestFrom(builder.finish(baseUrl, rewritePath(path, route.override?.pathRewrite))),
+    ...requestFrom(builder.finish(baseUrl, address.path)),
   };
-  if (route.override && apiBaseUrl && protocol === "http" && joinUrl(apiBaseUrl, path) !== request.url) {
-    request.originalUrl = joinUrl(apiBaseUrl, path);
+  if (address.usualUrl && address.usualUrl !== request.url) request.originalUrl = address.usualUrl;
+
+  let auth = authOf(caller, target, route);
+  if (!isEnvironments && !(isPlans && auth === caller.plan.loaded.auth)) {
+    if (auth && caller.as !== undefined && address.kind === "written") throw foreignOrigin(caller.as, origin);
+    auth = undefined;
   }
-  const own = target.credentials.for(target.authFor(route, loaded.auth));
-  const credential = own && headerKey(target.overlayHeaders, own.header) === undefined ? own : undefined;
+  const header = target.credentials.for(auth)?.header ?? "";
+  const isWritten = Boolean(headerValue(ownHeaders, header)) && !(auth && target.isFromOverlay(auth));
   return {
     request,
-    options: { credential, timeoutMs: target.timeoutMs, pacer: target.pacer, tls: target.tls[protocol] },
+    auth: isWritten || headerValue(overlayHeaders, header) !== undefined ? undefined : auth,
+    writtenOrigin: address.kind === "written" ? origin : undefined,
+    options: {
+      timeoutMs: millisecondsOf(written.timeout) || target.timeoutMs,
+      pacer: target.pacer,
+      tls: target.tls[protocol],
+      redirects: written.redirects,
+    },
   };
+}
+
+function rawBodyType({ request }: Template): string | undefined {
+  if (request.form) return FORM_TYPE;
+  return request.json !== undefined || request.graphql ? "application/json" : undefined;
+}
+
+/** Sent with no credential, the step might pass for the wrong reason, as one that expects a 401 would. */
+function foreignOrigin(as: Identity, origin: string | undefined): Problem {
+  const message = `${origin} is not an origin of the environment, so the credential of "${as}" is not sent there`;
+  return problem("bad-route", `${message}; write a path, or set the base URL`);
 }

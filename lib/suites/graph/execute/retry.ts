@@ -3,9 +3,9 @@ import { formatDuration } from "../../../core/duration.ts";
 import type { Step } from "../../../run/step.ts";
 import { requestedWaitMs } from "../../../transport/message.ts";
 import { grpcStatusNamed } from "../../../transport/status.ts";
-import type { Category, Retry } from "../format/step.ts";
-import type { Answer } from "./call.ts";
+import type { Category, Retry } from "../format/controls.ts";
 import { describeBodyError } from "./detection.ts";
+import type { Answer } from "./send.ts";
 
 const DEFAULT_RULES = ["transient", "timeout", "server"];
 const FIRST_WAIT_MS = 500;

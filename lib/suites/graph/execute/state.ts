@@ -2,6 +2,7 @@
 import type { JsonObject } from "../../../core/json.ts";
 import type { Output } from "../../../core/output.ts";
 import { REDACTED } from "../../../core/secrets.ts";
+import type { Auth } from "../../../environment/format.ts";
 import type { RunResult } from "../../../run/outcome.ts";
 import { type HeaderMap, mergeHeaders } from "../../../transport/message.ts";
 import type { Flow } from "./flow.ts";
@@ -29,23 +30,20 @@ export function stateOutput(path: string, force: boolean): Output {
   return { path, force, mode: 0o600, signature: /^\{\n {2}"version": "1",\n {2}"redacted": / };
 }
 
-/** A step's headers with the real credential in place of its mark. */
-async function revealed(
-  { target, plan, run }: Flow,
+/** A step's headers with its credential: the real one, or a mark in its place. */
+async function headersOf(
+  flow: Flow,
   stepId: string,
-  node: string,
-  headers: HeaderMap,
+  sent: { headers: HeaderMap; auth?: Auth },
+  reveals: boolean,
 ): Promise<HeaderMap> {
-  const credential = target.credentials.for(target.authFor(target.route(node), plan.loaded.auth));
-  if (!credential || headers[credential.header] !== REDACTED) return headers;
-  const context = {
-    stepId,
-    signal: new AbortController().signal,
-    secrets: run.secrets,
-    tls: target.tls.http,
-    timeoutMs: target.timeoutMs,
-  };
-  return mergeHeaders(headers, { [credential.header]: await credential.value(context) });
+  const { target, run, surroundings } = flow;
+  const { headers, auth } = sent;
+  const credential = auth && (surroundings.logins.credentialFor(auth, run) ?? target.credentials.for(auth));
+  if (!credential) return headers;
+  const { tls: { http: tls }, timeoutMs } = target;
+  const context = { stepId, signal: new AbortController().signal, secrets: run.secrets, tls, timeoutMs };
+  return mergeHeaders(headers, { [credential.header]: reveals ? await credential.value(context) : REDACTED });
 }
 
 /** The flow must have kept its `sentHeaders`. */
@@ -54,12 +52,13 @@ export async function dumpState(
   { outcome, stoppedAt }: RunResult,
   withSecrets: boolean,
 ): Promise<StateDump> {
-  const { target, states, sentHeaders } = flow;
+  const { target, state, shared } = flow;
   const steps: StateDump["steps"] = [];
-  for (const [stepId, sent] of sentHeaders!) {
-    const { node: { name: node }, inputs, outputs = {} } = states.get(stepId)!;
-    const headers = withSecrets && outcome !== "error" ? await revealed(flow, stepId, node, sent) : sent;
-    steps.push({ stepId, node, baseUrl: target.route(node).baseUrl!, headers, outputs, inputs });
+  for (const { id: stepId, node: { name: node }, inputs, outputs } of state.steps.values()) {
+    const sent = shared.sentHeaders?.get(stepId);
+    if (!sent && !outputs) continue;
+    const headers = sent ? await headersOf(flow, stepId, sent, withSecrets && outcome !== "error") : {};
+    steps.push({ stepId, node, baseUrl: target.route(node).baseUrl ?? "", headers, outputs: outputs ?? {}, inputs });
   }
   const last = steps.findLast(({ node }) => !target.route(node).override);
   const values = steps.flatMap(({ stepId, outputs }) =>

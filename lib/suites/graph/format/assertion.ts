@@ -1,10 +1,11 @@
 /** A step's assertions, as plans and recipes write them. */
-import { collecting } from "../../../core/diagnostic.ts";
-import { anything, boolean, either, type Infer, listOf, oneOf, optional, record } from "../../../core/shape/mod.ts";
-import { refine, required, spanOf, text, withRules } from "../../../core/shape/mod.ts";
+import { error } from "../../../core/diagnostic.ts";
+import { anything, boolean, either, type Infer, listOf, oneOf, optional, originOf } from "../../../core/shape/mod.ts";
+import { record, refine, required, spanOf, text, withRules } from "../../../core/shape/mod.ts";
+import { entryOf } from "../../../core/yaml/node.ts";
 import { statusFrom } from "../../../environment/statuses.ts";
-import { expressionsIn, mayHoldExpression } from "../language/expression.ts";
-import { predicate } from "./checked.ts";
+import { lowestStatus } from "../../../transport/status.ts";
+import { checkPlaceholderSyntax, predicate } from "./checked.ts";
 
 type Key = "expect" | "path" | "value" | "expr";
 
@@ -37,11 +38,11 @@ export const assertion = withRules(
     // Passing over a key that looks like an expectation would let a wrong response pass.
     for (const stray of ["expect", "expr", "value"] as const) {
       if (value[stray] !== undefined && value[stray] !== null && !keys.includes(stray)) {
-        const message = `a ${value.type} assertion does not read ${stray}, so that is not checked`;
-        problems.push({ code: "unused-key", severity: "warning", message, span: spanOf(value, stray) });
+        const message = `a ${value.type} assertion does not read ${stray}, so that would not be checked`;
+        problems.push(error("unused-key", message, spanOf(value, stray)));
       }
     }
-    if (mayHoldExpression(value.value)) collecting(problems, () => expressionsIn(value.value), spanOf(value, "value"));
+    checkPlaceholderSyntax(entryOf(originOf(value), "value")?.value, problems);
   },
 );
 export type Assertion = Infer<typeof assertion>;
@@ -55,3 +56,8 @@ export const assertions = either<Infer<typeof grouped>>({
   list: refine(listOf(assertion), (mechanical) => ({ mechanical })),
   map: grouped,
 });
+
+/** Whether it is a `status` assertion that some status below 400 satisfies. */
+export function expectsSuccess({ type, expect }: Assertion): boolean {
+  return type === "status" && expect !== undefined && (lowestStatus(expect) ?? 0) < 400;
+}

@@ -1,19 +1,21 @@
 /** A template's `form:` and `multipart:` bodies, flattened to fields in the order written. */
-import { collecting, type Diagnostic, error } from "../../../core/diagnostic.ts";
+import { type Diagnostic, error } from "../../../core/diagnostic.ts";
 import { either, type Infer, listOf, mapOf, mismatch, optional, record, refine } from "../../../core/shape/mod.ts";
 import { type Shape, text, withRules } from "../../../core/shape/mod.ts";
 import { isNull, type YamlNode } from "../../../core/yaml/node.ts";
-import { parsePattern, type Pattern, usesIn } from "../language/pattern.ts";
+import { parsedAt } from "../../../expr/mistake.ts";
+import { inputUses, parseTemplate } from "../../../expr/template.ts";
+import type { TextParts } from "../../../expr/tree.ts";
 
-/** Template text, parsed. */
+/** A template's text, as written and as parsed. */
 export interface Fillable {
   text: string;
-  pattern: Pattern;
+  parts: TextParts;
 }
 
 export const fillable: Shape<Fillable> = refine(text, (written, node, problems) => ({
   text: written,
-  pattern: collecting(problems, () => parsePattern(written), node) ?? [],
+  parts: parsedAt(written, node, parseTemplate, problems)?.parts ?? [],
 }));
 
 export interface FormField extends Fillable {
@@ -22,12 +24,15 @@ export interface FormField extends Fillable {
 }
 
 function flatten(node: YamlNode, key: string, inList: boolean, problems: Diagnostic[]): FormField[] {
-  const refuse = (message: string, at: YamlNode = node): never[] => (problems.push(error("bad-form", message, at)), []);
+  const refuse = (message: string, at: YamlNode = node): never[] => {
+    problems.push(error("bad-form", message, at));
+    return [];
+  };
   if (node.aliased) return refuse("a form cannot use aliases or <<; write its fields out");
   if (isNull(node)) return refuse(`the form field "${key}" has no value; write "" to send it empty`);
   if (node.kind === "scalar") {
     const value = fillable.decode(node, problems, key);
-    const repeats = usesIn(value.pattern).some((use) => use.as === "list");
+    const repeats = inputUses(value.parts).some((use) => use.as === "list");
     return repeats
       ? refuse("a form cannot hold an iteration block; give the field the list itself")
       : [{ key, ...value }];

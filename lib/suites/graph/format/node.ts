@@ -5,16 +5,15 @@ import { isNumber } from "../../../core/json.ts";
 import { anything, boolean, checkedText, either, type Infer, integerFrom, listOf } from "../../../core/shape/mod.ts";
 import { mapOf, number, oneOf, optional, record, refine, required, text, texts } from "../../../core/shape/mod.ts";
 import { withOrigin, withRules } from "../../../core/shape/mod.ts";
-import { elementType, enumMembers } from "../language/values.ts";
+import { elementType, enumMembers } from "./types.ts";
 import { plainPredicate, regex } from "./checked.ts";
 import { defaultValue } from "./value.ts";
 
 const typeName = checkedText("type", (type) => {
   const bare = type.replace(/(?:\[\])+$/, "");
-  if (
-    bare === "" || bare === "enum" ||
-    (bare.startsWith("enum[") && (!bare.endsWith("]") || enumMembers(bare)!.includes("")))
-  ) {
+  const members = enumMembers(bare);
+  const isBrokenEnum = members !== undefined && (!bare.endsWith("]") || members.includes(""));
+  if (bare === "" || bare === "enum" || isBrokenEnum) {
     throw problem("bad-type", `invalid type "${type}"; an enum is written enum[a, b], and a list item[]`);
   }
 });
@@ -32,6 +31,7 @@ const constraints = withRules(
     max: optional(number, "The largest allowed number."),
     minLength: optional(integerFrom(0), "The fewest characters."),
     maxLength: optional(integerFrom(0), "The most characters."),
+    enum: optional(listOf(anything), "The only allowed values."),
     pattern: optional(regex, "What a string must match."),
     description: optional(text, "The rule in words."),
   }),
@@ -61,6 +61,7 @@ const elementField = record("element field", {
   name: required(text, "The name that selections use."),
   type: required(typeName, "Its type."),
   path: optional(bodyPath, "Where it is in an element. Default: its name."),
+  description: optional(text, "What it means."),
 });
 
 const output = withRules(

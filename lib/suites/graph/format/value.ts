@@ -1,11 +1,10 @@
 /** Where an input's value comes from, in the forms that steps, graph defaults, layers and slots write. */
-import { collecting, type Diagnostic } from "../../../core/diagnostic.ts";
 import type { Json } from "../../../core/json.ts";
 import { anything, boolean, either, type Infer, integerFrom, listOf, oneOf } from "../../../core/shape/mod.ts";
-import { optional, record, refine, required, type Shape, spanOf, text, withOrigin } from "../../../core/shape/mod.ts";
+import { optional, originOf, record, refine, required, type Shape, text, withOrigin } from "../../../core/shape/mod.ts";
 import { withRules } from "../../../core/shape/mod.ts";
-import { expressionsIn, mayHoldExpression } from "../language/expression.ts";
-import { plainPredicate, predicate } from "./checked.ts";
+import { entryOf, type YamlNode } from "../../../core/yaml/node.ts";
+import { checkPlaceholderSyntax, plainPredicate, predicate } from "./checked.ts";
 
 export const STRATEGY_NAMES = ["first", "last", "index", "random", "min", "max", "match"] as const;
 
@@ -62,10 +61,11 @@ export function isEmpty(source: ValueSource): boolean {
   return source.constraint === undefined && SOURCE_KEYS.every((key) => source[key] === undefined);
 }
 
-function checkExpressions(source: ValueSource, problems: Diagnostic[]): void {
-  if (source.raw) return;
-  if (mayHoldExpression(source.value)) collecting(problems, () => expressionsIn(source.value), spanOf(source, "value"));
-  source.pool?.forEach((entry, index) => collecting(problems, () => expressionsIn(entry), spanOf(source.pool, index)));
+/** The YAML that a source's `value` or `pool` was read from. */
+export function writtenNode(source: ValueSource, key: "value" | "pool"): YamlNode | undefined {
+  const node = originOf(source);
+  if (node?.kind !== "map") return node;
+  return (entryOf(node, key) ?? (key === "value" ? entryOf(node, "default") : undefined))?.value;
 }
 
 function mapping(shape: Shape<Infer<typeof stepValueRecord>>): Shape<ValueSource> {
@@ -84,7 +84,9 @@ function mapping(shape: Shape<Infer<typeof stepValueRecord>>): Shape<ValueSource
       complain("fromSelection", "fromSelection cannot be combined with from or select");
     }
     if (source.pool && source.poolRef) complain("poolRef", "give pool or poolRef, not both");
-    checkExpressions(source, problems);
+    if (source.raw) return;
+    checkPlaceholderSyntax(writtenNode(source, "value"), problems);
+    checkPlaceholderSyntax(writtenNode(source, "pool"), problems);
   });
 }
 
@@ -93,7 +95,7 @@ function bare(build: (value: Json) => ValueSource): Shape<ValueSource> {
   return refine(anything, (value, node, problems) => {
     const source = withOrigin(value === null ? {} : build(value), node);
     if (source.pool) withOrigin(source.pool, node);
-    checkExpressions(source, problems);
+    checkPlaceholderSyntax(node, problems);
     return source;
   });
 }

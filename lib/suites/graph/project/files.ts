@@ -1,8 +1,8 @@
 /** Reads a project's templates, domain file, layers and visualizers. Each reader adds what is wrong to `problems`. */
-import { collecting, type Diagnostic, error, type Span } from "../../../core/diagnostic.ts";
-import { eitherYaml, kindOf, listFiles, readSource, YAML_NAME } from "../../../core/files.ts";
+import { collecting, type Diagnostic, error, problem, type Span } from "../../../core/diagnostic.ts";
+import { containedFile, eitherYaml, kindOf, listFiles, readSource, YAML_NAME } from "../../../core/files.ts";
 import type { Json } from "../../../core/json.ts";
-import { displayPath, isInside, join } from "../../../core/path.ts";
+import { dirname, displayPath, isAbsolute, isInside, join, relative, resolve } from "../../../core/path.ts";
 import { decode, type Shape, spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { type Domain, domainFile, type Layer, layerFile, type Visualizer, visualizersFile } from "../format/data.ts";
@@ -21,7 +21,8 @@ function readNamed<K extends string, T extends Record<K, string>>(
     const value = collecting(problems, () => decode(shape, readSource(join(folder, name)), problems));
     const earlier = value && found.get(value[key]);
     if (earlier) {
-      const message = `duplicate ${key} "${value[key]}", also in ${displayPath(spanOf(earlier)!.source.path)}`;
+      const other = displayPath(spanOf(earlier)?.source.path ?? folder);
+      const message = `duplicate ${key} "${value[key]}", also in ${other}`;
       problems.push(error("duplicate-name", message, spanOf(value, key)));
     } else if (value) found.set(value[key], value);
   }
@@ -82,15 +83,32 @@ export function readVisualizers(folder: string, problems: Diagnostic[]): Visuali
   const ids = new Set<string>();
   return (listed?.visualizers ?? []).flatMap((visualizer) => {
     const file = join(folder, visualizer.file);
-    const complain = (
-      key: string,
-      text: string,
-    ): never[] => (problems.push(error("invalid-value", text, spanOf(visualizer, key))), []);
+    const complain = (key: string, text: string): never[] => {
+      problems.push(error("invalid-value", text, spanOf(visualizer, key)));
+      return [];
+    };
     if (ids.has(visualizer.id)) return complain("id", `duplicate visualizer id "${visualizer.id}"`);
     ids.add(visualizer.id);
     const isThere = isInside(folder, file) && kindOf(file) === "file";
     return isThere
       ? [{ ...visualizer, file }]
       : complain("file", `no file ${visualizer.file} in ${displayPath(folder)}`);
+  });
+}
+
+/** A path is relative to the file that names it. For a plan given as text, that is the working directory. */
+export function pathFrom(namedAt: Span | undefined, path: string): string {
+  const file = namedAt?.source.path;
+  return resolve(file && isAbsolute(file) ? dirname(file) : ".", path);
+}
+
+/** A path may come from a response, and an API must not be able to ask for any file on this machine. */
+export function confineToProject(path: string, name: string, projectFolder: string, span?: Span): void {
+  const isWithin = kindOf(path) === "file" && isInside(projectFolder, path)
+    ? containedFile(projectFolder, relative(projectFolder, path)) !== undefined
+    : isInside(projectFolder, path);
+  if (isWithin) return;
+  throw problem("outside-project", `the file "${name}" is named by an input, so it must be inside the project`, {
+    span,
   });
 }

@@ -19,7 +19,7 @@ export interface Graph extends GraphFile {
   workflows: Workflow[];
 }
 
-/** Decodes the graph. `validate/graph.ts` checks that its parts agree. `span` is where the file was named. */
+/** Decodes the graph. `check/graph.ts` checks that its parts agree. `span` is where the file was named. */
 export function readGraph(path: string, warnings: Diagnostic[] = [], span?: Span): Graph {
   const file = decode(graphFile, readSource(path, span), warnings);
   const nodes = dictionary(file.nodes) as Dictionary<GraphNode>;
@@ -50,7 +50,11 @@ export function workflowNamed(graph: Graph, name: string): Workflow | undefined 
 /** The nodes that run, in order, to release what `node` creates. It stops short of a loop or an unknown node. */
 export function cleanupChain(graph: Graph, node: GraphNode): GraphNode[] {
   const chain: GraphNode[] = [];
-  for (let next = node; (next = graph.nodes[next.cleanup?.node ?? ""]) && !chain.includes(next);) chain.push(next);
+  let next = node.cleanup && graph.nodes[node.cleanup.node];
+  while (next && !chain.includes(next)) {
+    chain.push(next);
+    next = next.cleanup && graph.nodes[next.cleanup.node];
+  }
   return chain;
 }
 
@@ -59,7 +63,8 @@ export function satisfiers(graph: Graph): Map<string, GraphNode[]> {
   const found = new Map<string, GraphNode[]>();
   for (const node of Object.values(graph.nodes)) {
     for (const token of node.satisfies ?? []) {
-      const nodes = found.get(token) ?? found.set(token, []).get(token)!;
+      const nodes = found.get(token) ?? [];
+      found.set(token, nodes);
       if (node.preferred) nodes.unshift(node);
       else nodes.push(node);
     }

@@ -1,7 +1,7 @@
 /** Finds and reads the manifest. */
 import { type Problem, problem } from "../../../core/diagnostic.ts";
 import { eitherYaml, kindOf, readSource } from "../../../core/files.ts";
-import { dirname, join, resolve } from "../../../core/path.ts";
+import { dirname, foldersUpward, join, resolve } from "../../../core/path.ts";
 import { decode } from "../../../core/shape/mod.ts";
 import { entryOf, parseYaml } from "../../../core/yaml/mod.ts";
 import { type ManifestFile, manifestFile } from "../format/manifest.ts";
@@ -24,13 +24,6 @@ const PATH_KEYS = [
 export interface Manifest extends ManifestFile {
   path: string;
   folder: string;
-}
-
-/** A folder and each one above it, nearest first. */
-export function foldersUpward(from: string): string[] {
-  const folders: string[] = [];
-  for (let folder = resolve(from); folder !== folders.at(-1); folder = dirname(folder)) folders.push(folder);
-  return folders;
 }
 
 /** The first file with one of these names in the first of the folders that has one. */
@@ -105,9 +98,11 @@ export function requireManifest(explicit?: string): Manifest {
   return manifest;
 }
 
+export const DEFAULT_ARCHIVES = "_output/runs";
+
 /** Where runs are kept: `output`, else the manifest's `archives`, else `_output/runs`. */
 export function archiveFolder(output: string | undefined, manifest: () => Manifest | undefined): string {
-  return resolve(output ?? manifest()?.archives ?? "_output/runs");
+  return resolve(output ?? manifest()?.archives ?? DEFAULT_ARCHIVES);
 }
 
 /** Where `aat prompt --trace` writes, and `aat web` looks. */

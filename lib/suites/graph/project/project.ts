@@ -1,14 +1,14 @@
-/** A project: the graph with its templates and domain, loaded together so that all their problems show at once. */
-import { collecting, type Diagnostic, hasErrors, problem, type Span, throwErrors } from "../../../core/diagnostic.ts";
+/** A project: the graph with its templates, domain and layers. */
+import { type Diagnostic, problem, type Span, throwErrors } from "../../../core/diagnostic.ts";
 import { dirname, resolve } from "../../../core/path.ts";
-import { spanOf } from "../../../core/shape/mod.ts";
+import { dictionary } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Domain, Layer } from "../format/data.ts";
 import type { Template } from "../format/template.ts";
-import { checkGraph } from "../check/graph.ts";
-import { readDomain, readLayers, readTemplates } from "./files.ts";
-import { type Graph, readGraph } from "./graph.ts";
-import { findManifest, type Manifest, noManifest } from "./manifest.ts";
+import { type BoundNode, NO_TEMPLATE } from "./bound.ts";
+import { readLayers } from "./files.ts";
+import type { Graph, GraphNode } from "./graph.ts";
+import type { Manifest } from "./manifest.ts";
 
 /** Paths that win over the manifest's. */
 export interface ProjectPaths {
@@ -20,6 +20,7 @@ export interface ProjectPaths {
 
 export class Project {
   #layers?: Map<string, Layer>;
+  #bound = new Map<string, BoundNode>();
 
   constructor(
     readonly manifest: Manifest | undefined,
@@ -31,9 +32,40 @@ export class Project {
     readonly hasTemplates: boolean,
   ) {}
 
+  /** For plans that stand alone: it has no nodes, and its folder is the working directory. */
+  static none(): Project {
+    const graph = { version: "", path: resolve("graph.yaml"), nodes: dictionary<GraphNode>(), workflows: [] };
+    return new Project(undefined, graph, new Map(), undefined, true);
+  }
+
+  get isNone(): boolean {
+    return this.graph.version === "";
+  }
+
   /** The manifest's folder, or without one the graph's. */
   get folder(): string {
     return this.manifest?.folder ?? dirname(this.graph.path);
+  }
+
+  /** The graph must have passed its checks, which rule out a circle of cleanups. */
+  node(name: string): BoundNode | undefined {
+    const node = this.graph.nodes[name];
+    if (!node || this.#bound.has(name)) return this.#bound.get(name);
+    const cleanupNode = node.cleanup && this.node(node.cleanup.node);
+    const bound: BoundNode = {
+      ...node,
+      template: this.templates.get(node.adapter) ?? NO_TEMPLATE,
+      errorRules: this.errorRules(node),
+      pairing: cleanupNode && { ...node.cleanup, node: cleanupNode },
+    };
+    this.#bound.set(name, bound);
+    return bound;
+  }
+
+  /** A node's rules replace the graph's. */
+  errorRules(node?: GraphNode): BoundNode["errorRules"] {
+    const rules = node?.errorDetection?.length ? node.errorDetection : this.graph.errorDetection ?? [];
+    return { rules, status: this.graph.errorStatus };
   }
 
   /** By name. They are read when first asked for. */
@@ -42,7 +74,8 @@ export class Project {
     const problems: Diagnostic[] = [];
     const layers = this.manifest?.layers ? readLayers(this.manifest.layers, problems) : new Map();
     throwErrors(problems);
-    return this.#layers = layers;
+    this.#layers = layers;
+    return layers;
   }
 
   /** `span` is where the layer was asked for. */
@@ -54,45 +87,4 @@ export class Project {
       : ": the manifest has no layers key";
     throw problem("unknown-layer", `layer "${name}" not found${hint}`, { span });
   }
-}
-
-/** Where the manifest names a file, unless a flag has replaced it. */
-function namedAt(
-  manifest: Manifest | undefined,
-  paths: ProjectPaths,
-  key: "graph" | "templates" | "domain",
-): Span | undefined {
-  return paths[key] ? undefined : spanOf(manifest, key);
-}
-
-/** Adds what is wrong to `problems`, and gives the project unless its graph cannot be read. Templates may be absent. */
-export function readProject(
-  manifest: Manifest | undefined,
-  paths: ProjectPaths,
-  problems: Diagnostic[],
-): Project | undefined {
-  const [graphPath, templatesPath, domainPath] = (["graph", "templates", "domain"] as const)
-    .map((key) => (paths[key] ? resolve(paths[key]) : manifest?.[key]));
-  if (!graphPath) throw noManifest();
-  const graph = collecting(problems, () => readGraph(graphPath, problems, namedAt(manifest, paths, "graph")));
-  const templates = templatesPath
-    ? readTemplates(templatesPath, problems, namedAt(manifest, paths, "templates"))
-    : new Map();
-  const before = problems.length;
-  const domain = domainPath ? readDomain(domainPath, problems, namedAt(manifest, paths, "domain")) : undefined;
-  if (!graph) return undefined;
-  // Advice on the graph's style is for `aat validate`; a run shows only what stops it.
-  if (!hasErrors(problems.slice(before))) {
-    problems.push(...checkGraph(graph, domain).filter((d) => d.severity === "error"));
-  }
-  return new Project(manifest, graph, templates, domain, templatesPath !== undefined);
-}
-
-/** Throws all of the project's errors together, or adds its warnings to `warnings`. */
-export function loadProject(paths: ProjectPaths = {}, warnings: Diagnostic[] = []): Project {
-  const problems: Diagnostic[] = [];
-  const project = readProject(findManifest(paths.manifest), paths, problems);
-  throwErrors(problems);
-  warnings.push(...problems);
-  return project!;
 }

@@ -1,16 +1,19 @@
 /** Opens the environment and the overlays that a command or a project names. */
 import { type Diagnostic, problem, throwErrors, warning } from "../../../core/diagnostic.ts";
 import { kindOf, readSource } from "../../../core/files.ts";
-import { displayPath, join, resolve } from "../../../core/path.ts";
+import { displayPath, foldersUpward, join, resolve } from "../../../core/path.ts";
 import { decode, spanOf } from "../../../core/shape/mod.ts";
 import type { Credentials } from "../../../environment/credentials.ts";
-import { readEnvironmentFile } from "../../../environment/file.ts";
-import { overlayFile } from "../../../environment/format.ts";
+import { type Environment, readEnvironmentFile } from "../../../environment/file.ts";
+import { type Overlay, overlayFile } from "../../../environment/format.ts";
+import { checkBaseUrl } from "../../../environment/routes.ts";
 import { Target } from "../../../environment/target.ts";
-import { findIn, foldersUpward, type Manifest } from "./manifest.ts";
+import { findIn, type Manifest } from "./manifest.ts";
 
 export interface TargetSettings {
   envConfig?: string;
+  /** Replaces the environment's. */
+  baseUrl?: string;
   env?: string;
   vars?: Record<string, string>;
   /** Node names or globs, each with a base URL. */
@@ -39,6 +42,24 @@ export function findAutoOverlay(manifest: Manifest | undefined): string | false 
   return findIn(folders.slice(0, folders.indexOf(top) + 1), OVERLAY_NAMES) ?? false;
 }
 
+/** With no environment file there is a nameless one, whose vars are all that `--var` gives. */
+function chosenEnvironment(
+  manifest: Manifest | undefined,
+  settings: TargetSettings,
+  overlays: readonly Overlay[],
+  warnings: Diagnostic[],
+): Environment {
+  const { envConfig, env, vars } = settings;
+  if (!envConfig && !manifest?.environment && env === undefined) return { name: "", vars, givenVars: vars };
+  const path = environmentPath(manifest, settings.envConfig);
+  const isProjectsOwn = path === manifest?.environment;
+  const file = readEnvironmentFile(path, warnings, isProjectsOwn ? spanOf(manifest, "environment") : undefined);
+  const implied = Deno.env.get("AAT_ENV_NAME") || overlays.findLast((overlay) => overlay.environment)?.environment ||
+    (isProjectsOwn ? manifest.defaultEnvironment : undefined);
+  const environment = file.build(env ?? (file.isMulti ? implied : undefined), vars);
+  return { ...environment, file };
+}
+
 /** `nodes` are the names that overrides may match. */
 export function openTarget(
   manifest: Manifest | undefined,
@@ -47,18 +68,17 @@ export function openTarget(
   warnings: Diagnostic[],
   credentials?: Credentials,
 ): Target {
-  const path = environmentPath(manifest, settings.envConfig);
-  const isProjectsOwn = path === manifest?.environment;
-  const file = readEnvironmentFile(path, warnings, isProjectsOwn ? spanOf(manifest, "environment") : undefined);
   const auto = settings.autoOverlay ?? findAutoOverlay(manifest);
   if (auto) {
     warnings.push(warning("auto-overlay", `using ${displayPath(auto)} (pass --no-auto-overrides to ignore it)`));
   }
   const overlayPaths = [auto, settings.overlay].filter((one) => typeof one === "string");
   const overlays = overlayPaths.map((one) => decode(overlayFile, readSource(one), warnings));
-  const implied = Deno.env.get("AAT_ENV_NAME") || overlays.findLast((overlay) => overlay.environment)?.environment ||
-    (isProjectsOwn ? manifest.defaultEnvironment : undefined);
-  const environment = file.build(settings.env ?? (file.isMulti ? implied : undefined), settings.vars);
+  const environment = chosenEnvironment(manifest, settings, overlays, warnings);
+  if (settings.baseUrl) {
+    throwErrors(checkBaseUrl(settings.baseUrl, undefined));
+    environment.apiBaseUrl = settings.baseUrl;
+  }
   const flagged = settings.overrides?.map(([match, baseUrl]) => ({ match, baseUrl }));
   const target = new Target(environment, overlays, flagged, credentials);
   const problems = target.check(nodes);

@@ -1,23 +1,25 @@
 /** Resolves a step's inputs, in the order that its node declares them, and records where each came from. */
-import { messageOf, Problem, problem, type Span } from "../../../core/diagnostic.ts";
+import { Problem, problem } from "../../../core/diagnostic.ts";
 import { type Json, type JsonObject, own } from "../../../core/json.ts";
-import { spanOf } from "../../../core/shape/mod.ts";
+import { originOf, spanOf } from "../../../core/shape/mod.ts";
 import { showValue } from "../../../core/text.ts";
-import type { YamlScalar } from "../../../core/yaml/node.ts";
+import { entryOf, type YamlNode } from "../../../core/yaml/node.ts";
+import { holds } from "../../../expr/evaluate.ts";
+import { parsePlainPredicate, parseText, solePlaceholder } from "../../../expr/parse.ts";
+import { dataScope } from "../../../expr/scope.ts";
 import type { Resolution } from "../../../run/record.ts";
+import { ANY_TYPE } from "../compose/bind.ts";
 import type { BoundSource, PlannedStep } from "../compose/plan.ts";
 import type { Domain } from "../format/data.ts";
 import type { Input } from "../format/node.ts";
-import { isEmpty, splitReference } from "../format/value.ts";
-import { expand } from "../language/evaluate.ts";
-import { holds } from "../language/holds.ts";
-import { coerce } from "../language/values.ts";
-import { poolValues } from "../project/files.ts";
-import { type GraphNode, inputOf } from "../project/graph.ts";
+import { asWritten, coerce } from "../format/types.ts";
+import { isEmpty, splitReference, type ValueSource, writtenNode } from "../format/value.ts";
+import { poolFor } from "../project/files.ts";
+import { inputOf } from "../project/graph.ts";
 import { Picks } from "./picks.ts";
 import type { StepScope } from "./scope.ts";
 
-interface Context {
+interface Resolving {
   scope: StepScope;
   picks: Picks;
   domain?: Domain;
@@ -27,27 +29,30 @@ interface Context {
 /** A value, if one was found, with the story of how. */
 type Found = Omit<Resolution, "inputName">;
 
-function allows({ constraint }: BoundSource, value: Json, { scope }: Context): boolean {
-  return !constraint || holds(constraint, { ...scope.inputs, value });
+function allows({ constraint }: BoundSource, value: Json, { scope }: Resolving): boolean {
+  return !constraint || holds(parsePlainPredicate(constraint), dataScope({ ...scope.inputs, value }));
 }
 
-/** For a `datetime` input an unquoted date, or date and time, is a YAML timestamp, and is sent in RFC 3339. */
-function asWritten(value: Json, at: Span | undefined, { type }: Input): Json {
-  const isPlain = type === "datetime" && typeof value === "string" && (at as YamlScalar | undefined)?.plain;
-  const [, day, time = "00:00:00"] = (isPlain && /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d))?$/.exec(value)) || [];
-  return day && !Number.isNaN(Date.parse(`${day}T${time}Z`)) ? `${day}T${time}Z` : value;
+/** A value as the plan writes it, with its placeholders filled in. */
+function written(value: Json, node: YamlNode | undefined, { scope, input }: Resolving): Json {
+  return scope.expand(input.type === ANY_TYPE ? value : asWritten(value, node, input.type));
 }
 
-function fromPool(source: BoundSource, context: Context, tried: Json[]): Found {
+function fromPool(source: BoundSource, context: Resolving, tried: Json[]): Found {
   const { scope, domain, input } = context;
   const { poolRef, constraint } = source;
-  const pool = source.pool ?? [...poolValues(domain, poolRef!) as string[]];
+  const pool = poolFor(domain, input.type, source) ?? [];
+  const poolNode = writtenNode(source, "pool");
   const inOrder = source.poolStrategy === "sequential" || pool.length < 2;
   const order = inOrder ? pool.keys() : scope.random(input.name).shuffled([...pool.keys()]);
   let lastError = "";
   for (const poolIndex of order) {
     try {
-      const finalValue = expand(asWritten(pool[poolIndex], spanOf(pool, poolIndex), input), scope);
+      const finalValue = written(
+        pool[poolIndex],
+        poolNode?.kind === "list" ? poolNode.items[poolIndex] : undefined,
+        context,
+      );
       const how = {
         poolRef,
         poolIndex,
@@ -69,13 +74,11 @@ function fromPool(source: BoundSource, context: Context, tried: Json[]): Found {
   throw problem("pool-exhausted", why + lastError);
 }
 
-function fromLiteral(source: BoundSource, context: Context): Found {
+function fromLiteral(source: BoundSource, context: Resolving): Found {
   const { value: rawValue, constraint } = source;
   const hasPool = source.pool !== undefined || source.poolRef !== undefined;
   if (rawValue === undefined) return hasPool ? fromPool(source, context, []) : { source: "optional_skip" };
-  const finalValue = source.raw
-    ? rawValue
-    : expand(asWritten(rawValue, spanOf(source, "value"), context.input), context.scope);
+  const finalValue = source.raw ? rawValue : written(rawValue, writtenNode(source, "value"), context);
   const expression = !source.raw && typeof rawValue === "string" && rawValue.includes("{{") ? rawValue : undefined;
   const origin = expression
     ? "expression"
@@ -91,7 +94,7 @@ function fromLiteral(source: BoundSource, context: Context): Found {
   throw problem("constraint-failed", `${showValue(finalValue)} does not satisfy the constraint ${constraint}`);
 }
 
-function find(source: BoundSource, context: Context): Found {
+function find(source: BoundSource, context: Resolving): Found {
   const { scope, picks, input } = context;
   if (source.fromSelection !== undefined) return picks.named(source.fromSelection, input.name);
   if (source.fromResolved !== undefined) {
@@ -107,7 +110,7 @@ function find(source: BoundSource, context: Context): Found {
       source: "from_input",
       fromStep,
       fromInput,
-      finalValue: own(scope.states.get(fromStep)?.inputs, fromInput),
+      finalValue: own(scope.state.steps.get(fromStep)?.inputs, fromInput),
     };
   }
   if (source.from === undefined) return fromLiteral(source, context);
@@ -116,33 +119,38 @@ function find(source: BoundSource, context: Context): Found {
     return { source: "optional_skip", fromStep, fromOutput };
   }
   if (source.select) return picks.inline(source.from, source.select, input.name);
-  return { source: "plan_from", fromStep, fromOutput, finalValue: scope.output(fromStep, fromOutput) };
+  return { source: "plan_from", fromStep, fromOutput, finalValue: scope.stepOutput(fromStep, fromOutput) };
 }
 
-function resolveInput(source: BoundSource | undefined, context: Context, mayLack: boolean): Found {
+/** In an inline request, one placeholder whose value is absent leaves its field out. */
+function findUnlessAbsent(source: BoundSource, context: Resolving): Found {
+  try {
+    return find(source, context);
+  } catch (thrown) {
+    const sole = typeof source.value === "string" ? solePlaceholder(parseText(source.value).parts) : undefined;
+    const isAbsent = thrown instanceof Problem && ["absent", "no-output"].includes(thrown.code);
+    if (isAbsent && (sole?.kind === "output" || sole?.kind === "input")) return { source: "optional_skip" };
+    throw thrown;
+  }
+}
+
+function resolveInput(source: BoundSource | undefined, context: Resolving, mayLack: boolean): Found {
   const { name, type, optional } = context.input;
-  const found: Found = source ? find(source, context) : { source: "optional_skip" };
+  const finder = optional && type === ANY_TYPE ? findUnlessAbsent : find;
+  const found: Found = source ? finder(source, context) : { source: "optional_skip" };
   if (found.finalValue === undefined && !optional && !mayLack && !source?.leftOut) {
-    throw problem(
-      "missing-input",
-      `required input "${name}" has no value${source && isEmpty(source) ? " (empty step value)" : ""}`,
-    );
+    const why = source && isEmpty(source) ? " (empty step value)" : "";
+    throw problem("missing-input", `required input "${name}" has no value${why}`);
   }
   if (source?.raw || found.finalValue === undefined) return found;
-  found.finalValue = found.finalValue === null ? undefined : coerce(found.finalValue, type);
-  return found;
+  return { ...found, finalValue: coerce(found.finalValue, type) };
 }
 
 /** Fills `scope.inputs`. `overrides` are applied last. Throws a `Problem` at the first input that fails. */
-export function resolveInputs(
-  planned: PlannedStep,
-  node: GraphNode,
-  scope: StepScope,
-  overrides: JsonObject,
-  domain?: Domain,
-): void {
+export function resolveInputs(planned: PlannedStep, scope: StepScope, overrides: JsonObject, domain?: Domain): void {
+  const { node } = planned;
   const { inputs, step: { record } } = scope;
-  scope.drawsAs = planned.copyOf ?? planned.id;
+  scope.drawsAs = planned.copyOf ?? record.stepId;
   const picks = new Picks(scope, planned.selections);
   const resolutions: Resolution[] = [];
   if (node.inputs.length > 0) {
@@ -153,27 +161,29 @@ export function resolveInputs(
     const inputName = input.name;
     const source = planned.values[inputName];
     try {
-      const found = resolveInput(
-        source,
-        { scope, picks, domain, input },
-        Boolean(planned.rawBody) || inputName in overrides,
-      );
+      const mayLack = Boolean(planned.rawBody) || inputName in overrides;
+      const found = resolveInput(source, { scope, picks, domain, input }, mayLack);
       if (found.finalValue !== undefined) inputs[inputName] = found.finalValue;
       resolutions.push({ inputName, layer: source?.layer, ...found });
     } catch (cause) {
       if (!(cause instanceof Problem)) throw cause;
-      resolutions.push({ inputName, source: "error", error: messageOf(cause) });
-      const message = cause.code === "missing-input"
-        ? cause.message
-        : `resolving input "${inputName}": ${cause.message}`;
-      throw problem(cause.code, message, { span: spanOf(source), cause });
+      resolutions.push({ inputName, source: "error", error: cause.message });
+      const lead = cause.code === "missing-input" || planned.request ? "" : `resolving input "${inputName}": `;
+      throw problem(cause.code, lead + cause.message, { span: spanOf(source), cause });
     }
   }
   for (const inputName in overrides) {
     const input = inputOf(node, inputName);
     const rawValue = overrides[inputName];
-    (record.inputs ??= inputs)[inputName] = input ? coerce(rawValue, input.type) : rawValue;
+    const yaml = entryOf(originOf(overrides), inputName)?.value;
+    inputs[inputName] = input ? coerce(asWritten(rawValue, yaml, input.type), input.type) : rawValue;
+    record.inputs = inputs;
     const at = input ? node.inputs.indexOf(input) : resolutions.length;
     resolutions[at] = { inputName, source: "override_value", rawValue, finalValue: inputs[inputName] };
   }
+}
+
+/** The value of a source that a cleanup writes. It is read when the step that it undoes is accepted. */
+export function cleanupValue(source: ValueSource, input: Input, scope: StepScope): Json | undefined {
+  return find(source, { scope, picks: new Picks(scope), input }).finalValue;
 }

@@ -24,7 +24,10 @@ export class Picks {
     const { from } = this.selections[selectionName];
     return {
       source: "named_selection",
-      ...this.#take(this.#made.get(selectionName)!, from, field, { inputName, selectionName }),
+      ...this.#take(this.#pick(selectionName, from, this.selections[selectionName]), from, field, {
+        inputName,
+        selectionName,
+      }),
     };
   }
 
@@ -37,7 +40,8 @@ export class Picks {
 
   #declared(from: string): Output | undefined {
     const [id, name] = splitReference(from);
-    return outputOf(this.scope.states.get(id)!.node, name);
+    const node = this.scope.state.steps.get(id)?.node;
+    return node && outputOf(node, name);
   }
 
   #pick(key: string, from: string, select: Select, span?: Span): Picked {
@@ -45,7 +49,7 @@ export class Picks {
     let picked = this.#made.get(key);
     if (picked) return picked;
     try {
-      const list = this.scope.output(...splitReference(from));
+      const list = this.scope.stepOutput(...splitReference(from));
       const random = () => this.scope.random(key.replace(from, ""));
       picked = selectElement(list, { select, output: this.#declared(from), random }, this.scope);
     } catch (cause) {

@@ -1,70 +1,92 @@
-/** What a running step can read: earlier steps, its own inputs so far, variables, time and generated values. */
+/** What a running step can read: its inputs and its response, earlier steps, the plan's data, time and chance. */
 import { problem } from "../../../core/diagnostic.ts";
-import { type Json, type JsonObject, own } from "../../../core/json.ts";
+import { bareObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import type { Random } from "../../../core/random.ts";
-import { suggestion } from "../../../core/suggest.ts";
+import { absence, evaluate, expand, memberOf } from "../../../expr/evaluate.ts";
+import { parseExpression } from "../../../expr/parse.ts";
+import type { Context } from "../../../expr/scope.ts";
+import { Namespace, refuse, type Value, valueText } from "../../../expr/values.ts";
 import type { Step } from "../../../run/step.ts";
-import type { Scope } from "../language/evaluate.ts";
-import type { GraphNode } from "../project/graph.ts";
+import { namingOf, PLAN_NAMES, RESPONSE_NAMES, shortFormReadsStep } from "../compose/names.ts";
+import { type Received, RESPONSE_VALUES } from "./response.ts";
+import type { PlanState } from "./state.ts";
 
-/** What is kept of a step that has run. */
-export interface StepState {
-  id: string;
-  node: GraphNode;
-  inputs: JsonObject;
-  /** Absent unless the API accepted the request. */
-  outputs?: JsonObject;
-}
-
-export class StepScope implements Scope {
+export class StepScope implements Context {
   /** The step id that seeded picks depend on. */
   drawsAs = "";
+  /** Filled in as they are resolved. While paging, those of the present page. */
+  inputs: JsonObject = bareObject();
+  /** Set once the response has come. */
+  received?: Received;
+  outputs?: JsonObject;
   #now?: number;
 
-  constructor(
-    readonly step: Step,
-    readonly states: ReadonlyMap<string, StepState>,
-    /** The environment file's `values`. */
-    readonly values: Readonly<Record<string, string>> | undefined,
-    /** Filled in as they are resolved. */
-    readonly inputs: JsonObject,
-    readonly started: number = step.run.clock.now(),
-  ) {}
+  /** `item` is given for one round of a step's `each`. */
+  constructor(readonly step: Step, readonly state: PlanState, readonly item?: { value: Json; all: Json[] }) {}
 
-  env(name: string): string {
-    return this.step.generate("env", () => {
-      const value = Deno.env.get(name) || own(this.values, name);
-      if (!value) {
-        throw problem(
-          "unset-variable",
-          `{{env.${name}}} is empty: set the variable ${name}, or add it to the environment's values`,
+  lookup(name: string): Value | undefined {
+    const { state, received } = this;
+    const fromResponse = RESPONSE_VALUES.get(name);
+    if (fromResponse) return received ? fromResponse(received) : refuse(`there is no response, so there is no ${name}`);
+    switch (name) {
+      case "inputs":
+        return this.inputs;
+      case "outputs":
+        return this.outputs ?? refuse("the step has no outputs, since its request was refused");
+      case "steps":
+        return new Namespace((id) => this.#outputsOf(id), () => [...state.steps.keys()]);
+      case "vars":
+        return new Namespace(
+          (key) => this.#var(key),
+          () => Object.keys({ ...state.environment.vars, ...state.plan.loaded.vars }),
         );
-      }
-      this.step.run.secrets.addSetting(name, value);
-      return value;
-    });
+      case "params":
+        return new Namespace((key) => this.#param(key), () => Object.keys(state.plan.loaded.params ?? {}));
+      case "row":
+        return state.plan.row?.value;
+      case "item":
+        return this.item?.value;
+      case "env":
+        return this.#variables();
+      case "environment":
+        return state.environment.name;
+      default:
+        return this.#outputsOf(name);
+    }
   }
 
-  input(name: string): Json {
-    const value = own(this.inputs, name);
+  names(): string[] {
+    return [...Object.keys(this.inputs), ...RESPONSE_NAMES, ...PLAN_NAMES, ...this.state.steps.keys()];
+  }
+
+  input(name: string): Json | undefined {
+    return own(this.inputs, name);
+  }
+
+  output(id: string, name: string): Value {
+    const { plan, steps } = this.state;
+    const naming = namingOf(plan.loaded, plan.row !== undefined, { each: this.item?.all }, steps);
+    if (shortFormReadsStep(id, naming)) return this.stepOutput(id, name);
+    const holder = this.lookup(id) ?? refuse(`{{${id}.${name}}}: there is no ${id} here`);
+    const value = memberOf(holder, name);
     if (value !== undefined) return value;
-    throw problem(
-      "unknown-input",
-      `{{${name}}}: the step has no value for that input${suggestion(name, Object.keys(this.inputs))}`,
-    );
+    const { message, code } = absence(holder, name);
+    // A field that no item has is misspelt, so it is not merely absent, and must not be left out of a request.
+    const isMisspelt = id === "item" && !this.item?.all.some((item) => memberOf(item, name) !== undefined);
+    throw problem(isMisspelt ? "expression-failed" : code, `{{${id}.${name}}}: ${message}`);
   }
 
   /** `undefined` when the step ran and gave no such output. */
   findOutput(id: string, name: string): Json | undefined {
-    const outputs = this.states.get(id)?.outputs;
+    const outputs = this.state.steps.get(id)?.outputs;
     if (outputs) return own(outputs, name);
     throw problem("no-outputs", `from reference "${id}.${name}": step "${id}" stored no outputs`);
   }
 
-  output(id: string, name: string): Json {
+  stepOutput(id: string, name: string): Json {
     const value = this.findOutput(id, name);
     if (value !== undefined) return value;
-    const node = this.states.get(id)!.node.name;
+    const node = this.state.steps.get(id)?.node.name;
     throw problem("no-output", `from reference "${id}.${name}": output "${name}" not found for node "${node}"`);
   }
 
@@ -73,10 +95,74 @@ export class StepScope implements Scope {
   }
 
   now(): number {
-    return this.#now ??= this.step.generate("now", () => this.started);
+    this.#now ??= this.step.generate("now", () => Date.parse(this.step.record.startTime));
+    return this.#now;
   }
 
   generate(kind: string, make: () => string): string {
-    return this.step.generate(kind, make);
+    const value = this.step.generate(kind, make);
+    this.state.volatile?.set(value, `<${kind}>`);
+    return value;
+  }
+
+  readFile(path: string): Uint8Array {
+    return this.state.files.read(path, this.state.plan);
+  }
+
+  schemaViolations(value: Json, path: string): string[] {
+    return this.state.files.schemaViolations(value, path, this.state.plan);
+  }
+
+  /** A value of the plan with its placeholders filled in. */
+  expand(written: Json): Json {
+    const value = expand(written, this);
+    if (typeof written === "string" && /\{\{\s*(?:today|now|unixtime)\b/.test(written)) {
+      this.state.volatile?.set(valueText(value), "<time>");
+    }
+    return value;
+  }
+
+  /** The value of an expression as `check`, `save` and `when` write one. */
+  evaluate(source: string): Json {
+    return evaluate(parseExpression(source), this, this);
+  }
+
+  #outputsOf(id: string): JsonObject | undefined {
+    const state = this.state.steps.get(id);
+    return state && (state.outputs ?? refuse(`step "${id}" stored no outputs`));
+  }
+
+  /** `--var` wins over the plan's vars, and those over the environment's. */
+  #var(name: string): Json | undefined {
+    const { givenVars, vars } = this.state.environment;
+    const planned = own(givenVars, name) ?? this.#planValue("vars", name);
+    return planned === undefined ? own(vars, name) : planned;
+  }
+
+  #param(name: string): Json | undefined {
+    const given = own(this.state.givenParams, name);
+    return given === undefined ? this.#planValue("params", name) : given;
+  }
+
+  #planValue(key: "vars" | "params", name: string): Json | undefined {
+    return this.state.once(key, name, (written) => {
+      // It belongs to the plan, so it sees nothing of the step that happens to read it first.
+      const value = new StepScope(this.step, this.state).expand(written);
+      this.step.run.redactor.learn(value, name);
+      return value;
+    });
+  }
+
+  /** An empty variable counts as one that is not set. */
+  #variables(): Namespace {
+    const { values = {} } = this.state.environment;
+    const read = (name: string): string | undefined => {
+      const value = this.step.generate("env", () => Deno.env.get(name) || (own(values, name) ?? ""));
+      this.step.run.secrets.addSetting(name, value);
+      return value || undefined;
+    };
+    const whyMissing = (name: string): string =>
+      `{{env.${name}}} is empty: set the variable ${name}, or add it to the environment's values`;
+    return new Namespace(read, () => Object.keys(values), whyMissing);
   }
 }

@@ -4,14 +4,15 @@ import { messageOf, problem } from "../../../core/diagnostic.ts";
 import { isNumber, isObject, type Json, own } from "../../../core/json.ts";
 import type { Random } from "../../../core/random.ts";
 import { counted, showValue } from "../../../core/text.ts";
+import { holds } from "../../../expr/evaluate.ts";
+import { parsePredicate } from "../../../expr/parse.ts";
+import { type Context, dataScope } from "../../../expr/scope.ts";
+import { kindName } from "../../../expr/values.ts";
 import { fromDollarPath, gjson } from "../../../query/gjson/mod.ts";
 import type { Selection } from "../../../run/record.ts";
 import type { Output } from "../format/node.ts";
+import { coerce } from "../format/types.ts";
 import type { Select, STRATEGY_NAMES } from "../format/value.ts";
-import type { Scope } from "../language/evaluate.ts";
-import { holds } from "../language/holds.ts";
-import { parsePredicate } from "../language/predicate.ts";
-import { coerce, kindName } from "../language/values.ts";
 
 function refuse(message: string): never {
   throw problem("selection-failed", message);
@@ -28,17 +29,17 @@ export function elementField(element: Json, field: string, output: Output | unde
   return refuse(`the element has no field "${field}" (${has})`);
 }
 
-interface Context {
+interface Selecting {
   select: Select;
   output?: Output;
   random(): Random;
 }
 
-type Pick = { index: number } & Partial<Selection>;
+type Choice = { index: number } & Partial<Selection>;
 
 function extreme(sign: 1 | -1) {
-  return (items: Json[], { select, output }: Context): Pick => {
-    const sortField = (select.sortField ?? select.field)!;
+  return (items: Json[], { select, output }: Selecting): Choice => {
+    const sortField = select.sortField ?? select.field ?? "";
     const values = items.map((item) => {
       const value = coerce(elementField(item, sortField, output), "float");
       return isNumber(value)
@@ -60,7 +61,7 @@ function extreme(sign: 1 | -1) {
   };
 }
 
-const STRATEGIES: Record<typeof STRATEGY_NAMES[number], (items: Json[], context: Context) => Pick> = {
+const STRATEGIES: Record<typeof STRATEGY_NAMES[number], (items: Json[], context: Selecting) => Choice> = {
   first: () => ({ index: 0 }),
   match: () => ({ index: 0 }),
   last: (items) => ({ index: items.length - 1 }),
@@ -72,13 +73,13 @@ const STRATEGIES: Record<typeof STRATEGY_NAMES[number], (items: Json[], context:
 };
 
 /** The positions of the elements that pass. Once `match` has its hit, an element that cannot be judged is passed over. */
-function filtered(list: Json[], filter: string, isMatch: boolean, scope: Scope): number[] {
+function filtered(list: Json[], filter: string, isMatch: boolean, scope: Context): number[] {
   const predicate = parsePredicate(filter);
   const kept: number[] = [];
   list.forEach((element, index) => {
     try {
       if (!isObject(element)) refuse(`a filter reads maps, not a ${kindName(element)}`);
-      if (holds(predicate, element, scope)) kept.push(index);
+      if (holds(predicate, dataScope(element), scope)) kept.push(index);
     } catch (thrown) {
       if (!isMatch || kept.length === 0) refuse(`the filter ${filter} fails on element ${index}: ${messageOf(thrown)}`);
     }
@@ -91,14 +92,14 @@ export interface Picked {
   how: Omit<Selection, "inputName" | "sourceNode" | "sourceField">;
 }
 
-export function selectElement(list: Json, context: Context, scope: Scope): Picked {
+export function selectElement(list: Json, context: Selecting, scope: Context): Picked {
   if (!Array.isArray(list)) return refuse(`it is ${showValue(list)}, not a list`);
   if (list.length === 0) refuse("the list is empty");
   const { filter, strategy = filter ? "match" : "first" } = context.select;
   const positions = filter ? filtered(list, filter, strategy === "match", scope) : undefined;
   const items = positions?.map((position) => list[position]) ?? list;
   const { index, ...rest } = STRATEGIES[strategy](items, context);
-  const selectedIndex = strategy === "match" ? positions![0] : index;
+  const selectedIndex = strategy === "match" && positions ? positions[0] : index;
   const how = { sourceSize: list.length, filterExpr: filter, filteredSize: positions?.length, strategy, selectedIndex };
   return { element: items[index], how: { ...how, ...rest } };
 }

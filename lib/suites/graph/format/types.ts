@@ -1,7 +1,8 @@
-/** Input types, and values as text. */
-import { isDecimalText, plainDigits } from "../../../core/decimal.ts";
-import { isNumber, isObject, type Json, numberFromText, sortedJson, typeOf } from "../../../core/json.ts";
-import { plainValue } from "../../../core/yaml/node.ts";
+/** The types of inputs and outputs, and what they do to a value. */
+import { jsonEquals, plainDigits } from "../../../core/decimal.ts";
+import { isNumber, isObject, type Json, numberFromText } from "../../../core/json.ts";
+import { plainValue, type YamlNode } from "../../../core/yaml/node.ts";
+import { valueText } from "../../../expr/values.ts";
 
 const SCALAR_TYPES = ["string", "integer", "float", "boolean", "date", "datetime", "money"];
 
@@ -16,28 +17,16 @@ export function elementType(type: string): string | undefined {
   return type.endsWith("[]") ? type.slice(0, -2) : undefined;
 }
 
-/** Strings as they are, numbers in plain digits, null as nothing, and the rest as JSON with sorted keys. */
-export function valueText(value: Json): string {
-  if (typeof value === "string") return value;
-  return value === null ? "" : isNumber(value) ? plainDigits(value) : sortedJson(value);
-}
-
-/** A value's type, in the words of project files. */
-export function kindName(value: Json): string {
-  return { null: "null", boolean: "boolean", number: "number", string: "string", array: "list", object: "map" }[
-    typeOf(value)
-  ];
-}
-
-function wholePart(digits: string): Json {
-  return numberFromText(BigInt(digits.replace(/\..*/, "")).toString());
+/** The whole number that some digits stand for, unless they have a fraction. */
+function wholeNumber(digits: string): Json | undefined {
+  const [, whole] = /^([+-]?\d+)(?:\.0+)?$/.exec(digits) ?? [];
+  return whole ? numberFromText(BigInt(whole).toString()) : undefined;
 }
 
 const COERCIONS = new Map<string, (value: Json) => Json | undefined>([
   ["integer", (value) => {
-    if (typeof value === "string") return /^[+-]?\d+$/.test(value) ? wholePart(value) : undefined;
-    const digits = isNumber(value) && !Number.isSafeInteger(value) ? plainDigits(value) : "";
-    return isDecimalText(digits) ? wholePart(digits) : undefined;
+    if (typeof value === "string") return value.includes(".") ? undefined : wholeNumber(value);
+    return isNumber(value) && !Number.isSafeInteger(value) ? wholeNumber(plainDigits(value)) : undefined;
   }],
   ["float", (value) => {
     const isNumeric = typeof value === "string" && /^[+-]?[\d.]+(?:[eE][+-]?\d+)?$/.test(value);
@@ -74,4 +63,27 @@ export function misfit(value: Json, type: string): string | undefined {
     if (reason) return `item ${index} is ${reason}`;
   }
   return undefined;
+}
+
+/** Whether an input of this type is meant to hold something other than text. */
+function takesNonText(type: string): boolean {
+  return ["integer", "float", "number", "boolean", "object"].includes(type);
+}
+
+/**
+ * Undoes what YAML makes of unquoted text, where the input's type says better. The commit `4821e07` and the phone
+ * number `+358401234567` stay as they are written, and for a `datetime` a date becomes RFC 3339.
+ */
+export function asWritten(value: Json, node: YamlNode | undefined, type: string): Json {
+  const element = elementType(type);
+  if (element && Array.isArray(value) && node?.kind === "list") {
+    return value.map((item, index) => asWritten(item, node.items[index], element));
+  }
+  if (node?.kind !== "scalar" || !node.plain || value === null) return value;
+  if (typeof value === "string") {
+    const [, day, time = "00:00:00"] = /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d))?$/.exec(value) ?? [];
+    return type === "datetime" && day && !Number.isNaN(Date.parse(`${day}T${time}Z`)) ? `${day}T${time}Z` : value;
+  }
+  const isRespelt = valueText(value) !== node.text && jsonEquals(plainValue(node.text), value);
+  return isRespelt && !takesNonText(element ?? type) ? node.text : value;
 }

@@ -1,8 +1,8 @@
-/** A list of diagnostics with the short ways to add to it that the checks share. */
+/** The errors and warnings that checks collect, so that all of them are reported together. */
 import { type Diagnostic, error, type Span, warning } from "../../../core/diagnostic.ts";
 import { suggestion } from "../../../core/suggest.ts";
 
-export class Findings {
+export class ProblemList {
   readonly all: Diagnostic[] = [];
 
   error(code: string, message: string, span: Span | undefined, advice?: string): void {

@@ -1,0 +1,149 @@
+/** Checks that every name in a plan's expressions stands for something, before anything is sent. */
+import type { Span } from "../../../core/diagnostic.ts";
+import { originOf, spanOf } from "../../../core/shape/mod.ts";
+import { suggestion } from "../../../core/suggest.ts";
+import { spanWithin } from "../../../expr/mistake.ts";
+import { type Read, readsOf } from "../../../expr/reads.ts";
+import { mapTexts, type Site, sitesOf, treeOf } from "../compose/expressions.ts";
+import { isBuiltInName, type Naming, namingOf, PLAN_NAMES, readsData, RESPONSE_NAMES } from "../compose/names.ts";
+import { stepReadBy } from "../compose/names.ts";
+import { allSteps, type Plan, type PlannedStep } from "../compose/plan.ts";
+import { readingOf } from "../compose/references.ts";
+import type { PlanFile } from "../format/plan.ts";
+import type { ProblemList } from "../format/problems.ts";
+import { namesOf } from "../project/graph.ts";
+
+/** Where an expression stands: what it may read there. */
+interface Setting {
+  naming: Naming;
+  inputs: string[];
+  outputs: string[];
+  /** The step's outputs are not all declared, since a script may add to them. */
+  hasOtherOutputs?: boolean;
+  /** For what belongs to the plan rather than to a step: its key, as messages call it. */
+  planKey?: "vars" | "params" | "when";
+}
+
+const MISSING: Record<string, string> = {
+  row: "the plan has no data rows; give it each, or pass --data",
+  item: "the step has no each",
+  params: "the plan declares no params",
+};
+
+class NameChecker {
+  #ids: Set<string>;
+
+  constructor(readonly plan: Plan, readonly hasRow: boolean, readonly found: ProblemList) {
+    this.#ids = new Set(plan.steps.map(({ id }) => id));
+  }
+
+  step(step: PlannedStep): void {
+    const { node } = step;
+    const setting = {
+      naming: namingOf(this.plan.loaded, this.hasRow, step, this.#ids),
+      inputs: namesOf(node.inputs),
+      outputs: namesOf(node.outputs),
+      hasOtherOutputs: node.template.response?.transform !== undefined,
+    };
+    for (const site of sitesOf(readingOf(step))) this.#site(site, setting);
+  }
+
+  planLevel(): void {
+    const { loaded } = this.plan;
+    const base = { naming: namingOf(loaded, this.hasRow, {}, this.#ids), inputs: [], outputs: [] };
+    for (const { key, site } of planSitesOf(loaded)) {
+      this.#site(site, { ...base, planKey: key === "outputs" ? undefined : key });
+    }
+  }
+
+  #site(site: Site, setting: Setting): void {
+    for (const read of readsOf(treeOf(site))) {
+      const fault = this.#fault(read, site, setting);
+      if (fault) this.found.error("unknown-name", fault, spanWithin(site.span(), site.text, read));
+    }
+  }
+
+  #fault(read: Read, site: Site, setting: Setting): string | undefined {
+    const { name, inPlaceholder, form } = read;
+    const named = stepReadBy(read, site, setting.naming, setting);
+    if (named && setting.planKey) return `the plan's ${setting.planKey} cannot read the step "${named.step}"`;
+    // The references of steps are checked with the rest of the data flow.
+    if (named) return undefined;
+    if (inPlaceholder && form !== "output" && setting.inputs.includes(name)) return undefined;
+    if (!inPlaceholder && readsData(name, site, setting.outputs)) return undefined;
+    if (isBuiltInName(name)) return this.#builtInFault(read, site, setting);
+    if (site.readsOutputsByName && !inPlaceholder && setting.hasOtherOutputs) return undefined;
+    const own = inPlaceholder ? setting.inputs : site.readsOutputsByName ? setting.outputs : [];
+    const elsewhere = {
+      outputs: setting.outputs,
+      inputs: setting.inputs,
+      vars: Object.keys(this.plan.loaded.vars ?? {}),
+    };
+    const [holder] = Object.entries(elsewhere).find(([, names]) => names.includes(name)) ?? [];
+    const known = [...own, ...site.time === "after" ? RESPONSE_NAMES : [], ...PLAN_NAMES, ...this.#ids];
+    const hint = holder ? ` (did you mean "${holder}.${name}"?)` : suggestion(name, known, "names");
+    return `unknown name "${name}"${hint}`;
+  }
+
+  #builtInFault({ name, field, isTested }: Read, site: Site, setting: Setting): string | undefined {
+    const { params = {} } = this.plan.loaded;
+    if (RESPONSE_NAMES.includes(name) && site.time === "before") {
+      const orStep = this.#ids.has(name) ? `; the step is steps.${name}` : "; save it in an earlier step";
+      return `"${name}" is the response's, and there is none yet${orStep}`;
+    }
+    if (name in MISSING && !setting.naming.declares(name)) {
+      return `"${name}" has no value: ${MISSING[name]}${this.#ids.has(name) ? ` (the step is steps.${name})` : ""}`;
+    }
+    const fields = new Map([
+      ["params", Object.keys(params)],
+      ["inputs", setting.inputs],
+      ["outputs", setting.hasOtherOutputs ? undefined : setting.outputs],
+    ]).get(name);
+    if (!fields || field === undefined || fields.includes(field)) return undefined;
+    return `${name} has no "${field}"${isTested ? ", ever" : ""}${suggestion(field, fields, name)}`;
+  }
+}
+
+/** The expressions that belong to a plan rather than to one of its steps. */
+export function planSitesOf(loaded: PlanFile): { key: "vars" | "params" | "when" | "outputs"; site: Site }[] {
+  const found: ReturnType<typeof planSitesOf> = [];
+  for (const key of ["vars", "params"] as const) {
+    mapTexts(loaded[key] ?? null, () => originOf(loaded[key]), "before", (site) => {
+      found.push({ key, site });
+      return site.text;
+    });
+  }
+  const expression = (text: string, span: Site["span"]): Site => ({ text, syntax: "expression", time: "before", span });
+  if (loaded.when) found.push({ key: "when", site: expression(loaded.when, () => spanOf(loaded, "when")) });
+  for (const [name, text] of Object.entries(loaded.outputs ?? {})) {
+    found.push({ key: "outputs", site: expression(text, () => spanOf(loaded.outputs, name)) });
+  }
+  return found;
+}
+
+/** Each place where a plan reads a field of `vars` or `row`. */
+export function fieldReadsOf(plan: Plan, name: "vars" | "row"): { field: string; isTested?: boolean; span?: Span }[] {
+  const sites = [
+    ...allSteps(plan).flatMap((step) => sitesOf(readingOf(step))),
+    ...planSitesOf(plan.loaded).map(({ site }) => site),
+  ];
+  const isStep = plan.steps.some(({ id }) => id === name);
+  return sites.flatMap((site) =>
+    readsOf(treeOf(site)).flatMap((read) => {
+      const { field, isTested, form, inPlaceholder } = read;
+      const isData = !inPlaceholder && site.syntax === "predicate";
+      if (read.name !== name || field === undefined || isData || (form === "output" && isStep)) return [];
+      return {
+        field,
+        isTested: isTested && read.subfield === undefined,
+        span: spanWithin(site.span(), site.text, read),
+      };
+    })
+  );
+}
+
+export function checkNames(plan: Plan, hasRow: boolean, found: ProblemList): void {
+  const checker = new NameChecker(plan, hasRow, found);
+  for (const step of allSteps(plan)) checker.step(step);
+  checker.planLevel();
+}
