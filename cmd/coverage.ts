@@ -7,8 +7,7 @@ import { stderr, stdout } from "../lib/report/terminal/screen.ts";
 import type { Found } from "../lib/run/archive/find.ts";
 import { isUnfinished, openWhole } from "../lib/run/archive/open.ts";
 import { archiveIn, foldersIn, openRun, stepsOf } from "../lib/run/archive/read.ts";
-import { loadProject } from "../lib/suites/graph/check/load.ts";
-import { Descriptions } from "../lib/suites/graph/contract/descriptions.ts";
+import { Descriptions, loadProject } from "../lib/suites/graph/check/mod.ts";
 import { defineCommand, type Flag, flag, usageProblem } from "./frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
 

@@ -2,8 +2,8 @@ import { writeAtomically } from "../lib/core/files.ts";
 import { writeOutputs } from "../lib/core/output.ts";
 import { displayPath } from "../lib/core/path.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
-import { loadProject } from "../lib/suites/graph/check/load.ts";
-import { singlePage, splitPages } from "../lib/suites/graph/describe/docs.ts";
+import { loadProject } from "../lib/suites/graph/check/mod.ts";
+import { singlePage, splitPages } from "../lib/suites/graph/describe/mod.ts";
 import { defineCommand, flag, usageProblem } from "./frame/command.ts";
 import { MANIFEST_FLAG } from "./frame/project.ts";
 

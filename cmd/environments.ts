@@ -3,8 +3,7 @@ import { Secrets } from "../lib/core/secrets.ts";
 import { readEnvironmentFile, requireKnownVars } from "../lib/environment/file.ts";
 import { Target } from "../lib/environment/target.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
-import { findManifest, noManifest } from "../lib/suites/graph/project/manifest.ts";
-import { environmentPath } from "../lib/suites/graph/project/target.ts";
+import { environmentPath, findManifest, noManifest } from "../lib/suites/graph/project/mod.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 import { MANIFEST_FLAG, VAR_FLAG } from "./frame/project.ts";
 

@@ -1,8 +1,7 @@
 import { counted } from "../lib/core/text.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
-import { outlineOf } from "../lib/suites/graph/describe/plans.ts";
-import { requireManifest } from "../lib/suites/graph/project/manifest.ts";
-import { listPlans } from "../lib/suites/graph/project/plans.ts";
+import { outlineOf } from "../lib/suites/graph/describe/mod.ts";
+import { listPlans, requireManifest } from "../lib/suites/graph/project/mod.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 import { MANIFEST_FLAG } from "./frame/project.ts";
 

@@ -1,5 +1,5 @@
 import { stdout } from "../lib/report/terminal/screen.ts";
-import { primer } from "../lib/suites/graph/describe/primer.ts";
+import { primer } from "../lib/suites/graph/describe/mod.ts";
 import { defineCommand } from "./frame/command.ts";
 
 export default defineCommand({

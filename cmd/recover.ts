@@ -3,7 +3,7 @@ import { recoveryLines, recoverySummary } from "../lib/report/terminal/recovery.
 import { sideChannel } from "../lib/report/terminal/run.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { isLeft, type Recovery } from "../lib/run/recovery.ts";
-import { recoverRuns } from "../lib/suites/graph/recovery/runs.ts";
+import { recoverRuns } from "../lib/suites/graph/mod.ts";
 import { defineCommand, flag, usageProblem } from "./frame/command.ts";
 import { showProblem } from "./frame/dispatch.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";

@@ -13,7 +13,7 @@ import { compileXPath, parseXml, stringValue } from "./query/xpath/mod.ts";
 import { RunEvent } from "./run/events.ts";
 import { Outcome } from "./run/outcome.ts";
 import { openPlan, openWorkflow, type Runnable } from "./serve/runnable.ts";
-import { locateManifest, noManifest } from "./suites/graph/project/manifest.ts";
+import { locateManifest, noManifest } from "./suites/graph/project/mod.ts";
 
 export { Problem } from "./core/diagnostic.ts";
 export { ExactNumber, parseJson } from "./core/json.ts";
@@ -119,7 +119,7 @@ export function loadWorkflow(path: string, workflowId: string, options: Workflow
 export async function validateProject(manifest?: string, vars: Record<string, string> = {}): Promise<Notice[]> {
   const found: Diagnostic[] = [];
   const path = collecting(found, () => locateManifest(manifest) ?? placed(noManifest()));
-  const sections = path ? await (await import("./suites/graph/check/project.ts")).validateProject(path, vars) : [];
+  const sections = path ? await (await import("./suites/graph/check/mod.ts")).validateProject(path, vars) : [];
   return [...found, ...sections.flatMap(({ diagnostics }) => diagnostics)].map(noticeOf);
 }
 

@@ -7,7 +7,7 @@ import { kindOf, writeAtomically } from "../lib/core/files.ts";
 import { LIMITS } from "../lib/core/limits.ts";
 import { join } from "../lib/core/path.ts";
 import { keyTables } from "../lib/core/shape/tables.ts";
-import { FILE_KINDS } from "../lib/suites/graph/format/kinds.ts";
+import { FILE_KINDS } from "../lib/suites/graph/describe/mod.ts";
 import { ROOT } from "./root.ts";
 
 export const DOCS = join(ROOT, "docs");

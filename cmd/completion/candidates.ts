@@ -3,9 +3,13 @@ import { collecting } from "../../lib/core/diagnostic.ts";
 import { listFolder } from "../../lib/core/files.ts";
 import { own } from "../../lib/core/json.ts";
 import { readEnvironmentFile } from "../../lib/environment/file.ts";
-import { readLayers } from "../../lib/suites/graph/project/files.ts";
-import { archiveFolder, findManifest, type Manifest } from "../../lib/suites/graph/project/manifest.ts";
-import { listPlans } from "../../lib/suites/graph/project/plans.ts";
+import {
+  archiveFolder,
+  findManifest,
+  listPlans,
+  type Manifest,
+  readLayers,
+} from "../../lib/suites/graph/project/mod.ts";
 import type { Entry, Flag } from "../frame/command.ts";
 import { locate, parse } from "../frame/parse.ts";
 

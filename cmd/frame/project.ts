@@ -2,7 +2,7 @@
 import type { Problem } from "../../lib/core/diagnostic.ts";
 import { diagnosticsText, noticeOf } from "../../lib/core/place.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
-import { archiveFolder, findManifest } from "../../lib/suites/graph/project/manifest.ts";
+import { archiveFolder, findManifest } from "../../lib/suites/graph/project/mod.ts";
 import { type Argument, flag, type FlagValues } from "./command.ts";
 
 export const MANIFEST_FLAG = {

@@ -7,7 +7,7 @@ import {
   FUZZ_SCOPES,
   type FuzzSettings,
   SHRINK_BUDGET,
-} from "../../lib/suites/graph/format/fuzz.ts";
+} from "../../lib/suites/graph/project/mod.ts";
 import { flag, type FlagValues, usageProblem } from "../frame/command.ts";
 
 export const FUZZ_FLAGS = {

@@ -2,8 +2,8 @@
 import { OAS_MODES } from "../../lib/environment/format.ts";
 import { prepareFuzzing } from "../../lib/explore/fuzz/mod.ts";
 import { stderr } from "../../lib/report/terminal/screen.ts";
-import type { Settings } from "../../lib/suites/graph/project/settings.ts";
-import { Workspace } from "../../lib/suites/graph/workspace.ts";
+import type { Settings } from "../../lib/suites/graph/project/mod.ts";
+import { Workspace } from "../../lib/suites/graph/mod.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { ARCHIVE_FLAGS, VAR_FLAG, varsOf } from "../frame/project.ts";

@@ -1,8 +1,8 @@
 import { displayPath } from "../../lib/core/path.ts";
 import { columns, stdout } from "../../lib/report/terminal/screen.ts";
 import { fileSchemaNames, outputSchemaNames, schemaOf } from "../../lib/serve/schemas/catalog.ts";
-import { KIND_NAMES, SCHEMA_FOLDER, writeSchemas } from "../../lib/suites/graph/format/schemas.ts";
-import { requireManifest } from "../../lib/suites/graph/project/manifest.ts";
+import { KIND_NAMES, SCHEMA_FOLDER, writeSchemas } from "../../lib/suites/graph/describe/mod.ts";
+import { requireManifest } from "../../lib/suites/graph/project/mod.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
 import { MANIFEST_FLAG } from "../frame/project.ts";
 

@@ -1,7 +1,7 @@
 import { warning } from "../../lib/core/diagnostic.ts";
 import { projectOffer } from "../../lib/serve/mcp/graph/personas.ts";
-import { requireManifest } from "../../lib/suites/graph/project/manifest.ts";
-import { Workspace } from "../../lib/suites/graph/workspace.ts";
+import { requireManifest } from "../../lib/suites/graph/project/mod.ts";
+import { Workspace } from "../../lib/suites/graph/mod.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { MANIFEST_FLAG, VAR_FLAG, varsOf } from "../frame/project.ts";

@@ -1,7 +1,7 @@
 import { collecting, type Diagnostic } from "../../lib/core/diagnostic.ts";
 import { resolve } from "../../lib/core/path.ts";
-import { locateManifest, noManifest, readManifest } from "../../lib/suites/graph/project/manifest.ts";
-import { validateGraph } from "../../lib/suites/graph/check/project.ts";
+import { locateManifest, noManifest, readManifest } from "../../lib/suites/graph/project/mod.ts";
+import { validateGraph } from "../../lib/suites/graph/check/mod.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { onProblem, report, REPORT_FLAGS } from "./report.ts";
 

@@ -1,12 +1,8 @@
 import { collecting } from "../../lib/core/diagnostic.ts";
 import { readSource } from "../../lib/core/files.ts";
 import { counted } from "../../lib/core/text.ts";
-import { loadPlan } from "../../lib/suites/graph/check/load.ts";
-import { knownIssueNotes } from "../../lib/suites/graph/check/plans.ts";
-import { unfedInputs } from "../../lib/suites/graph/check/workflows.ts";
-import { type Section, section } from "../../lib/suites/graph/format/section.ts";
-import { findPlan } from "../../lib/suites/graph/project/plans.ts";
-import type { Project } from "../../lib/suites/graph/project/project.ts";
+import { knownIssueNotes, loadPlan, unfedInputs } from "../../lib/suites/graph/check/mod.ts";
+import { findPlan, type Project, type Section, section } from "../../lib/suites/graph/project/mod.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { onProblem, report } from "./report.ts";
 import { checkingProject, GRAPH_FLAGS, unfedNotes, workflowRows } from "./workflow.ts";

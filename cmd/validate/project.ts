@@ -1,5 +1,5 @@
-import { locateManifest, noManifest } from "../../lib/suites/graph/project/manifest.ts";
-import { validateProject } from "../../lib/suites/graph/check/project.ts";
+import { locateManifest, noManifest } from "../../lib/suites/graph/project/mod.ts";
+import { validateProject } from "../../lib/suites/graph/check/mod.ts";
 import { defineCommand } from "../frame/command.ts";
 import { VAR_FLAG } from "../frame/project.ts";
 import { onProblem, report, REPORT_FLAGS } from "./report.ts";

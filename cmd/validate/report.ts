@@ -3,7 +3,7 @@ import { hasErrors } from "../../lib/core/diagnostic.ts";
 import { noticeOf } from "../../lib/core/place.ts";
 import { drawDiagnostics, indented } from "../../lib/report/terminal/draw.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
-import type { Section } from "../../lib/suites/graph/format/section.ts";
+import type { Section } from "../../lib/suites/graph/project/mod.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
 import { jsonProblem, MANIFEST_FLAG } from "../frame/project.ts";
 

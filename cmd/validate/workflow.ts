@@ -1,9 +1,6 @@
 import { collecting, type Diagnostic, distinct } from "../../lib/core/diagnostic.ts";
-import { loadProject } from "../../lib/suites/graph/check/load.ts";
-import { checkWorkflow, composeWorkflow, isBase, unfedInputs } from "../../lib/suites/graph/check/workflows.ts";
-import type { Section } from "../../lib/suites/graph/format/section.ts";
-import { findManifest, noManifest } from "../../lib/suites/graph/project/manifest.ts";
-import type { Project } from "../../lib/suites/graph/project/project.ts";
+import { checkWorkflow, composeWorkflow, isBase, loadProject, unfedInputs } from "../../lib/suites/graph/check/mod.ts";
+import { findManifest, noManifest, type Project, type Section } from "../../lib/suites/graph/project/mod.ts";
 import { defineCommand, flag, type FlagValues, usageProblem } from "../frame/command.ts";
 import { onProblem, report, REPORT_FLAGS } from "./report.ts";
 

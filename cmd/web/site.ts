@@ -5,7 +5,7 @@ import { openBrowser, serveOrReuse } from "../../lib/serve/web/launch.ts";
 import type { Site } from "../../lib/serve/web/routes.ts";
 import { serveWeb } from "../../lib/serve/web/server.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
-import { findManifest, traceFolder } from "../../lib/suites/graph/project/manifest.ts";
+import { findManifest, traceFolder } from "../../lib/suites/graph/project/mod.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
 import { extrasOf } from "../../lib/serve/web/extras.ts";
 import { showWarnings } from "../frame/dispatch.ts";

@@ -5,10 +5,8 @@ import type { JsonObject } from "../core/json.ts";
 import { prepareFuzzing } from "../explore/fuzz/mod.ts";
 import { Run, type RunOptions, type RunReport } from "../run/run.ts";
 import type { Description, ExecutionOptions, SourceOptions } from "../suites/arazzo/mod.ts";
-import { varsOfPlan } from "../suites/graph/check/environment.ts";
-import { manifestAbove } from "../suites/graph/project/manifest.ts";
-import type { Settings } from "../suites/graph/project/settings.ts";
-import { Workspace } from "../suites/graph/workspace.ts";
+import { varsOfPlan, Workspace } from "../suites/graph/mod.ts";
+import { manifestAbove, type Settings } from "../suites/graph/project/mod.ts";
 
 export interface Ran {
   report: RunReport;

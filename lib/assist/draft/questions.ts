@@ -1,11 +1,7 @@
 /** What a model is told of a project: first the workflows to pick from, then the inputs to fill. */
 import { isSensitiveName } from "../../core/sensitive/names.ts";
-import { isMarker } from "../../suites/graph/compose/autowire.ts";
-import type { Plan } from "../../suites/graph/compose/plan.ts";
-import type { Workflow } from "../../suites/graph/format/graph.ts";
-import { poolFor } from "../../suites/graph/project/files.ts";
-import type { Project } from "../../suites/graph/project/project.ts";
-import { isBase, unfedInputs } from "../../suites/graph/check/workflows.ts";
+import { isBase, isMarker, type Plan, unfedInputs } from "../../suites/graph/check/mod.ts";
+import { poolFor, type Project, type Workflow } from "../../suites/graph/project/mod.ts";
 
 export const SELECTING = `You turn a request for an API test into a choice among a project's workflows. Pick one base \
 workflow, an option for each slot that the request speaks of, and only the addons and layers that it calls for. Use \

@@ -2,7 +2,7 @@
 import { type Diagnostic, error, problem, throwErrors } from "../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject, own, tryParseJson } from "../../core/json.ts";
 import { suggestion } from "../../core/suggest.ts";
-import type { Project } from "../../suites/graph/project/project.ts";
+import type { Project } from "../../suites/graph/project/mod.ts";
 import { offeredWorkflows, type Openings } from "./questions.ts";
 
 /** Models write null, `""`, `[]` or `{}` for what they mean to leave out. */

@@ -3,7 +3,7 @@ import { problem } from "../../core/diagnostic.ts";
 import { isLink } from "../../core/files.ts";
 import { writeOutputs } from "../../core/output.ts";
 import { dirname, displayPath, isInside, join, resolve } from "../../core/path.ts";
-import { pointedAtSchemas, SCHEMA_FOLDER, writeSchemas } from "../../suites/graph/format/schemas.ts";
+import { pointedAtSchemas, SCHEMA_FOLDER, writeSchemas } from "../../suites/graph/describe/mod.ts";
 import { keepOutOfGit } from "./ignore.ts";
 import type { Layout } from "./layout.ts";
 import type { ProjectDraft } from "./model.ts";

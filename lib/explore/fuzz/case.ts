@@ -1,7 +1,7 @@
 /** A fuzz case, and the description of a field that cases are made from. */
 import type { Json, JsonNumber } from "../../core/json.ts";
 import { shorten, showValue } from "../../core/text.ts";
-import type { FuzzMode, Patch, PinnedCase } from "../../suites/graph/format/fuzz.ts";
+import type { FuzzMode, Patch, PinnedCase } from "../../suites/graph/project/mod.ts";
 
 /** A place in a built request. A body path has dots between its keys. */
 export type Spot = Pick<Patch, "where" | "path">;

@@ -1,7 +1,7 @@
 /** Makes a step's cases. It is pure: the same fields, time and seed give the same cases, and nothing is sent. */
 import { isNumber, type Json } from "../../core/json.ts";
 import type { Random } from "../../core/random.ts";
-import { FUZZ_MODES, type FuzzBlock, type FuzzMode } from "../../suites/graph/format/fuzz.ts";
+import { FUZZ_MODES, type FuzzBlock, type FuzzMode } from "../../suites/graph/project/mod.ts";
 import type { Change, Field, FuzzCase, Spot } from "./case.ts";
 import { valuesFor } from "./catalogue.ts";
 import { coveringRows } from "./pairs.ts";

@@ -1,7 +1,7 @@
 /** The values that each kind of field is tried with. A strategy's name is part of a case's id, so it never changes. */
 import { addNumbers, compareNumbers } from "../../core/decimal.ts";
 import { type Json, type JsonNumber, numberFromText } from "../../core/json.ts";
-import type { FuzzMode } from "../../suites/graph/format/fuzz.ts";
+import type { FuzzMode } from "../../suites/graph/project/mod.ts";
 import type { Field, FieldKind } from "./case.ts";
 
 /** A value that is `undefined` does not apply to the field, and makes no case. */

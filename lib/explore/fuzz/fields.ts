@@ -5,16 +5,18 @@ import { isObject } from "../../core/json.ts";
 import { solePlaceholder } from "../../expr/parse.ts";
 import { inputUses } from "../../expr/template.ts";
 import { compileRe2 } from "../../query/re2.ts";
-import type { BoundSource, PlannedStep } from "../../suites/graph/compose/plan.ts";
-import { referencesOf } from "../../suites/graph/compose/references.ts";
-import type { RequestContext } from "../../suites/graph/execute/request.ts";
-import type { Domain } from "../../suites/graph/format/data.ts";
-import type { FuzzBlock } from "../../suites/graph/format/fuzz.ts";
-import type { Input } from "../../suites/graph/format/node.ts";
-import { textsOf } from "../../suites/graph/format/template.ts";
-import { coerce, elementType, enumMembers } from "../../suites/graph/format/types.ts";
-import { isEmpty } from "../../suites/graph/format/value.ts";
-import { poolFor } from "../../suites/graph/project/files.ts";
+import { type BoundSource, type PlannedStep, referencesOf, type RequestContext } from "../../suites/graph/engine.ts";
+import {
+  coerce,
+  type Domain,
+  elementType,
+  enumMembers,
+  type FuzzBlock,
+  type Input,
+  isEmpty,
+  poolFor,
+  textsOf,
+} from "../../suites/graph/project/mod.ts";
 import type { Request } from "../../transport/message.ts";
 import type { Field, FieldKind } from "./case.ts";
 import type { Subject } from "./cases.ts";

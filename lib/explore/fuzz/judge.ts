@@ -1,8 +1,8 @@
 /** Decides what a case's answer says about the API, and which answers show the same fault. */
 import { isObject, type Json } from "../../core/json.ts";
 import type { StepRecord } from "../../run/record.ts";
-import type { Answer } from "../../suites/graph/execute/send.ts";
-import type { FindingName, FuzzBlock, FuzzMode } from "../../suites/graph/format/fuzz.ts";
+import type { Answer } from "../../suites/graph/engine.ts";
+import type { FindingName, FuzzBlock, FuzzMode } from "../../suites/graph/project/mod.ts";
 import { statusMatches } from "../../transport/status.ts";
 
 /** A breach of the spec. `key` is the same for one breach whatever the value, and whichever element of a list has it. */

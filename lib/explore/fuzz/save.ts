@@ -1,9 +1,9 @@
 /** Writes a finding as a plan that fails until the API is fixed. */
 import { writeAtomically } from "../../core/files.ts";
 import { displayPath, join } from "../../core/path.ts";
-import { idOf } from "../../suites/graph/compose/plan.ts";
-import { planYaml } from "../../suites/graph/compose/write.ts";
-import { FAILING_FINDINGS, type FindingName, type FuzzBlock, type FuzzMode } from "../../suites/graph/format/fuzz.ts";
+import { idOf } from "../../suites/graph/engine.ts";
+import { planYaml } from "../../suites/graph/check/mod.ts";
+import { FAILING_FINDINGS, type FindingName, type FuzzBlock, type FuzzMode } from "../../suites/graph/project/mod.ts";
 import { describeChanges, toPinned } from "./case.ts";
 import type { CaseResult, Trial } from "./trial.ts";
 

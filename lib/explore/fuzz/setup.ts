@@ -1,14 +1,17 @@
 /** The copies of earlier steps that a target's cases run on, so that the plan's own resources stay as they were. */
 import { parseExpression } from "../../expr/parse.ts";
-import { withoutVariants } from "../../suites/graph/compose/mutations.ts";
-import { prerequisites } from "../../suites/graph/compose/order.ts";
-import { type PlannedStep, uniqueId } from "../../suites/graph/compose/plan.ts";
-import { renamed } from "../../suites/graph/compose/references.ts";
-import type { Cleaner } from "../../suites/graph/execute/cleaner.ts";
-import type { Flow } from "../../suites/graph/execute/flow.ts";
-import { failureOf, runStep } from "../../suites/graph/execute/step.ts";
-import { statusTargets } from "../../suites/graph/format/statuses.ts";
-import { isReadOnly } from "../../suites/graph/project/bound.ts";
+import {
+  type Cleaner,
+  failureOf,
+  type Flow,
+  type PlannedStep,
+  prerequisites,
+  renamed,
+  runStep,
+  uniqueId,
+  withoutVariants,
+} from "../../suites/graph/engine.ts";
+import { isReadOnly, statusTargets } from "../../suites/graph/project/mod.ts";
 
 /** The target's dependencies and the earlier steps that build on them. A read is copied only if it reads a copy. */
 export function stepsToCopy(steps: readonly PlannedStep[], target: PlannedStep): PlannedStep[] {

@@ -1,11 +1,8 @@
 /** Finds where a template puts each input, by rendering it with a mark in every one. */
 import { Problem } from "../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { buildRequest, type RequestContext } from "../../suites/graph/execute/request.ts";
-import type { Input } from "../../suites/graph/format/node.ts";
-import { textsOf } from "../../suites/graph/format/template.ts";
-import { elementType } from "../../suites/graph/format/types.ts";
-import type { BoundNode } from "../../suites/graph/project/bound.ts";
+import { buildRequest, type RequestContext } from "../../suites/graph/engine.ts";
+import { type BoundNode, elementType, type Input, textsOf } from "../../suites/graph/project/mod.ts";
 import { headerValue, type Request } from "../../transport/message.ts";
 import type { Spot } from "./case.ts";
 

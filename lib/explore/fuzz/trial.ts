@@ -6,16 +6,20 @@ import { parsePlainPredicate } from "../../expr/parse.ts";
 import { dataScope } from "../../expr/scope.ts";
 import type { FuzzCaseRecord, StepRecord } from "../../run/record.ts";
 import type { Step } from "../../run/step.ts";
-import { uniqueId } from "../../suites/graph/compose/plan.ts";
-import { rawInputs } from "../../suites/graph/execute/call.ts";
-import type { Caller } from "../../suites/graph/execute/caller.ts";
-import type { Flow } from "../../suites/graph/execute/flow.ts";
-import { throttlingOnly, withRetries } from "../../suites/graph/execute/retry.ts";
-import { type Answer, send } from "../../suites/graph/execute/send.ts";
-import { checkContract } from "../../suites/graph/execute/verdict.ts";
-import { FAILING_FINDINGS, type FuzzMode } from "../../suites/graph/format/fuzz.ts";
-import { resolveInputs } from "../../suites/graph/resolve/inputs.ts";
-import { StepScope } from "../../suites/graph/resolve/scope.ts";
+import {
+  type Answer,
+  type Caller,
+  checkContract,
+  type Flow,
+  rawInputs,
+  resolveInputs,
+  send,
+  StepScope,
+  throttlingOnly,
+  uniqueId,
+  withRetries,
+} from "../../suites/graph/engine.ts";
+import { FAILING_FINDINGS, type FuzzMode } from "../../suites/graph/project/mod.ts";
 import { changeName, type FuzzCase } from "./case.ts";
 import { type Breach, breachesOf, findingOf, isAccepted, signatureOf } from "./judge.ts";
 import type { Setup } from "./setup.ts";

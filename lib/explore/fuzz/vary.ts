@@ -4,10 +4,13 @@ import { isNumber, isObject, type Json, type JsonObject, mapStrings, own } from 
 import { formEncode } from "../../core/text.ts";
 import { inputUses } from "../../expr/template.ts";
 import { valueText } from "../../expr/values.ts";
-import { buildRequest, type PreparedRequest, type RequestContext } from "../../suites/graph/execute/request.ts";
-import type { RequestValues } from "../../suites/graph/execute/request.ts";
-import type { BoundNode } from "../../suites/graph/project/bound.ts";
-import { inputOf } from "../../suites/graph/project/graph.ts";
+import {
+  buildRequest,
+  type PreparedRequest,
+  type RequestContext,
+  type RequestValues,
+} from "../../suites/graph/engine.ts";
+import { type BoundNode, inputOf } from "../../suites/graph/project/mod.ts";
 import { Body } from "../../transport/body.ts";
 import { mergeHeaders, type Request, setHeader } from "../../transport/message.ts";
 import type { Change, Spot } from "./case.ts";

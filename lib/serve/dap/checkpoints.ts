@@ -3,7 +3,7 @@ import { positionOf, type Source, type Span } from "../../core/diagnostic.ts";
 import { spanOf } from "../../core/shape/mod.ts";
 import { entryOf, parseYaml } from "../../core/yaml/mod.ts";
 import type { PausePoint } from "../../run/pause.ts";
-import { decodePlanOrRecipe } from "../../suites/graph/project/plans.ts";
+import { decodePlanOrRecipe } from "../../suites/graph/project/mod.ts";
 
 export interface Checkpoint {
   kind: PausePoint["kind"];

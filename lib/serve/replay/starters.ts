@@ -6,7 +6,7 @@ import { prepareFuzzing } from "../../explore/fuzz/mod.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
 import type { Language } from "../../run/outcome.ts";
 import type { Run, RunReport } from "../../run/run.ts";
-import type { Settings } from "../../suites/graph/project/settings.ts";
+import type { Settings } from "../../suites/graph/project/mod.ts";
 
 /** What the command line says of where today's files are. */
 export interface Today {
@@ -28,8 +28,8 @@ function existing(file: string): string {
 
 /** The nearest project that has the plan, else the one that the run used. */
 const aat: Starter = async ({ metadata, file: recordedFile }, today, newRun) => {
-  const { Workspace } = await import("../../suites/graph/workspace.ts");
-  const { relocate } = await import("../../suites/graph/project/relocate.ts");
+  const { Workspace } = await import("../../suites/graph/mod.ts");
+  const { relocate } = await import("../../suites/graph/project/mod.ts");
   const recorded = { settings: metadata.invocation as Settings, file: recordedFile };
   const moved = recorded.settings.noProject ? recorded : relocate(recorded.settings, recorded.file, today.manifest);
   const { settings, file } = today.manifest || today.file || kindOf(moved.file) ? moved : recorded;

@@ -2,9 +2,8 @@
 import { collecting, type Diagnostic, Problem } from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
 import type { Extras } from "../../report/pages/views/batch.ts";
-import type { Descriptions } from "../../suites/graph/contract/descriptions.ts";
-import { readVisualizers } from "../../suites/graph/project/files.ts";
-import { findManifest } from "../../suites/graph/project/manifest.ts";
+import type { Descriptions } from "../../suites/graph/check/mod.ts";
+import { findManifest, readVisualizers } from "../../suites/graph/project/mod.ts";
 
 /** The web UI asks again with every page, so each fault is shown once. */
 const shownMessages = new Set<string>();
@@ -26,8 +25,8 @@ export function extrasOf(explicit: string | undefined, warn: (warnings: readonly
     visualizers,
     async coverage(steps) {
       const [{ Descriptions }, { loadProject }, { coverageOf }] = await Promise.all([
-        import("../../suites/graph/contract/descriptions.ts"),
-        import("../../suites/graph/check/load.ts"),
+        import("../../suites/graph/check/mod.ts"),
+        import("../../suites/graph/check/mod.ts"),
         import("../../report/coverage/measure.ts"),
       ]);
       try {

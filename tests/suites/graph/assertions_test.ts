@@ -100,7 +100,7 @@ Deno.test("a refusal fails a step unless the step expects it", async () => {
     [refused(200, { expectFailure: { status: [400] } }), /but got 200/],
     [
       refused(404, { expectFailure: { status: [404] }, assertions: [predicate('error.code == "X"')] }),
-      /failed mechanical validation/,
+      /1 of 1 check failed/,
     ],
   ], (step) => step);
   assert.deepEqual(runs[1].steps[0].expectFailure, {
@@ -136,7 +136,7 @@ Deno.test("a failed step shows what was expected, what came, the body and the pl
       "plans/p.yaml:7:11",
       "7 |         - {type: fieldEquals, path: status",
       'response: 200 {"total":120',
-      'FAILED: step "get" failed mechanical validation',
+      'FAILED: step "get": 2 of 3 checks failed',
     ]
   ) {
     assert.ok(stdout.includes(text), `${text} in\n${stdout}`);

@@ -1,7 +1,5 @@
 /** Tools that join the graph, the OpenAPI file and a project's own notes into documentation. */
-import { nodeNotes } from "../../../suites/graph/describe/docs.ts";
-import { inlineText, list, page, titled } from "../../../suites/graph/describe/markdown.ts";
-import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
+import { inlineText, list, nodeNotes, page, sortedNodes, titled } from "../../../suites/graph/describe/mod.ts";
 import { counted } from "../../../core/text.ts";
 import { confined } from "../confine.ts";
 import { type Context, fenced, NODE, tool } from "./context.ts";

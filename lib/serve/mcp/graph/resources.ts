@@ -2,12 +2,8 @@
 import { problem } from "../../../core/diagnostic.ts";
 import { kindOf, readSource } from "../../../core/files.ts";
 import { join } from "../../../core/path.ts";
-import { singlePage } from "../../../suites/graph/describe/docs.ts";
-import { inlineText, page, titled } from "../../../suites/graph/describe/markdown.ts";
-import { primer } from "../../../suites/graph/describe/primer.ts";
-import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
-import { namesOf } from "../../../suites/graph/project/graph.ts";
-import { listPlans } from "../../../suites/graph/project/plans.ts";
+import { inlineText, page, primer, singlePage, sortedNodes, titled } from "../../../suites/graph/describe/mod.ts";
+import { listPlans, namesOf } from "../../../suites/graph/project/mod.ts";
 import { inside } from "../confine.ts";
 import type { Resource } from "../offer.ts";
 import type { Context } from "./context.ts";

@@ -12,14 +12,13 @@ import type { StepState } from "../resolve/state.ts";
 import { skipReason } from "./checks.ts";
 import type { Flow } from "./flow.ts";
 import { carryOut } from "./kinds.ts";
-import { applyKnownIssue } from "./verdict.ts";
+import { applyKnownIssue, checksFailure } from "./verdict.ts";
 
-export function failureOf({ stepId, node, error, errorCode, failure, knownIssue }: StepRecord): Verdict {
+export function failureOf({ stepId, node, error, errorCode, failure, knownIssue, validation }: StepRecord): Verdict {
   const expiry = knownIssue?.expired ? ` (knownIssue expired ${knownIssue.until})` : "";
   const label = stepId === node ? `step "${stepId}"` : `step "${stepId}" (${node})`;
   if (error) return { outcome: "error", error: `${label}: ${error}${expiry}`, errorCode };
-  // A count of checks is a sentence of its own. Any other failure goes on from the step's name.
-  const said = /^\d/.test(failure ?? "") ? `step "${stepId}": ${failure}` : `${label} ${failure}`;
+  const said = failure === checksFailure(validation) ? `step "${stepId}": ${failure}` : `${label} ${failure}`;
   return { outcome: "failed", error: said + expiry };
 }
 

@@ -63,16 +63,11 @@ function checkExpectedFailure(
   if (!passed) step.fail(`expected failure with status ${expected.join(" or ")}, but got ${actualName ?? status}`);
 }
 
-/** The results of `check`, `save` and `snapshot`. Any other is one of `assertions.mechanical`. */
-const CHECK_TYPES = ["check", "save", "snapshot"];
-
 /** Why a step's checks fail it, such as `2 of 3 checks failed`. Nothing if they do not. */
-function checksFailure(validation: StepRecord["validation"]): string | undefined {
+export function checksFailure(validation: StepRecord["validation"]): string | undefined {
   const results = validation?.results.filter(({ skipped }) => !skipped) ?? [];
-  const failed = results.filter(({ passed }) => !passed);
-  if (failed.length === 0) return undefined;
-  if (!failed.some(({ type }) => CHECK_TYPES.includes(type))) return "failed mechanical validation";
-  return `${failed.length} of ${counted(results.length, "check")} failed`;
+  const failed = results.filter(({ passed }) => !passed).length;
+  return failed > 0 ? `${failed} of ${counted(results.length, "check")} failed` : undefined;
 }
 
 /** Records the saves that failed, and runs every `check`. */
