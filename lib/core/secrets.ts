@@ -1,7 +1,7 @@
 /** The secrets that a run knows of, and how to hide them in text, however they were encoded. */
 import { escapesLetters, layersOf, rangesIn } from "./search/escapes.ts";
 import { Finder, type Range, SHORTEST_FOUND } from "./search/finder.ts";
-import { isReference, isSensitiveName, isSensitiveSetting } from "./sensitive/names.ts";
+import { isReference, isSecretField, isSensitiveSetting } from "./sensitive/names.ts";
 import { percentDecode, toByteString, utf8 } from "./text.ts";
 
 export const REDACTED = "[REDACTED]";
@@ -132,7 +132,7 @@ export class Secrets {
     this.addUrl(value);
     const isAddress = /^\w+:\/\/|^\/[a-z/]+$/.test(value);
     if (isAddress || isReference(value) || !isSensitiveSetting(name)) return;
-    if (isSensitiveName(name) && !/^(?:true|false|none)$/i.test(value)) this.add(value);
+    if (isSecretField(name, value) && !/^(?:true|false|none)$/i.test(value)) this.add(value);
     else this.suspect(value);
   }
 

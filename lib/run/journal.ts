@@ -110,13 +110,14 @@ export class Journal<Entry> {
 
 /** Newest first. */
 export function findJournals(folder: string): JournalFile[] {
-  return listFolder(folder).reverse().flatMap(({ name }) => {
+  return listFolder(folder).reverse().flatMap(({ name }): JournalFile | [] => {
     const [, runId, isCheckpoint] = FILE_NAME.exec(name) ?? [];
     if (!runId) return [];
     const path = join(folder, name);
     const journal = Journal.take(path);
     journal?.close("owed");
-    return { path, runId, state: !journal ? "live" : isCheckpoint ? "checkpoint" : "owed" };
+    if (!journal) return { path, runId, state: "live" };
+    return { path, runId, state: isCheckpoint ? "checkpoint" : "owed" };
   });
 }
 

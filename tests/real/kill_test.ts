@@ -40,10 +40,17 @@ Deno.test("after a kill at any moment, recover leaves only what it lists", async
     const relay = (origin) =>
       serve(async ({ method, path, headers, body }) => {
         const when = !path.includes("oauth") && ++count === moment.at && moment.when;
-        if (when === "before") return kill(), await ended, {};
+        if (when === "before") {
+          kill();
+          await ended;
+          return {};
+        }
         const answer = await fetch(origin + path, { method, headers, body: body || undefined });
         const text = await answer.text();
-        if (when === "after") kill(), await ended;
+        if (when === "after") {
+          kill();
+          await ended;
+        }
         if (when === "answered") setTimeout(() => Promise.try(kill).catch(() => {}), moment.delay);
         return new Response(text || null, answer);
       });

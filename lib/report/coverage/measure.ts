@@ -55,10 +55,11 @@ export function coverageOf(
   for (const step of steps) {
     const checkedId = step.oasValidation?.operationId;
     const named = checkedId === undefined ? [] : operations.filter(({ id }) => id === checkedId);
+    const checked = named.length === 1 ? named[0] : undefined;
     for (const { request, response } of exchangesOf(step)) {
       if (!response) continue;
       const isGrpc = request.protocol === "grpc";
-      const operation = isGrpc ? request.method : named.length === 1 ? named[0] : operationFor(request, operations);
+      const operation = isGrpc ? request.method : checked ?? operationFor(request, operations);
       const row = operation && rows.get(operation);
       if (!row) {
         unmatched.add(isGrpc ? request.method : `${request.method} ${URL.parse(request.url)?.pathname ?? request.url}`);

@@ -71,7 +71,8 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     // Fuzzing copies and cleans up many steps, which matter only when they fail.
     if (step.fuzz?.shrinks || (step.passed && (step.fuzzSetup || (fuzzed && step.phase === "cleanup")))) return;
     const isPlanned = step.phase !== "cleanup" && !step.fuzz && !step.fuzzSetup;
-    enter(step.phase === "cleanup" ? "cleanup" : isPlanned ? "main" : "fuzz");
+    if (step.phase === "cleanup") enter("cleanup");
+    else enter(isPlanned ? "main" : "fuzz");
     // The steps inside a step come before it, and are not counted by the plan.
     const isCounted = isPlanned && (language !== "aat" || step.parent === undefined);
     if (isCounted) done++;
