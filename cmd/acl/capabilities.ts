@@ -5,7 +5,7 @@ import { WEB_ACTIONS } from "../../lib/suites/acl/execute/web/actions.ts";
 import { PROTOCOL_REVISION, RELATIONS } from "../../lib/suites/acl/suite/action.ts";
 import { EXPECT_CONDITIONS } from "../../lib/suites/acl/suite/expectation.ts";
 import { findBrowser, HOW_TO_GET_A_BROWSER } from "../../lib/transport/browser/launch.ts";
-import { findExecutable } from "../../lib/transport/owned.ts";
+import { findExecutable } from "../../lib/transport/process/executable.ts";
 import { HOW_TO_GET_TMUX } from "../../lib/transport/terminal/control.ts";
 import { defineCommand } from "../frame/command.ts";
 import { BROWSER_FLAGS, JSON_FLAG } from "./options.ts";

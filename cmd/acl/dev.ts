@@ -62,7 +62,7 @@ export default defineCommand({
     let session;
     try {
       server = await startServer(profile.server, signal, (bytes) => stderr.write(bytes));
-      server?.child.status.then(() => stop.resolve("server_exit"));
+      server?.exit.then(() => stop.resolve("server_exit"));
       session = await openSession(profile, signal);
       const served = serveSession(session).then(() => stop.resolve("session_finished"), stop.reject);
       const { session: name, artifacts_dir } = session.state;

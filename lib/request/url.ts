@@ -79,17 +79,39 @@ export class UrlWriter extends FormWriter {
   }
 }
 
-/** A URL that may be whole. A value may be its start, such as a saved `Location`, or lie in its host. */
+/**
+ * A URL that may be whole. A value may be its start, such as a saved `Location`, or lie in its host or in the
+ * `user:password@` before that.
+ */
 export class AddressWriter extends UrlWriter {
+  /** A value cannot be part of a host, so an `@` must follow it. */
+  #needsAtSign = false;
+
+  override literal(text: string): void {
+    if (/^[^/?#]*@/.test(text)) this.#needsAtSign = false;
+    if (/[/?#]/.test(text)) this.#checkHost();
+    super.literal(text);
+  }
+
   override value(value: Json): void {
     const text = this.conventions.textOf(value);
     if (this.text === "") {
       if (text === "") throw unsendable("an empty value at the start of a URL would call a different address");
       this.literal(text);
     } else if (UNFINISHED_HOST.test(this.text)) {
-      if (!/^[\w.:[\]-]+$/.test(text)) throw unsendable("a value in the host may hold only a name and a port");
-      this.literal(text);
+      const fitsHost = /^[\w.:[\]-]+$/.test(text);
+      this.#needsAtSign ||= !fitsHost;
+      this.literal(fitsHost ? text : percentEncode(text));
     } else super.value(value);
+  }
+
+  override finish(): string {
+    this.#checkHost();
+    return super.finish();
+  }
+
+  #checkHost(): void {
+    if (this.#needsAtSign) throw unsendable("a value in the host may hold only a name and a port");
   }
 }
 

@@ -30,7 +30,7 @@ Deno.test("a failure stops only its scenario, and every report has it, triaged a
     path === "/big"
       ? reply(200, "x".repeat(1_100_000))
       : path === "/login"
-      ? { jwt: "j1" }
+      ? { jwt: "j1x9k2m7" }
       : reply(path === "/" ? 200 : 500, {})
   );
   using folder = new Folder({
@@ -79,10 +79,30 @@ Deno.test({
   assert.equal(folder.list("reports", /^report\.json/).length, 1);
   const { code, stderr } = await folder.aat(`spectest run -c compose.yaml -t ${deadUrl()} --timeout 0`, { env });
   assert.equal(code, 1);
-  assert.equal(/was not ready/.test(stderr), true);
-  assert.equal(folder.read("calls"), "compose -f up -d\ncompose -f down -v\n".repeat(2));
+  assert.match(stderr, /was not ready/);
+  assert.equal(folder.read("calls"), "compose -f ps -a\ncompose -f up -d\ncompose -f down -v\n".repeat(2));
   assert.deepEqual(folder.list("reports", /^report\.json/), []);
   assert.match(folder.read("reports/junit.xml"), /was not ready/);
+});
+
+Deno.test({
+  name: "--compose fails the run if the services may remain, and leaves alone those that were there before",
+  ignore: Deno.build.os === "windows",
+}, async () => {
+  await using server = serve();
+  using folder = new Folder({
+    "tests/spectest.yaml": `${HEAD}scenarios: [{id: a, name: A, steps: [{call: /, expect: 200}]}]`,
+    "compose.yaml": "services: {}",
+    "bin/docker": '#!/bin/sh\n[ "$4" = ps ] && echo "$CONTAINERS"\n[ "$4" != down ]\n',
+  });
+  Deno.chmodSync(folder.at("bin/docker"), 0o755);
+  const run = (more, CONTAINERS = "") =>
+    folder.aat(`spectest run -c compose.yaml -t ${server.url}${more}`, { env: { PATH: folder.at("bin"), CONTAINERS } });
+  const failed = await run("");
+  assert.equal(failed.code, 1);
+  assert.match(failed.stderr, /services may remain: .* down -v exited with 1/);
+  assert.equal((await run(" --allow-leftovers")).code, 0);
+  assert.equal((await run("", "c1")).code, 0);
 });
 
 Deno.test("what is left out says so", async () => {
@@ -90,6 +110,6 @@ Deno.test("what is left out says so", async () => {
   for (const words of ["generate --mode init", "run --only-changed"]) {
     const { code, stderr } = await folder.aat(`spectest ${words}`);
     assert.equal(code, 1);
-    assert.equal(/is not supported/.test(stderr), true);
+    assert.match(stderr, /is not supported/);
   }
 });

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { toYaml } from "../../lib/core/yaml/write.ts";
 import { Run } from "../../lib/run/run.ts";
-import { readSuite } from "../../lib/suites/spectest/format.ts";
+import { readSuite, skipReasonOf } from "../../lib/suites/spectest/format.ts";
 import { runScenario } from "../../lib/suites/spectest/scenario.ts";
-import { awaitReady, targetsFrom } from "../../lib/suites/spectest/targets.ts";
+import { checkAliases, targetsFrom } from "../../lib/suites/spectest/targets.ts";
+import { waitUntilReady } from "../../lib/transport/ready.ts";
 import { reply, serve } from "../support/mod.ts";
 
 const suiteOf = (parts) =>
@@ -24,7 +25,7 @@ Deno.test("setups run once each: what they use first, and otherwise by name", as
     z: { use: ["m", "v"], steps: [get("/z/{{id}}")] },
     b: { use: ["m"], steps: [get("/b")] },
     m: { steps: [get("/m")] },
-    v: { vars: { id: "{{base}}-{{random}}" } },
+    v: { vars: { id: "{{later}}-{{random}}", later: "{{base}}" } },
   };
   await run(server.url, [get("delete {s}/own/{{id}}")], {
     setup,
@@ -38,9 +39,9 @@ Deno.test("a value stays text in its position, keeps its type when alone, and is
   await using server = serve(() =>
     reply(200, '{"n":9007199254740993,"t":"a/b&c={{n}}\\""}', { location: "/to/1?x=2" })
   );
-  const { outcome, records } = await run(server.url, [
-    get("/", { save: { n: "body.n", t: "body.t", to: "header.LOCATION", none: "header.X-None" } }),
-    get("POST /p/{{t}}?q={{t}}", { body: { n: " {{n}} ", "{{n}}": ["<{{t}}>{{none}}", "{{nope}}"] } }),
+  const { outcome } = await run(server.url, [
+    get("/", { save: { n: "body.n", t: "body.t", to: "header.LOCATION" } }),
+    get("POST /p/{{t}}?q={{t}}", { body: { n: " {{n}} ", list: ["<{{t}}>", "{{ theirs }}"] } }),
     get("GET {s}{{to}}"),
   ]);
   assert.equal(outcome, "passed");
@@ -48,17 +49,22 @@ Deno.test("a value stays text in its position, keeps its type when alone, and is
   const escaped = "a%2Fb%26c%3D%7B%7Bn%7D%7D%22";
   assert.equal(post.path, `/p/${escaped}?q=${escaped}`);
   assert.equal(last.path, "/to/1?x=2");
-  assert.equal(post.body, '{"n":9007199254740993,"{{n}}":["<a/b&c={{n}}\\">","{{nope}}"]}');
+  assert.equal(post.body, '{"n":9007199254740993,"list":["<a/b&c={{n}}\\">","{{ theirs }}"]}');
   assert.equal(post.headers.get("content-type"), "application/json");
-  assert.match(records[1].warnings[0], /\{\{nope\}\} is not set/);
 });
 
 Deno.test("what cannot be sent or saved fails its step, which ends the scenario", async () => {
   await using server = serve(({ path }) => path === "/text" ? reply(200, "plain") : { list: [1] });
-  const seed = { g: { vars: { up: "..", two: "a\nb" } } };
+  const seed = { g: { vars: { up: "..", two: "a\nb", none: null } } };
   const cases = [
     [get("/a/{{up}}/b"), /the path segment ".." cannot be sent/, 0],
     [get("/", { headers: { X: "{{two}}" } }), /line break/, 0],
+    [get("POST /", { body: { a: "{{tow}}" } }), /\{\{tow\}\} is not set \(did you mean "two"/, 0],
+    [get("POST /", { body: { a: "{{ two }}" } }), /would be sent as written/, 0],
+    [get("POST /", { body: { "{{two}}": 1 } }), /would be sent as written/, 0],
+    [get("/{{user.id}}"), /would be sent as written/, 0],
+    [get("/?a={{none}}"), /is null/, 0],
+    [get("/", { save: { x: "header.X-Id" } }), /the response has no X-Id header/, 1],
     [get("{other}/"), /pass --target other=URL/, 0],
     [get("/", { save: { x: "body.lst" } }), /body has no key "lst" \(did you mean "list"/, 1],
     [get("/", { save: { x: "body.list.1" } }), /list of 1 item, with no "1"/, 1],
@@ -85,10 +91,26 @@ Deno.test("wrong suites, setups, seeds and targets are refused by name", async (
   for (const given of [[], ["a=x", "a=y"], ["ftp://x"], ["a="]]) assert.throws(() => targetsFrom(given), /target/);
 });
 
+Deno.test("a misspelt alias does not send requests to the default target", () => {
+  const calling = (call) => suiteOf({ servers: ["shop"], scenarios: [{ id: "a", name: "A", steps: [get(call)] }] });
+  const targets = targetsFrom(["shop=a.test", "b.test"]);
+  checkAliases(calling("{shop}/"), targets);
+  assert.throws(() => checkAliases(calling("{shpo}/"), targets), /no server "shpo"/);
+  assert.throws(() => checkAliases(calling("{shop}/"), targetsFrom(["shpo=a.test", "b.test"])), /no server "shpo"/);
+});
+
+Deno.test("skip: false runs the scenario, and a header is given once", () => {
+  const scenarioWith = (more) =>
+    suiteOf({ scenarios: [{ id: "a", name: "A", steps: [get("/")], ...more }] }).scenarios[0];
+  for (const skip of [false, "no", "", 0]) assert.equal(skipReasonOf(scenarioWith({ skip })), undefined);
+  assert.equal(skipReasonOf(scenarioWith({ skip: "not built" })), "not built");
+  assert.throws(() => scenarioWith({ steps: [get("/", { headers: { "X-A": "1", "x-a": "2" } })] }), /given twice/);
+});
+
 Deno.test("a target is ready once it answers below 500", async () => {
   await using server = serve((_, count) => reply(count < 3 ? 503 : 404));
   const { signal } = new AbortController();
-  await assert.rejects(awaitReady(server.url, 0, signal), /not ready within .*: it answers 503/);
-  await awaitReady(server.url, 20_000, signal);
+  assert.equal(await waitUntilReady(server.url, { timeoutMs: 0, signal }), "it answers 503");
+  assert.equal(await waitUntilReady(server.url, { timeoutMs: 20_000, signal }), undefined);
   assert.equal(server.requests.length, 3);
 });

@@ -1,14 +1,16 @@
 /** SpecTest's `report.json`, made from the archives, so that it hides what they hide. */
+import { type Output, reserveOutput, writeJsonOutput } from "../../core/output.ts";
+import { basename, resolve } from "../../core/path.ts";
 import { Secrets } from "../../core/secrets.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
 import type { Batch, BatchRow } from "../../run/archive/batch.ts";
 import type { StepRecord } from "../../run/record.ts";
-import { splitCall } from "./request.ts";
-import { TRUNCATED } from "./scenario.ts";
+import { splitCall } from "./call.ts";
+import { type StepDetails, TRUNCATED } from "./scenario.ts";
 import { DEFAULT, type Targets } from "./targets.ts";
 
 function recordOf(step: StepRecord, { metadata }: StoredRun) {
-  const { call, expect, setup } = step.details!.spectest as { call: string; expect: number; setup?: string };
+  const { call, expect, setup } = step.details?.spectest as StepDetails;
   const { request, response, triage } = step;
   return {
     scenario_id: metadata.planName,
@@ -32,9 +34,8 @@ function recordOf(step: StepRecord, { metadata }: StoredRun) {
   };
 }
 
-/** `summary.json` is the same without `records`. */
 export function reportOf(
-  name: string,
+  file: string,
   given: Targets,
   batch: Batch,
   tests: readonly (BatchRow & { run?: StoredRun })[],
@@ -43,11 +44,12 @@ export function reportOf(
   for (const url of Object.values(given)) secrets.addUrl(url);
   const targets = Object.fromEntries(Object.entries(given).map(([alias, url]) => [alias, secrets.hide(url)]));
   const records = tests.flatMap(({ run }) => run?.steps.map((step) => recordOf(step.load(), run)) ?? []);
-  const [passed, skipped] = ["passed", "skipped"].map((one) => tests.filter(({ outcome }) => outcome === one).length);
+  const passed = tests.filter(({ outcome }) => outcome === "passed").length;
+  const skipped = tests.filter(({ outcome }) => outcome === "skipped").length;
   const passedChecks = records.filter((record) => record.passed).length;
   return {
     version: batch.metadata.version,
-    suite_name: name,
+    suite_name: basename(file),
     target_url: targets[DEFAULT] ?? Object.values(targets)[0],
     targets,
     total_scenarios: tests.length,
@@ -67,4 +69,19 @@ export function reportOf(
     })),
     records,
   };
+}
+
+function outputIn(folder: string, name: string, force: boolean): Output {
+  return { path: resolve(folder, name), signature: /^\{\n[^]*\n {2}"batch_id": "batch-/, force };
+}
+
+/** Removes those of an earlier run. Throws if a file of the user's is in their place. */
+export function reserveJsonReports(folder: string, force: boolean): void {
+  reserveOutput(outputIn(folder, "report.json", force));
+  reserveOutput(outputIn(folder, "summary.json", force));
+}
+
+export function writeJsonReports(folder: string, report: ReturnType<typeof reportOf>, force: boolean): void {
+  writeJsonOutput(outputIn(folder, "report.json", force), report);
+  writeJsonOutput(outputIn(folder, "summary.json", force), { ...report, records: undefined });
 }

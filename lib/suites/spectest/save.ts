@@ -5,18 +5,21 @@ import { suggestion } from "../../core/suggest.ts";
 import { counted } from "../../core/text.ts";
 import { headerValue, type Response } from "../../transport/message.ts";
 
-export type Saved = { value: Json; warning?: string } | { failure: string };
+export type Saved = { value: Json } | { failure: string };
 
 function fromHeader({ headers }: Response, name: string): Saved {
   const value = headerValue(headers, name);
-  if (value === undefined) return { value: "", warning: `the response has no ${name} header, so "" is saved` };
+  if (value === undefined) {
+    return { failure: `the response has no ${name} header${suggestion(name, Object.keys(headers))}` };
+  }
   return { value: /^set-cookie$/i.test(name) ? value.split(/, (?=[^;,= ]+=)/)[0] : value };
 }
 
 function fromBody({ body, truncated }: Response, keys: string[]): Saved {
   if (truncated) return { failure: overLimit("SPECTEST_BODY_BYTES", "the body").message };
-  let value = body?.json;
-  if (value === undefined) return keys.length > 0 ? { failure: "the body is not JSON" } : { value: body?.text ?? "" };
+  if (!body || body.text === "") return { failure: "the response has no body" };
+  let value = body.json;
+  if (value === undefined) return keys.length > 0 ? { failure: "the body is not JSON" } : { value: body.text };
   for (const [index, key] of keys.entries()) {
     const holder: Json = value;
     const at = ["body", ...keys.slice(0, index)].join(".");

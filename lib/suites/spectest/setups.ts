@@ -1,11 +1,19 @@
 /** What comes before a scenario's own steps: the seed variables, and its setups in order. */
 import { problem } from "../../core/diagnostic.ts";
-import type { Json } from "../../core/json.ts";
+import { type Json, own } from "../../core/json.ts";
 import { keySpanOf, spanOf } from "../../core/shape/mod.ts";
 import { suggestion } from "../../core/suggest.ts";
-import type { Scenario, Setup, Suite } from "./format.ts";
+import type { Scenario, Setup, StepFile, Suite } from "./format.ts";
 
 export type Variables = Map<string, Json>;
+
+export interface PlannedStep {
+  stepId: string;
+  written: StepFile;
+  setup?: string;
+  /** The `vars` of the setups that are due before it. A step owns them, so that a replay repeats their `{{random}}`. */
+  groups: Record<string, Json>[];
+}
 
 export function seedOf({ seed = {} }: Suite): Variables {
   const variables = new Map<string, Json>();
@@ -22,16 +30,15 @@ export function seedOf({ seed = {} }: Suite): Variables {
 }
 
 /** Each once, what it uses first, and otherwise by name rather than as listed. */
-export function setupsOf({ setup: all }: Suite, scenario: Scenario): Map<string, Setup> {
+function setupsOf({ setup: all = {} }: Suite, scenario: Scenario): Map<string, Setup> {
   const ordered = new Map<string, Setup>();
   function visit(names: string[] = [], trail: string[] = []): void {
     for (const name of names.toSorted().filter((one) => !ordered.has(one))) {
-      const setup = all?.[name];
+      const setup = own(all, name);
       const span = spanOf(names, names.indexOf(name));
       if (!setup) {
-        throw problem("unknown-setup", `no setup "${name}"${suggestion(name, Object.keys(all ?? {}), "setups")}`, {
-          span,
-        });
+        const hint = suggestion(name, Object.keys(all), "setups");
+        throw problem("unknown-setup", `no setup "${name}"${hint}`, { span });
       }
       if (trail.includes(name)) {
         throw problem("setup-cycle", `setups use each other: ${[...trail, name].join(" -> ")}`, { span });
@@ -42,4 +49,22 @@ export function setupsOf({ setup: all }: Suite, scenario: Scenario): Map<string,
   }
   visit(scenario.setup);
   return ordered;
+}
+
+/** The steps of the scenario's setups, and then its own. */
+export function planOf(suite: Suite, scenario: Scenario): PlannedStep[] {
+  const plan: PlannedStep[] = [];
+  let groups: PlannedStep["groups"] = [];
+  function add(steps: readonly StepFile[], prefix: string, setup?: string): void {
+    for (const [index, written] of steps.entries()) {
+      plan.push({ stepId: `${prefix}${index + 1}`, written, setup, groups });
+      groups = [];
+    }
+  }
+  for (const [name, { vars, steps = [] }] of setupsOf(suite, scenario)) {
+    if (vars) groups.push(vars);
+    add(steps, `${name}.`, name);
+  }
+  add(scenario.steps, "step-");
+  return plan;
 }

@@ -1,18 +1,16 @@
 /** A browser of our own, and its tabs. */
 import type { Problem } from "../../core/diagnostic.ts";
-import type { Owned } from "../owned.ts";
 import { type Patience, poll, within } from "../patience.ts";
-import { Connection } from "./connection.ts";
+import type { Owned } from "../process/owned.ts";
+import type { Connection } from "./connection.ts";
 import { webProblem } from "./failure.ts";
-import { devToolsAddress, type LaunchOptions, startBrowser } from "./launch.ts";
+import { launch, type Launched, type LaunchOptions } from "./launch.ts";
 import { Logs } from "./logs.ts";
-import { Routes } from "./routes.ts";
+import { type Admits, Routes } from "./routes.ts";
 import { Tab } from "./tab.ts";
 
 export interface BrowserOptions extends LaunchOptions {
-  /** Requests that it refuses are blocked. A navigation is a request for what a tab would show. */
-  admits?(url: URL, isNavigation: boolean): boolean;
-  cleanupTimeoutMs: number;
+  admits?: Admits;
 }
 
 interface TargetInfo {
@@ -23,6 +21,10 @@ interface TargetInfo {
 }
 
 export class Browser {
+  readonly process: Owned;
+  readonly connection: Connection;
+  /** A private folder, which is removed with the browser. */
+  readonly profile: string;
   readonly tabs: Tab[] = [];
   readonly logs: Logs;
   readonly routes: Routes;
@@ -32,12 +34,11 @@ export class Browser {
   #viewport = { width: 1280, height: 720, deviceScaleFactor: 1, mobile: false };
 
   /** `patience` bounds every command, and its owner may replace it. */
-  private constructor(
-    readonly process: Owned,
-    readonly connection: Connection,
-    readonly options: BrowserOptions,
-    public patience: Patience,
-  ) {
+  private constructor(launched: Launched, readonly options: BrowserOptions, public patience: Patience) {
+    const { process, connection, profile } = launched;
+    this.process = process;
+    this.connection = connection;
+    this.profile = profile;
     this.logs = new Logs(connection);
     this.routes = new Routes(this, options.admits);
     connection.on<{ sessionId: string; targetInfo: TargetInfo }>("Target.attachedToTarget", (event) => {
@@ -54,28 +55,12 @@ export class Browser {
 
   /** If it fails, nothing is left behind. */
   static async open(options: BrowserOptions, patience: Patience): Promise<Browser> {
-    const process = startBrowser(options);
+    const browser = new Browser(await launch(options, patience), options, patience);
     try {
-      const late = (): Problem => webProblem("browser_start_failed", "the browser did not accept a connection in time");
-      const connection = await within(patience, Connection.open(await devToolsAddress(process, patience)), late);
-      const browser = new Browser(process, connection, options, patience);
-      browser.browserContextId =
-        (await browser.send<Pick<Browser, "browserContextId">>("Target.createBrowserContext")).browserContextId;
-      const attach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: [{ type: "page" }] };
-      const downloads = {
-        behavior: "allowAndName",
-        downloadPath: Deno.realPathSync(process.folder!),
-        eventsEnabled: true,
-      };
-      await Promise.all([
-        browser.send("Target.setAutoAttach", attach),
-        browser.send("Browser.setDownloadBehavior", { ...downloads, browserContextId: browser.browserContextId }),
-        options.admits && browser.routes.intercept(),
-      ]);
-      await browser.newTab();
+      await browser.#prepare();
       return browser;
     } catch (thrown) {
-      await process.stop(options.cleanupTimeoutMs);
+      await browser.close();
       throw thrown;
     }
   }
@@ -83,7 +68,7 @@ export class Browser {
   /** The tab that steps act in. When that closes, the newest one takes over. */
   get tab(): Tab {
     if (this.connection.lost) throw this.connection.lost;
-    if (!this.tabs.includes(this.#active!)) this.#active = this.tabs.at(-1);
+    if (!this.#active || !this.tabs.includes(this.#active)) this.#active = this.tabs.at(-1);
     if (!this.#active) throw webProblem("command_failed", "no tab is open");
     return this.#active;
   }
@@ -148,8 +133,20 @@ export class Browser {
 
   /** Nothing of the profile is kept, so there is no reason to wait for an orderly exit. */
   async close(): Promise<void> {
-    await this.process.stop(this.options.cleanupTimeoutMs);
-    this.connection.socket.close();
+    await this.process.stop(this.options.cleanupTimeoutMs).finally(() => this.connection.close());
+  }
+
+  async #prepare(): Promise<void> {
+    const { browserContextId } = await this.send<{ browserContextId: string }>("Target.createBrowserContext");
+    this.browserContextId = browserContextId;
+    const attach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: [{ type: "page" }] };
+    const downloads = { behavior: "allowAndName", downloadPath: Deno.realPathSync(this.profile), eventsEnabled: true };
+    await Promise.all([
+      this.send("Target.setAutoAttach", attach),
+      this.send("Browser.setDownloadBehavior", { ...downloads, browserContextId }),
+      this.options.admits && this.routes.intercept(),
+    ]);
+    await this.newTab();
   }
 
   #adopt(targetId: string, sessionId: string): void {

@@ -1,8 +1,9 @@
 /** Screenshots, performance traces and video. */
 import { limit, overLimit } from "../../core/limits.ts";
 import { join } from "../../core/path.ts";
-import { findExecutable } from "../owned.ts";
 import { poll } from "../patience.ts";
+import { findExecutable } from "../process/executable.ts";
+import { runToEnd } from "../process/run.ts";
 import type { Browser } from "./browser.ts";
 import { webProblem } from "./failure.ts";
 import type { Tab } from "./tab.ts";
@@ -53,7 +54,7 @@ export async function recordVideo(browser: Browser): Promise<Stop<Uint8Array>> {
   const ffmpeg = findExecutable("ffmpeg");
   if (!ffmpeg) throw webProblem("action_unsupported", "video needs ffmpeg on PATH (on Debian: apt install ffmpeg)");
   const { tab } = browser;
-  const cwd = Deno.makeTempDirSync({ dir: browser.process.folder });
+  const cwd = Deno.makeTempDirSync({ dir: browser.profile });
   const started = performance.now();
   const slots = new Set<number>();
   const slotNow = (): number => slots.size && Math.floor((performance.now() - started) / 1000 * FRAMES_PER_SECOND);
@@ -77,10 +78,8 @@ export async function recordVideo(browser: Browser): Promise<Stop<Uint8Array>> {
     Deno.writeTextFileSync(join(cwd, "frames.txt"), list.join(""));
     const encoding = `-r ${FRAMES_PER_SECOND} -c:v libvpx -b:v 1M -deadline realtime -pix_fmt yuv420p`;
     const args = `-v error -nostdin -f concat -i frames.txt ${encoding} video.webm`.split(" ");
-    const { signal } = browser.patience;
-    const { success, stderr } = await new Deno.Command(ffmpeg, { args, cwd, signal }).output();
-    signal.throwIfAborted();
-    if (!success) throw webProblem("command_failed", `ffmpeg failed: ${new TextDecoder().decode(stderr).trim()}`);
+    const { code, stderr } = await runToEnd(ffmpeg, args, { cwd, signal: browser.patience.signal });
+    if (code !== 0) throw webProblem("command_failed", `ffmpeg failed: ${stderr.trim()}`);
     return Deno.readFileSync(join(cwd, "video.webm"));
   };
 }

@@ -1,6 +1,6 @@
-/** The DevTools protocol over a WebSocket: commands, their answers, and events. */
+/** The DevTools protocol over a pipe: commands, their answers, and events. Each is JSON that ends in a NUL. */
 import type { Problem } from "../../core/diagnostic.ts";
-import { directClient } from "../direct.ts";
+import type { Pipe } from "../process/piped.ts";
 import { webProblem } from "./failure.ts";
 
 type Listener = (event: never, sessionId: string) => void;
@@ -8,34 +8,23 @@ type Listener = (event: never, sessionId: string) => void;
 export class Connection {
   /** Set once the browser is gone. */
   lost?: Problem;
-  #lastId = 0;
+  readonly #pipe: Pipe;
   readonly #pending = new Map<number, PromiseWithResolvers<unknown>>();
   readonly #listeners = new Map<string, Set<Listener>>();
+  #lastId = 0;
+  /** The start of a message whose end has not come yet. */
+  #unfinished = "";
 
-  private constructor(readonly socket: WebSocket) {
-    socket.onmessage = ({ data }) => this.#receive(data);
-    socket.onclose = socket.onerror = () => {
-      this.lost ??= webProblem("command_unavailable", "the browser crashed or was closed");
-      for (const { reject } of this.#pending.values()) reject(this.lost);
-      this.#pending.clear();
-    };
-  }
-
-  static open(url: string): Promise<Connection> {
-    const client = directClient();
-    return new Promise<Connection>((resolve, reject) => {
-      // `deno compile` checks this file with the DOM's types too, and those do not know Deno's options.
-      const socket = new WebSocket(url, { client } as never);
-      socket.onopen = () => resolve(new Connection(socket));
-      socket.onerror = () => reject(webProblem("command_unavailable", "the browser refused the DevTools connection"));
-    }).finally(() => client.close());
+  constructor(pipe: Pipe) {
+    this.#pipe = pipe;
+    pipe.listen((text) => this.#read(text), () => this.#lose());
   }
 
   send<T = unknown>(method: string, params: object = {}, sessionId?: string): Promise<T> {
     if (this.lost) return Promise.reject(this.lost);
     const answer = Promise.withResolvers<unknown>();
     this.#pending.set(++this.#lastId, answer);
-    this.socket.send(JSON.stringify({ id: this.#lastId, method, params, sessionId }));
+    this.#pipe.write(`${JSON.stringify({ id: this.#lastId, method, params, sessionId })}\0`);
     return answer.promise as Promise<T>;
   }
 
@@ -49,6 +38,28 @@ export class Connection {
     const listeners = this.#listeners.get(method) ?? new Set();
     this.#listeners.set(method, listeners.add(listener));
     return () => void listeners.delete(listener);
+  }
+
+  close(): void {
+    this.#lose();
+    this.#pipe.close();
+  }
+
+  #lose(): void {
+    this.lost ??= webProblem("command_unavailable", "the browser crashed or was closed");
+    for (const { reject } of this.#pending.values()) reject(this.lost);
+    this.#pending.clear();
+  }
+
+  #read(text: string): void {
+    let start = 0;
+    for (let end = text.indexOf("\0"); end >= 0; end = text.indexOf("\0", start)) {
+      const message = this.#unfinished + text.slice(start, end);
+      this.#unfinished = "";
+      start = end + 1;
+      this.#receive(message);
+    }
+    this.#unfinished += text.slice(start);
   }
 
   #receive(text: string): void {

@@ -54,7 +54,7 @@ export async function download(browser: Browser, locator: Locator): Promise<{ fi
     for (const stop of stops) stop();
   }
   if (state === "completed") {
-    return { file: join(browser.process.folder!, begun!.guid), suggested: begun!.suggestedFilename };
+    return { file: join(browser.profile, begun!.guid), suggested: begun!.suggestedFilename };
   }
   const reason = state
     ? "started a download that failed"

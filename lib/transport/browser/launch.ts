@@ -1,9 +1,12 @@
 /** Finds the user's Chrome, Chromium or Edge, and starts it with a profile of its own. */
-import { messageOf } from "../../core/diagnostic.ts";
-import { kindOf } from "../../core/files.ts";
+import { messageOf, type Problem } from "../../core/diagnostic.ts";
 import { join } from "../../core/path.ts";
-import { findExecutable, Owned, privateFolder } from "../owned.ts";
-import { type Patience, poll } from "../patience.ts";
+import { type Patience, within } from "../patience.ts";
+import { findExecutable } from "../process/executable.ts";
+import { privateFolder } from "../process/folder.ts";
+import type { Owned } from "../process/owned.ts";
+import { startPiped } from "../process/piped.ts";
+import { Connection } from "./connection.ts";
 import { webProblem } from "./failure.ts";
 
 export interface LaunchOptions {
@@ -12,6 +15,14 @@ export interface LaunchOptions {
   syntheticMicrophone?: boolean;
   /** When set, no other host resolves, which also stops what interception cannot see, such as WebSockets. */
   hosts?: readonly string[];
+  cleanupTimeoutMs: number;
+}
+
+export interface Launched {
+  process: Owned;
+  connection: Connection;
+  /** A private folder, which is removed with the browser. */
+  profile: string;
 }
 
 export const HOW_TO_GET_A_BROWSER =
@@ -68,12 +79,13 @@ const FLAGS = [
   ...["disable-popup-blocking", "disable-hang-monitor", "disable-dev-shm-usage", "disable-smooth-scrolling"],
   ...["password-store=basic", "use-mock-keychain", "enable-automation", "force-color-profile=srgb"],
   `disable-features=${FEATURES_OFF.join(",")}`,
-  "remote-debugging-port=0",
+  // A port would be open to every user of the machine, and the protocol has no authentication.
+  "remote-debugging-pipe",
 ];
 
 function flagsFor({ headed, syntheticMicrophone, hosts }: LaunchOptions, profile: string): string[] {
   const proxies = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
-    .flatMap((name) => URL.parse(Deno.env.get(name) ?? "")?.hostname || []);
+    .flatMap((name) => Deno.env.get(name) ?? []).flatMap((url) => URL.parse(url)?.hostname || []);
   const excluded = [...hosts ?? [], ...proxies].map((host) => `, EXCLUDE ${host.replace(/^\[|\]$/g, "")}`).join("");
   return [
     ...FLAGS,
@@ -88,37 +100,42 @@ function flagsFor({ headed, syntheticMicrophone, hosts }: LaunchOptions, profile
   ].map((flag) => `--${flag}`);
 }
 
-export function startBrowser(options: LaunchOptions): Owned {
+/** How much of what the browser printed is kept, to say why it did not start. */
+const KEPT_CHARACTERS = 600;
+
+function endedEarly(said: string): Problem {
+  const advice = /sandbox/i.test(said) ? "\nwhere no sandbox can run, set AAT_BROWSER_NO_SANDBOX=1" : "";
+  const reason = said.trim() || "it gave no reason";
+  return webProblem("browser_start_failed", `the browser ended as it started: ${reason}${advice}`);
+}
+
+/** Resolves once the browser answers. If it fails, nothing is left behind. */
+export async function launch(options: LaunchOptions, patience: Patience): Promise<Launched> {
   const program = findBrowser(options.executable);
   const named = options.executable ?? Deno.env.get("AAT_BROWSER");
   if (!program) {
     throw webProblem("command_unavailable", `no browser found${named ? ` at ${named}` : ""}: ${HOW_TO_GET_A_BROWSER}`);
   }
   const profile = privateFolder("aat-browser-");
-  const env = { BREAKPAD_DUMP_LOCATION: profile, TMPDIR: profile };
-  try {
-    return new Owned(program, { args: flagsFor(options, profile), env, stderr: "piped" }, profile);
-  } catch (thrown) {
-    throw webProblem("command_unavailable", `cannot start ${program}: ${messageOf(thrown)}`);
-  }
-}
-
-/** Waits for the browser to say where it listens. */
-export async function devToolsAddress(browser: Owned, patience: Patience): Promise<string> {
   let said = "";
-  const keep = new WritableStream<string>({ write: (text) => void (said = (said + text).slice(-600)) });
-  browser.child.stderr.pipeThrough(new TextDecoderStream()).pipeTo(keep).catch(() => {});
-  const file = join(browser.folder!, "DevToolsActivePort");
-  const address = await poll(patience, () => {
-    const [, port, path] = /^(\d+)\r?\n(\/.+-\w{12})/.exec(kindOf(file) ? Deno.readTextFileSync(file) : "") ?? [];
-    if (path) return `ws://127.0.0.1:${port}${path}`;
-    if (browser.running) return undefined;
-    const advice = /sandbox/i.test(said) ? "\nwhere no sandbox can run, set AAT_BROWSER_NO_SANDBOX=1" : "";
-    throw webProblem(
-      "browser_start_failed",
-      `the browser ended as it started: ${said.trim() || "it gave no reason"}${advice}`,
-    );
+  const { process, pipe } = await startPiped(program, {
+    args: flagsFor(options, profile),
+    env: { BREAKPAD_DUMP_LOCATION: profile, TMPDIR: profile },
+    folder: profile,
+    onOutput(bytes) {
+      said = (said + new TextDecoder().decode(bytes)).slice(-KEPT_CHARACTERS);
+    },
+  }).catch((thrown) => {
+    throw webProblem("command_unavailable", `cannot start ${program}: ${messageOf(thrown)}`);
   });
-  if (address) return address;
-  throw webProblem("browser_start_failed", `the browser did not start within ${patience.timeoutMs} ms`);
+  const connection = new Connection(pipe);
+  const late = () => webProblem("browser_start_failed", `the browser did not start within ${patience.timeoutMs} ms`);
+  try {
+    await within(patience, connection.send("Browser.getVersion"), late);
+    return { process, connection, profile };
+  } catch (thrown) {
+    const hasEnded = thrown === connection.lost;
+    await process.stop(options.cleanupTimeoutMs).finally(() => connection.close());
+    throw hasEnded ? endedEarly(said) : thrown;
+  }
 }

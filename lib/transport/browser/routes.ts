@@ -1,7 +1,18 @@
 /** Intercepts the requests of every tab and worker: to block what a policy refuses, and to answer for the server. */
 import { tryParseJson } from "../../core/json.ts";
 import { fitsPieces, utf8 } from "../../core/text.ts";
-import type { Browser, BrowserOptions } from "./browser.ts";
+import type { Connection } from "./connection.ts";
+import type { Tab } from "./tab.ts";
+
+/** A request that it refuses is blocked. A navigation is a request for what a tab would show. */
+export type Admits = (url: URL, isNavigation: boolean) => boolean;
+
+/** What the routes need of their browser. */
+interface Host {
+  readonly connection: Connection;
+  readonly tabs: readonly Tab[];
+  send(method: string): Promise<unknown>;
+}
 
 interface Paused {
   requestId: string;
@@ -19,7 +30,7 @@ export class Routes {
   /** Each with the body to answer with, or with none to fail the request. The newest match wins. */
   #routes: { pattern: string; body?: string }[] = [];
 
-  constructor(readonly browser: Browser, readonly admits: BrowserOptions["admits"]) {
+  constructor(readonly browser: Host, readonly admits: Admits | undefined) {
     browser.connection.on<Paused>("Fetch.requestPaused", (paused) => {
       const [method, params] = this.#answer(paused);
       browser.connection.tell(method, { requestId: paused.requestId, ...params });

@@ -2,9 +2,11 @@
 import { type Problem, problem } from "../../core/diagnostic.ts";
 import { kindOf } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
-import { findExecutable, Owned, privateFolder } from "../owned.ts";
-import { type Patience, poll, within } from "../patience.ts";
 import { fromByteString, toByteString, utf8 } from "../../core/text.ts";
+import { type Patience, poll, within } from "../patience.ts";
+import { findExecutable } from "../process/executable.ts";
+import { privateFolder } from "../process/folder.ts";
+import { Owned } from "../process/owned.ts";
 
 export function tuiProblem(code: string, message: string): Problem {
   return problem(`test.driver.tui.${code}`, message, { kind: "runtime" });
@@ -23,6 +25,7 @@ function quoted(word: string): string {
 export class Tmux {
   /** Gets what the program writes, one character per byte. */
   onOutput: (bytes: string) => void = () => {};
+  readonly folder: string;
   readonly #server: Owned;
   readonly #program: string;
   #client?: Deno.ChildProcess;
@@ -36,14 +39,9 @@ export class Tmux {
     const folder = privateFolder("aat-tmux-");
     Deno.writeTextFileSync(join(folder, "conf"), settings);
     this.#program = program;
-    this.#server = new Owned(program, {
-      args: ["-u", "-S", join(folder, "socket"), "-f", join(folder, "conf"), "-D"],
-      cwd,
-    }, folder);
-  }
-
-  get folder(): string {
-    return this.#server.folder!;
+    this.folder = folder;
+    const args = ["-u", "-S", join(folder, "socket"), "-f", join(folder, "conf"), "-D"];
+    this.#server = Owned.start(program, { args, cwd, folder });
   }
 
   /** Starts the one session. The arguments go on tmux's command line, where only a final `;` has a meaning. */
@@ -69,8 +67,9 @@ export class Tmux {
   /** Runs commands with no output of the program coming between them. Only the last may be one that can fail. */
   together(...commands: string[][]): Promise<string[]> {
     if (this.#lost) return Promise.reject(this.#lost);
+    if (!this.#input) throw new Error("tmux is not attached");
     const line = commands.map(([name, ...args]) => [name, ...args.map(quoted)].join(" ")).join(" ; ");
-    this.#input!.write(utf8(`${line}\n`)).catch(() => {});
+    this.#input.write(utf8(`${line}\n`)).catch(() => {});
     return Promise.all(commands.map(() => this.#answer()));
   }
 
@@ -81,21 +80,19 @@ export class Tmux {
   }
 
   #answer(): Promise<string> {
-    this.#pending.push(Promise.withResolvers());
-    return within(
-      this.patience,
-      this.#pending.at(-1)!.promise,
-      () => tuiProblem("command_failed", "tmux did not answer"),
-    );
+    const answer = Promise.withResolvers<string>();
+    this.#pending.push(answer);
+    return within(this.patience, answer.promise, () => tuiProblem("command_failed", "tmux did not answer"));
   }
 
   async #read(stream: ReadableStream<Uint8Array>): Promise<void> {
-    let [rest, block]: [string, { guard: string; lines: string[] }?] = [""];
+    let rest = "";
+    let block: { guard: string; lines: string[] } | undefined;
     for await (const chunk of stream) {
       rest += toByteString(chunk);
       const lines = rest.split("\n");
-      rest = lines.pop()!;
-      for (const line of lines) {
+      rest = lines[lines.length - 1];
+      for (const line of lines.slice(0, -1)) {
         if (block && (line === `%end ${block.guard}` || line === `%error ${block.guard}`)) {
           const text = new TextDecoder().decode(fromByteString(block.lines.join("\n")));
           const answer = this.#pending.shift();

@@ -2,8 +2,9 @@
 import { kindOf } from "../../core/files.ts";
 import { join, resolve } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
-import { findExecutable, killTree } from "../owned.ts";
 import type { Patience } from "../patience.ts";
+import { findExecutable } from "../process/executable.ts";
+import { killTree } from "../process/tree.ts";
 import { LARGEST } from "./bounds.ts";
 import { Tmux, tuiProblem } from "./control.ts";
 import { KEY_NAMES, keyBytes } from "./keys.ts";
@@ -133,7 +134,9 @@ export class Terminal {
     const { cleanupTimeoutMs } = this.options;
     try {
       this.tmux.patience = { signal: new AbortController().signal, timeoutMs: cleanupTimeoutMs };
-      if (this.#leader) await killTree(this.#leader, cleanupTimeoutMs, await this.#hasEnded().catch(() => false));
+      if (this.#leader) {
+        await killTree(this.#leader, cleanupTimeoutMs, { hasEnded: await this.#hasEnded().catch(() => false) });
+      }
     } finally {
       await this.tmux.close(cleanupTimeoutMs);
     }

@@ -2,7 +2,7 @@
 import { messageOf } from "../../../core/diagnostic.ts";
 import { own } from "../../../core/json.ts";
 import { findBrowser, HOW_TO_GET_A_BROWSER } from "../../../transport/browser/launch.ts";
-import { findExecutable } from "../../../transport/owned.ts";
+import { findExecutable } from "../../../transport/process/executable.ts";
 import { isPackageManager, readPackage } from "./discover.ts";
 import type { Profile } from "./profile.ts";
 import { answers } from "./server.ts";

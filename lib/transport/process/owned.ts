@@ -1,0 +1,77 @@
+/** Programs that we start and must not leave behind, with all that they start in turn. */
+import { systemClock } from "../../core/clock.ts";
+import { IS_WINDOWS } from "./executable.ts";
+import { removeFolder } from "./folder.ts";
+import { killTree, POLL_MS, sendSignal } from "./tree.ts";
+
+const AFTER_EXIT_MS = 10_000;
+
+/** Waits for its standard input to close, which happens however we end, even by SIGKILL. */
+const WATCHDOG = 'read -r _; kill -s KILL -- "-$1"; [ -z "$2" ] || { sleep 1; rm -rf -- "$2"; }';
+
+export interface OwnedOptions {
+  args: readonly string[];
+  cwd?: string;
+  /** Added to our own environment. */
+  env?: Record<string, string>;
+  /** Removed with the program, or at once if that cannot start. */
+  folder?: string;
+  /** Gets what the program writes to either stream. */
+  onOutput?(bytes: Uint8Array): void;
+}
+
+/** A program in a session of its own, so that Ctrl-C reaches only us, and we end it in order. */
+export class Owned {
+  running = true;
+  readonly #watchdog?: Deno.ChildProcess;
+  #stopping?: Promise<void>;
+
+  /** Takes charge of a process that leads its session. `exit` gives its exit code. */
+  constructor(readonly pid: number, readonly exit: Promise<number>, readonly folder?: string) {
+    exit.then(() => {
+      this.running = false;
+      // At once, because later its id may belong to a stranger. A failure is kept for whoever calls stop.
+      if (!IS_WINDOWS) this.stop(AFTER_EXIT_MS).catch(() => {});
+    });
+    if (IS_WINDOWS) return;
+    const args = ["-c", WATCHDOG, "aat-watchdog", `${pid}`, ...folder ? [folder] : []];
+    const streams = { stdin: "piped", stdout: "null", stderr: "null" } as const;
+    this.#watchdog = new Deno.Command("/bin/sh", { args, ...streams, detached: true }).spawn();
+    this.#watchdog.ref();
+  }
+
+  static start(program: string, { args, cwd, env, folder, onOutput }: OwnedOptions): Owned {
+    const output = onOutput ? "piped" : "null";
+    const streams = { stdin: "null", stdout: output, stderr: output } as const;
+    let child: Deno.ChildProcess;
+    try {
+      child = new Deno.Command(program, { args: [...args], cwd, env, ...streams, detached: !IS_WINDOWS }).spawn();
+    } catch (thrown) {
+      if (folder) Deno.removeSync(folder, { recursive: true });
+      throw thrown;
+    }
+    child.ref();
+    for (const stream of onOutput ? [child.stdout, child.stderr] : []) {
+      stream.pipeTo(new WritableStream({ write: onOutput })).catch(() => {});
+    }
+    return new Owned(child.pid, child.status.then(({ code }) => code), folder);
+  }
+
+  /** With `graceMs`, the program is first asked to end, and gets that long. */
+  stop(timeoutMs: number, graceMs: number = 0): Promise<void> {
+    return this.#stopping ??= this.#stop(timeoutMs, graceMs);
+  }
+
+  async #stop(timeoutMs: number, graceMs: number): Promise<void> {
+    if (graceMs > 0 && !IS_WINDOWS && sendSignal(-this.pid, "SIGTERM")) {
+      const deadline = Date.now() + graceMs;
+      while (this.running && Date.now() < deadline) await systemClock.sleep(POLL_MS);
+    }
+    if (this.running || !IS_WINDOWS) await killTree(this.pid, timeoutMs);
+    await this.exit;
+    if (this.folder) await removeFolder(this.folder);
+    this.#watchdog?.kill("SIGKILL");
+    await this.#watchdog?.status;
+    await this.#watchdog?.stdin.close().catch(() => {});
+  }
+}
