@@ -1,7 +1,7 @@
 import { VERSION } from "../../lib/core/version.ts";
 import { columns, stdout } from "../../lib/report/terminal/screen.ts";
-import { TERMINAL_ACTIONS } from "../../lib/suites/acl/execute/terminal.ts";
-import { WEB_ACTIONS } from "../../lib/suites/acl/execute/web/actions.ts";
+import { TERMINAL_ACTIONS } from "../../lib/suites/acl/surface/terminal.ts";
+import { WEB_ACTIONS } from "../../lib/suites/acl/web/actions.ts";
 import { PROTOCOL_REVISION, RELATIONS } from "../../lib/suites/acl/suite/action.ts";
 import { EXPECT_CONDITIONS } from "../../lib/suites/acl/suite/expectation.ts";
 import { findBrowser, HOW_TO_GET_A_BROWSER } from "../../lib/transport/browser/launch.ts";

@@ -1,6 +1,6 @@
 /** What goes wrong in a browser, under A3S Test's codes. */
 import { error, Problem, problem } from "../../core/diagnostic.ts";
-import type { Refusal } from "./protocol.ts";
+import type { Refusal } from "./page/protocol.ts";
 
 export function webProblem(code: string, message: string): Problem {
   return problem(`test.driver.web.${code}`, message, { kind: "runtime" });

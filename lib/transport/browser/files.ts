@@ -5,7 +5,7 @@ import { poll } from "../patience.ts";
 import type { Browser } from "./browser.ts";
 import { Refused, webProblem } from "./failure.ts";
 import { aim, click } from "./pointer.ts";
-import type { Locator } from "./protocol.ts";
+import type { Locator } from "./page/protocol.ts";
 import type { Tab } from "./tab.ts";
 
 /** The target is a file input, hidden or not, or whatever opens a file chooser when it is clicked. */

@@ -4,7 +4,7 @@ import { poll } from "../patience.ts";
 import { Refused, webProblem } from "./failure.ts";
 // @ts-types="./script.d.ts"
 import { PAGE_SCRIPT } from "./page/mod.ts";
-import type { Locator, PageApi, Point, Refusal } from "./protocol.ts";
+import type { Locator, PageApi, Point, Refusal } from "./page/protocol.ts";
 import type { Tab } from "./tab.ts";
 
 interface Evaluation<T> {

@@ -2,7 +2,7 @@
 import { poll } from "../patience.ts";
 import { Refused } from "./failure.ts";
 import { type Modifier, modifierBits } from "./keys.ts";
-import type { Aim, Locator, Point } from "./protocol.ts";
+import type { Aim, Locator, Point } from "./page/protocol.ts";
 import { type Tab, unlessDialog } from "./tab.ts";
 
 /** How long an element gets to become enabled, stop moving or be uncovered. */

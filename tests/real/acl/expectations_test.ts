@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { Secrets } from "../../../lib/core/secrets.ts";
 import { Redactor } from "../../../lib/run/redaction.ts";
-import { Artifacts } from "../../../lib/suites/acl/execute/artifacts.ts";
+import { Artifacts } from "../../../lib/suites/acl/surface/artifacts.ts";
 import { carryOut } from "../../../lib/suites/acl/execute/sampling.ts";
-import { WebSurface } from "../../../lib/suites/acl/execute/web/surface.ts";
+import { WebSurface } from "../../../lib/suites/acl/web/surface.ts";
 import { RELATIONS } from "../../../lib/suites/acl/suite/action.ts";
 import { EXPECT_CONDITIONS } from "../../../lib/suites/acl/suite/expectation.ts";
 import { readSuite } from "../../../lib/suites/acl/suite/read.ts";

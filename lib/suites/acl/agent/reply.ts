@@ -1,7 +1,7 @@
 /** What is asked of an agent session, and what it answers. */
 import { type Problem, problem } from "../../../core/diagnostic.ts";
 import type { Failure } from "../execute/results.ts";
-import type { Output } from "../execute/surface.ts";
+import type { Output } from "../surface/surface.ts";
 import { type Action, PROTOCOL_REVISION } from "../suite/action.ts";
 import type { SessionState } from "./store.ts";
 

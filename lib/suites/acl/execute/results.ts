@@ -1,7 +1,7 @@
 /** The results of a run, in the form that A3S Test prints. */
 import { Problem, unforeseen } from "../../../core/diagnostic.ts";
 import type { Scenario } from "../suite/read.ts";
-import type { Output } from "./surface.ts";
+import type { Output } from "../surface/surface.ts";
 
 /** From best to worst, each with its exit code. */
 export const STATUS_CODES = { passed: 0, failed: 1, timed_out: 124, cancelled: 130 };

@@ -5,7 +5,7 @@ import type { Target } from "../suite/action.ts";
 import type { Stability } from "../suite/expectation.ts";
 import type { Instruction } from "../suite/step.ts";
 import { targetText } from "../suite/target.ts";
-import { Mismatch, type Output, output, type Surface } from "./surface.ts";
+import { Mismatch, type Output, output, type Surface } from "../surface/surface.ts";
 
 const PROBE_MS = 50;
 const MOST_PROBES = 1201;

@@ -13,7 +13,7 @@ import type { TerminalOptions } from "../../../transport/terminal/terminal.ts";
 import { urlOf } from "../suite/action.ts";
 import { filled, type Lookup } from "../suite/placeholders.ts";
 import type { Scenario, Suite } from "../suite/read.ts";
-import { Artifacts } from "./artifacts.ts";
+import { Artifacts } from "../surface/artifacts.ts";
 import {
   CANCELLED,
   type Failure,
@@ -24,7 +24,7 @@ import {
   worstStatus,
 } from "./results.ts";
 import { runStep } from "./step.ts";
-import type { Surface } from "./surface.ts";
+import type { Surface } from "../surface/surface.ts";
 
 /** A plan that creates a scenario's data. It is another language's, so the command hands it in. */
 export interface Setup {
@@ -54,9 +54,9 @@ async function openSurface(
   const artifacts = new Artifacts(join(options.evidence, scenario.id), scenario.surface, run.redactor);
   const patience = { signal, timeoutMs: options.commandTimeoutMs };
   if (scenario.surface === "tui") {
-    return await (await import("./terminal.ts")).TerminalSurface.open(options.terminal!, artifacts, patience);
+    return await (await import("../surface/terminal.ts")).TerminalSurface.open(options.terminal!, artifacts, patience);
   }
-  const { WebSurface } = await import("./web/surface.ts");
+  const { WebSurface } = await import("../web/surface.ts");
   for (let attempt = 0;; attempt++) {
     try {
       return await WebSurface.open(options.browser, artifacts, patience);

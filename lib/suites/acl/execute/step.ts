@@ -12,10 +12,10 @@ import type { SuiteStep } from "../suite/step.ts";
 import { targetText } from "../suite/target.ts";
 import { stepBlock } from "../suite/write.ts";
 import { valueText } from "../syntax/write.ts";
-import type { Artifact } from "./artifacts.ts";
+import type { Artifact } from "../surface/artifacts.ts";
 import { type Failure, failureOf, statusOf, type StepResult } from "./results.ts";
 import { carryOut } from "./sampling.ts";
-import { Mismatch, type Output, output, type Surface } from "./surface.ts";
+import { Mismatch, type Output, output, type Surface } from "../surface/surface.ts";
 
 export interface Scene {
   run: Run;

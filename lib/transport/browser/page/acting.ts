@@ -1,5 +1,5 @@
 /** Gets an element ready for real input, and does the little for which no input event exists. */
-import type { Aim, PageApi } from "../protocol.ts";
+import type { Aim, PageApi } from "./protocol.ts";
 import type { Finding } from "./finding.ts";
 import type { Reading } from "./reading.ts";
 import type { Semantics } from "./semantics.ts";

@@ -1,5 +1,5 @@
 /** Finds the elements that a target names. */
-import type { Locator, Refusal } from "../protocol.ts";
+import type { Locator, Refusal } from "./protocol.ts";
 import type { Semantics } from "./semantics.ts";
 
 export type Finding = ReturnType<typeof finding>;

@@ -1,5 +1,5 @@
 /** Names elements for people: the nearest to a target that failed, and a lasting target for a ref. */
-import type { Candidate, Locator, PageApi } from "../protocol.ts";
+import type { Candidate, Locator, PageApi } from "./protocol.ts";
 import type { Finding } from "./finding.ts";
 import type { Semantics } from "./semantics.ts";
 

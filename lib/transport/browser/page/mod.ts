@@ -4,7 +4,7 @@
  * The script that runs in the page, in a world of its own that the page's scripts cannot see. Each part is sent as
  * its own source text, so it may import only types, and gets the parts before it as arguments.
  */
-import type { PageApi } from "../protocol.ts";
+import type { PageApi } from "./protocol.ts";
 import { acting } from "./acting.ts";
 import { finding } from "./finding.ts";
 import { hinting } from "./hinting.ts";

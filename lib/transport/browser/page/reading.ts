@@ -1,5 +1,5 @@
 /** Reads text, state and geometry, and changes nothing. */
-import type { PageApi, Point, Reach, Rect } from "../protocol.ts";
+import type { PageApi, Point, Reach, Rect } from "./protocol.ts";
 import type { Finding } from "./finding.ts";
 import type { Semantics } from "./semantics.ts";
 

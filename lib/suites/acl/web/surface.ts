@@ -1,13 +1,13 @@
 /** The web surface: a browser that takes actions and explains its failures. */
-import { shorten } from "../../../../core/text.ts";
-import { Browser, type BrowserOptions } from "../../../../transport/browser/browser.ts";
-import { screenshot } from "../../../../transport/browser/capture.ts";
-import { Refused, webProblem } from "../../../../transport/browser/failure.ts";
-import type { Patience } from "../../../../transport/patience.ts";
-import { type Action, type Expectation, type Target, targetsOf } from "../../suite/action.ts";
-import { targetText } from "../../suite/target.ts";
-import type { Artifact, Artifacts } from "../artifacts.ts";
-import { Mismatch, type Output, type Surface } from "../surface.ts";
+import { shorten } from "../../../core/text.ts";
+import { Browser, type BrowserOptions } from "../../../transport/browser/browser.ts";
+import { screenshot } from "../../../transport/browser/capture.ts";
+import { Refused, webProblem } from "../../../transport/browser/failure.ts";
+import type { Patience } from "../../../transport/patience.ts";
+import { type Action, type Expectation, type Target, targetsOf } from "../suite/action.ts";
+import { targetText } from "../suite/target.ts";
+import type { Artifact, Artifacts } from "../surface/artifacts.ts";
+import { Mismatch, type Output, type Surface } from "../surface/surface.ts";
 import { WEB_ACTIONS } from "./actions.ts";
 import { locatorOf, look, named } from "./expectations.ts";
 import type { Stage } from "./stage.ts";

@@ -1,16 +1,16 @@
 /** What each action does in a browser. */
-import { counted } from "../../../../core/text.ts";
-import { Refused, webProblem } from "../../../../transport/browser/failure.ts";
-import { download, upload } from "../../../../transport/browser/files.ts";
-import { enterText, insertText, press } from "../../../../transport/browser/keyboard.ts";
-import { aim, click, drag, hover, setChecked, wheel } from "../../../../transport/browser/pointer.ts";
-import type { Aim, Locator } from "../../../../transport/browser/protocol.ts";
-import { type Tab, unlessDialog } from "../../../../transport/browser/tab.ts";
-import { poll } from "../../../../transport/patience.ts";
-import type { Action, Of, Target } from "../../suite/action.ts";
-import { targetText } from "../../suite/target.ts";
-import { compactTarget } from "../../suite/write.ts";
-import { type Output, output } from "../surface.ts";
+import { counted } from "../../../core/text.ts";
+import { Refused, webProblem } from "../../../transport/browser/failure.ts";
+import { download, upload } from "../../../transport/browser/files.ts";
+import { enterText, insertText, press } from "../../../transport/browser/keyboard.ts";
+import { aim, click, drag, hover, setChecked, wheel } from "../../../transport/browser/pointer.ts";
+import type { Aim, Locator } from "../../../transport/browser/page/protocol.ts";
+import { type Tab, unlessDialog } from "../../../transport/browser/tab.ts";
+import { poll } from "../../../transport/patience.ts";
+import type { Action, Of, Target } from "../suite/action.ts";
+import { targetText } from "../suite/target.ts";
+import { compactTarget } from "../suite/write.ts";
+import { type Output, output } from "../surface/surface.ts";
 import { locatorOf } from "./expectations.ts";
 import { waitFor } from "./waits.ts";
 import { EVIDENCE_ACTIONS } from "./evidence.ts";

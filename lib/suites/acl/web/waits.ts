@@ -1,12 +1,12 @@
 /** Waits for a page to reach a condition. */
-import type { Browser } from "../../../../transport/browser/browser.ts";
-import { webProblem } from "../../../../transport/browser/failure.ts";
-import { matchesUrl } from "../../../../transport/browser/routes.ts";
-import type { Tab } from "../../../../transport/browser/tab.ts";
-import { poll } from "../../../../transport/patience.ts";
-import type { Condition } from "../../suite/action.ts";
-import { targetText } from "../../suite/target.ts";
-import { type Output, output } from "../surface.ts";
+import type { Browser } from "../../../transport/browser/browser.ts";
+import { webProblem } from "../../../transport/browser/failure.ts";
+import { matchesUrl } from "../../../transport/browser/routes.ts";
+import type { Tab } from "../../../transport/browser/tab.ts";
+import { poll } from "../../../transport/patience.ts";
+import type { Condition } from "../suite/action.ts";
+import { targetText } from "../suite/target.ts";
+import { type Output, output } from "../surface/surface.ts";
 import { locatorOf } from "./expectations.ts";
 
 async function isMet({ type, value }: Condition, tab: Tab): Promise<boolean> {

@@ -1,14 +1,14 @@
 /** The web actions that keep evidence. */
-import { extname } from "../../../../core/path.ts";
-import { counted } from "../../../../core/text.ts";
-import { recordTrace, recordVideo, screenshot } from "../../../../transport/browser/capture.ts";
-import { webProblem } from "../../../../transport/browser/failure.ts";
-import { recordHar } from "../../../../transport/browser/har.ts";
-import type { LogEntry } from "../../../../transport/browser/logs.ts";
-import { snapshot } from "../../../../transport/browser/snapshot.ts";
-import type { Action, Of } from "../../suite/action.ts";
-import type { Artifact } from "../artifacts.ts";
-import { type Output, output } from "../surface.ts";
+import { extname } from "../../../core/path.ts";
+import { counted } from "../../../core/text.ts";
+import { recordTrace, recordVideo, screenshot } from "../../../transport/browser/capture.ts";
+import { webProblem } from "../../../transport/browser/failure.ts";
+import { recordHar } from "../../../transport/browser/har.ts";
+import type { LogEntry } from "../../../transport/browser/logs.ts";
+import { snapshot } from "../../../transport/browser/snapshot.ts";
+import type { Action, Of } from "../suite/action.ts";
+import type { Artifact } from "../surface/artifacts.ts";
+import { type Output, output } from "../surface/surface.ts";
 import type { Recording, Stage, WebActions } from "./stage.ts";
 
 async function saveLog(

@@ -1,5 +1,5 @@
 /** Relations between rectangles. */
-import type { Rect } from "../../../transport/browser/protocol.ts";
+import type { Rect } from "../../../transport/browser/page/protocol.ts";
 import type { RELATIONS } from "../suite/action.ts";
 
 type Test = (a: Rect, b: Rect, tolerance: number) => boolean;

@@ -1,13 +1,13 @@
 /** Each expectation, as one look at the page. */
-import { counted } from "../../../../core/text.ts";
-import { Refused, webProblem } from "../../../../transport/browser/failure.ts";
-import type { Frame } from "../../../../transport/browser/frame.ts";
-import type { Locator } from "../../../../transport/browser/protocol.ts";
-import { type Expectation, type Of, STATES, type Target } from "../../suite/action.ts";
-import { conditionName, MOST_RENDERED_TEXTS } from "../../suite/expectation.ts";
-import { targetText } from "../../suite/target.ts";
-import { LAYOUT, rectText, shareInView } from "../geometry.ts";
-import { Mismatch, type Output, output } from "../surface.ts";
+import { counted } from "../../../core/text.ts";
+import { Refused, webProblem } from "../../../transport/browser/failure.ts";
+import type { Frame } from "../../../transport/browser/frame.ts";
+import type { Locator } from "../../../transport/browser/page/protocol.ts";
+import { type Expectation, type Of, STATES, type Target } from "../suite/action.ts";
+import { conditionName, MOST_RENDERED_TEXTS } from "../suite/expectation.ts";
+import { targetText } from "../suite/target.ts";
+import { LAYOUT, rectText, shareInView } from "./geometry.ts";
+import { Mismatch, type Output, output } from "../surface/surface.ts";
 
 export function locatorOf(target: Target): Locator {
   if (target.type !== "automation_id" && target.type !== "visual_point") return target;

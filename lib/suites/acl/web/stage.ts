@@ -1,8 +1,8 @@
 /** What a web action works with. */
-import type { Browser } from "../../../../transport/browser/browser.ts";
-import type { Action, Of } from "../../suite/action.ts";
-import type { Artifact, Artifacts } from "../artifacts.ts";
-import { type Output } from "../surface.ts";
+import type { Browser } from "../../../transport/browser/browser.ts";
+import type { Action, Of } from "../suite/action.ts";
+import type { Artifact, Artifacts } from "../surface/artifacts.ts";
+import { type Output } from "../surface/surface.ts";
 
 export type Recording = "har" | "trace" | "video";
 
