@@ -45,7 +45,10 @@ export const COMMANDS: Entry = {
       },
     },
     web: WEB,
-    prompt: { summary: "Draft a recipe from a request in words, with a model", load: () => import("./prompt.ts") },
+    prompt: {
+      summary: "Draft a recipe from a request in words, with a model",
+      load: () => import("./prompt/command.ts"),
+    },
     triage: { summary: "Say why a run failed: a bug, drift or a flake", load: () => import("./triage.ts") },
     recover: { summary: "Finish the cleanup of runs that were killed", load: () => import("./recover.ts") },
     report: { summary: "Write a report of a run or a batch", load: () => import("./report.ts") },

@@ -1,8 +1,6 @@
 /** A short way to write the JSON Schemas of what we print. Files that we read get theirs from their shapes. */
 import type { JsonObject } from "./json.ts";
 
-export const DIALECT = "https://json-schema.org/draft/2020-12/schema";
-
 export const text: JsonObject = { type: "string" };
 export const count: JsonObject = { type: "integer" };
 export const number: JsonObject = { type: "number" };

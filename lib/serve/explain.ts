@@ -6,6 +6,6 @@ import { PLAIN } from "../report/terminal/screen.ts";
 /** What went wrong, with the user's own lines where it has a place. */
 export function explainError(thrown: unknown): string {
   if (!(thrown instanceof Problem)) return unforeseen(thrown);
-  const [{ span, advice, message }, ...others] = thrown.diagnostics;
-  return span || advice || others.length > 0 ? drawDiagnostics(thrown.diagnostics, PLAIN).join("\n").trim() : message;
+  const isPlain = thrown.diagnostics.every(({ span, advice }) => !span && !advice);
+  return isPlain ? thrown.message : drawDiagnostics(thrown.diagnostics, PLAIN).join("\n").trim();
 }

@@ -22,7 +22,8 @@ class Bytes {
     for (let at = -1; at < 0;) {
       at = end(this.#rest, size);
       const piece = at < 0 ? this.#rest : this.#rest.subarray(0, at);
-      if ((size += piece.length) <= limit("MESSAGE_BYTES")) pieces.push(piece);
+      size += piece.length;
+      if (size <= limit("MESSAGE_BYTES")) pieces.push(piece);
       const next = at < 0 ? (await this.reader.read()).value : this.#rest.subarray(at);
       this.#rest = next ?? new Uint8Array();
       if (!next && size === 0) return undefined;

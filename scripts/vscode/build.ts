@@ -9,7 +9,9 @@ import { suiteFile } from "../../lib/suites/spectest/format.ts";
 import { ROOT } from "../root.ts";
 
 const properties = {
-  ...Object.fromEntries(Object.entries(LAUNCH).map(([name, { schema }]) => [name, schema])),
+  ...Object.fromEntries(
+    Object.entries(LAUNCH).map(([name, { shape, doc }]) => [name, { ...shape.schema(), description: doc }]),
+  ),
   runtimeExecutable: { type: "string", description: "The program to start, in place of the setting aat.path." },
   runtimeArgs: { type: "array", items: { type: "string" }, description: 'Its arguments. Default: ["dap"].' },
   runtimeCwd: { type: "string", description: "Its working directory. Default: the workspace folder." },

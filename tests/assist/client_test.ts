@@ -34,10 +34,17 @@ Deno.test("a failure names its cause, never the key, and is retried only if it m
     [() => reply(307, "", { location: "/elsewhere" }), /answered 307/, 1],
     [() => reply(200, "<html>"), /holds no text in the openai format/, 1],
     [() => ({ choices: [{ message: { content: "{" }, finish_reason: "length" }] }), /cut short/, 1],
+    [() => ({ choices: [{ message: { content: null, refusal: "No." } }] }), /refused to answer: No\.$/, 1],
+    [() => ({ choices: [{ message: { content: "" }, finish_reason: "content_filter" }] }), /content filter/, 1],
+    [() => ({ error: { message: "no credit" } }), /answered 200: no credit/, 1],
+    [() => reply(429, {}, { "x-should-retry": "false" }), /answered 429/, 1],
+    [() => ({ stop_reason: "refusal", stop_details: { explanation: "No." } }), /refused to answer: No/, 1, "anthropic"],
+    [() => ({ content: [{ type: "thinking" }], stop_reason: "max_tokens" }), /AAT_LIMIT_MODEL_TOKENS/, 1, "anthropic"],
+    [() => ({ stop_reason: "model_context_window_exceeded" }), /context window/, 1, "anthropic"],
   ];
-  for (const [answer, message, count] of cases) {
+  for (const [answer, message, count, provider] of cases) {
     await using server = standIn(answer);
-    await assert.rejects(modelAt(server.url).ask(QUESTION), message);
+    await assert.rejects(modelAt(server.url, provider).ask(QUESTION), message);
     assert.equal(server.requests.length, count);
   }
   await assert.rejects(modelAt(deadUrl()).ask(QUESTION), /connection refused/);

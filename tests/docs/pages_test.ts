@@ -5,8 +5,7 @@ import { locate, parse } from "../../cmd/frame/parse.ts";
 import { COMMANDS } from "../../cmd/table.ts";
 import { kindOf } from "../../lib/core/files.ts";
 import { dirname, join } from "../../lib/core/path.ts";
-import { readArguments } from "../../lib/serve/arguments.ts";
-import { LAUNCH, prepare } from "../../lib/serve/dap/launch.ts";
+import { prepare, readLaunch } from "../../lib/serve/dap/launch.ts";
 import { ROOT } from "../support/mod.ts";
 import { Desk } from "./desk.ts";
 import { blocksOf, commandsOf, NOT_RUN, PAGES, proseOf, read } from "./pages.ts";
@@ -25,7 +24,7 @@ async function checkSettings({ mcpServers, type, request, name: _, ...launch }, 
   if (mcpServers) return Promise.all(Object.values(mcpServers).map(({ args }) => checkWords(args)));
   assert.equal(type, "aat");
   assert.equal(request, "launch");
-  await prepare(readArguments(LAUNCH, { ...launch, plan: join(desk.project, launch.plan) }));
+  await prepare(readLaunch({ ...launch, plan: join(desk.project, launch.plan) }));
 }
 
 Deno.test("every aat command line in the docs names a command, and only flags that it has", async () => {

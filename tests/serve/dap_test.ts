@@ -1,5 +1,7 @@
 // aat dap, driven by the official test client.
 import assert from "node:assert/strict";
+import { readLaunch } from "../../lib/serve/dap/launch.ts";
+import { Places } from "../../lib/serve/dap/places.ts";
 import { DebugClient } from "npm:@vscode/debugadapter-testsupport@1.68.0";
 import { frame, readMessages } from "../../lib/serve/framing.ts";
 import { openShop } from "../sandbox/client.ts";
@@ -194,12 +196,26 @@ Deno.test("bad messages get error responses, and the adapter lives on", async ()
       "the message is not a request",
       'unsupported request "attach"',
       'unsupported request "constructor"',
-      "parameter variablesReference must be a whole number of 0 or more",
-      "missing required parameter: source",
+      "variablesReference must be a whole number of 0 or more, not quoted text",
+      'the request is missing the required key "source"',
       "the run is not stopped",
       true,
     ],
   );
   assert.equal(await new Response(child.stderr).text(), "");
   assert.equal((await child.status).code, 0);
+});
+
+Deno.test("a launch refuses a misspelt key, and one for the other kind of file", () => {
+  assert.equal(readLaunch({ type: "aat", name: "x", request: "launch", __sessionId: "1", plan: "p" }).plan, "p");
+  assert.throws(() => readLaunch({ spec: "w.yaml", dryrun: true }), /did you mean "dryRun"/);
+  assert.throws(() => readLaunch({ spec: "w.yaml", env: "staging" }), /"env" is for plans/);
+  assert.throws(() => readLaunch({ plan: "p", servers: { api: "http://localhost" } }), /"servers" is for Arazzo/);
+});
+
+Deno.test("a client may name files by URI", () => {
+  const places = new Places({ pathFormat: "uri" });
+  assert.equal(places.ourPath("file:///my%20plans/a.yaml"), "/my plans/a.yaml");
+  const span = { source: { path: "/my plans/a#1.yaml", text: "a" }, start: 0, end: 1 };
+  assert.equal(places.of(span).source.path, "file:///my%20plans/a%231.yaml");
 });

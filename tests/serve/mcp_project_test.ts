@@ -193,7 +193,9 @@ Deno.test("tools see edits, hide credentials, bound their results and stay in th
   });
   const [, hidden] = /```yaml\n(.*)```/s.exec(await mcp.call("load_plan", { name: "own" }));
   assert.doesNotMatch(hidden, /a-key-in-a-plan/);
-  assert.match(await mcp.refused("save_plan", { name: "own", yaml: hidden }), /where a credential was hidden/);
+  assert.match(await mcp.refused("save_plan", { name: "own", yaml: hidden }), /already exists, so nothing was saved/);
+  const forced = { name: "own", yaml: hidden, overwrite: true };
+  assert.match(await mcp.refused("save_plan", forced), /where a credential was hidden/);
   assert.match(await mcp.call("get_node_documentation", { node: "slow" }), /AAT_LIMIT_RESULT_CHARACTERS/);
 
   const yaml = outside.read("plan.yaml");

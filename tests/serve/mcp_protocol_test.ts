@@ -45,9 +45,9 @@ Deno.test("each bad message gets the protocol's error in its own framing, and th
     [call("list_nodes", 3), -32602],
     [request(1, "prompts/get", { name: "test_workflow" }), -32602],
     [request(1, "resources/read", { uri: "aat://node/%zz" }), -32002],
-    [call("describe_node"), "missing required parameter: node"],
-    [call("describe_node", { node: 7 }), "parameter node must be a string"],
-    [call("describe_node", { nod: "make" }), 'unknown parameter: nod (did you mean "node"?)'],
+    [call("describe_node"), 'the request is missing the required key "node"'],
+    [call("describe_node", { node: 7 }), "node must be a string"],
+    [call("describe_node", { nod: "make" }), 'unknown key "nod" in the request (did you mean "node"?)'],
     [call("describe_node", { node: "__proto__" }), 'node "__proto__" not found (nodes: drop, make, slow)'],
     [request(1, "initialize", { protocolVersion: "2024-11-05" }), "2024-11-05"],
   ];
@@ -153,4 +153,55 @@ Deno.test("over HTTP, no token means remote-api on loopback only, and other orig
   assert.equal(wide.code, 2);
   assert.equal(taken.code, 2);
   assert.match(wide.stderr + taken.stderr, /needs a token in AAT_MCP_TOKEN.*the port is in use/s);
+});
+
+Deno.test("the stateless revision is served beside the earlier ones, with its headers checked", async () => {
+  using project = smallProject(deadUrl());
+  await using server = await listening(project, "mcp serve --persona all", { AAT_MCP_TOKEN: TOKEN });
+  const ask = async (method, params = {}, { version = "2026-07-28", headers = {}, meta = {} } = {}) => {
+    const _meta = {
+      "io.modelcontextprotocol/protocolVersion": version,
+      "io.modelcontextprotocol/clientCapabilities": {},
+      ...meta,
+    };
+    const response = await fetch(server.url, {
+      method: "POST",
+      headers: {
+        "authorization": `Bearer ${TOKEN}`,
+        "content-type": "application/json",
+        "mcp-protocol-version": version,
+        "mcp-method": method,
+        "mcp-name": `=?base64?${btoa(params.name ?? params.uri ?? "")}?=`,
+        ...headers,
+      },
+      body: JSON.stringify(request(1, method, { ...params, _meta })),
+    });
+    return { status: response.status, session: response.headers.get("mcp-session-id"), ...await response.json() };
+  };
+  const discovered = await ask("server/discover");
+  assert.deepEqual(discovered.result.supportedVersions.slice(0, 2), ["2026-07-28", "2025-11-25"]);
+  assert.equal(discovered.session, null);
+  const { result: listed } = await ask("tools/list");
+  assert.equal(listed.resultType, "complete");
+  assert.equal(listed.ttlMs, 0);
+  assert.equal(listed.cacheScope, "private");
+  assert.match(listed._meta["io.modelcontextprotocol/serverInfo"].name, /^aat:/);
+  assert.match((await ask("tools/call", { name: "list_nodes" })).result.content[0].text, /make/);
+  assert.equal((await ask("subscriptions/listen")).result._meta["io.modelcontextprotocol/subscriptionId"], 1);
+
+  const unknown = await ask("tools/list", {}, { version: "2099-01-01" });
+  assert.equal(unknown.error.data.requested, "2099-01-01");
+  const refusals = [
+    [unknown, 400, -32022],
+    [await ask("ping"), 404, -32601],
+    [await ask("resources/read", { uri: "aat://nothing" }), 400, -32602],
+    [await ask("tools/list", {}, { meta: { "io.modelcontextprotocol/clientCapabilities": undefined } }), 400, -32602],
+    [await ask("tools/list", {}, { headers: { "mcp-method": "ping" } }), 400, -32020],
+    [await ask("tools/list", {}, { headers: { "mcp-protocol-version": "2025-11-25" } }), 400, -32020],
+    [await ask("tools/call", { name: "list_nodes" }, { headers: { "mcp-name": "save_plan" } }), 400, -32020],
+  ];
+  for (const [{ status, error }, expectedStatus, code] of refusals) {
+    assert.equal(error.code, code, error.message);
+    assert.equal(status, expectedStatus, error.message);
+  }
 });

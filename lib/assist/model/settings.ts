@@ -39,7 +39,7 @@ export function modelSettings(llm?: Environment["llm"]): ModelSettings | undefin
   }
   if (!model) throw refusal("the model's endpoint is set, but not its name");
   const provider = variable("AAT_LLM_PROVIDER")?.toLowerCase() ?? file?.provider ??
-    (endpoint.includes("anthropic.com") ? "anthropic" : "openai");
+    (/(^|\.)anthropic\.com$/.test(new URL(endpoint).hostname) ? "anthropic" : "openai");
   if (provider !== "openai" && provider !== "anthropic") {
     throw refusal(`AAT_LLM_PROVIDER must be openai or anthropic, not "${provider}"`);
   }

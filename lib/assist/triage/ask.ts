@@ -4,12 +4,12 @@ import { REDACTED, Secrets } from "../../core/secrets.ts";
 import { isSensitiveName } from "../../core/sensitive/names.ts";
 import { shorten } from "../../core/text.ts";
 import type { RunMetadata } from "../../run/outcome.ts";
-import type { Exchange, StepRecord, Triage } from "../../run/record.ts";
+import { type Exchange, type PayloadVerdict, type StepRecord, type Triage, violationsOf } from "../../run/record.ts";
 import { Redactor } from "../../run/redaction.ts";
 import type { Request, Response } from "../../transport/message.ts";
 import { objectIn } from "../model/client.ts";
 import type { Question } from "../model/providers.ts";
-import { type Case, evidenceOf, factsOf } from "./facts.ts";
+import { evidenceOf, factsOf, type FailedStep } from "./facts.ts";
 import { BUG, DRIFT, FLAKE, UNDETERMINED } from "./rules.ts";
 
 const SYSTEM =
@@ -27,18 +27,18 @@ function withoutQuotedSecrets(step: StepRecord): StepRecord {
   const hide = <T extends { path?: string; expr?: string; message: string }>(one: T): T =>
     isSensitiveName(one.path ?? one.expr ?? "") ? { ...one, message: `${one.path ?? "a secret"} is not right` } : one;
   const { validation, oasValidation: contract } = step;
-  const [request, response] = [contract?.request, contract?.response]
-    .map((side) => side && { ...side, errors: side.errors?.map(hide) });
+  const hideIn = (side: PayloadVerdict | undefined) => side && { ...side, errors: side.errors?.map(hide) };
+  const quotesSecret = violationsOf(step).some(({ path }) => isSensitiveName(path));
   return {
     ...step,
-    failure: step.failure?.replace(/(?<=^failed strict OAS validation).*/s, ""),
+    failure: quotesSecret && step.failure ? "the step failed" : step.failure,
     validation: validation && { ...validation, results: validation.results.map(hide) },
-    oasValidation: contract && { ...contract, request, response },
+    oasValidation: contract && { ...contract, request: hideIn(contract.request), response: hideIn(contract.response) },
   };
 }
 
 /** Everything is redacted whole, by value and by name, before any of it is cut. */
-export function questionOn(found: Case, metadata: RunMetadata): Question {
+export function questionOn(found: FailedStep, metadata: RunMetadata): Question {
   const redactor = new Redactor(new Secrets());
   const steps = [found.step, found.before, ...found.earlier.flatMap(({ step, before }) => [step, before])];
   for (const { inputs, outputs, request, response } of steps.filter((step) => step !== undefined)) {
@@ -76,8 +76,9 @@ export function verdictIn(answer: string, evidence: string[]): Triage | undefine
   const { classification: named, root_cause: cause, suggested_fix: fix } = objectIn(answer) ?? {};
   const letters = (text: unknown): string => String(text).toLowerCase().replace(/[^a-z]/g, "");
   const classification = [BUG, DRIFT, FLAKE, UNDETERMINED].find((one) => letters(one) === letters(named));
-  const [rootCause, suggestedFix] = [cause, fix]
-    .map((text) => typeof text === "string" ? shorten(text.replace(/\s+/g, " ").trim(), 1000) : "");
+  const oneLine = (text: unknown) => typeof text === "string" ? shorten(text.replace(/\s+/g, " ").trim(), 1000) : "";
+  const rootCause = oneLine(cause);
+  const suggestedFix = oneLine(fix);
   if (!classification || !rootCause || !suggestedFix) return undefined;
   return { classification, rootCause, suggestedFix, evidence, by: "model" };
 }

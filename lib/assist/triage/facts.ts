@@ -6,9 +6,9 @@ import { type Check, type Exchange, type StepRecord, unmeantViolationsOf } from 
 import { describeChanges, type FormChange, formChanges } from "./difference.ts";
 
 /** A failed step among its neighbours. */
-export interface Case {
+export interface FailedStep {
   step: StepRecord;
-  /** The steps just before it, each with its twin in the last passing run. */
+  /** The steps just before it, each with the same step in the last passing run. */
   earlier: { step: StepRecord; before?: StepRecord }[];
   /** The same step in the last passing run. */
   before?: StepRecord;
@@ -17,7 +17,7 @@ export interface Case {
   reruns: StepRecord[];
 }
 
-export interface Facts extends Case {
+export interface Facts extends FailedStep {
   /** 0 without a response. */
   status: number;
   /** The status that the test wants, with 0 for a digit that is free. */
@@ -37,13 +37,18 @@ export interface Facts extends Case {
 
 const MOST_EARLIER = 30;
 
-export function caseOf(step: StepRecord, run: StoredRun, passing: StoredRun | undefined, attempts: StoredRun[]): Case {
-  const twin = (other: StoredRun | undefined, id: string) => other?.steps.find(({ stepId }) => stepId === id)?.load();
+export function inItsHistory(
+  step: StepRecord,
+  run: StoredRun,
+  passing: StoredRun | undefined,
+  attempts: StoredRun[],
+): FailedStep {
+  const stepIn = (other: StoredRun | undefined, id: string) => other?.steps.find(({ stepId }) => stepId === id)?.load();
   const index = run.steps.findIndex(({ stepId }) => stepId === step.stepId);
   const earlier = run.steps.slice(Math.max(0, index - MOST_EARLIER), index)
-    .map((one) => ({ step: one.load(), before: twin(passing, one.stepId) }));
-  const before = twin(passing, step.stepId);
-  const reruns = attempts.flatMap((attempt) => twin(attempt, step.stepId) ?? []);
+    .map((one) => ({ step: one.load(), before: stepIn(passing, one.stepId) }));
+  const before = stepIn(passing, step.stepId);
+  const reruns = attempts.flatMap((attempt) => stepIn(attempt, step.stepId) ?? []);
   return { step, earlier, before: before?.passed ? before : undefined, beforeRunId: passing?.metadata.runId, reruns };
 }
 
@@ -55,7 +60,7 @@ export function statusClass(status: number | undefined): number {
   return Math.floor((status ?? 0) / 100);
 }
 
-function expectedStatus({ step, before }: Case): number | undefined {
+function expectedStatus({ step, before }: FailedStep): number | undefined {
   const checks = step.validation?.results ?? [];
   const named = checks.find(({ type }) => type === "status");
   const written = step.expectFailure?.expected[0] ?? (named?.passed ? step.response?.status : named?.expected) ??
@@ -64,13 +69,12 @@ function expectedStatus({ step, before }: Case): number | undefined {
 }
 
 function responseChanges(before: Exchange | undefined, { response }: Exchange): FormChange[] {
-  const isComparable = before?.response && statusClass(before.response.status) === statusClass(response?.status);
-  return isComparable && response?.body?.isJson
-    ? formChanges(before.response!.body?.shallowJson, response.body.shallowJson)
-    : [];
+  const earlier = before?.response;
+  if (!earlier || !response?.body?.isJson || statusClass(earlier.status) !== statusClass(response.status)) return [];
+  return formChanges(earlier.body?.shallowJson, response.body.shallowJson);
 }
 
-export function factsOf(found: Case): Facts {
+export function factsOf(found: FailedStep): Facts {
   const { step, before, earlier, reruns } = found;
   const { request, response } = step;
   return {
@@ -93,7 +97,9 @@ function sinceLastPass({ step, before, beforeRunId, ...facts }: Facts): string[]
     return [beforeRunId ? `${beforeRunId} passed without this step` : "no earlier passing run to compare with"];
   }
   const { requestChanges, responseChanges, upstream } = facts;
-  const [then, now] = [before, step].map(({ request }) => URL.parse(request?.url ?? "")?.origin);
+  const originOf = ({ request }: StepRecord) => URL.parse(request?.url ?? "")?.origin;
+  const then = originOf(before);
+  const now = originOf(step);
   const sent = requestChanges.length > 0 ? `the request differs: ${describeChanges(requestChanges)}` : undefined;
   return [
     `it passed in ${beforeRunId}${before.response ? ` with ${resultOf(before)}` : ""}`,

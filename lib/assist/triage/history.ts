@@ -44,8 +44,10 @@ export class History {
 /** What `--retries` ran before this attempt, oldest first. */
 export function earlierAttempts({ path, metadata: { attempt = 1 } }: StoredRun): StoredRun[] {
   const runs: StoredRun[] = [];
-  for (let n = 1, file; n < attempt && kindOf(file = join(dirname(path), attemptFile(n))); n++) {
-    runs.push(...readable(() => openRun(file!)));
+  for (let earlier = 1; earlier < attempt; earlier++) {
+    const file = join(dirname(path), attemptFile(earlier));
+    if (!kindOf(file)) break;
+    runs.push(...readable(() => openRun(file)));
   }
   return runs;
 }

@@ -1,5 +1,5 @@
 /** Triage: a class, a cause and an action for each failure of a stored run, in any language. */
-import { type Diagnostic, messageOf, warning } from "../../core/diagnostic.ts";
+import { type Diagnostic, messageOf, Problem, warning } from "../../core/diagnostic.ts";
 import { limit } from "../../core/limits.ts";
 import { culprits } from "../../report/formats/explain.ts";
 import type { Test } from "../../report/subject.ts";
@@ -8,7 +8,7 @@ import type { RunMetadata } from "../../run/outcome.ts";
 import type { StepRecord, Triage } from "../../run/record.ts";
 import type { Model } from "../model/client.ts";
 import { questionOn, verdictIn } from "./ask.ts";
-import { type Case, caseOf, factsOf } from "./facts.ts";
+import { factsOf, type FailedStep, inItsHistory } from "./facts.ts";
 import { earlierAttempts, History } from "./history.ts";
 import { byRules } from "./rules.ts";
 
@@ -46,14 +46,14 @@ export class Triager {
     const attempts = earlierAttempts(run);
     const judged: JudgedStep[] = [];
     for (const step of failed) {
-      const found = caseOf(step, run, passing, attempts);
+      const found = inItsHistory(step, run, passing, attempts);
       const ruled = byRules(factsOf(found));
       judged.push({ ...step, triage: await this.#ask(found, run.metadata, ruled.evidence) ?? ruled });
     }
     return judged;
   }
 
-  async #ask(found: Case, metadata: RunMetadata, evidence: string[]): Promise<Triage | undefined> {
+  async #ask(found: FailedStep, metadata: RunMetadata, evidence: string[]): Promise<Triage | undefined> {
     const { signal, warn } = this.options;
     if (!this.#model || signal?.aborted) return undefined;
     let reason: string;
@@ -66,7 +66,8 @@ export class Triager {
       reason = `the model's answer on ${found.step.stepId} is not a verdict`;
     } catch (thrown) {
       reason = signal?.aborted ? "interrupted" : messageOf(thrown);
-      this.#model = undefined;
+      // A model that declined one question may still answer the next.
+      if (!(thrown instanceof Problem && thrown.code === "model-declined")) this.#model = undefined;
     }
     warn?.(warning("triage-by-rules", `${reason}; the rules decide instead`));
   }

@@ -5,6 +5,7 @@ import { parseYaml } from "../yaml/parse.ts";
 import type { Shape } from "./shape.ts";
 
 export * from "./collections.ts";
+export * from "./json.ts";
 export * from "./record.ts";
 export * from "./rules.ts";
 export * from "./scalars.ts";

@@ -58,7 +58,8 @@ export function record<F extends Fields>(name: string, fields: F, options: Recor
     if (retired) return warning("retired-key", `"${key.text}" in ${name} is retired and has no effect`, key, retired);
     if (refused) return error("unsupported-key", `"${key.text}" in ${name} is not supported`, key, refused);
     const hint = suggestion(key.text, keys, "valid keys");
-    const message = `line ${positionOf(key).line}: unknown key "${key.text}" in ${name}${hint}`;
+    const line = key.source.text ? `line ${positionOf(key).line}: ` : "";
+    const message = `${line}unknown key "${key.text}" in ${name}${hint}`;
     const advice = nearest(key.text, keys) === undefined ? options.advice : undefined;
     return (options.lenient ? warning : error)("unknown-key", message, key, advice);
   }
@@ -71,7 +72,9 @@ export function record<F extends Fields>(name: string, fields: F, options: Recor
     schema: () => ({
       type: requiredKeys.length > 0 ? "object" : ["object", "null"],
       properties: Object.fromEntries([
-        ...keys.map((key) => [key, { description: fields[key].doc, ...fields[key].shape.schema() }]),
+        ...keys.map((
+          key,
+        ) => [key, { ...fields[key].doc && { description: fields[key].doc }, ...fields[key].shape.schema() }]),
         ...Object.entries(options.retired ?? {}).map(([key, description]) => [key, { description, deprecated: true }]),
       ]),
       ...(requiredKeys.length > 0 ? { required: requiredKeys } : {}),

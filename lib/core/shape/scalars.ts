@@ -61,7 +61,10 @@ export function oneOf<const T extends string>(words: readonly T[], noun?: string
   return {
     label,
     // A word that is all digits may be written without quotes.
-    schema: () => ({ enum: [...words, ...words.filter((word) => /^\d+$/.test(word)).map(Number)] }),
+    schema(): JsonObject {
+      const numbers = words.filter((word) => /^\d+$/.test(word)).map(Number);
+      return numbers.length > 0 ? { enum: [...words, ...numbers] } : { type: "string", enum: [...words] };
+    },
     decode(node, problems, key) {
       if (node.kind !== "scalar") return mismatch(node, problems, key, label);
       if (!words.includes(node.text as T)) {

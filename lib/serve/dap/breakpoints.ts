@@ -71,10 +71,11 @@ export class Breakpoints {
 
   /** The ids of those that stop the run here. */
   hit({ kind, span, stack }: PausePoint): number[] {
-    if (!span || this.#byFile.size === 0) return [];
+    const frame = stack.at(-1);
+    if (!span || !frame || this.#byFile.size === 0) return [];
     const { line } = positionOf(span);
     return (this.#byFile.get(identity(span.source.path)) ?? [])
-      .filter((one) => one.checkpoint?.line === line && one.checkpoint.kind === kind && this.#stops(one, stack.at(-1)!))
+      .filter((one) => one.checkpoint?.line === line && one.checkpoint.kind === kind && this.#stops(one, frame))
       .map(({ id }) => id);
   }
 
@@ -85,7 +86,7 @@ export class Breakpoints {
       if (++one.hits < Number(one.hitCondition?.replace(">=", "") ?? 0)) return false;
       if (one.logMessage) this.say(logLine(one.logMessage, frame));
     } catch (thrown) {
-      this.say(`the breakpoint at line ${one.checkpoint!.line}: ${messageOf(thrown)}`);
+      this.say(`the breakpoint at line ${one.checkpoint?.line ?? one.line}: ${messageOf(thrown)}`);
     }
     return !one.logMessage;
   }

@@ -17,7 +17,7 @@ export async function serveDebugger(channel: Channel): Promise<void> {
     const head = { type: "response", request_seq: typeof request.seq === "number" ? request.seq : 0, command };
     const handler = own(REQUESTS, command);
     const given = request.arguments ?? {};
-    const after = [] as (() => void)[];
+    const after: (() => void)[] = [];
     try {
       if (fault !== undefined) throw problem("bad-message", fault);
       if (request.type !== "request" || !isObject(given)) throw problem("bad-message", "the message is not a request");

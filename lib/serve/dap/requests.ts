@@ -1,10 +1,20 @@
 /** The requests of the Debug Adapter Protocol. Each gives the body of its response, or throws. */
-import { positionOf, problem } from "../../core/diagnostic.ts";
+import { problem } from "../../core/diagnostic.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { basename } from "../../core/path.ts";
 import type { Frame } from "../../run/pause.ts";
-import { type Arguments, param, type Parameters, readArguments } from "../arguments.ts";
-import { LAUNCH, prepare } from "./launch.ts";
+import {
+  anyObject,
+  type Decoded,
+  type Fields,
+  integerFrom,
+  listOf,
+  optional,
+  required,
+  string,
+} from "../../core/shape/mod.ts";
+import { readArguments } from "../arguments.ts";
+import { prepare, readLaunch } from "./launch.ts";
+import { Places } from "./places.ts";
 import { type Session, THREAD } from "./session.ts";
 import { type Motion, MOTIONS } from "./stepper.ts";
 
@@ -12,17 +22,32 @@ type Body = object | void;
 /** `then` is called once the response has been sent, since clients expect events to follow it. */
 type Handler = (given: JsonObject, session: Session, then: (act: () => void) => void) => Body | Promise<Body>;
 
-const TEXT = param.text("");
-const COUNT = param.integer("", 0);
-const OBJECT = param.object("");
-const { optional, list } = param;
+const COUNT = integerFrom(0);
 
-/** Editors add keys of their own, so those that are not asked for are passed over. */
-function read<P extends Parameters>(parameters: P, given: JsonObject): Arguments<P> {
-  return readArguments(
-    parameters,
-    Object.fromEntries(Object.entries(given).filter(([key]) => Object.hasOwn(parameters, key))),
-  );
+/** The arguments that we read of each request. Editors add others, which are passed over. */
+const ARGUMENTS = {
+  setBreakpoints: { source: required(anyObject, ""), breakpoints: optional(listOf(anyObject), "") },
+  source: { path: required(string, "") },
+  breakpoint: {
+    line: required(COUNT, ""),
+    condition: optional(string, ""),
+    hitCondition: optional(string, ""),
+    logMessage: optional(string, ""),
+  },
+  setExceptionBreakpoints: { filters: required(listOf(string), "") },
+  stackTrace: { startFrame: optional(COUNT, ""), levels: optional(COUNT, "") },
+  scopes: { frameId: required(COUNT, "") },
+  variables: {
+    variablesReference: required(COUNT, ""),
+    filter: optional(string, ""),
+    start: optional(COUNT, ""),
+    count: optional(COUNT, ""),
+  },
+  evaluate: { expression: required(string, ""), frameId: optional(COUNT, ""), context: optional(string, "") },
+};
+
+function read<F extends Fields>(fields: F, given: JsonObject): Decoded<F> {
+  return readArguments(fields, given, { ignored: /^/ });
 }
 
 function framesOf({ stepper }: Session): Frame[] {
@@ -40,14 +65,17 @@ function frameAt(session: Session, id: number = 1): Frame {
 function moving(motion: Motion): Handler {
   return (_, session, then) => {
     framesOf(session);
-    then(() => (session.variables.forget(), session.stepper.resume(motion)));
+    then(() => {
+      session.variables.forget();
+      session.stepper.resume(motion);
+    });
     return { allThreadsContinued: true };
   };
 }
 
 export const REQUESTS: Record<string, Handler> = {
   initialize(given, session, then) {
-    session.first = { line: given.linesStartAt1 === false ? 0 : 1, column: given.columnsStartAt1 === false ? 0 : 1 };
+    session.places = new Places(given);
     then(() => session.emit("initialized"));
     return {
       supportsConfigurationDoneRequest: true,
@@ -63,7 +91,7 @@ export const REQUESTS: Record<string, Handler> = {
 
   async launch(given, session, then) {
     if (session.launched) throw problem("bad-launch", "this session has been launched already");
-    const launch = read(LAUNCH, given);
+    const launch = readLaunch(given);
     session.launched = { launch, open: await prepare(launch) };
     if (given.noDebug === true) session.stepper.detach();
     then(() => session.startIfReady());
@@ -74,63 +102,52 @@ export const REQUESTS: Record<string, Handler> = {
     then(() => session.startIfReady());
   },
 
-  async setBreakpoints(given, { breakpoints, first }) {
-    const { source, breakpoints: asked = [] } = read({ source: OBJECT, breakpoints: optional(list(OBJECT)) }, given);
-    const keys = { line: COUNT, condition: optional(TEXT), hitCondition: optional(TEXT), logMessage: optional(TEXT) };
-    const wanted = asked.map((one) => read(keys, one)).map((one) => ({ ...one, line: one.line + 1 - first.line }));
-    const made = await breakpoints.set(read({ path: TEXT }, source).path, wanted);
+  async setBreakpoints(given, { breakpoints, places }) {
+    const { source, breakpoints: asked = [] } = read(ARGUMENTS.setBreakpoints, given);
+    const path = places.ourPath(read(ARGUMENTS.source, source).path);
+    const wanted = asked.map((one) => read(ARGUMENTS.breakpoint, one));
+    const made = await breakpoints.set(path, wanted.map((one) => ({ ...one, line: places.ourLine(one.line) })));
     return {
       breakpoints: made.map(({ id, checkpoint, line, message }) => (
-        { id, verified: checkpoint !== undefined, line: (checkpoint?.line ?? line) - 1 + first.line, message }
+        { id, verified: checkpoint !== undefined, line: places.clientLine(checkpoint?.line ?? line), message }
       )),
     };
   },
 
   setExceptionBreakpoints(given, session) {
-    session.stopsOnFailure = read({ filters: list(TEXT) }, given).filters.includes("failed");
+    session.stopsOnFailure = read(ARGUMENTS.setExceptionBreakpoints, given).filters.includes("failed");
   },
 
   threads: () => ({ threads: [{ id: THREAD, name: "run" }] }),
 
   stackTrace(given, session) {
-    const { startFrame = 0, levels } = read({ startFrame: optional(COUNT), levels: optional(COUNT) }, given);
-    const stackFrames = framesOf(session).map(({ name, span }, index) => {
-      const { file, line = 0, column = 0 } = span ? positionOf(span) : {} as Partial<ReturnType<typeof positionOf>>;
-      const source = file &&
-        { name: basename(file), path: Deno.build.os === "windows" ? file.replaceAll("/", "\\") : file };
-      const { first } = session;
-      return {
-        id: index + 1,
-        name,
-        source,
-        line: line && line - 1 + first.line,
-        column: column && column - 1 + first.column,
-      };
-    });
+    const { startFrame = 0, levels } = read(ARGUMENTS.stackTrace, given);
+    const frames = framesOf(session).map(({ name, span }, index) => ({
+      id: index + 1,
+      name,
+      ...session.places.of(span),
+    }));
     return {
-      stackFrames: stackFrames.slice(startFrame, levels ? startFrame + levels : undefined),
-      totalFrames: stackFrames.length,
+      stackFrames: frames.slice(startFrame, levels ? startFrame + levels : undefined),
+      totalFrames: frames.length,
     };
   },
 
-  scopes: (given, session) => ({
-    scopes: Object.entries(frameAt(session, read({ frameId: COUNT }, given).frameId).scopes()).flatMap((
-      [name, value],
-    ) => value === undefined ? [] : [{ name, variablesReference: session.variables.scope(value), expensive: false }]),
-  }),
+  scopes(given, session) {
+    const frame = frameAt(session, read(ARGUMENTS.scopes, given).frameId);
+    const scopes = Object.entries(frame.scopes()).flatMap(([name, value]) =>
+      value === undefined ? [] : [{ name, variablesReference: session.variables.scope(value), expensive: false }]
+    );
+    return { scopes };
+  },
 
   variables(given, { variables }) {
-    const keys = { variablesReference: COUNT, filter: optional(TEXT), start: optional(COUNT), count: optional(COUNT) };
-    const { variablesReference, filter, start, count } = read(keys, given);
+    const { variablesReference, filter, start, count } = read(ARGUMENTS.variables, given);
     return { variables: variables.partsOf(variablesReference, filter, start, count) };
   },
 
   evaluate(given, session) {
-    const { expression, frameId, context } = read({
-      expression: TEXT,
-      frameId: optional(COUNT),
-      context: optional(TEXT),
-    }, given);
+    const { expression, frameId, context } = read(ARGUMENTS.evaluate, given);
     const found = frameAt(session, frameId).evaluate(expression.trim());
     if (found === undefined) throw problem("no-value", `${expression} has no value here`);
     const { value, ...shown } = session.variables.show(found);

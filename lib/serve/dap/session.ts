@@ -5,10 +5,10 @@ import { runReporter } from "../../report/terminal/run.ts";
 import type { RunEvent } from "../../run/events.ts";
 import { EXIT_CODES } from "../../run/outcome.ts";
 import { explainError } from "../explain.ts";
-import type { Runnable } from "../runnable.ts";
 import { screenInto } from "../screen.ts";
 import { Breakpoints } from "./breakpoints.ts";
-import type { Launch } from "./launch.ts";
+import type { Launch, Opener } from "./launch.ts";
+import { Places } from "./places.ts";
 import { Stepper } from "./stepper.ts";
 import { Variables } from "./variables.ts";
 
@@ -22,18 +22,18 @@ export class Session {
     this.breakpoints,
     (stop) => this.emit("stopped", { ...stop, threadId: THREAD, allThreadsStopped: true }),
   );
-  /** What the client counts lines and columns from. */
-  first = { line: 1, column: 1 };
+  places = new Places();
   stopsOnFailure = false;
   isConfigured = false;
-  launched?: { launch: Launch; open(chosen?: string): Runnable | Promise<Runnable> };
+  launched?: { launch: Launch; open: Opener };
   #interrupt = new AbortController();
   #running?: Promise<void>;
 
   constructor(readonly emit: (event: string, body?: object) => void) {}
 
   startIfReady(): void {
-    if (this.launched && this.isConfigured && !this.#interrupt.signal.aborted) this.#running ??= this.#run();
+    if (!this.launched || !this.isConfigured || this.#interrupt.signal.aborted) return;
+    this.#running ??= this.#run(this.launched.launch, this.launched.open);
   }
 
   /** Interrupts the run, and resolves when its cleanup is done. */
@@ -41,7 +41,8 @@ export class Session {
     this.#interrupt.abort();
     this.stepper.detach();
     if (!this.#running) this.emit("terminated");
-    await (this.#running ??= Promise.resolve());
+    this.#running ??= Promise.resolve();
+    await this.#running;
   }
 
   #watch(event: RunEvent): void {
@@ -54,9 +55,8 @@ export class Session {
     }
   }
 
-  async #run(): Promise<void> {
+  async #run(launch: Launch, open: Opener): Promise<void> {
     const { stepper, screen } = this;
-    const { launch, open } = this.launched!;
     let exitCode = 2;
     try {
       const runnable = await open(launch.spec && this.breakpoints.firstWorkflowIn(launch.spec));
@@ -77,7 +77,7 @@ export class Session {
     } catch (thrown) {
       this.emit("output", { category: "stderr", output: `${explainError(thrown)}\n` });
     }
-    await stepper.free();
+    await stepper.untilReleased();
     this.emit("exited", { exitCode });
     this.emit("terminated");
   }

@@ -30,17 +30,17 @@ export class Stepper implements Debugger {
 
   /** Innermost first. Absent while the run is going. */
   get frames(): Frame[] | undefined {
-    return this.#held && this.#last!.stack.toReversed();
+    return this.#held && this.#last?.stack.toReversed();
   }
 
   async pause(point: PausePoint): Promise<void> {
-    await this.free();
+    await this.untilReleased();
     if (this.#detached) return;
     this.#last = point;
     const hitBreakpointIds = this.breakpoints.hit(point);
     if (hitBreakpointIds.length > 0) this.stop({ reason: "breakpoint", hitBreakpointIds });
-    else if (point.stack.length <= (this.#goal?.depth ?? 0)) this.stop({ reason: this.#goal!.reason });
-    await this.free();
+    else if (this.#goal && point.stack.length <= this.#goal.depth) this.stop({ reason: this.#goal.reason });
+    await this.untilReleased();
   }
 
   /**
@@ -68,13 +68,13 @@ export class Stepper implements Debugger {
   }
 
   /** Resolves when the run is not held. */
-  async free(): Promise<void> {
+  async untilReleased(): Promise<void> {
     while (this.#held) await this.#held.promise;
   }
 
   /** The run's way to the network. */
   readonly send: Send = async (request, context) => {
-    await this.free();
-    return await send(request, context).finally(() => this.free());
+    await this.untilReleased();
+    return await send(request, context).finally(() => this.untilReleased());
   };
 }

@@ -1,14 +1,15 @@
 /** The ACL agent loop as MCP tools, under A3S Test's names. */
 import { resolve } from "../../core/path.ts";
+import { anyObject, boolean, integerFrom, listOf, oneOf, optional, required, string } from "../../core/shape/mod.ts";
 import type { Reply } from "../../suites/acl/agent/reply.ts";
 import type { Sessions } from "../../suites/acl/agent/sessions.ts";
 import { ACTION } from "../../suites/acl/suite/action.ts";
 import { actionFromJson } from "../../suites/acl/suite/write.ts";
 import { inside } from "./confine.ts";
-import { type Content, jsonResult, type Offer, param, type Tool, toolFor, type ToolResult } from "./offer.ts";
+import { type Content, jsonResult, type Offer, type Tool, toolFor, type ToolResult } from "./offer.ts";
 
 const tool = toolFor<Sessions>();
-const session = param.text("the session's name: 1 to 48 letters, digits, _ or -");
+const session = required(string, "the session's name: 1 to 48 letters, digits, _ or -");
 
 /** A screenshot comes as an image too. The suggested command is for a shell, so it is left out. */
 function resultOf({ next: _, ...reply }: Reply): ToolResult {
@@ -28,12 +29,12 @@ const TOOLS: Record<string, Tool<Sessions>> = {
     effect: "acts",
     parameters: {
       session,
-      url: param.text("the page to open"),
-      goal: param.text("what the session is for"),
-      success_criteria: param.list(param.text("what shows that it succeeded")),
-      allow_origins: param.optional(param.list(param.text("other origins that the browser may visit"))),
-      allow_domains: param.optional(param.list(param.text("hosts that pages may load from, but not go to"))),
-      surface: param.optional(param.choice(["web"], "only the web is supported")),
+      url: required(string, "the page to open"),
+      goal: required(string, "what the session is for"),
+      success_criteria: required(listOf(string), "what shows that it succeeded"),
+      allow_origins: optional(listOf(string), "other origins that the browser may visit"),
+      allow_domains: optional(listOf(string), "hosts that pages may load from, but not go to"),
+      surface: optional(oneOf(["web"]), "only the web is supported"),
     },
     async call(
       { session, url, goal, success_criteria: success, allow_origins = [], allow_domains = [] },
@@ -46,7 +47,7 @@ const TOOLS: Record<string, Tool<Sessions>> = {
   }),
   test_observe: tool({
     description: "Read the page's accessibility tree. Its refs, such as @e3, are good for the next action only.",
-    parameters: { session, interactive: param.optional(param.boolean("list only controls and headings")) },
+    parameters: { session, interactive: optional(boolean, "list only controls and headings") },
     call: ({ session, interactive = false }, sessions, { signal }) =>
       sessions.ask(session, { kind: "observe", interactive }, signal).then(resultOf),
   }),
@@ -56,8 +57,8 @@ const TOOLS: Record<string, Tool<Sessions>> = {
     effect: "acts",
     parameters: {
       session,
-      action: param.object("the action; test_schema describes them all"),
-      observation_id: param.optional(param.integer("the latest observation, if the action has a ref", 1)),
+      action: required(anyObject, "the action; test_schema describes them all"),
+      observation_id: optional(integerFrom(1), "the latest observation, if the action has a ref"),
     },
     call: ({ session, action, observation_id: observation }, sessions, { signal }) =>
       sessions.ask(session, { kind: "act", action: actionFromJson(JSON.stringify(action)), observation }, signal).then(
@@ -69,9 +70,9 @@ const TOOLS: Record<string, Tool<Sessions>> = {
     effect: "writes",
     parameters: {
       session,
-      status: param.choice(["passed", "failed"], "the verdict"),
-      summary: param.text("what was seen"),
-      save: param.optional(param.text("a new .acl file in the workspace, for the actions that worked")),
+      status: required(oneOf(["passed", "failed"]), "the verdict"),
+      summary: required(string, "what was seen"),
+      save: optional(string, "a new .acl file in the workspace, for the actions that worked"),
     },
     call({ session, ...verdict }, sessions) {
       const { root } = sessions.shared;

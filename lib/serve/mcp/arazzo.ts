@@ -3,13 +3,14 @@ import { exampleOf, factsOf, jsonSchema, loadSpec, type Spec } from "../../contr
 import { Problem, problem } from "../../core/diagnostic.ts";
 import { basename, displayPath, join, resolve } from "../../core/path.ts";
 import { diagnosticsText } from "../../core/place.ts";
+import { anyObject, boolean, optional, required, string } from "../../core/shape/mod.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { Run } from "../../run/run.ts";
 import { type Description, type ExecutionOptions, findDocuments, generateDocument } from "../../suites/arazzo/mod.ts";
 import { issuesOf, listWorkflows, loadDescription, resultOf, runWorkflow } from "../../suites/arazzo/mod.ts";
-import { showWorkflow, type SourceOptions, Sources, validateDocument } from "../../suites/arazzo/mod.ts";
+import { showWorkflow, type SourceOptions, Sources, validateDocument, workflowIn } from "../../suites/arazzo/mod.ts";
 import { confined, inside } from "./confine.ts";
-import { jsonResult, type Offer, param, toolFor } from "./offer.ts";
+import { jsonResult, type Offer, toolFor } from "./offer.ts";
 import { progressOf } from "./progress.ts";
 
 export interface ArazzoSettings {
@@ -24,8 +25,8 @@ export interface ArazzoSettings {
 
 const tool = toolFor<ArazzoSettings>();
 const WORKFLOW = {
-  workflow_id: param.text("A workflow's id."),
-  file: param.optional(param.text("Its document, as list_workflows names it, if several have that id.")),
+  workflow_id: required(string, "A workflow's id."),
+  file: optional(string, "Its document, as list_workflows names it, if several have that id."),
 };
 
 /** A document that does not load hides no other. */
@@ -91,16 +92,16 @@ const TOOLS = {
     parameters: WORKFLOW,
     async call({ workflow_id: id, file: wanted }, settings) {
       const { description, file } = await holderOf(settings, id, wanted);
-      return jsonResult(showWorkflow(description.workflows.get(id)!, file));
+      return jsonResult(showWorkflow(workflowIn(description, id), file));
     },
   }),
   run_workflow: tool({
     description: "Run a workflow and give its outputs.",
     parameters: {
       ...WORKFLOW,
-      inputs: param.optional(param.object("The workflow's inputs.")),
-      dry_run: param.optional(param.boolean("Give the requests instead of sending them.")),
-      parallel: param.optional(param.boolean("Start each step as soon as those that it needs have passed.")),
+      inputs: optional(anyObject, "The workflow's inputs."),
+      dry_run: optional(boolean, "Give the requests instead of sending them."),
+      parallel: optional(boolean, "Start each step as soon as those that it needs have passed."),
     },
     effect: "acts",
     async call({ workflow_id: id, file, inputs = {}, dry_run: dryRun, parallel }, settings, call) {
@@ -115,7 +116,7 @@ const TOOLS = {
   }),
   validate_spec: tool({
     description: "Check an Arazzo document and its sources.",
-    parameters: { file_path: param.text("The document's path.") },
+    parameters: { file_path: required(string, "The document's path.") },
     async call({ file_path: file }, settings) {
       const sources = new Sources(settings.sources);
       const { description, problems, valid } = await reading(settings, file, () => validateDocument(file, sources));
@@ -139,7 +140,7 @@ const TOOLS = {
     description:
       "Write Arazzo YAML that creates, reads, updates and deletes the resources of an OpenAPI description. " +
       "It saves nothing: put it beside that description.",
-    parameters: { file_path: param.text("The OpenAPI description's path.") },
+    parameters: { file_path: required(string, "The OpenAPI description's path.") },
     call: ({ file_path: file }, settings) =>
       reading(settings, file, () => {
         const { yaml, workflows, gaps } = generateDocument(loadSpec(file), `./${encodeURIComponent(basename(file))}`);
@@ -148,14 +149,14 @@ const TOOLS = {
   }),
   describe_openapi: tool({
     description: "List an OpenAPI description's endpoints, schemas and security schemes.",
-    parameters: { file_path: param.text("Its path.") },
+    parameters: { file_path: required(string, "Its path.") },
     call: ({ file_path: file }, settings) => reading(settings, file, () => jsonResult(describeSpec(loadSpec(file)))),
   }),
   generate_example: tool({
     description: "Make a value that fits a JSON Schema.",
     parameters: {
-      schema: param.object("The schema."),
-      field_name: param.optional(param.text("The name of the field that the value is for, as a hint.")),
+      schema: required(anyObject, "The schema."),
+      field_name: optional(string, "The name of the field that the value is for, as a hint."),
     },
     call: ({ schema, field_name }, settings) =>
       reading(settings, undefined, () => JSON.stringify(exampleOf(jsonSchema(schema), "full", field_name), null, 2)),

@@ -28,6 +28,9 @@ const allowed = new AsyncLocalStorage<readonly string[]>();
 
 /** Whatever `work` reads must lie in `folders`, however the file came to be named. */
 export function confined<T>(folders: readonly string[], work: () => T): T {
-  guardReads((path, span) => allowed.getStore() && inside(allowed.getStore()!, path, span));
+  guardReads((path, span) => {
+    const inForce = allowed.getStore();
+    return inForce && inside(inForce, path, span);
+  });
   return allowed.run(folders, work);
 }

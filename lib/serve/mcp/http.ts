@@ -1,11 +1,16 @@
-/** MCP over Streamable HTTP. It keeps no state: a session id only tells whose request a cancellation means. */
+/**
+ * MCP over Streamable HTTP. It keeps no state: a session id, which only the revisions with a handshake
+ * have, merely tells whose request a cancellation means.
+ */
 import { messageOf, problem } from "../../core/diagnostic.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { utf8 } from "../../core/text.ts";
 import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
 import { listen, urlHost } from "../listen.ts";
-import { CODES, PROTOCOL_VERSIONS } from "./methods.ts";
-import { failure, type McpServer } from "./server.ts";
+import { CODES, type Failure, failure } from "./errors.ts";
+import { checkHeaders, VERSION_HEADER } from "./headers.ts";
+import { HANDSHAKE_REVISIONS, STATELESS_REVISION, unsupportedRevision } from "./revisions.ts";
+import type { McpServer, Peer } from "./server.ts";
 
 const SESSION = "mcp-session-id";
 const EVENTS = "text/event-stream";
@@ -20,10 +25,26 @@ async function bodyOf(request: Request): Promise<string | undefined> {
   let text = "";
   let size = 0;
   for await (const chunk of request.body ?? []) {
-    if ((size += chunk.length) > limit("MESSAGE_BYTES")) return undefined;
+    size += chunk.length;
+    if (size > limit("MESSAGE_BYTES")) return undefined;
     text += decoder.decode(chunk, { stream: true });
   }
   return text + decoder.decode();
+}
+
+/** The stateless revision gives some errors an HTTP status of their own. */
+const ERROR_STATUSES = new Map([
+  [CODES.method, 404],
+  [CODES.params, 400],
+  [CODES.headerMismatch, 400],
+  [CODES.unsupportedVersion, 400],
+]);
+
+function statusOf(answer: object, isStateless: boolean): number {
+  const { id, error } = answer as Partial<Failure>;
+  if (!error) return 200;
+  if (id === null || error.code === CODES.headerMismatch) return 400;
+  return (isStateless && ERROR_STATUSES.get(error.code)) || 200;
 }
 
 /**
@@ -32,33 +53,42 @@ async function bodyOf(request: Request): Promise<string | undefined> {
  */
 function exchange(server: McpServer, text: string, request: Request): Promise<Response> {
   const { promise, resolve } = Promise.withResolvers<Response>();
-  const gone = new AbortController();
-  const session = request.headers.get(SESSION);
-  const headers = { [SESSION]: session ?? crypto.randomUUID() };
+  const hungUp = new AbortController();
+  const version = request.headers.get(VERSION_HEADER);
+  const isStateless = version !== null && !HANDSHAKE_REVISIONS.includes(version);
+  const session = isStateless ? crypto.randomUUID() : request.headers.get(SESSION);
+  const headers: Record<string, string> = isStateless ? {} : { [SESSION]: session ?? crypto.randomUUID() };
   const takesEvents = request.headers.get("accept")?.includes(EVENTS);
   let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
   const write = (piece: string): void => {
     if (!stream) {
-      const body = new ReadableStream({ start: (opened) => void (stream = opened), cancel: () => gone.abort() });
-      resolve(
-        new Response(body, { headers: { ...headers, "content-type": takesEvents ? EVENTS : "application/json" } }),
-      );
+      const body = new ReadableStream({ start: (opened) => void (stream = opened), cancel: () => hungUp.abort() });
+      const streaming = { "content-type": takesEvents ? EVENTS : "application/json", "x-accel-buffering": "no" };
+      resolve(new Response(body, { headers: { ...headers, ...streaming } }));
     }
-    if (!gone.signal.aborted) stream!.enqueue(utf8(piece));
+    if (!hungUp.signal.aborted) stream?.enqueue(utf8(piece));
   };
   const send = (message: object): void =>
     write(takesEvents ? `event: message\ndata: ${JSON.stringify(message)}\n\n` : JSON.stringify(message));
   // A blank line means nothing in either form.
   const heartbeat = setInterval(() => write("\n"), HEARTBEAT_MS);
-  server.receive(text, { id: session ?? "", signal: gone.signal, notify: takesEvents ? send : undefined }).then(
-    (answer) => {
-      clearInterval(heartbeat);
-      if (stream && answer) send(answer);
-      if (stream) return gone.signal.aborted || stream.close();
-      const status = !answer ? 202 : "id" in answer && answer.id === null ? 400 : 200;
-      resolve(answer ? Response.json(answer, { status, headers }) : new Response(null, { status }));
+  const peer: Peer = {
+    id: session ?? "",
+    signal: hungUp.signal,
+    notify: takesEvents ? send : undefined,
+    admit(method, params) {
+      if (isStateless && version !== STATELESS_REVISION) throw unsupportedRevision(version);
+      checkHeaders(request.headers, method, params);
     },
-  );
+  };
+  server.receive(text, peer).then((answer) => {
+    clearInterval(heartbeat);
+    if (stream) {
+      if (answer) send(answer);
+      if (!hungUp.signal.aborted) stream.close();
+    } else if (answer) resolve(Response.json(answer, { status: statusOf(answer, isStateless), headers }));
+    else resolve(new Response(null, { status: 202 }));
+  });
   return promise;
 }
 
@@ -66,10 +96,6 @@ async function answer(server: McpServer, request: Request): Promise<Response> {
   if (request.method !== "POST") return refusal(405, "send JSON-RPC messages with POST", { allow: "POST" });
   if (!/^application\/json\b/i.test(request.headers.get("content-type") ?? "")) {
     return refusal(415, "the Content-Type must be application/json");
-  }
-  const version = request.headers.get("mcp-protocol-version");
-  if (version && !PROTOCOL_VERSIONS.includes(version)) {
-    return refusal(400, `unsupported protocol version ${version}; supported: ${PROTOCOL_VERSIONS.join(", ")}`);
   }
   const text = await bodyOf(request);
   if (text === undefined) return refusal(413, overLimit("MESSAGE_BYTES", "the message").message);

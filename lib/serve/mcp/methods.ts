@@ -4,18 +4,17 @@ import { limit, overLimit } from "../../core/limits.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { percentDecode, shorten } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
+import { argumentsSchema, readArguments } from "../arguments.ts";
 import { explainError } from "../explain.ts";
-import { type Call, type Offer, readArguments, type Resource, type Tool, type ToolResult } from "./offer.ts";
+import { CODES, RpcError } from "./errors.ts";
+import type { Invocation, Offer, Resource, Tool, ToolResult } from "./offer.ts";
+import { HANDSHAKE_REVISIONS, META, REVISIONS } from "./revisions.ts";
 
-/** Newest first. */
-export const PROTOCOL_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
-
-export const CODES = { parse: -32700, request: -32600, method: -32601, params: -32602, internal: -32603, gone: -32002 };
-
-export class RpcError extends Error {
-  constructor(readonly code: number, message: string) {
-    super(message);
-  }
+/** What a method knows of its request, besides the parameters. */
+export interface RpcRequest extends Invocation {
+  id: Json;
+  isStateless: boolean;
+  notify(method: string, params: object): void;
 }
 
 function bounded(text: string): string {
@@ -33,20 +32,21 @@ function named<T>(table: Record<string, T> | undefined, noun: string, name: Json
   return found;
 }
 
-function argumentsOf({ arguments: given }: JsonObject): JsonObject {
-  if (isObject(given ??= {})) return given;
+function argumentsOf(params: JsonObject): JsonObject {
+  const given = params.arguments ?? {};
+  if (isObject(given)) return given;
   throw new RpcError(CODES.params, "arguments must be an object");
 }
 
-/** Does `work` in a new context. `fit` makes text ready to leave; what `work` throws goes to `failed` as such text. */
-async function within<T>(
+/** Does `work` in a new context. `outgoing` hides secrets in a text and cuts it; an error goes through it to `failed`. */
+async function inContext<T>(
   offer: Offer,
-  work: (context: unknown, fit: (text: string) => string) => Promise<T>,
+  work: (context: unknown, outgoing: (text: string) => string) => Promise<T>,
   failed: (text: string) => T,
 ): Promise<T> {
   const context = offer.context();
-  const fit = (text: string): string => bounded(offer.hide?.(text, context) ?? text);
-  return await work(context, fit).catch((thrown) => failed(fit(explainError(thrown))));
+  const outgoing = (text: string): string => bounded(offer.hide?.(text, context) ?? text);
+  return await work(context, outgoing).catch((thrown) => failed(outgoing(explainError(thrown))));
 }
 
 function refusing(code: number): (text: string) => never {
@@ -56,25 +56,17 @@ function refusing(code: number): (text: string) => never {
 }
 
 function describeTool([name, { description, parameters, effect }]: [string, Tool]): object {
-  const entries = Object.entries(parameters);
-  const required = entries.filter(([, { required }]) => required).map(([key]) => key);
-  const properties = Object.fromEntries(entries.map(([key, { schema }]) => [key, schema]));
-  const inputSchema = {
-    type: "object",
-    properties,
-    ...required.length > 0 && { required },
-    additionalProperties: false,
-  };
+  const inputSchema = argumentsSchema(parameters);
   return { name, description, inputSchema, annotations: { readOnlyHint: !effect, openWorldHint: effect === "acts" } };
 }
 
-function callTool(offer: Offer, params: JsonObject, call: Call): Promise<ToolResult> {
+function callTool(offer: Offer, params: JsonObject, call: Invocation): Promise<ToolResult> {
   const tool = named(offer.tools, "tool", params.name);
   const given = argumentsOf(params);
-  return within<ToolResult>(offer, async (context, fit) => {
+  return inContext<ToolResult>(offer, async (context, outgoing) => {
     const answer = await tool.call(readArguments(tool.parameters, given), context, call);
     const result: ToolResult = typeof answer === "string" ? { content: [{ type: "text", text: answer }] } : answer;
-    const content = result.content.map((item) => item.type === "text" ? { ...item, text: fit(item.text) } : item);
+    const content = result.content.map((item) => item.type === "text" ? { ...item, text: outgoing(item.text) } : item);
     // Structured content repeats the text, so it must not bring back what was cut or hidden there.
     const isWhole = JSON.stringify(content) === JSON.stringify(result.content);
     return { ...result, content, structuredContent: isWhole ? result.structuredContent : undefined };
@@ -89,44 +81,64 @@ function listResources(offer: Offer, key: "uri" | "uriTemplate"): object[] {
     .map(([uri, one]) => ({ [key]: uri, name: one.name, description: one.description, mimeType: mimeTypeOf(one) }));
 }
 
-function readResource(offer: Offer, { uri }: JsonObject): Promise<object> {
+function readResource(offer: Offer, { uri }: JsonObject, { isStateless }: RpcRequest): Promise<object> {
+  const notFound = isStateless ? CODES.params : CODES.noResource;
   if (typeof uri !== "string") throw new RpcError(CODES.params, "uri must be a string");
   for (const [pattern, resource] of Object.entries(offer.resources ?? {})) {
     const start = pattern.split("{")[0];
     if (start === pattern ? uri !== pattern : !uri.startsWith(start)) continue;
     const variable = percentDecode(uri.slice(start.length));
-    return within(offer, async (context, fit) => ({
-      contents: [{ uri, mimeType: mimeTypeOf(resource), text: fit(await resource.read(variable, context)) }],
-    }), refusing(CODES.gone));
+    return inContext(offer, async (context, outgoing) => ({
+      contents: [{ uri, mimeType: mimeTypeOf(resource), text: outgoing(await resource.read(variable, context)) }],
+    }), refusing(notFound));
   }
-  throw new RpcError(CODES.gone, `resource not found: ${uri}`);
+  throw new RpcError(notFound, `resource not found: ${uri}`);
 }
 
-function getPrompt(offer: Offer, params: JsonObject, call: Call): Promise<object> {
+function getPrompt(offer: Offer, params: JsonObject, call: Invocation): Promise<object> {
   const prompt = named(offer.prompts, "prompt", params.name);
   const given = argumentsOf(params);
-  return within(offer, async (context, fit) => {
+  return inContext(offer, async (context, outgoing) => {
     const args = readArguments(prompt.parameters, given) as Record<string, string>;
-    const content = { type: "text", text: fit(await prompt.text(args, context, call)) };
+    const content = { type: "text", text: outgoing(await prompt.text(args, context, call)) };
     return { description: prompt.description, messages: [{ role: "user", content }] };
   }, refusing(CODES.params));
 }
 
 function complete(offer: Offer, { ref, argument }: JsonObject): Promise<object> {
   if (!isObject(ref) || !isObject(argument)) throw new RpcError(CODES.params, "ref and argument must be objects");
-  return within(offer, async (context) => {
+  return inContext(offer, async (context) => {
     const all = await own(offer.resources, String(ref.uri))?.values?.(context) ?? [];
     const values = all.filter((value) => value.toLowerCase().startsWith(String(argument.value).toLowerCase()));
     return { completion: { values: values.slice(0, 100), total: values.length, hasMore: values.length > 100 } };
   }, refusing(CODES.params));
 }
 
-export const METHODS: Record<string, (offer: Offer, params: JsonObject, call: Call) => object | Promise<object>> = {
-  initialize: ({ name, instructions, resources, prompts }, { protocolVersion }) => ({
-    protocolVersion: PROTOCOL_VERSIONS.find((known) => known === protocolVersion) ?? PROTOCOL_VERSIONS[0],
-    capabilities: { tools: {}, ...resources && { resources: {}, completions: {} }, ...prompts && { prompts: {} } },
-    serverInfo: { name, version: VERSION },
-    instructions,
+function capabilitiesOf({ resources, prompts }: Offer): object {
+  return { tools: {}, ...resources && { resources: {}, completions: {} }, ...prompts && { prompts: {} } };
+}
+
+/** This server announces no changes, so it agrees to none of the notifications asked for, and ends the subscription. */
+function listen(_offer: Offer, _params: JsonObject, { id, notify }: RpcRequest): object {
+  const _meta = { [META.subscription]: id };
+  notify("notifications/subscriptions/acknowledged", { _meta, notifications: {} });
+  return { _meta };
+}
+
+type Method = (offer: Offer, params: JsonObject, request: RpcRequest) => object | Promise<object>;
+
+export const METHODS: Record<string, Method> = {
+  "server/discover": (offer) => ({
+    supportedVersions: REVISIONS,
+    capabilities: capabilitiesOf(offer),
+    instructions: offer.instructions,
+  }),
+  "subscriptions/listen": listen,
+  initialize: (offer, { protocolVersion }) => ({
+    protocolVersion: HANDSHAKE_REVISIONS.find((known) => known === protocolVersion) ?? HANDSHAKE_REVISIONS[0],
+    capabilities: capabilitiesOf(offer),
+    serverInfo: { name: offer.name, version: VERSION },
+    instructions: offer.instructions,
   }),
   ping: () => ({}),
   "tools/list": (offer) => {
@@ -142,7 +154,7 @@ export const METHODS: Record<string, (offer: Offer, params: JsonObject, call: Ca
       name,
       description,
       arguments: Object.entries(parameters)
-        .map(([name, { schema, required }]) => ({ name, description: schema.description, required })),
+        .map(([name, { doc, required }]) => ({ name, description: doc, required })),
     })),
   }),
   "prompts/get": getPrompt,

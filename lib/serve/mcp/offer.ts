@@ -1,9 +1,8 @@
 /** What an MCP server offers: tools, resources and prompts, each a table of small entries. */
-import type { Arguments, Parameter, Parameters } from "../arguments.ts";
+import type { Decoded, Field, Fields } from "../../core/shape/mod.ts";
 
-export * from "../arguments.ts";
-
-export interface Call {
+/** One request of a client, while it is being answered. */
+export interface Invocation {
   /** Aborts when the client cancels the call or leaves. The server waits for the call to end, so clean up first. */
   signal: AbortSignal;
   /** Reaches the client if it asked for progress. */
@@ -27,17 +26,17 @@ export function jsonResult(value: object, isError: boolean = false): ToolResult 
 type Eventually<T> = T | Promise<T>;
 
 /** `C` is what the server makes for each call, such as an open project. */
-export interface Tool<C = unknown, P extends Parameters = Parameters> {
+export interface Tool<C = unknown, P extends Fields = Fields> {
   description: string;
   parameters: P;
   /** `writes` adds files; `acts` reaches other systems. Without either, clients are told that it only reads. */
   effect?: "writes" | "acts";
   /** A `Problem` that it throws becomes a tool error. */
-  call(args: Arguments<P>, context: C, call: Call): Eventually<string | ToolResult>;
+  call(args: Decoded<P>, context: C, call: Invocation): Eventually<string | ToolResult>;
 }
 
 /** `const tool = toolFor<Context>()` gives a function that declares tools and infers their arguments. */
-export function toolFor<C>(): <P extends Parameters>(tool: Tool<C, P>) => Tool<C> {
+export function toolFor<C>(): <P extends Fields>(tool: Tool<C, P>) => Tool<C> {
   return (tool) => tool as Tool<C>;
 }
 
@@ -54,8 +53,8 @@ export interface Resource<C = unknown> {
 
 export interface Prompt<C = unknown> {
   description: string;
-  parameters: Record<string, Parameter<string | undefined>>;
-  text(args: Record<string, string>, context: C, call: Call): Eventually<string>;
+  parameters: Record<string, Field<string, boolean>>;
+  text(args: Record<string, string>, context: C, call: Invocation): Eventually<string>;
 }
 
 export interface Offer<C = unknown> {

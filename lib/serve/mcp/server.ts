@@ -2,8 +2,10 @@
 import { messageOf } from "../../core/diagnostic.ts";
 import { isNumber, isObject, type Json, type JsonObject, own, parseJson } from "../../core/json.ts";
 import { explainError } from "../explain.ts";
-import { CODES, METHODS, RpcError } from "./methods.ts";
+import { CODES, failure, RpcError } from "./errors.ts";
+import { METHODS } from "./methods.ts";
 import type { Offer } from "./offer.ts";
+import { isStateless, metaOf, statelessResult } from "./revisions.ts";
 
 /** The client that a message came from. */
 export interface Peer {
@@ -12,6 +14,8 @@ export interface Peer {
   /** Aborts when nobody is left to read the answer. */
   signal?: AbortSignal;
   notify?(message: object): void;
+  /** Throws an `RpcError` to refuse a request for the way in which it came. */
+  admit?(method: string, params: JsonObject): void;
 }
 
 export interface LogEntry {
@@ -21,10 +25,6 @@ export interface LogEntry {
   name?: Json;
   durationMs: number;
   outcome: "ok" | "error" | "cancelled";
-}
-
-export function failure(id: Json, code: number, message: string): object {
-  return { jsonrpc: "2.0", id, error: { code, message } };
 }
 
 export class McpServer {
@@ -61,10 +61,10 @@ export class McpServer {
     }
     const keyOf = (requestId: Json): string => JSON.stringify([peer.id, requestId]);
     if (id === null) {
-      const cancelled = method === "notifications/cancelled" && isObject(params) && keyOf(params.requestId);
-      return void this.#running.get(cancelled || "")?.controller.abort();
+      const isCancellation = method === "notifications/cancelled" && isObject(params);
+      if (isCancellation) this.#running.get(keyOf(params.requestId))?.controller.abort();
+      return undefined;
     }
-    if (!own(METHODS, method)) return failure(id, CODES.method, `method not found: ${method}`);
     if (params !== null && !isObject(params)) return failure(id, CODES.params, "params must be an object");
     // Clients without a session share a peer, so two of them may use one id at once.
     const key = this.#running.has(keyOf(id)) ? crypto.randomUUID() : keyOf(id);
@@ -77,28 +77,41 @@ export class McpServer {
 
   async #call(id: Json, method: string, params: JsonObject, signal: AbortSignal, peer: Peer) {
     const started = Date.now();
-    const progressToken = isObject(params._meta) ? params._meta.progressToken : undefined;
-    let count = 0;
-    let failed = true;
-    const progress = (message: string): void => {
-      if (progressToken === undefined || signal.aborted) return;
-      const params = { progressToken, progress: ++count, message };
-      peer.notify?.({ jsonrpc: "2.0", method: "notifications/progress", params });
-    };
     let answer: object;
+    let hasFailed = true;
     try {
-      const result = await METHODS[method](this.offer, params, { signal, progress });
+      const result = await this.#resultOf(id, method, params, signal, peer);
       answer = { jsonrpc: "2.0", id, result };
-      failed = "isError" in result && result.isError === true;
+      hasFailed = "isError" in result && result.isError === true;
     } catch (thrown) {
-      const isOurs = thrown instanceof RpcError;
-      answer = failure(id, isOurs ? thrown.code : CODES.internal, isOurs ? thrown.message : explainError(thrown));
+      answer = thrown instanceof RpcError
+        ? failure(id, thrown.code, thrown.message, thrown.data)
+        : failure(id, CODES.internal, explainError(thrown));
     }
-    const [time, outcome] = [
-      new Date(started).toISOString(),
-      signal.aborted ? "cancelled" : failed ? "error" : "ok",
-    ] as const;
-    this.log?.({ time, method, name: params.name ?? params.uri, durationMs: Date.now() - started, outcome });
+    this.log?.({
+      time: new Date(started).toISOString(),
+      method,
+      name: params.name ?? params.uri,
+      durationMs: Date.now() - started,
+      outcome: signal.aborted ? "cancelled" : hasFailed ? "error" : "ok",
+    });
     return signal.aborted ? undefined : answer;
+  }
+
+  async #resultOf(id: Json, method: string, params: JsonObject, signal: AbortSignal, peer: Peer): Promise<object> {
+    peer.admit?.(method, params);
+    const stateless = isStateless(method, params);
+    const answer = own(METHODS, method);
+    if (!answer) throw new RpcError(CODES.method, `method not found: ${method}`);
+    const notify = (method: string, params: object): void => {
+      if (!signal.aborted) peer.notify?.({ jsonrpc: "2.0", method, params });
+    };
+    const { progressToken } = metaOf(params);
+    let count = 0;
+    const progress = (message: string): void => {
+      if (progressToken !== undefined) notify("notifications/progress", { progressToken, progress: ++count, message });
+    };
+    const result = await answer(this.offer, params, { id, isStateless: stateless, signal, notify, progress });
+    return stateless ? statelessResult(method, result, this.offer.name) : result;
   }
 }

@@ -1,7 +1,7 @@
 /** MCP over standard input and output. Each answer takes the framing of its request. */
 import { type Channel, frame, messagesOf } from "../framing.ts";
-import { CODES } from "./methods.ts";
-import { failure, type McpServer } from "./server.ts";
+import { CODES, failure } from "./errors.ts";
+import type { McpServer } from "./server.ts";
 
 /** How long calls get to finish once the input has ended, as it does at once in `echo … | aat mcp serve`. */
 const GRACE_MS = 1000;

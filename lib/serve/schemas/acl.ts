@@ -1,69 +1,81 @@
 /** What the `aat acl` commands print with `--json`. */
-import { anyOf, anything, count, type Fields, flag, list, map, object, orNull, text, word } from "../../core/schema.ts";
+import {
+  anyOf,
+  anything,
+  boolean,
+  exactly,
+  integer,
+  type Keys,
+  listOf,
+  object,
+  objectOf,
+  orNull,
+  string,
+} from "../../core/shape/mod.ts";
 import { texts } from "./parts.ts";
 
-const status = word("passed", "failed", "timed_out", "cancelled");
-const failure = object({ "code message": text });
-const output = object({ "summary warning?": text, "data?": anything, evidence: list(map(anything)) });
+const status = exactly("passed", "failed", "timed_out", "cancelled");
+const failure = object({ "code message": string });
+const output = object({ "summary warning?": string, "data?": anything, evidence: listOf(objectOf(anything)) });
 
 const scenario = object({
-  "id name surface": text,
+  "id name surface": string,
   status,
-  duration_ms: count,
-  steps: list(
-    object({ id: text, status, "duration_ms attempts": count, output: orNull(output), error: orNull(failure) }),
+  duration_ms: integer,
+  steps: listOf(
+    object({ id: string, status, "duration_ms attempts": integer, output: orNull(output), error: orNull(failure) }),
   ),
   "error cleanup_error": orNull(failure),
 });
 
 const surface = object({
-  available: flag,
-  executable: orNull(text),
-  "fix?": text,
+  available: boolean,
+  executable: orNull(string),
+  "fix?": string,
   "actions expectations layout_relations?": texts,
 });
 
-const session: Fields = {
-  "schema_version event_count started_at_ms": count,
-  "session surface url goal artifacts_dir events_path": text,
-  status: word("active", "passed", "failed", "aborted"),
+const session: Keys = {
+  "schema_version event_count started_at_ms": integer,
+  "session surface url goal artifacts_dir events_path": string,
+  status: exactly("active", "passed", "failed", "aborted"),
   "success_criteria allowed_origins browser_allowed_domains": texts,
-  "latest_observation finished_at_ms": orNull(count),
-  summary: orNull(text),
+  "latest_observation finished_at_ms": orNull(integer),
+  summary: orNull(string),
 };
 
 const reply = object({
-  protocol_revision: count,
-  "session next? artifacts_dir? report_path?": text,
+  protocol_revision: integer,
+  "session next? artifacts_dir? report_path?": string,
   status: session.status,
-  "observation_id?": orNull(count),
+  "observation_id?": orNull(integer),
   "output?": output,
   "error?": failure,
-  "saved?": object({ path: text, variables: texts }),
+  "saved?": object({ path: string, variables: texts }),
 });
 
 /** The commands of `aat acl agent` that answer with a reply. */
 const AGENT_ACTIONS = ("start observe act click hover focus double-click context-click fill type insert-text " +
   "check uncheck select drag press wheel viewport screenshot finish abort open snapshot").split(" ");
 
-const devEvent = { "protocol project url server session": text };
+const devEvent = { "protocol project url server session": string };
 
-export const ACL_OUTPUTS: Fields = {
-  "acl run": object({ "run_id suite archive_path?": text, status, scenarios: list(scenario) }),
-  "acl check": object({ name: text, version: count, scenarios: list(map(anything)) }),
-  "acl capabilities": object({ version: text, protocol_revision: count, surfaces: object({ "web tui": surface }) }),
-  "acl init": object({ "protocol project package_manager script url config testkit": text }),
+export const ACL_OUTPUTS: Keys = {
+  "acl run": object({ "run_id suite archive_path?": string, status, scenarios: listOf(scenario) }),
+  "acl check": object({ name: string, version: integer, scenarios: listOf(objectOf(anything)) }),
+  "acl capabilities": object({ version: string, protocol_revision: integer, surfaces: object({ "web tui": surface }) }),
+  "acl init": object({ "protocol project package_manager script url config testkit": string }),
   "acl doctor": object({
-    "protocol status cli_version project": text,
-    checks: list(object({ "id summary fix?": text, status: word("passed", "warning", "failed") })),
-    "passed warnings failed": count,
+    "protocol status cli_version project": string,
+    checks: listOf(object({ "id summary fix?": string, status: exactly("passed", "warning", "failed") })),
+    "passed warnings failed": integer,
   }),
   "acl dev": anyOf(
-    object({ ...devEvent, event: word("ready"), artifacts_dir: text, repair_bridge: { type: "null" } }),
-    object({ ...devEvent, event: word("stopped"), "reason cleanup": text }),
+    object({ ...devEvent, event: exactly("ready"), artifacts_dir: string, repair_bridge: exactly(null) }),
+    object({ ...devEvent, event: exactly("stopped"), "reason cleanup": string }),
   ),
   ...Object.fromEntries(AGENT_ACTIONS.map((name) => [`acl agent ${name}`, reply])),
-  "acl agent show": object({ ...session, protocol_revision: count, "next?": text }),
-  "acl agent list": object({ protocol_revision: count, sessions: list(object(session)) }),
-  "acl agent schema": object({ protocol_revision: count, action_schema: map(anything) }),
+  "acl agent show": object({ ...session, protocol_revision: integer, "next?": string }),
+  "acl agent list": object({ protocol_revision: integer, sessions: listOf(object(session)) }),
+  "acl agent schema": object({ protocol_revision: integer, action_schema: objectOf(anything) }),
 };

@@ -1,7 +1,7 @@
 /** Every JSON Schema that `aat schema` prints, by name. */
 import { problem } from "../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
-import { DIALECT } from "../../core/schema.ts";
+import { DIALECT } from "../../core/shape/mod.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { DOCUMENT } from "../../suites/arazzo/mod.ts";
 import { FILE_KINDS } from "../../suites/graph/format/kinds.ts";

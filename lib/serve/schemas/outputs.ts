@@ -1,5 +1,17 @@
 /** The JSON Schema of every command's `--json` output, by the command's words. A test holds each to real output. */
-import { anyOf, anything, count, type Fields, flag, list, map, object, text, word } from "../../core/schema.ts";
+import type { JsonObject } from "../../core/json.ts";
+import {
+  anyOf,
+  anything,
+  boolean,
+  exactly,
+  integer,
+  type Keys,
+  listOf,
+  object,
+  objectOf,
+  string,
+} from "../../core/shape/mod.ts";
 import { SCHEMAS } from "../../suites/arazzo/record/schemas.ts";
 import { ACL_OUTPUTS } from "./acl.ts";
 import { notice, texts } from "./parts.ts";
@@ -7,29 +19,40 @@ import { RUN_OUTPUTS } from "./runs.ts";
 import { TRIAGE_AND_SPECTEST_OUTPUTS } from "./triage.ts";
 
 const validation = object({
-  valid: flag,
-  sections: list(
-    object({ "name detail?": text, status: word("ok", "warn", "failed"), diagnostics: list(notice), "notes?": texts }),
+  valid: boolean,
+  sections: listOf(
+    object({
+      "name detail?": string,
+      status: exactly("ok", "warn", "failed"),
+      diagnostics: listOf(notice),
+      "notes?": texts,
+    }),
   ),
-  "error?": text,
-  "diagnostics?": list(notice),
+  "error?": string,
+  "diagnostics?": listOf(notice),
 });
 
-const arazzoError = object({ kind: word("error"), "error code": text });
+const arazzoError = object({ kind: exactly("error"), "error code": string });
 
-export const OUTPUTS: Fields = {
+const SHAPES: Keys = {
   "validate": validation,
   "validate graph": validation,
   "validate plan": validation,
   "validate workflow": validation,
-  "plan list": list(object({ "name path summary? error?": text, "kind?": word("plan", "recipe"), "steps?": count })),
-  "env list": list(object({ "name base_url? error?": text })),
-  "sandbox serve": object({ "shop_url payments_url grpc_url?": text }),
+  "plan list": listOf(
+    object({ "name path summary? error?": string, "kind?": exactly("plan", "recipe"), "steps?": integer }),
+  ),
+  "env list": listOf(object({ "name base_url? error?": string })),
+  "sandbox serve": object({ "shop_url payments_url grpc_url?": string }),
   ...RUN_OUTPUTS,
-  ...Object.fromEntries(Object.entries(SCHEMAS).map(([name, schema]) => [`arazzo ${name}`, schema])),
   "arazzo generate": arazzoError,
   "arazzo serve": arazzoError,
-  "arazzo schema": anyOf(texts, map(anything)),
+  "arazzo schema": anyOf<unknown>(texts, objectOf(anything)),
   ...ACL_OUTPUTS,
   ...TRIAGE_AND_SPECTEST_OUTPUTS,
 };
+
+export const OUTPUTS: Record<string, JsonObject> = Object.fromEntries([
+  ...Object.entries(SHAPES).map(([name, shape]) => [name, shape.schema()]),
+  ...Object.entries(SCHEMAS).map(([name, schema]) => [`arazzo ${name}`, schema]),
+]);

@@ -1,90 +1,103 @@
 /** What the commands that run plans, or read their archives, print with `--json`. */
-import { anyOf, anything, count, type Fields, flag, list, map, object, orNull, text, word } from "../../core/schema.ts";
+import {
+  anyOf,
+  anything,
+  boolean,
+  exactly,
+  integer,
+  type Keys,
+  listOf,
+  number,
+  object,
+  objectOf,
+  orNull,
+  string,
+} from "../../core/shape/mod.ts";
 import { notice, orProblem, outcome, place, texts } from "./parts.ts";
 
-const values = map(anything);
-const knownIssue = { "until reason url?": text, "applied? expired? resolved?": flag };
-const knownIssues = list(object({ "step_id node": text, ...knownIssue }));
-const skips = list(object({ "node cleanup_for released_by? when?": text, reason: word("released", "when") }));
-const oas = object({ mode: text, "validated_requests validated_responses violations": count });
+const values = objectOf(anything);
+const knownIssue = { "until reason url?": string, "applied? expired? resolved?": boolean };
+const knownIssues = listOf(object({ "step_id node": string, ...knownIssue }));
+const skips = listOf(object({ "node cleanup_for released_by? when?": string, reason: exactly("released", "when") }));
+const oas = object({ mode: string, "validated_requests validated_responses violations": integer });
 
 const step = object({
-  "name node grpc_status? skipped? error? repeat_stop? cleanup_for? when_error?": text,
-  "status duration_ms retries requests? assertions_passed assertions_failed": count,
-  passed: flag,
+  "name node grpc_status? skipped? error? repeat_stop? cleanup_for? when_error?": string,
+  "status duration_ms retries requests? assertions_passed assertions_failed": integer,
+  passed: boolean,
   "retried_on? failed_assertions? warnings?": texts,
-  "display_outputs?": list(object({ "label name": text, value: anything })),
+  "display_outputs?": listOf(object({ "label name": string, value: anything })),
   "known_issue?": object(knownIssue),
   "fuzz?": object({
-    "id target mode input? strategy? judged_as? finding? setup? shrinks?": text,
+    "id target mode input? strategy? judged_as? finding? setup? shrinks?": string,
     "value?": anything,
     "spec_violations?": texts,
-    "fails?": flag,
+    "fails?": boolean,
   }),
   "source?": place,
 });
 
 const state = object({
-  version: word("1"),
-  redacted: flag,
-  "outcome stoppedAt? baseUrl": text,
-  auth: object({ headers: map(text) }),
-  steps: list(object({ "stepId node baseUrl": text, headers: map(text), "inputs outputs": values })),
+  version: exactly("1"),
+  redacted: boolean,
+  "outcome stoppedAt? baseUrl": string,
+  auth: object({ headers: objectOf(string) }),
+  steps: listOf(object({ "stepId node baseUrl": string, headers: objectOf(string), "inputs outputs": values })),
   values,
 });
 
 const run = object({
   outcome,
-  "error? archive_path? stopped_at?": text,
-  steps: orNull(list(step)),
-  "cleanup?": list(step),
+  "error? archive_path? stopped_at?": string,
+  steps: orNull(listOf(step)),
+  "cleanup?": listOf(step),
   "cleanup_skipped?": skips,
   summary: object({
-    "total_steps passed_steps failed_steps duration_ms cleanup_failures?": count,
-    "issues?": object({ oas: count }),
-    "fuzz?": object({ "cases failing": count, "findings setups": map(count) }),
+    "total_steps passed_steps failed_steps duration_ms cleanup_failures?": integer,
+    "issues?": object({ oas: integer }),
+    "fuzz?": object({ "cases failing": integer, "findings setups": objectOf(integer) }),
   }),
-  "attempts? seed?": count,
-  "retried? ended_early?": flag,
+  "attempts? seed?": integer,
+  "retried? ended_early?": boolean,
   "known_issues? known_issues_resolved?": knownIssues,
-  "findings?": list(object({
-    "finding target step_id case_id sent got shrunk? curl? repeat? saved_plan?": text,
-    fails: flag,
+  "findings?": listOf(object({
+    "finding target step_id case_id sent got shrunk? curl? repeat? saved_plan?": string,
+    fails: boolean,
     cases: texts,
   })),
   "state?": state,
-  "diagnostics?": list(notice),
+  "diagnostics?": listOf(notice),
 });
 
 const batch = object({
   outcome,
-  "batch_id? error? archive_path?": text,
-  runs: list(object({
-    "plan_name error? archive_path permutation? duplicate_of?": text,
+  "batch_id? error? archive_path?": string,
+  runs: listOf(object({
+    "plan_name error? archive_path permutation? duplicate_of?": string,
     outcome,
-    "step_count passed_steps failed_steps duration_ms attempts? known_issues? cleanup_failures?": count,
+    "step_count passed_steps failed_steps duration_ms attempts? known_issues? cleanup_failures?": integer,
     "layers?": texts,
-    "skipped?": flag,
+    "skipped?": boolean,
   })),
   summary: object({
-    "total_plans passed_plans failed_plans error_plans aborted_plans? skipped_plans? duration_ms": count,
+    "total_plans passed_plans failed_plans error_plans aborted_plans? skipped_plans? duration_ms": integer,
   }),
-  "seed?": count,
-  "diagnostics?": list(notice),
+  "seed?": integer,
+  "diagnostics?": listOf(notice),
 });
 
-const rows = list(object({
-  "index status? duration_ms": count,
-  "step_id node grpc_status? skipped? parent? cleanup_for?": text,
-  "passed verification?": flag,
+const rows = listOf(object({
+  "index status? duration_ms": integer,
+  "step_id node grpc_status? skipped? parent? cleanup_for?": string,
+  "passed verification?": boolean,
   "outputs?": texts,
 }));
 
 const shownRun = object({
-  "run archive_path plan? error?": text,
+  "run archive_path plan? error?": string,
   outcome,
-  "unfinished?": flag,
-  "duration_ms attempt? total_attempts? seed?": count,
+  "unfinished?": boolean,
+  "duration_ms attempt? total_attempts? seed?": integer,
   "other_attempts?": texts,
   "oas?": oas,
   "steps cleanup?": rows,
@@ -93,92 +106,93 @@ const shownRun = object({
 });
 
 const shownStep = object({
-  "step_id node cleanup_for? method? url? grpc_status? error? failure? repeat_stop?": text,
-  "passed cleanup?": flag,
-  "status? duration_ms retries? request_body_bytes? response_body_bytes?": count,
+  "step_id node cleanup_for? method? url? grpc_status? error? failure? repeat_stop?": string,
+  "passed cleanup?": boolean,
+  "status? duration_ms retries? request_body_bytes? response_body_bytes?": integer,
   "retried_on? warnings?": texts,
   "inputs? outputs? oas_validation?": values,
-  "validation?": object({ passed: flag, results: list(values) }),
-  "redirects? resolutions?": list(values),
-  "iterations?": list(object({ "url?": text, "status?": count, "until_met?": flag })),
+  "validation?": object({ passed: boolean, results: listOf(values) }),
+  "redirects? resolutions?": listOf(values),
+  "iterations?": listOf(object({ "url?": string, "status?": integer, "until_met?": boolean })),
   "source?": place,
 });
 
 const shownBatch = object({
-  "batch path": text,
+  "batch path": string,
   outcome,
-  "total_runs passed_runs failed_runs error_runs aborted_runs? skipped_runs? duration_ms": count,
+  "total_runs passed_runs failed_runs error_runs aborted_runs? skipped_runs? duration_ms": integer,
   "oas?": oas,
-  runs: list(object({
-    "run? plan duplicate_of? error?": text,
+  runs: listOf(object({
+    "run? plan duplicate_of? error?": string,
     outcome,
-    "steps passed failed duration_ms": count,
+    "steps passed failed duration_ms": integer,
     "layers?": texts,
-    "skipped?": flag,
+    "skipped?": boolean,
   })),
-  "cleanup?": list(object({ node: text, "ran failed skipped_released skipped_when": count })),
-  "cleanup_failures?": list(values),
+  "cleanup?": listOf(object({ node: string, "ran failed skipped_released skipped_when": integer })),
+  "cleanup_failures?": listOf(values),
   "unreadable?": texts,
 });
 
-const shown = {
-  description:
-    "A run, a step, a batch, --curl, --shape, or a part of every step. A part of one step is the API's own JSON.",
-  ...anyOf(
-    shownRun,
-    shownStep,
-    shownBatch,
-    object({ "step_id curl": text }),
-    list(object({ "path type items? sample?": text, "present? of?": count })),
-    list(object({ "step_id node": text, value: anything })),
-  ),
-};
+const shownForms = anyOf(
+  shownRun,
+  shownStep,
+  shownBatch,
+  object({ "step_id curl": string }),
+  listOf(object({ "path type items? sample?": string, "present? of?": integer })),
+  listOf(object({ "step_id node": string, value: anything })),
+);
+const SHOWN =
+  "A run, a step, a batch, --curl, --shape, or a part of every step. A part of one step is the API's own JSON.";
+const shown = { ...shownForms, schema: () => ({ description: SHOWN, ...shownForms.schema() }) };
 
 const replayed = object({
-  "run? plan recorded_outcome? error?": text,
+  "run? plan recorded_outcome? error?": string,
   outcome,
-  "matched_requests?": count,
-  "differences?": list(
-    object({ step_id: text, request: count, change: word("changed", "added", "removed"), diff: texts }),
+  "matched_requests?": integer,
+  "differences?": listOf(
+    object({ step_id: string, request: integer, change: exactly("changed", "added", "removed"), diff: texts }),
   ),
 });
 
 const change = object({
-  kind: word("outcome", "step", "result", "status", "shape", "value", "timing"),
-  "step? path? before? after?": text,
+  kind: exactly("outcome", "step", "result", "status", "shape", "value", "timing"),
+  "step? path? before? after?": string,
 });
 
 const recovery = object({
-  "run plan? error?": text,
-  state: word("recovered", "incomplete", "owed", "live", "checkpoint", "forgotten", "error"),
-  items: list(object({
-    state: word("cleaned", "already-gone", "owed", "held", "failed", "may-exist"),
-    "node step? sent detail?": text,
+  "run plan? error?": string,
+  state: exactly("recovered", "incomplete", "owed", "live", "checkpoint", "forgotten", "error"),
+  items: listOf(object({
+    state: exactly("cleaned", "already-gone", "owed", "held", "failed", "may-exist"),
+    "node step? sent detail?": string,
   })),
 });
 
-const share = object({ "total covered": count, percent: { type: "number" } });
-const statuses = list(object({ status: text, calls: count }));
-const version = word(1);
+const share = object({ "total covered": integer, percent: number });
+const statuses = listOf(object({ status: string, calls: integer }));
+const version = exactly(1);
 
-export const RUN_OUTPUTS: Fields = {
+export const RUN_OUTPUTS: Keys = {
   "run plan": run,
   "run batch": batch,
   "run merge": batch,
   "run show": shown,
-  "run replay": orProblem(object({ version, outcome, runs: list(replayed) }), { outcome }),
+  "run replay": orProblem(object({ version, outcome, runs: listOf(replayed) }), { outcome }),
   "run diff": orProblem(
-    object({ version, "before after": text, tests: list(object({ name: text, changes: list(change) })) }),
+    object({ version, "before after": string, tests: listOf(object({ name: string, changes: listOf(change) })) }),
   ),
-  "run clean": object({ dry_run: flag, "deleted saved": texts, errors: count }),
-  "run rebuild-summaries": object({ "rebuilt errors": count }),
-  "recover": orProblem(object({ version, dry_run: flag, runs: list(recovery) })),
-  "export": orProblem(object({ type: word("run", "batch"), "name path": text })),
-  "import": orProblem(object({ type: word("run", "batch"), "name ref path": text })),
+  "run clean": object({ dry_run: boolean, "deleted saved": texts, errors: integer }),
+  "run rebuild-summaries": object({ "rebuilt errors": integer }),
+  "recover": orProblem(object({ version, dry_run: boolean, runs: listOf(recovery) })),
+  "export": orProblem(object({ type: exactly("run", "batch"), "name path": string })),
+  "import": orProblem(object({ type: exactly("run", "batch"), "name ref path": string })),
   "coverage": orProblem(object({
     version,
     summary: object({ "operations statuses": share }),
-    operations: list(object({ "operation operation_id?": text, calls: count, "statuses other_statuses": statuses })),
+    operations: listOf(
+      object({ "operation operation_id?": string, calls: integer, "statuses other_statuses": statuses }),
+    ),
     unmatched: texts,
   })),
 };

@@ -1,35 +1,49 @@
 /** What `aat triage` prints with `--json`, and `aat spectest run`, whose records hold the same verdicts. */
-import { anything, count, type Fields, flag, list, map, object, text, word } from "../../core/schema.ts";
+import {
+  anything,
+  boolean,
+  exactly,
+  integer,
+  type Keys,
+  listOf,
+  object,
+  objectOf,
+  string,
+} from "../../core/shape/mod.ts";
 import { orProblem, texts } from "./parts.ts";
 
-const verdict: Fields = { "classification rootCause suggestedFix": text, evidence: texts, by: word("rules", "model") };
+const verdict: Keys = {
+  "classification rootCause suggestedFix": string,
+  evidence: texts,
+  by: exactly("rules", "model"),
+};
 
 const record = object({
-  "scenario_id scenario_name call method endpoint": text,
-  "passed is_setup?": flag,
-  "status_code expected_code latency_ms": count,
-  "setup_name? fail_reason? ai_diagnosis? request_payload? response_body?": text,
+  "scenario_id scenario_name call method endpoint": string,
+  "passed is_setup?": boolean,
+  "status_code expected_code latency_ms": integer,
+  "setup_name? fail_reason? ai_diagnosis? request_payload? response_body?": string,
   "triage?": object(verdict),
-  "extracted?": map(anything),
+  "extracted?": objectOf(anything),
   "warnings?": texts,
 });
 
-export const TRIAGE_AND_SPECTEST_OUTPUTS: Fields = {
+export const TRIAGE_AND_SPECTEST_OUTPUTS: Keys = {
   "triage": orProblem(
     object({
-      id: text,
-      failures: list(object({ "runId test stepId": text, ...verdict })),
-      unjudged: list(object({ "test error": text })),
+      id: string,
+      failures: listOf(object({ "runId test stepId": string, ...verdict })),
+      unjudged: listOf(object({ "test error": string })),
     }),
   ),
   "spectest run": orProblem(
     object({
-      "version suite_name target_url selection_mode batch_id": text,
-      targets: map(text),
-      "total_scenarios passed_scenarios failed_scenarios skipped_scenarios": count,
-      "total_checks passed_checks failed_checks total_duration": count,
-      scenarios: list(object({ "id outcome reason?": text })),
-      records: list(record),
+      "version suite_name target_url selection_mode batch_id": string,
+      targets: objectOf(string),
+      "total_scenarios passed_scenarios failed_scenarios skipped_scenarios": integer,
+      "total_checks passed_checks failed_checks total_duration": integer,
+      scenarios: listOf(object({ "id outcome reason?": string })),
+      records: listOf(record),
     }),
   ),
 };

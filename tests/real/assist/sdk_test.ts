@@ -22,7 +22,7 @@ const SDKS = {
     return (await new OpenAI({ baseURL, apiKey: KEY }).chat.completions.create(request)).choices[0].message.content;
   }],
   anthropic: ["", async (baseURL) => {
-    const request = { model: "m", max_tokens: 4096, system, messages };
+    const request = { model: "m", max_tokens: 16_000, system, messages };
     return (await new Anthropic({ baseURL, apiKey: KEY }).messages.create(request)).content.at(-1).text;
   }],
 };
@@ -34,6 +34,9 @@ for (const [provider, [base, ask]] of Object.entries(SDKS)) {
     const { text } = await new Model({ endpoint, provider, model: "m", apiKey: KEY }).ask({ system, messages });
     assert.equal(text, await ask(endpoint));
     const [ours, theirs] = server.requests.map(essence);
+    // A server that is not Anthropic's own, as this one is not, also gets the key where imitations look for it.
+    assert.equal(ours.headers["x-api-key"], provider === "anthropic" ? KEY : undefined);
+    delete ours.headers["x-api-key"];
     assert.deepEqual(ours, theirs);
     assert.equal(ours.headers.authorization, `Bearer ${KEY}`);
     delete ours.headers.authorization;

@@ -300,6 +300,10 @@ export const STATED = {
   },
   MODEL_MS: { "a silent model": () => triaged(() => HANG, { env: { AAT_LIMIT_MODEL_MS: "100" } }) },
   MODEL_REPLY_BYTES: { "an endless reply": () => triaged(() => new Response(zeros(Infinity))) },
+  MODEL_TOKENS: {
+    "an answer that the limit cuts": () =>
+      triaged(() => ({ stop_reason: "max_tokens" }), { env: { AAT_LLM_PROVIDER: "anthropic" } }),
+  },
   MODEL_TEXT: {
     async "a long body"() {
       const { asked } = await triaged("no verdict");

@@ -1,12 +1,13 @@
 /** Tools that explain a failure, and the one that has a model draft a plan. */
+import { optional, required, string } from "../../../core/shape/mod.ts";
 import { draftRecipe } from "../../../assist/draft/mod.ts";
 import { type JudgedStep, Triager } from "../../../assist/triage/mod.ts";
 import { explain, isBad } from "../../../report/formats/explain.ts";
 import type { Test } from "../../../report/subject.ts";
 import { inlineText, list, page } from "../../../suites/graph/describe/markdown.ts";
-import { jsonResult, param } from "../offer.ts";
+import { jsonResult } from "../offer.ts";
 import { type Context, fenced, tool } from "./context.ts";
-import { planPath, savePlan } from "./plans.ts";
+import { OVERWRITE, pathToSave, savePlan } from "./plans.ts";
 import { RECORD, stepBlocks, subjectOf } from "./runs.ts";
 
 const MOST_STEPS = 5;
@@ -71,15 +72,19 @@ export const ASSIST_TOOLS = {
     description:
       "Have the project's configured model draft a recipe from a request in words. It is validated, not run.",
     parameters: {
-      prompt: param.text("What to test."),
-      save_as: param.optional(param.text("A name to save it under.")),
+      prompt: required(string, "What to test."),
+      save_as: optional(string, "A name to save it under."),
+      overwrite: OVERWRITE,
     },
     effect: "acts",
-    async call({ prompt, save_as: name }, context, { signal, progress }) {
+    async call({ prompt, save_as: name, overwrite }, context, { signal, progress }) {
       // A bad name is refused before the model is paid.
-      if (name !== undefined) planPath(context, name);
+      if (name !== undefined) pathToSave(context, name, overwrite);
       const { yaml } = await draftRecipe(context.workspace, prompt, { signal, progress });
-      return page([name === undefined ? "" : savePlan(context, name, yaml), fenced(yaml, "yaml")]);
+      return page([
+        name === undefined ? "" : savePlan(context, pathToSave(context, name, overwrite), yaml),
+        fenced(yaml, "yaml"),
+      ]);
     },
   }),
 };

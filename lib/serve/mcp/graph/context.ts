@@ -2,6 +2,7 @@
 import { collecting, type Diagnostic, problem } from "../../../core/diagnostic.ts";
 import { Secrets } from "../../../core/secrets.ts";
 import { isSensitiveName } from "../../../core/sensitive/names.ts";
+import { required, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { prepareFuzzing } from "../../../explore/fuzz/mod.ts";
 import { drawDiagnostics } from "../../../report/terminal/draw.ts";
@@ -14,7 +15,7 @@ import { archiveFolder, type Manifest, readManifest } from "../../../suites/grap
 import type { Project } from "../../../suites/graph/project/project.ts";
 import type { Settings } from "../../../suites/graph/project/settings.ts";
 import { Workspace } from "../../../suites/graph/workspace.ts";
-import { param, toolFor } from "../offer.ts";
+import { toolFor } from "../offer.ts";
 
 export type ServerSettings = Settings & { manifest: string };
 
@@ -63,7 +64,7 @@ export class Context {
   }
 
   /** The warnings so far, as a block. */
-  get cautions(): string {
+  get warningsBlock(): string {
     return fenced(drawDiagnostics(this.warnings, PLAIN).join("\n"));
   }
 
@@ -87,7 +88,7 @@ export class Context {
 
 export const tool = toolFor<Context>();
 
-export const NODE = param.text("The name of a node of the graph.");
+export const NODE = required(string, "The name of a node of the graph.");
 
 /** A code block that its content cannot close. No text gives no block. */
 export function fenced(text: string, language: string = "text"): string {

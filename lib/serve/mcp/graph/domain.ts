@@ -1,5 +1,6 @@
 /** Tools that explain the domain file: concepts, types, pools, and what they say of one field. */
 import { problem } from "../../../core/diagnostic.ts";
+import { required, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { shorten } from "../../../core/text.ts";
 import { toYaml } from "../../../core/yaml/write.ts";
@@ -9,7 +10,6 @@ import { dataLinks, sortedNodes } from "../../../suites/graph/describe/relations
 import type { Domain } from "../../../suites/graph/format/data.ts";
 import { poolValues } from "../../../suites/graph/project/files.ts";
 import { inputOf, namesOf, outputOf } from "../../../suites/graph/project/graph.ts";
-import { param } from "../offer.ts";
 import { type Context, fenced, NODE, tool } from "./context.ts";
 
 function listing(title: string, heading: string[], rows: (string | undefined)[][]): string {
@@ -44,7 +44,9 @@ export function domainPage({ project: { domain } }: Context): string {
 
 function conceptPage({ project: { domain = {}, graph } }: Context, name: string): string {
   const kinds = { Concept: domain.concepts, Type: domain.types, "Value pool": domain.valuePools };
-  const found = Object.entries(kinds).filter(([, entries]) => entries?.[name]);
+  const found = Object.entries(kinds).flatMap(([kind, entries]) =>
+    entries?.[name] ? [{ kind, entry: entries[name] }] : []
+  );
   if (found.length === 0) {
     const hint = suggestion(name, Object.values(kinds).flatMap((entries) => Object.keys(entries ?? {})), "known");
     throw problem("unknown-concept", `concept "${name}" not found${hint}`);
@@ -55,7 +57,7 @@ function conceptPage({ project: { domain = {}, graph } }: Context, name: string)
       .map((field) => inlineText(`${node.name}.${field.name}`))
   );
   return page([
-    ...found.flatMap(([kind, entries]) => [`# ${kind} ${inlineText(name)}`, fenced(toYaml(entries![name]), "yaml")]),
+    ...found.flatMap(({ kind, entry }) => [`# ${kind} ${inlineText(name)}`, fenced(toYaml(entry), "yaml")]),
     ...titled("## Fields", list([...new Set(fields)])),
   ]);
 }
@@ -65,11 +67,12 @@ function fieldPage(context: Context, nodeName: string, name: string): string {
   const node = context.node(nodeName);
   const input = inputOf(node, name);
   const output = outputOf(node, name);
-  if (!input && !output) {
+  const field = input ?? output;
+  if (!field) {
     const hint = suggestion(name, namesOf([...node.inputs, ...node.outputs]), "fields");
     throw problem("unknown-field", `node "${nodeName}" has no input or output "${name}"${hint}`);
   }
-  const { type } = (input ?? output)!;
+  const { type } = field;
   const block = (heading: string, value: object | undefined): string[] =>
     value ? [heading, fenced(toYaml(value), "yaml")] : [];
   const concepts = Object.entries(domain?.concepts ?? {})
@@ -105,12 +108,12 @@ export const DOMAIN_TOOLS = {
   }),
   explain_concept: tool({
     description: "Explain a concept, a type or a value pool, and list the fields that it concerns.",
-    parameters: { name: param.text("Its name.") },
+    parameters: { name: required(string, "Its name.") },
     call: ({ name }, context) => conceptPage(context, name),
   }),
   explain_field: tool({
     description: "Explain one input or output: its type, bounds, default, examples and the rules that concern it.",
-    parameters: { node: NODE, field: param.text("The name of an input or an output.") },
+    parameters: { node: NODE, field: required(string, "The name of an input or an output.") },
     call: ({ node, field }, context) => fieldPage(context, node, field),
   }),
 };

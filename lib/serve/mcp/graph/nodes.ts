@@ -1,6 +1,6 @@
 /** Tools that describe the graph's nodes, their templates, and how data passes between them. */
 import { problem } from "../../../core/diagnostic.ts";
-import { spanOf } from "../../../core/shape/mod.ts";
+import { required, spanOf, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
 import { nodeBlocks } from "../../../suites/graph/describe/docs.ts";
@@ -9,7 +9,6 @@ import { dataLinks, sortedNodes, tokenLinks } from "../../../suites/graph/descri
 import { splitReference } from "../../../suites/graph/format/value.ts";
 import { registerNamed } from "../../../environment/credentials.ts";
 import { cleanupChain, type Graph, type GraphNode, satisfiers } from "../../../suites/graph/project/graph.ts";
-import { param } from "../offer.ts";
 import { type Context, fenced, NODE, tool } from "./context.ts";
 
 function routeOf({ project }: Context, adapter: string): string {
@@ -42,13 +41,14 @@ export function nodePage(context: Context, name: string): string {
 export function templatePage(context: Context, name: string): string {
   const { templates, graph } = context.project;
   const template = templates.get(name) ?? templates.get(graph.nodes[name]?.adapter);
-  if (!template) {
+  const source = spanOf(template)?.source;
+  if (!template || !source) {
     throw problem("unknown-adapter", `template "${name}" not found${suggestion(name, templates.keys(), "adapters")}`);
   }
   const headers = Object.entries(template.request.headers ?? template.request.metadata ?? {});
   const literal = headers.flatMap(([key, { text }]) => (text.includes("{{") ? [] : [[key, text]]));
   registerNamed(context.secrets, Object.fromEntries(literal));
-  return page([`# Template ${inlineText(template.adapter)}`, fenced(spanOf(template)!.source.text, "yaml")]);
+  return page([`# Template ${inlineText(template.adapter)}`, fenced(source.text, "yaml")]);
 }
 
 export function adaptersPage(context: Context): string {
@@ -63,7 +63,7 @@ export function adaptersPage(context: Context): string {
 
 /** What must run before `goal`, in order, and then `goal`. Of several nodes that give a token, one will do. */
 export function chainTo(graph: Graph, goal: GraphNode): GraphNode[] {
-  const chain = [] as GraphNode[];
+  const chain: GraphNode[] = [];
   const seen = new Set<GraphNode>();
   const sources = satisfiers(graph);
   const visit = (node: GraphNode | undefined): void => {
@@ -161,7 +161,7 @@ export const NODE_TOOLS = {
   }),
   inspect_template: tool({
     description: "Show how an operation's request is written and how its outputs are extracted.",
-    parameters: { adapter: param.text("The name of an adapter or of a node.") },
+    parameters: { adapter: required(string, "The name of an adapter or of a node.") },
     call: ({ adapter }, context) => templatePage(context, adapter),
   }),
   list_adapters: tool({

@@ -12,6 +12,7 @@ import { outline, typeLabel } from "../../../contract/openapi/outline.ts";
 import { withinLimit } from "../../../core/deadline.ts";
 import { messageOf, problem } from "../../../core/diagnostic.ts";
 import { parseJson } from "../../../core/json.ts";
+import { integerFrom, oneOf, optional, required, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
 import { compileRe2 } from "../../../query/re2.ts";
@@ -19,11 +20,10 @@ import { Descriptions, type NamedFile } from "../../../suites/graph/contract/des
 import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
 import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
 import type { Project } from "../../../suites/graph/project/project.ts";
-import { param } from "../offer.ts";
 import { type Context, fenced, jsonBlock, tool } from "./context.ts";
 
-const OPERATION = param.text("The name of a node, or an operationId.");
-const SCHEMA = param.text("The name of a schema.");
+const OPERATION = required(string, "The name of a node, or an operationId.");
+const SCHEMA = required(string, "The name of a schema.");
 
 /** Those that the graph names, then the manifest's. */
 export function specFiles(project: Project): NamedFile[] {
@@ -55,13 +55,15 @@ async function schemasOf(context: Context): Promise<Map<string, SpecNode>> {
 
 async function requireSchema(context: Context, name: string): Promise<SpecNode> {
   const schemas = await schemasOf(context);
-  if (schemas.has(name)) return schemas.get(name)!;
+  const schema = schemas.get(name);
+  if (schema) return schema;
   throw problem("unknown-schema", `schema "${name}" not found${suggestion(name, schemas.keys(), "schemas")}`);
 }
 
 export function operationBlocks(operation: Operation, level: string): string[] {
   const { route, description, summary, parameters, body, responses, security, success } = operation;
-  const [sent, got] = [body, success].map((one) => preferredMedia(one?.content ?? []));
+  const sent = preferredMedia(body?.content ?? []);
+  const got = preferredMedia(success?.content ?? []);
   const drawn = (media: typeof sent): string[] =>
     media?.schema.exists ? [fenced(outline(media.schema, 3).join("\n"))] : [];
   const lines = parameters.flatMap(({ name, in: place, schema, required, description }) =>
@@ -90,9 +92,9 @@ export const OPENAPI_TOOLS = {
   list_oas_operations: tool({
     description: "List the operations of the OpenAPI file, those that the graph lacks included.",
     parameters: {
-      tag: param.optional(param.text("Only those with this tag.")),
-      keyword: param.optional(param.text("Only those with this text in their id, path or description.")),
-      method: param.optional(param.text("Only those with this HTTP method.")),
+      tag: optional(string, "Only those with this tag."),
+      keyword: optional(string, "Only those with this text in their id, path or description."),
+      method: optional(string, "Only those with this HTTP method."),
     },
     async call({ tag, keyword = "", method }, context) {
       const nodes = sortedNodes(context.graph);
@@ -119,13 +121,13 @@ export const OPENAPI_TOOLS = {
   }),
   get_oas_schema: tool({
     description: "Show a named schema with its references resolved.",
-    parameters: { schema: SCHEMA, depth: param.optional(param.integer("Levels to show, at most 5. Default: 2.", 0)) },
+    parameters: { schema: SCHEMA, depth: optional(integerFrom(0), "Levels to show, at most 5. Default: 2.") },
     call: async ({ schema, depth = 2 }, context) =>
       fenced(outline(await requireSchema(context, schema), Math.min(depth || 2, 5), `${schema}: `).join("\n")),
   }),
   search_oas_schemas: tool({
     description: "Find schemas by name.",
-    parameters: { pattern: param.text("A regular expression. Case does not matter.") },
+    parameters: { pattern: required(string, "A regular expression. Case does not matter.") },
     async call({ pattern }, context) {
       const regex = compileRe2(`(?i)${pattern}`);
       const schemas = [...await schemasOf(context)];
@@ -152,7 +154,7 @@ export const OPENAPI_TOOLS = {
   }),
   validate_oas_request: tool({
     description: "Check a request body against an operation's schema. Nothing is sent.",
-    parameters: { node: OPERATION, payload: param.text("The body, as JSON text.") },
+    parameters: { node: OPERATION, payload: required(string, "The body, as JSON text.") },
     async call({ node, payload }, context) {
       const operation = await requireOperation(context, node);
       try {
@@ -175,9 +177,7 @@ export const OPENAPI_TOOLS = {
     description: "Build a request body that fits an operation's schema.",
     parameters: {
       node: OPERATION,
-      scenario: param.optional(
-        param.choice(["minimal", "typical", "full"], "Which properties to fill. Default: typical."),
-      ),
+      scenario: optional(oneOf(["minimal", "typical", "full"]), "Which properties to fill. Default: typical."),
     },
     async call({ node, scenario = "typical" }, context) {
       const { route, body, parameters } = await requireOperation(context, node);

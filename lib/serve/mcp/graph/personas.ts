@@ -67,7 +67,7 @@ const TESTING = "This server writes and runs tests of an API. Read aat://primer 
   "with instantiate_workflow or trace_workflow, then call validate_plan, save_plan and execute_plan, and " +
   "analyze_failure if the run fails.";
 
-/** Throws if the manifest cannot be read. Any other fault in the project is told to the call that meets it. */
+/** Throws if the manifest cannot be read. Any other fault in the project is reported by the call that meets it. */
 export function projectOffer(settings: ServerSettings, persona: Persona): Offer<Context> {
   const { name, folder } = new Context(settings).manifest;
   const kind = persona === "remote-api" ? "api" : persona;

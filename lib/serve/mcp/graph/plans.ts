@@ -1,8 +1,10 @@
 /** Tools that check, keep and run plans. */
 import { collecting, hasErrors, problem, type Source } from "../../../core/diagnostic.ts";
 import { kindOf, readSource, writeAtomically, YAML_NAME } from "../../../core/files.ts";
+import { isUsersFile } from "../../../core/output.ts";
 import { displayPath, isPlainName, join } from "../../../core/path.ts";
 import { REDACTED } from "../../../core/secrets.ts";
+import { boolean, integerFrom, optional, required, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { commaItems, counted } from "../../../core/text.ts";
 import { registerAuth, registerNamed } from "../../../environment/credentials.ts";
@@ -19,16 +21,15 @@ import { outlineOf } from "../../../suites/graph/describe/plans.ts";
 import { decodePlanOrRecipe, listPlans } from "../../../suites/graph/project/plans.ts";
 import { screenInto } from "../../screen.ts";
 import { inside } from "../confine.ts";
-import { param } from "../offer.ts";
 import { progressOf } from "../progress.ts";
 import { type Context, fenced, tool } from "./context.ts";
 
-export const PLAN = param.text("A plan's name in the plans folder, such as checkout or negative/bad-card.");
-export const SEED = param.optional(param.integer("Repeats the random picks of an earlier run.", 0));
-const YAML = param.text("A plan or a recipe, as YAML.");
+export const PLAN = required(string, "A plan's name in the plans folder, such as checkout or negative/bad-card.");
+export const SEED = optional(integerFrom(0), "Repeats the random picks of an earlier run.");
+const YAML = required(string, "A plan or a recipe, as YAML.");
 
 /** The file of the plan with this name if there is one, and else where it would go. */
-export function planPath({ manifest }: Context, name: string): string {
+function planPath({ manifest }: Context, name: string): string {
   const folders = manifest.plans ?? [];
   if (folders.length === 0) throw problem("no-plans", "the manifest has no plans key; add plans: plans/");
   if (!name.split("/").every((part) => isPlainName(part) && !part.startsWith("."))) {
@@ -40,7 +41,7 @@ export function planPath({ manifest }: Context, name: string): string {
 }
 
 /** A plan's own credentials are hidden from here on. */
-function guarded(context: Context, source: Source): Source {
+function withSecretsHidden(context: Context, source: Source): Source {
   const file = collecting([], () => decodePlanOrRecipe(source));
   if (file && !("kind" in file)) {
     registerAuth(context.secrets, file.auth);
@@ -51,8 +52,8 @@ function guarded(context: Context, source: Source): Source {
 
 function savedSource(context: Context, name: string): Source {
   const path = planPath(context, name);
-  if (kindOf(path) === "file") return guarded(context, readSource(path));
-  const hint = suggestion(name, listPlans(context.manifest.plans!).map((entry) => entry.name), "plans");
+  if (kindOf(path) === "file") return withSecretsHidden(context, readSource(path));
+  const hint = suggestion(name, listPlans(context.manifest.plans ?? []).map((entry) => entry.name), "plans");
   throw problem("unknown-plan", `plan "${name}" not found${hint}`);
 }
 
@@ -62,12 +63,28 @@ export function savedPlan(context: Context, name: string, layers: readonly strin
 }
 
 export function draftPlan(context: Context, text: string): Plan {
-  return loadPlan(context.project, "draft", guarded(context, { path: "<yaml>", text }), {}, context.warnings);
+  return loadPlan(context.project, "draft", withSecretsHidden(context, { path: "<yaml>", text }), {}, context.warnings);
+}
+
+export const OVERWRITE = optional(
+  boolean,
+  "Replace a plan that someone else wrote or has edited. Ask the user before you set it.",
+);
+
+/** The text that this server last saved at each path. */
+const savedTexts = new Map<string, string>();
+
+/** Where a plan may be saved: over nothing, over what this server saved and nobody has changed, or with `overwrite`. */
+export function pathToSave(context: Context, name: string, overwrite = false): string {
+  const path = planPath(context, name);
+  if (overwrite || !isUsersFile({ path }) || readSource(path).text === savedTexts.get(path)) return path;
+  throw problem("file-exists", `${displayPath(path)} already exists, so nothing was saved`, {
+    advice: "choose another name, or set overwrite if the user wants that plan replaced",
+  });
 }
 
 /** Validates first. Gives what was done, in a sentence. */
-export function savePlan(context: Context, name: string, yaml: string): string {
-  const path = planPath(context, name);
+export function savePlan(context: Context, path: string, yaml: string): string {
   if (yaml.includes(REDACTED)) {
     throw problem("redacted-value", `the plan holds ${REDACTED} where a credential was hidden, so it was not saved`, {
       advice: "refer to the credential instead: {source: env, var: NAME} in auth, or {{env.NAME}} in a value",
@@ -75,7 +92,9 @@ export function savePlan(context: Context, name: string, yaml: string): string {
   }
   const { steps } = draftPlan(context, yaml);
   const verb = kindOf(path) ? "Replaced" : "Saved";
-  writeAtomically(path, yaml.replace(/\n?$/, "\n"));
+  const text = yaml.replace(/\n?$/, "\n");
+  writeAtomically(path, text);
+  savedTexts.set(path, text);
   return `${verb} ${inlineText(displayPath(path))} (${counted(steps.length, "step")}).`;
 }
 
@@ -87,7 +106,7 @@ export const PLAN_TOOLS = {
       const ids = draftPlan(context, yaml).steps.map(({ id }) => id);
       return page([
         `The plan is valid. It runs ${counted(ids.length, "step")}: ${inlineText(ids.join(", "))}.`,
-        context.cautions,
+        context.warningsBlock,
       ]);
     },
   }),
@@ -119,14 +138,17 @@ export const PLAN_TOOLS = {
     call: ({ name }, context) => fenced(savedSource(context, name).text, "yaml"),
   }),
   save_plan: tool({
-    description: "Validate a plan and, if it is valid, save it. It replaces a plan of the same name.",
-    parameters: { name: PLAN, yaml: YAML },
+    description: "Validate a plan and, if it is valid, save it. A plan that it saved earlier is replaced.",
+    parameters: { name: PLAN, yaml: YAML, overwrite: OVERWRITE },
     effect: "writes",
-    call: ({ name, yaml }, context) => page([savePlan(context, name, yaml), context.cautions]),
+    call({ name, yaml, overwrite }, context) {
+      const path = pathToSave(context, name, overwrite);
+      return page([savePlan(context, path, yaml), context.warningsBlock]);
+    },
   }),
   execute_plan: tool({
     description: "Run a saved plan against the API, clean up after it, and keep its archive. Cancelling cleans up too.",
-    parameters: { name: PLAN, seed: SEED, layers: param.optional(param.text("Layers to apply, between commas.")) },
+    parameters: { name: PLAN, seed: SEED, layers: optional(string, "Layers to apply, between commas.") },
     effect: "acts",
     async call({ name, seed, layers }, context, call) {
       const { workspace, archives, redactor } = context;
@@ -148,7 +170,7 @@ export const PLAN_TOOLS = {
       return page([
         `Outcome: ${outcome}. Run: ${runId}.${next}`,
         fenced(text.replace(/^Inspect: .*\n/m, "")),
-        context.cautions,
+        context.warningsBlock,
       ]);
     },
   }),

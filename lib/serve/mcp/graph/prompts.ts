@@ -1,8 +1,9 @@
 /** Prompts: a task for the client's model, with the facts that it needs. */
+import { optional, required, string } from "../../../core/shape/mod.ts";
 import { page } from "../../../suites/graph/describe/markdown.ts";
 import { primer } from "../../../suites/graph/describe/primer.ts";
 import { workflowNamed } from "../../../suites/graph/project/graph.ts";
-import { param, type Prompt } from "../offer.ts";
+import { type Prompt } from "../offer.ts";
 import { failurePage } from "./assist.ts";
 import { type Context, fenced, NODE } from "./context.ts";
 import { domainPage } from "./domain.ts";
@@ -12,7 +13,7 @@ import { overviewPage } from "./resources.ts";
 import { RUN } from "./runs.ts";
 import { workflowPage } from "./workflows.ts";
 
-const GOAL = param.text("The operation to reach, or a workflow.");
+const GOAL = required(string, "The operation to reach, or a workflow.");
 
 function goalPage(context: Context, goal: string): string | Promise<string> {
   const isFlow = !context.graph.nodes[goal] && workflowNamed(context.graph, goal);
@@ -33,7 +34,7 @@ const explainFlow: Prompt<Context> = {
 const INTEGRATING: Record<string, Prompt<Context>> = {
   generate_client_code: {
     description: "Write a client function for one operation.",
-    parameters: { node: NODE, language: param.optional(param.text("The programming language. Default: go.")) },
+    parameters: { node: NODE, language: optional(string, "The programming language. Default: go.") },
     text: async ({ node, language = "go" }, context) =>
       page([
         `Write a function in ${language} that calls this operation, with types for its inputs and outputs. It should ` +
@@ -59,7 +60,7 @@ const INTEGRATING: Record<string, Prompt<Context>> = {
 const TESTING: Record<string, Prompt<Context>> = {
   test_workflow: {
     description: "Write, check, save and run a test.",
-    parameters: { description: param.text("What to test, in words.") },
+    parameters: { description: required(string, "What to test, in words.") },
     text: ({ description }, context) =>
       page([
         `Write a test for this: ${description}`,

@@ -1,7 +1,7 @@
 /** Tools that show the requests a step would send, and send none. */
 import { problem } from "../../../core/diagnostic.ts";
 import { Random } from "../../../core/random.ts";
-import { dictionary } from "../../../core/shape/mod.ts";
+import { anyObject, dictionary, integerFrom, optional, required, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { commaItems, counted } from "../../../core/text.ts";
 import { toYaml } from "../../../core/yaml/write.ts";
@@ -15,12 +15,11 @@ import { FUZZ_MODES } from "../../../suites/graph/format/fuzz.ts";
 import { describeChanges, toPinned } from "../../../explore/fuzz/case.ts";
 import { casesOf, fuzzTargets, knownIn, requireMatches } from "../../../explore/fuzz/targets.ts";
 import { inputOf, namesOf } from "../../../suites/graph/project/graph.ts";
-import { param } from "../offer.ts";
 import { type Context, fenced, tool } from "./context.ts";
 import { draftPlan, PLAN, savedPlan, SEED } from "./plans.ts";
-import { RUN, storedRun } from "./runs.ts";
+import { storedRun } from "./runs.ts";
 
-const STEP = param.text("A step's id, or a node that the plan calls once.");
+const STEP = required(string, "A step's id, or a node that the plan calls once.");
 
 function stepIn({ steps, verification }: Plan, name: string): PlannedStep {
   const all = [...steps, ...verification];
@@ -47,14 +46,11 @@ export const REQUEST_TOOLS = {
     description: "Show the exact request that a step would send, without sending it. A value that comes from an " +
       "earlier step shows as <step.output>, unless inputs or run_id gives it.",
     parameters: {
-      step: param.text("A step of the plan. With neither plan nor yaml, a node, which then takes its defaults."),
-      plan: param.optional(PLAN),
-      yaml: param.optional(param.text("An unsaved plan, in place of plan.")),
-      inputs: param.optional(param.object("Values for some of the step's inputs.")),
-      run_id: param.optional({
-        ...RUN,
-        schema: { type: "string", description: "A run to take earlier outputs from." },
-      }),
+      step: required(string, "A step of the plan. With neither plan nor yaml, a node, which then takes its defaults."),
+      plan: optional(PLAN.shape, PLAN.doc),
+      yaml: optional(string, "An unsaved plan, in place of plan."),
+      inputs: optional(anyObject, "Values for some of the step's inputs."),
+      run_id: optional(string, "A run to take earlier outputs from."),
       seed: SEED,
     },
     call({ step: name, plan: saved, yaml, inputs, run_id, seed }, context) {
@@ -93,10 +89,10 @@ export const REQUEST_TOOLS = {
     parameters: {
       plan: PLAN,
       step: STEP,
-      mode: param.optional(param.text(`Some of ${FUZZ_MODES.join(", ")}, between commas. Default: all.`)),
-      inputs: param.optional(param.text("Vary only these inputs, between commas.")),
-      count: param.optional(param.integer("The most cases, picked by the seed. Default: all.", 0)),
-      seed: param.optional(param.integer("Picks among the cases. Default: 1.", 0)),
+      mode: optional(string, `Some of ${FUZZ_MODES.join(", ")}, between commas. Default: all.`),
+      inputs: optional(string, "Vary only these inputs, between commas."),
+      count: optional(integerFrom(0), "The most cases, picked by the seed. Default: all."),
+      seed: optional(integerFrom(0), "Picks among the cases. Default: 1."),
     },
     async call({ plan: name, step, mode, inputs, count, seed = 1 }, context) {
       const { workspace } = context;
@@ -116,10 +112,9 @@ export const REQUEST_TOOLS = {
       };
       const targets = await fuzzTargets(workspace, plan, settings);
       requireMatches(settings, [knownIn(workspace, plan, targets)]);
-      const cases = casesOf(
-        targets.find((one) => one.step.id === id)!,
-        new Date().toISOString(),
-        () => new Random(seed, id),
+      const now = new Date().toISOString();
+      const cases = targets.flatMap((target) =>
+        target.step.id === id ? casesOf(target, now, () => new Random(seed, id)) : []
       );
       return page([
         `# ${counted(cases.length, "fuzz case")} for ${inlineText(id)}`,

@@ -2,6 +2,7 @@
 import { collecting, problem } from "../../../core/diagnostic.ts";
 import { formatDuration } from "../../../core/duration.ts";
 import { isAbsolute, relative } from "../../../core/path.ts";
+import { boolean, integerFrom, optional, required, string } from "../../../core/shape/mod.ts";
 import { counted, shorten } from "../../../core/text.ts";
 import { coverageOf } from "../../../report/coverage/measure.ts";
 import { coverageLines } from "../../../report/coverage/text.ts";
@@ -18,12 +19,11 @@ import { archiveIn, openRun, stepsOf, type StoredRun } from "../../../run/archiv
 import type { StepRecord } from "../../../run/record.ts";
 import { inlineText, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
 import { inside } from "../confine.ts";
-import { param } from "../offer.ts";
 import { type Context, fenced, jsonBlock, NODE, tool } from "./context.ts";
 
-export const RUN = param.text("latest, a run id, or BATCH/RUN.");
-export const RECORD = param.text("latest, a run id, a batch id, or BATCH/RUN.");
-const LIMIT = param.optional(param.integer("How many, newest first. Default: 10.", 1));
+export const RUN = required(string, "latest, a run id, or BATCH/RUN.");
+export const RECORD = required(string, "latest, a run id, a batch id, or BATCH/RUN.");
+const LIMIT = optional(integerFrom(1), "How many, newest first. Default: 10.");
 
 function recordOf({ archives }: Context, id: string): Found {
   if (isAbsolute(id) || id.split(/[\\/]/).includes("..")) {
@@ -57,9 +57,12 @@ export function subjectOf(context: Context, id: string): Subject {
 /** Newest first, each opened only when it is reached. One that cannot be read is passed over. */
 function* recentRuns(context: Context): Generator<{ id: string; run: StoredRun }> {
   const { archives } = context;
-  const dated = allRunFolders(archives).map((path) => ({ path, time: Number(Deno.statSync(archiveIn(path)!).mtime) }));
-  for (const { path } of dated.sort((a, b) => b.time - a.time)) {
-    const run = collecting([], () => openRun(inside([archives], archiveIn(path)!)));
+  const dated = allRunFolders(archives).flatMap((path) => {
+    const file = archiveIn(path);
+    return file ? [{ path, file, time: Number(Deno.statSync(file).mtime) }] : [];
+  });
+  for (const { path, file } of dated.sort((a, b) => b.time - a.time)) {
+    const run = collecting([], () => openRun(inside([archives], file)));
     if (run) yield { id: relative(archives, path), run: redacted(context, run) };
   }
 }
@@ -91,7 +94,7 @@ function sampleOf(runs: Iterable<StoredRun>, node: string): { step: StepRecord; 
   let fallback: { step: StepRecord; run: StoredRun } | undefined;
   for (const run of runs) {
     for (const head of run.steps.filter((one) => one.node === node && one.status).toReversed()) {
-      const isGood = head.passed && head.status! < 400;
+      const isGood = head.passed && head.status !== undefined && head.status < 400;
       const step: StepRecord | undefined = isGood || !fallback ? head.load() : undefined;
       if (step?.response?.body?.size && isGood) return { step, run };
       if (step?.response?.body?.size) fallback = { step, run };
@@ -115,7 +118,7 @@ export const RUN_TOOLS = {
   }),
   inspect_archive: tool({
     description: "Show a run's steps or a batch's runs, or with step, what one step sent, got and checked.",
-    parameters: { run_id: RECORD, step: param.optional(param.text("A step's id.")) },
+    parameters: { run_id: RECORD, step: optional(string, "A step's id.") },
     call({ run_id, step }, context) {
       if (step !== undefined) return page(stepBlocks(findStep(storedRun(context, run_id), step), 20_000));
       const { kind, path } = recordOf(context, run_id);
@@ -128,7 +131,7 @@ export const RUN_TOOLS = {
     parameters: {
       run_id_1: RECORD,
       run_id_2: RECORD,
-      values: param.optional(param.boolean("Also compare the values in responses.")),
+      values: optional(boolean, "Also compare the values in responses."),
     },
     call({ run_id_1, run_id_2, values = false }, context) {
       const a = subjectOf(context, run_id_1);
@@ -147,23 +150,23 @@ export const RUN_TOOLS = {
     description: "Show a real response of an operation from the archives: the newest success, or else a failure.",
     parameters: {
       node: NODE,
-      run_id: param.optional(RUN),
-      path: param.optional(param.text("A GJSON path, to show only that part.")),
-      shape: param.optional(param.boolean("List the paths and their types instead of the values.")),
+      run_id: optional(RUN.shape, RUN.doc),
+      path: optional(string, "A GJSON path, to show only that part."),
+      shape: optional(boolean, "List the paths and their types instead of the values."),
     },
     call({ node, run_id, path, shape }, context) {
       const runs = run_id === undefined ? recentRuns(context).map(({ run }) => run) : [storedRun(context, run_id)];
       const { step, run } = sampleOf(runs, context.node(node).name);
       const value = requirePart(step, "response", path);
       return page([
-        inlineText(`Status ${step.response!.status}, from step ${step.stepId} of ${run.metadata.runId}.`),
+        inlineText(`Status ${step.response?.status}, from step ${step.stepId} of ${run.metadata.runId}.`),
         shape ? fenced(columns(shapeRows(shapeOf(value))).join("\n")) : jsonBlock(value),
       ]);
     },
   }),
   get_coverage: tool({
     description: "Show which operations and documented statuses runs have reached, and which no run has.",
-    parameters: { run_id: param.optional(param.text("A run or a batch. Default: every archived run.")) },
+    parameters: { run_id: optional(string, "A run or a batch. Default: every archived run.") },
     async call({ run_id }, context) {
       const { operations, rpcs } = await context.descriptions.everyCall();
       const runs = run_id === undefined

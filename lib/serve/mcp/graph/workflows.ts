@@ -1,5 +1,6 @@
 /** Tools that find, describe and compose the graph's workflows. */
 import { problem } from "../../../core/diagnostic.ts";
+import { boolean, optional, required, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { commaItems, counted, showValue } from "../../../core/text.ts";
 import { composeWorkflow, isBase, unfedInputs } from "../../../suites/graph/check/workflows.ts";
@@ -12,12 +13,11 @@ import type { Workflow } from "../../../suites/graph/format/graph.ts";
 import type { StepFile } from "../../../suites/graph/format/step.ts";
 import { SOURCE_KEYS, type ValueSource } from "../../../suites/graph/format/value.ts";
 import { namesOf, workflowNamed } from "../../../suites/graph/project/graph.ts";
-import { param } from "../offer.ts";
 import { type Context, fenced, tool } from "./context.ts";
 import { nodePage, nodeTable } from "./nodes.ts";
 
-const WORKFLOW = param.text("The name of a workflow.");
-const ADDONS = param.optional(param.text("Addons to splice in, between commas."));
+const WORKFLOW = required(string, "The name of a workflow.");
+const ADDONS = optional(string, "Addons to splice in, between commas.");
 
 function workflowIn({ graph }: Context, name: string): Workflow {
   const workflow = workflowNamed(graph, name);
@@ -109,7 +109,7 @@ function choicesFrom(text: string | undefined): Record<string, string> {
 export const WORKFLOW_TOOLS = {
   find_workflows: tool({
     description: "Search operations and workflows by name, description, tag, path and field.",
-    parameters: { query: param.text("Some words.") },
+    parameters: { query: required(string, "Some words.") },
     call: ({ query }, context) => searchPage(context, query),
   }),
   list_workflows: tool({
@@ -122,7 +122,7 @@ export const WORKFLOW_TOOLS = {
     parameters: {
       workflow: WORKFLOW,
       addons: ADDONS,
-      summary: param.optional(param.boolean("False also describes each operation. Default: true.")),
+      summary: optional(boolean, "False also describes each operation. Default: true."),
     },
     call: ({ workflow, addons, summary }, context) => workflowPage(context, workflow, commaItems(addons), summary),
   }),
@@ -130,7 +130,7 @@ export const WORKFLOW_TOOLS = {
     description: "Compose a workflow into the YAML of a plan, to edit and then save. It writes nothing.",
     parameters: {
       workflow: WORKFLOW,
-      choices: param.optional(param.text("slot=option, between commas.")),
+      choices: optional(string, "slot=option, between commas."),
       addons: ADDONS,
     },
     call({ workflow, choices, addons }, context) {

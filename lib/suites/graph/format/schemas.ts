@@ -2,7 +2,7 @@
 import { writeAtomically } from "../../../core/files.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { dirname, join, relative } from "../../../core/path.ts";
-import { DIALECT } from "../../../core/schema.ts";
+import { DIALECT } from "../../../core/shape/mod.ts";
 import { FILE_KINDS, type FileKindName } from "./kinds.ts";
 
 /** In a project. */
