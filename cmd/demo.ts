@@ -48,7 +48,8 @@ export default defineCommand({
     const running = new Running({ flags, signal: interrupt(), screen: stdout });
     stdout.line(`A small shop is running at ${shop.shopUrl}. This plan tests it: ${stdout.paint(plan.file)}`, "");
     const { report } = await workspace.run(plan, () => running.newRun({ archives: join(folder, "_output/runs") }));
-    if (report.result.outcome === "passed" && name === "checkout") stdout.line(...whatNext(report.directory!));
+    const { directory, result: { outcome } } = report;
+    if (directory && outcome === "passed" && name === "checkout") stdout.line(...whatNext(directory));
     return await running.finish(report);
   },
 });

@@ -34,7 +34,7 @@ export default defineCommand({
       log: flags.quiet || flags.json ? undefined : (line) => stdout.line(stdout.paint(line)),
     });
     const { shopUrl, paymentsUrl, grpcUrl } = sandbox;
-    const rows = [["shop", shopUrl], ["payments", paymentsUrl], ["gRPC payments", grpcUrl!]];
+    const rows = [["shop", shopUrl], ["payments", paymentsUrl], ...grpcUrl ? [["gRPC payments", grpcUrl]] : []];
     if (flags.json) stdout.json({ shop_url: shopUrl, payments_url: paymentsUrl, grpc_url: grpcUrl }, true);
     else {
       stdout.line(

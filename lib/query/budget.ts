@@ -10,6 +10,7 @@ export const KEPT = 5;
 export function budget(what: string): Spend {
   let left = limit("QUERY_STEPS");
   return (steps) => {
-    if ((left -= steps) < 0) throw overLimit("QUERY_STEPS", shorten(what, 100));
+    left -= steps;
+    if (left < 0) throw overLimit("QUERY_STEPS", shorten(what, 100));
   };
 }

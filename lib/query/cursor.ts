@@ -18,7 +18,7 @@ export class Cursor {
     return this.text[this.at] ?? "";
   }
 
-  /** Passes over blanks, and tells whether there were any. */
+  /** Skips blanks, and says whether there were any. */
   space(): boolean {
     const start = this.at;
     while (!this.done && " \t\r\n".includes(this.next)) this.at++;
@@ -39,7 +39,9 @@ export class Cursor {
   match(pattern: RegExp): string | undefined {
     pattern.lastIndex = this.at;
     if (!pattern.test(this.text)) return undefined;
-    return this.text.slice(this.at, this.at = pattern.lastIndex);
+    const start = this.at;
+    this.at = pattern.lastIndex;
+    return this.text.slice(start, this.at);
   }
 
   expect(word: string): void {
@@ -47,7 +49,8 @@ export class Cursor {
   }
 
   expected(what: string): Problem {
-    const found = this.done ? "the end" : JSON.stringify(String.fromCodePoint(this.text.codePointAt(this.at)!));
+    const code = this.text.codePointAt(this.at);
+    const found = code === undefined ? "the end" : JSON.stringify(String.fromCodePoint(code));
     return this.fail(`expected ${what}, found ${found}`);
   }
 

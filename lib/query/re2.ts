@@ -1,7 +1,8 @@
 /** Patterns in the syntax of RE2, which Rust's engine shares. This respells what JavaScript writes differently. */
 import { messageOf, problem } from "../core/diagnostic.ts";
 
-const POSIX_CLASSES: Record<string, string> = {
+/** Each as it is written inside brackets. */
+export const POSIX_CLASSES: Record<string, string> = {
   alnum: "A-Za-z0-9",
   alpha: "A-Za-z",
   ascii: "\\x00-\\x7f",

@@ -1,29 +1,29 @@
 /** Browsing the catalogue and filling a cart, up to checkout. */
 import { own } from "../core/json.ts";
 import { COUPONS, type Line, priceLines, priceOrder, productOf, PRODUCTS, REGIONS, showProduct } from "./catalogue.ts";
-import { type Call, type Operation, operation, type Reply } from "./operation.ts";
+import { type ShopCall, type Operation, operation, type Reply } from "./operation.ts";
 import { Refusal } from "./refusal.ts";
 import type { Cart, Order } from "./store.ts";
 
 const MOST_PER_LINE = 99;
 
-function anyCart({ store, input, region }: Call): Cart {
+function anyCart({ store, input, region }: ShopCall): Cart {
   return store.carts.get(input.cartId, region);
 }
 
-function openCart(call: Call): Cart {
+function openCart(call: ShopCall): Cart {
   const cart = anyCart(call);
   if (cart.status !== "open") throw new Refusal(409, "CART_CLOSED", "the cart is checked out");
   return cart;
 }
 
-function filledCart(call: Call): Cart {
+function filledCart(call: ShopCall): Cart {
   const cart = openCart(call);
   if (cart.lines.length === 0) throw new Refusal(409, "CART_EMPTY", "the cart has no items");
   return cart;
 }
 
-function showCart({ region }: Call<unknown>, cart: Cart, status = 200): Reply {
+function showCart({ region }: ShopCall<unknown>, cart: Cart, status = 200): Reply {
   const products = cart.lines.map((line) => showProduct(productOf(line.sku), region));
   const { currency } = REGIONS[region];
   return { status, body: { ...cart, currency, products, ...priceLines(cart.lines, cart.coupon) } };

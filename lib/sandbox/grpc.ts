@@ -2,7 +2,7 @@
 import type { Buffer } from "node:buffer";
 import grpc from "@grpc/grpc-js";
 import type { Listener } from "./http.ts";
-import { decode, encode, METHODS, statusOf } from "./messages.ts";
+import { decode, encode, METHODS, statusOf, typeNamed } from "./messages.ts";
 import type { Input, Session } from "./operation.ts";
 import { invalid } from "./refusal.ts";
 import { ROUTES } from "./routes.ts";
@@ -13,7 +13,7 @@ type Incoming = { request: Buffer; metadata: grpc.Metadata };
 
 function admit(shop: Shop, name: string, { request, metadata }: Incoming): { session: Session; input: Input } {
   const session = shop.access.byKey(metadata.get("x-api-key")[0]);
-  return { session, input: decode(METHODS[name].resolvedRequestType!, request) };
+  return { session, input: decode(typeNamed(METHODS[name].requestType), request) };
 }
 
 function refuse(shop: Shop, name: string, thrown: unknown): grpc.StatusObject {
@@ -23,8 +23,8 @@ function refuse(shop: Shop, name: string, thrown: unknown): grpc.StatusObject {
 }
 
 function unary(shop: Shop, name: string, operationId: string): grpc.handleUnaryCall<Buffer, object> {
-  const { schema } =
-    ROUTES.find((route) => route.operationId === operationId)!.requestBody!.content["application/json"];
+  const schema = ROUTES.find((route) => route.operationId === operationId)?.requestBody?.content["application/json"].schema;
+  if (!schema) throw new Error(`the shop's description gives ${operationId} no JSON body`);
   return async (call, respond) => {
     try {
       const { session, input } = admit(shop, name, call);
@@ -75,7 +75,7 @@ export async function listenGrpc(shop: Shop, host: string, port: number): Promis
   };
   const server = new grpc.Server();
   for (const [name, method] of Object.entries(METHODS)) {
-    const serialize = (value: object): Buffer => encode(method.resolvedResponseType!, value);
+    const serialize = (value: object): Buffer => encode(typeNamed(method.responseType), value);
     const kind = method.responseStream ? "serverStream" : "unary";
     // Handlers decode for themselves: a failure in the library's decoding step would be answered with INTERNAL.
     server.register(`/shop.v1.Payments/${name}`, handlers[name], serialize, (bytes: Buffer) => bytes, kind);

@@ -21,7 +21,8 @@ async function receive(request: IncomingMessage): Promise<Received> {
   let size = 0;
   // A body that is too large is still read to its end, or the client would see a reset instead of the refusal.
   for await (const chunk of request as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) <= most) text += decoder.decode(chunk, { stream: true });
+    size += chunk.length;
+    if (size <= most) text += decoder.decode(chunk, { stream: true });
   }
   if (size > most) {
     throw invalid({
@@ -29,9 +30,11 @@ async function receive(request: IncomingMessage): Promise<Received> {
       description: `must be at most ${most} bytes; set AAT_LIMIT_SANDBOX_REQUEST_BYTES to raise that`,
     });
   }
-  const [, path, query] = /^([^?]*)(.*)$/s.exec(request.url!)!;
+  // Node leaves these two unset only in a response.
+  const { method = "GET", url = "/" } = request;
+  const [path, query] = url.split(/\?(.*)/s);
   const header = (name: string): string | undefined => request.headers[name.toLowerCase()]?.toString();
-  return { method: request.method!, path, query: new URLSearchParams(query), header, text: text + decoder.decode() };
+  return { method, path, query: new URLSearchParams(query), header, text: text + decoder.decode() };
 }
 
 /** Reports 600 requests a minute, and refuses none. */
@@ -63,7 +66,7 @@ export async function listenHttp(shop: Shop, service: Service, host: string, por
   const meter = rateMeter();
   const serve = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const reply = await replyTo(shop, service, request);
-    shop.settings.log(`${service} ${request.method} ${request.url!.slice(0, 200)} ${reply?.status ?? "hung up"}`);
+    shop.settings.log(`${service} ${request.method} ${request.url?.slice(0, 200)} ${reply?.status ?? "hung up"}`);
     if (!reply) return void request.socket.destroy();
     const { status, body } = reply;
     const type = body === undefined ? {} : { "content-type": "application/json" };

@@ -13,11 +13,16 @@ const ERROR_MESSAGES = `syntax = "proto3";
   message BadRequest { repeated Violation violations = 1; }
   message Violation { string field = 1; string description = 2; }`;
 
-const root = protobuf.Root.fromJSON(protobuf.common.get("google/protobuf/timestamp.proto")!);
+const root = new protobuf.Root().loadSync("google/protobuf/timestamp.proto");
 for (const text of [source, ERROR_MESSAGES]) protobuf.parse(text, root);
 root.resolveAll();
 
 export const METHODS: Record<string, protobuf.Method> = root.lookupService("shop.v1.Payments").methods;
+
+/** A message of the service, by the name that a method has for it. */
+export function typeNamed(name: string): protobuf.Type {
+  return root.lookupService("shop.v1.Payments").lookupType(name);
+}
 
 export function encode(type: protobuf.Type, value: object): Buffer {
   return Buffer.from(type.encode(type.fromObject(value)).finish());

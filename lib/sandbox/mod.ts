@@ -1,6 +1,6 @@
 /** The sandbox: a small shop to try `aat` on, with no network and no set-up. `examples/shop` is its project. */
 import { messageOf, problem } from "../core/diagnostic.ts";
-import { urlHost } from "../serve/listen.ts";
+import { urlHost } from "../core/text.ts";
 import { type Listener, listenHttp } from "./http.ts";
 import { type Settings, Shop } from "./shop.ts";
 
@@ -37,8 +37,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
 
   async function open(service: string, port: number, listen: () => Promise<Listener>): Promise<string> {
     try {
-      listeners.push(await listen());
-      return `${urlHost(host)}:${listeners.at(-1)!.port}`;
+      const listener = await listen();
+      listeners.push(listener);
+      return `${urlHost(host)}:${listener.port}`;
     } catch (cause) {
       await close();
       const taken = (cause as { code?: string }).code === "EADDRINUSE";

@@ -11,7 +11,8 @@ export interface Session {
   hadStaleRead?: boolean;
 }
 
-export interface Call<I = Input> {
+/** One call of an operation, with all that the operation may use. */
+export interface ShopCall<I = Input> {
   input: I;
   region: Region;
   session: Session;
@@ -30,9 +31,9 @@ export interface Operation<I = Input, Found = unknown> {
   /** Milliseconds that it takes at latency 1. */
   delay?: number;
   /** Finds what the call works on and checks its state. Changes nothing, and copes with input of any shape. */
-  find?(call: Call): Found;
+  find?(call: ShopCall): Found;
   /** Gets input that fits the OpenAPI file. Synchronous, so that concurrent calls never interleave. */
-  run(call: Call<I>, found: Found): Reply;
+  run(call: ShopCall<I>, found: Found): Reply;
 }
 
 /** Forgets an operation's own types, so that one table can hold them all. */

@@ -1,14 +1,14 @@
 /** An order's life after checkout: created, paid, shipped, delivered, returned; or cancelled before it ships. */
 import { Random } from "../core/random.ts";
-import { type Call, type Operation, operation } from "./operation.ts";
+import { type ShopCall, type Operation, operation } from "./operation.ts";
 import { Refusal } from "./refusal.ts";
 import { inState, type Order, type Shipment } from "./store.ts";
 
-function anyOrder({ store, input, region }: Call): Order {
+function anyOrder({ store, input, region }: ShopCall): Order {
   return store.orders.get(input.orderId, region);
 }
 
-function anyShipment({ store, input, region }: Call): Shipment {
+function anyShipment({ store, input, region }: ShopCall): Shipment {
   return store.shipments.get(input.shipmentId, region);
 }
 
@@ -27,7 +27,8 @@ export const ORDER_OPERATIONS: Record<string, Operation> = {
         serial(order.orderId) > serial(after) && (!customerEmail || order.customerEmail === customerEmail)
       );
       const orders = rest.slice(0, limit);
-      return { status: 200, body: { orders, meta: rest.length > limit ? { after: orders.at(-1)!.orderId } : {} } };
+      const meta = rest.length > limit ? { after: orders[limit - 1].orderId } : {};
+      return { status: 200, body: { orders, meta } };
     },
   }),
   getOrder: operation({ find: anyOrder, run: (_, order) => ({ status: 200, body: order }) }),

@@ -53,8 +53,9 @@ export function readInput(route: Route, path: string, request: Received): { inpu
     if (!isObject(body)) throw invalid(...violations);
     input = body;
   }
+  const segments = new Map(Object.entries(route.pattern.exec(path)?.groups ?? {}));
   const sources = {
-    path: (name: string) => [decodeSegment(name, route.pattern.exec(path)!.groups![name])],
+    path: (name: string) => [segments.get(name) ?? []].flat().map((text) => decodeSegment(name, text)),
     query: (name: string) => request.query.getAll(name),
     header: (name: string) => [request.header(name) ?? []].flat(),
   };

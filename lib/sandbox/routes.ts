@@ -42,13 +42,17 @@ function readRoutes(): Route[] {
   const document = toJson(parseYaml({ path: "<openapi.yaml>", text: openapi })) as Tree;
   type PathItem = { parameters?: Parameter[] } & Partial<Record<"get" | "post" | "delete", Described>>;
   return Object.entries(inlined(document.paths, document) as Record<string, PathItem>).flatMap(([path, item]) =>
-    (["get", "post", "delete"] as const).filter((method) => item[method]).map((method): Route => ({
-      ...item[method]!,
-      service: path.startsWith("/payments/") ? "payments" : "shop",
-      method: method.toUpperCase(),
-      pattern: new RegExp(`^${path.replace(/\{(\w+)\}/g, "(?<$1>[^/]*)")}$`),
-      parameters: [...item.parameters ?? [], ...item[method]!.parameters ?? []],
-    }))
+    (["get", "post", "delete"] as const).flatMap((method): Route[] => {
+      const described = item[method];
+      if (!described) return [];
+      return [{
+        ...described,
+        service: path.startsWith("/payments/") ? "payments" : "shop",
+        method: method.toUpperCase(),
+        pattern: new RegExp(`^${path.replace(/\{(\w+)\}/g, "(?<$1>[^/]*)")}$`),
+        parameters: [...item.parameters ?? [], ...described.parameters ?? []],
+      }];
+    })
   );
 }
 

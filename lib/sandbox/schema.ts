@@ -1,4 +1,7 @@
-/** The part of JSON Schema that the shop's requests use. It shares no code with the validator that it is there to test. */
+/**
+ * Applies the part of JSON Schema that the shop's OpenAPI file uses for requests. It shares no code with the validator
+ * that the shop is there to test.
+ */
 import { isObject, own } from "../core/json.ts";
 import type { Violation } from "./refusal.ts";
 
@@ -50,7 +53,8 @@ function complaint(schema: Schema, value: unknown): string | undefined {
 export function violationsOf(schema: Schema, value: unknown, field = ""): Violation[] {
   const description = complaint(schema, value);
   if (description) return [{ field, description }];
-  if (Array.isArray(value)) return value.flatMap((item, i) => violationsOf(schema.items!, item, `${field}[${i}]`));
+  const { items } = schema;
+  if (items && Array.isArray(value)) return value.flatMap((item, i) => violationsOf(items, item, `${field}[${i}]`));
   if (!isObject(value)) return [];
   const missing = (schema.required ?? []).filter((name) => !Object.hasOwn(value, name));
   return [

@@ -2,7 +2,7 @@
 import { Access } from "./access.ts";
 import { CART_OPERATIONS } from "./carts.ts";
 import { type Fault, FAULTS } from "./faults.ts";
-import type { Call, Reply } from "./operation.ts";
+import type { ShopCall, Reply } from "./operation.ts";
 import { ORDER_OPERATIONS } from "./orders.ts";
 import { PAYMENT_OPERATIONS } from "./payments.ts";
 import { invalid, Refusal, type Violation } from "./refusal.ts";
@@ -24,7 +24,7 @@ export interface Settings {
 }
 
 /** A call as a protocol read it, with whatever validation found. */
-export interface Arrival extends Pick<Call, "input" | "region" | "session"> {
+export interface Arrival extends Pick<ShopCall, "input" | "region" | "session"> {
   operationId: string;
   violations: Violation[];
   grpc?: true;

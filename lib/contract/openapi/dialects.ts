@@ -2,6 +2,8 @@
  * Rewrites a regular expression from another language for JavaScript's Unicode mode. Descriptions are often generated
  * from server code, and so carry the patterns of Ruby, Python, Java, Go or PCRE.
  */
+import { own } from "../../core/json.ts";
+import { POSIX_CLASSES } from "../../query/re2.ts";
 
 const END = String.raw`(?![\s\S])`;
 
@@ -14,24 +16,6 @@ const ESCAPES = new Map([
   ["\\a", String.raw`\x07`],
   ["\\e", String.raw`\x1b`],
 ]);
-
-/** The POSIX classes, as they are written inside brackets. Java spells them `\p{Alnum}`. */
-const POSIX_CLASSES = new Map(Object.entries({
-  alnum: "0-9A-Za-z",
-  alpha: "A-Za-z",
-  ascii: String.raw`\x00-\x7f`,
-  blank: String.raw` \t`,
-  cntrl: String.raw`\x00-\x1f\x7f`,
-  digit: "0-9",
-  graph: "!-~",
-  lower: "a-z",
-  print: " -~",
-  punct: String.raw`!-\/:-@\[-\x60\{-~`,
-  space: String.raw`\t-\r `,
-  upper: "A-Z",
-  word: String.raw`\w`,
-  xdigit: "0-9A-Fa-f",
-}));
 
 const ESCAPE = /\\Q.*?(?:\\E|$)|\\[pPxu]\{[^}]*\}|\\[pP]\w|\\k<\w+>|\\0[0-7]{0,2}|\\./su.source;
 const CLASS = /\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]/su.source;
@@ -48,14 +32,14 @@ function literal(text: string): string {
   return text.replace(/[^A-Za-z\d]/gsu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
 
-/** `\p{…}`. Java puts `Is` before a name, and most languages name a script without `Script=`. */
+/** `\p{…}`. Java has the POSIX classes here, and puts `Is` before a name. Most languages name a script without `Script=`. */
 function property(token: string, isInClass: boolean): string {
   const written = token.slice(2).replace(/[{}]/g, "");
   const isNegated = (token[1] === "P") !== written.startsWith("^");
   const name = written.replace(/^\^?(?:Is(?=[A-Z]))?/, "");
   const letter = isNegated ? "P" : "p";
   const spellings = [name, `Script=${name}`].map((one) => `\\${letter}{${one}}`);
-  const posix = POSIX_CLASSES.get(name.toLowerCase());
+  const posix = own(POSIX_CLASSES, name.toLowerCase());
   if (posix === undefined) return spellings.find((one) => tryRegExp(one, "u")) ?? UNTRANSLATABLE;
   if (!isInClass) return `[${isNegated ? "^" : ""}${posix}]`;
   return isNegated ? UNTRANSLATABLE : posix;
@@ -77,7 +61,7 @@ function characterClass(token: string): string {
   if (token.includes("&&[")) return UNTRANSLATABLE;
   const isSet = (member: string | undefined) => /^(\\[dDsSwWpP]|\[:)/.test(member ?? "");
   const rewritten = members.map((member, index) => {
-    if (member.startsWith("[:")) return POSIX_CLASSES.get(member.slice(2, -2)) ?? UNTRANSLATABLE;
+    if (member.startsWith("[:")) return own(POSIX_CLASSES, member.slice(2, -2)) ?? UNTRANSLATABLE;
     if (member.startsWith("\\")) return escape(member, true);
     // Beside a set such as `\w`, a hyphen cannot make a range and so stands for itself.
     const isPlainHyphen = member === "-" && (isSet(members[index - 1]) || isSet(members[index + 1]));

@@ -43,11 +43,9 @@ function fieldJson(field: Field, value: unknown): Json {
 export function anyJson(url: string, bytes: Uint8Array, ...roots: Root[]): JsonObject {
   const type = typeAt(url, ...roots);
   try {
-    const inner = type && decodeMessage(type, bytes);
     if (type) {
-      return messageSlot(type).kind === "message"
-        ? { "@type": url, ...inner as JsonObject }
-        : { "@type": url, value: inner! };
+      const inner = decodeMessage(type, bytes);
+      return messageSlot(type).kind === "message" ? { "@type": url, ...inner as JsonObject } : { "@type": url, value: inner };
     }
   } catch { /* shown as bytes below */ }
   return { "@type": url, value: base64(bytes) };
@@ -55,7 +53,8 @@ export function anyJson(url: string, bytes: Uint8Array, ...roots: Root[]): JsonO
 
 function messageJson(type: Type, message: Decoded): Json {
   if (type.fullName === ".google.protobuf.Any") {
-    const [url, bytes] = [1, 2].map((id) => message[type.fieldsById[id].name]);
+    const url = message[type.fieldsById[1].name];
+    const bytes = message[type.fieldsById[2].name];
     return url ? anyJson(url as string, Uint8Array.from(bytes as Uint8Array), type.root) : {};
   }
   if (type.fullName === ".google.protobuf.FloatValue") return single(type.fields.value, message.value);

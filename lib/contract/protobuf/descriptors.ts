@@ -23,12 +23,12 @@ export function methodsOf(root: Root): RpcMethods {
   const visit = (space: NamespaceBase): void => {
     for (const method of space instanceof protobuf.Service ? space.methodsArray : []) {
       const name = `${space.fullName.slice(1)}/${method.name}`;
-      const sends = method.requestStream;
-      const receives = method.responseStream;
+      const { requestStream: sends, responseStream: receives, resolvedRequestType: request, resolvedResponseType: response } = method;
+      if (!request || !response) throw problem("bad-proto", `the messages of ${name} are not declared`);
       methods.set(name, {
         name,
-        request: method.resolvedRequestType!,
-        response: method.resolvedResponseType!,
+        request,
+        response,
         streams: sends ? receives ? "both" : "client" : receives ? "server" : "neither",
         description: method.comment ?? undefined,
       });
@@ -37,6 +37,18 @@ export function methodsOf(root: Root): RpcMethods {
   };
   visit(root);
   return methods;
+}
+
+/**
+ * Removes the declarations of custom options. They change nothing that we send or read, and they extend
+ * `descriptor.proto`, which a set or a server often leaves out.
+ */
+function dropOptions(
+  holder: { extension?: descriptor.IFieldDescriptorProto[] },
+  messages: descriptor.IDescriptorProto[],
+): void {
+  holder.extension = holder.extension?.filter(({ extendee = "" }) => !/^\.?google\.protobuf\.\w+Options$/.test(extendee));
+  for (const message of messages) dropOptions(message, message.nestedType ?? []);
 }
 
 /** Reads a binary `FileDescriptorSet`. `label` names it in errors, and `span` is where it was named. */
@@ -53,6 +65,7 @@ export function decodeDescriptorSet(bytes: Uint8Array, label: string, span?: Spa
   }
   if (set.file.length === 0) throw refusal("it describes no files");
   try {
+    for (const file of set.file) dropOptions(file, file.messageType ?? []);
     return protobuf.Root.fromDescriptor(set);
   } catch (cause) {
     throw refusal(messageOf(cause), cause);

@@ -30,11 +30,8 @@ function prepare(slot: Slot, value: Json, path: string): unknown {
       if (field || (packed && key === "@type")) {
         return [key, field ? prepare(fieldSlot(field), item, `${path}.${key}`) : item];
       }
-      throw new Error(
-        `unknown field "${`${path}.${key}`.slice(1)}"${
-          suggestion(key, inner.type.fieldsArray.map(jsonName), "fields")
-        }`,
-      );
+      const hint = suggestion(key, inner.type.fieldsArray.map(jsonName), "fields");
+      throw new Error(`unknown field "${`${path}.${key}`.slice(1)}"${hint}`);
     }),
   );
 }

@@ -31,7 +31,9 @@ export function fieldSlot(field: Field): Slot {
 /** A field's key in JSON. An extension's is its full name in brackets. */
 export function jsonName(field: Field): string {
   const extension = field.declaringField;
-  return extension ? `[${extension.parent!.fullName.slice(1)}.${extension.protoName}]` : field.jsonName!;
+  if (!extension) return field.jsonName ?? field.name;
+  const scope = extension.fullName.slice(1, -extension.name.length);
+  return `[${scope}${extension.protoName}]`;
 }
 
 /** The field that a request's key names, in either spelling. */

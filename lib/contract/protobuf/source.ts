@@ -22,7 +22,7 @@ function parseInto(root: Root, source: Source): string[] {
     const { imports = [], weakImports = [] } = protobuf.parse(source.text, root, { alternateCommentMode: true });
     return [...imports, ...weakImports];
   } catch (cause) {
-    const [, reason, line] = /^(.*?)(?: \(.*line (\d+)\))?$/s.exec(messageOf(cause))!;
+    const [reason, line] = messageOf(cause).split(/ \(.*line (\d+)\)$/s);
     const span = line ? lineSpan(source, Number(line)) : undefined;
     throw problem("bad-proto", `cannot parse ${displayPath(source.path)}: ${reason}`, { span, cause });
   }
@@ -39,7 +39,8 @@ export function parseProto(main: Source): Root {
       const path = standard ? undefined : locate(name, source.path);
       if (standard && !bundled.has(name)) root.addJSON(standard);
       if (path && !sources.some((known) => known.path === path)) sources.push(readSource(path));
-      if (!path) (standard ? bundled : missing).add(name);
+      if (standard) bundled.add(name);
+      else if (!path) missing.add(name);
     }
   }
   // An import that only declares options may be missing: options change nothing that we send or read.

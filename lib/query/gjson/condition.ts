@@ -21,21 +21,30 @@ export function globOf(pattern: string): Glob {
 /** Backs up only to the latest `*`, so no pattern takes more than length × length steps. */
 export function globMatches(glob: Glob, text: string): boolean {
   const characters = [...text];
-  let g = 0;
-  let c = 0;
-  let star = -1;
-  let resume = 0;
   const spend = budget("the GJSON pattern");
-  while (c < characters.length) {
-    if (glob[g] === ANY_RUN) {
-      star = g++;
-      resume = c;
-    } else if (glob[g] === ANY_ONE || glob[g] === characters[c]) g++, c++;
-    else if (star < 0) return false;
-    else spend(c - resume), g = star + 1, c = ++resume;
+  let inGlob = 0;
+  let inText = 0;
+  let lastStar = -1;
+  // Where in the text the run that the last `*` stands for ends.
+  let runEnd = 0;
+  while (inText < characters.length) {
+    if (glob[inGlob] === ANY_RUN) {
+      lastStar = inGlob++;
+      runEnd = inText;
+    } else if (glob[inGlob] === ANY_ONE || glob[inGlob] === characters[inText]) {
+      inGlob++;
+      inText++;
+    } else if (lastStar < 0) {
+      return false;
+    } else {
+      spend(inText - runEnd);
+      runEnd++;
+      inGlob = lastStar + 1;
+      inText = runEnd;
+    }
   }
-  while (glob[g] === ANY_RUN) g++;
-  return g === glob.length;
+  while (glob[inGlob] === ANY_RUN) inGlob++;
+  return inGlob === glob.length;
 }
 
 const isNumeric = (raw: string) => /^[-\d]/.test(raw);

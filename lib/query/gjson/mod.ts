@@ -28,7 +28,8 @@ function inObject(text: string, at: number, key: Key, path: Segment[], next: num
   for (at = nextItem(text, at + 1); at >= 0; at = nextItem(text, skipValue(text, at))) {
     const end = skipString(text, at);
     const name = unquote(text.slice(at, end));
-    if ((at = nextItem(text, end)) < 0) break;
+    at = nextItem(text, end);
+    if (at < 0) break;
     if (key.glob ? !globMatches(key.glob, name) : name !== key.name) continue;
     const found = walk(text, at, path, next);
     if (found !== "") return found;
@@ -96,15 +97,16 @@ const PATHS_KEPT = 2000;
 
 /** The JSON text that `path` selects, spelled as in the document, or `undefined` if there is none. */
 export function gjsonRaw(text: string, path: string): string | undefined {
-  const lines = path.startsWith("..");
+  const isJsonLines = path.startsWith("..");
   let segments = parsed.get(path);
   if (!segments) {
     if (parsed.size >= PATHS_KEPT) parsed.clear();
-    parsed.set(path, segments = parsePath(lines ? path.slice(2) : path));
+    segments = parsePath(isJsonLines ? path.slice(2) : path);
+    parsed.set(path, segments);
   }
   try {
-    return walk(lines ? `[${items(`[${text}]`).join(",")}]` : text.slice(skipSpace(text, 0)), 0, segments, 0) ||
-      undefined;
+    const document = isJsonLines ? `[${items(`[${text}]`).join(",")}]` : text.slice(skipSpace(text, 0));
+    return walk(document, 0, segments, 0) || undefined;
   } catch (thrown) {
     // The engine's own bound on the length of a string can be met before ours is checked.
     throw thrown instanceof RangeError ? overLimit("BODY_BYTES", "the result of the GJSON path") : thrown;

@@ -40,8 +40,8 @@ function find(text: string, at: number, stops: string): number {
 
 function readQuery(text: string, all: boolean, depth: number): Key["query"] {
   const split = find(text, 0, "!=<>%");
-  const [, operator = "", rest] = /^(==|!=|!%|<=|>=|[=<>%])?(.*)$/s.exec(text.slice(split))!;
-  const value = rest.trim();
+  const [operator = ""] = /^(?:==|!=|!%|<=|>=|[=<>%])/.exec(text.slice(split)) ?? [];
+  const value = text.slice(split + operator.length).trim();
   return {
     path: split === 0 || text.slice(0, split).trim() === "" ? [] : parsePath(text.slice(0, split).trim(), depth + 1),
     operator: operator === "==" ? "=" : operator,
@@ -52,7 +52,7 @@ function readQuery(text: string, all: boolean, depth: number): Key["query"] {
 
 function readKey(path: string, start: number, depth: number): [Key, number] {
   let end = start;
-  let query = undefined as Key["query"];
+  let query: Key["query"];
   if (path[start] === "#" && (path[start + 1] === "(" || path[start + 1] === "[")) {
     end = find(path, start + 2, ")]");
     if (end < path.length) query = readQuery(path.slice(start + 2, end), path[end + 1] === "#", depth);
@@ -70,22 +70,25 @@ function readEntry(text: string, depth: number): { name: string; path: Segment[]
     const name = text.slice(0, colon);
     return { name: name[0] === '"' ? unquote(name) : name, path: parsePath(text.slice(colon + 1), depth + 1) };
   }
-  const last = text.split(/(?<!\\)[.|]/).at(-1)!;
+  const [last] = text.split(/(?<!\\)[.|]/).slice(-1);
   return { name: /[[\]{}()#|!]/.test(last) ? "_" : last, path: parsePath(text, depth + 1) };
 }
 
 function readMultipath(path: string, start: number, depth: number): [Part, number] | undefined {
   const close = find(path, start + 1, "]}");
   if (close === path.length) return undefined;
-  const [inside, entries] = [path.slice(start + 1, close), []] as [string, { name: string; path: Segment[] }[]];
-  for (let at = 0, end; at < inside.length; at = end + 1) {
-    entries.push(readEntry(inside.slice(at, end = find(inside, at, ",")), depth));
+  const inside = path.slice(start + 1, close);
+  const entries: { name: string; path: Segment[] }[] = [];
+  for (let at = 0; at < inside.length;) {
+    const end = find(inside, at, ",");
+    entries.push(readEntry(inside.slice(at, end), depth));
+    at = end + 1;
   }
   return [{ kind: "multipath", object: path[start] === "{", entries }, close + 1];
 }
 
 function readModifier(path: string, start: number, depth: number): [Part, number] | undefined {
-  const name = /^[^.|:]*/.exec(path.slice(start + 1))![0];
+  const [name] = path.slice(start + 1).split(/[.|:]/, 1);
   if (name !== "dig" && !Object.hasOwn(MODIFIERS, name)) return undefined;
   const after = start + 1 + name.length;
   const end = path[after] === ":" ? find(path, after + 1, /[[{"]/.test(path[after + 1] ?? "") ? ".|" : "|") : after;

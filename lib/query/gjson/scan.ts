@@ -36,9 +36,9 @@ export function skipValue(text: string, at: number): number {
   let code = text.charCodeAt(at);
   if (code === QUOTE) return skipString(text, at);
   if (code !== OPEN_ARRAY && code !== OPEN_OBJECT) {
-    do code = text.charCodeAt(++at); while (
-      code > 32 && code !== COMMA && code !== CLOSE_ARRAY && code !== CLOSE_OBJECT
-    );
+    do {
+      code = text.charCodeAt(++at);
+    } while (code > 32 && code !== COMMA && code !== CLOSE_ARRAY && code !== CLOSE_OBJECT);
     return at;
   }
   for (let depth = 0; at < text.length;) {
@@ -131,11 +131,16 @@ function shallowValue(): RegExp {
 export function isJsonText(text: string): boolean {
   const closers: number[] = [];
   const shortcut = text.length >= LONG_TEXT ? shallow ??= shallowValue() : undefined;
-  for (let at = 0, closer = 0;;) {
+  let at = 0;
+  while (true) {
+    // The bracket that closes the innermost open container, if there is one.
+    const closer = closers.at(-1);
     at = skipSpace(text, at);
     if (closer === CLOSE_OBJECT) {
       at = checkString(text, at);
-      if (at < 0 || text.charCodeAt(at = skipSpace(text, at)) !== COLON) return false;
+      if (at < 0) return false;
+      at = skipSpace(text, at);
+      if (text.charCodeAt(at) !== COLON) return false;
       at = skipSpace(text, at + 1);
     }
     const code = text.charCodeAt(at);
@@ -145,13 +150,13 @@ export function isJsonText(text: string): boolean {
       at = skipSpace(text, at + 1);
       // Each closing bracket is two code points after its opening one.
       if (text.charCodeAt(at) !== code + 2) {
-        closers.push(closer);
-        closer = code + 2;
+        closers.push(code + 2);
         continue;
       }
       at++;
     } else if (code === QUOTE) {
-      if ((at = checkString(text, at)) < 0) return false;
+      at = checkString(text, at);
+      if (at < 0) return false;
     } else {
       LITERAL.lastIndex = at;
       if (!LITERAL.test(text)) return false;
@@ -159,11 +164,10 @@ export function isJsonText(text: string): boolean {
     }
     for (;;) {
       at = skipSpace(text, at);
-      if (closer === 0) return at === text.length;
+      if (closers.length === 0) return at === text.length;
       const next = text.charCodeAt(at++);
       if (next === COMMA) break;
-      if (next !== closer) return false;
-      closer = closers.pop()!;
+      if (next !== closers.pop()) return false;
     }
   }
 }

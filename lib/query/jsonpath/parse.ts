@@ -20,7 +20,8 @@ const NEEDS = {
   nodes: "this argument must be a query",
 };
 
-function as<K extends keyof Operand>(cursor: Cursor, operand: Operand, type: K): NonNullable<Operand[K]> {
+/** The operand as one of the three types, if it can stand as that. */
+function typed<K extends keyof Operand>(cursor: Cursor, operand: Operand, type: K): NonNullable<Operand[K]> {
   const read = operand[type];
   if (!read) throw cursor.fail(NEEDS[type]);
   return read;
@@ -56,8 +57,12 @@ function selector(cursor: Cursor): [Selector, boolean] {
   if (cursor.next === '"' || cursor.next === "'") return [named(string(cursor)), true];
   if (cursor.eat("*")) return [children, false];
   if (cursor.eat("?")) {
-    const test = as(cursor, either(cursor), "logical");
-    return [(node, scope) => children(node).filter((child) => (scope.spend(1), test(child, scope))), false];
+    const test = typed(cursor, disjunction(cursor), "logical");
+    const passes = (child: JsonNode, scope: Scope) => {
+ scope.spend(1);
+ return test(child, scope);
+ };
+    return [(node, scope) => children(node).filter((child) => passes(child, scope)), false];
   }
   const start = integer(cursor);
   if (cursor.eat(":")) return [sliced(start, integer(cursor), (cursor.eat(":") ? integer(cursor) : 1) ?? 1), false];
@@ -89,7 +94,8 @@ export function segments(cursor: Cursor): { segments: Segment[]; singular: boole
   while (cursor.match(/[ \t\r\n]*(?=[.[])/y) !== undefined) {
     const descendant = cursor.eat("..");
     const dotted = descendant ? !cursor.sees("[") : cursor.eat(".");
-    const parts = dotted ? [shorthand(cursor)] : (cursor.expect("["), commaList(cursor, selector, "]"));
+    if (!dotted) cursor.expect("[");
+    const parts = dotted ? [shorthand(cursor)] : commaList(cursor, selector, "]");
     query.segments.push({ descendant, selectors: parts.map(([select]) => select) });
     query.singular &&= !descendant && parts.length === 1 && parts[0][1];
   }
@@ -99,9 +105,9 @@ export function segments(cursor: Cursor): { segments: Segment[]; singular: boole
 function call(cursor: Cursor, name: string): Operand {
   const known = own(FUNCTIONS, name);
   if (!known) throw cursor.fail(`there is no function ${name}(); use ${Object.keys(FUNCTIONS).join(", ")}`);
-  const given = commaList(cursor, either, ")");
+  const given = commaList(cursor, disjunction, ")");
   if (given.length !== known.takes.length) throw cursor.fail(`${name}() takes ${known.takes.length} argument(s)`);
-  const args = given.map((operand, i) => as(cursor, operand, known.takes[i]));
+  const args = given.map((operand, i) => typed(cursor, operand, known.takes[i]));
   const read: Read<Value> = (node, scope) => known.call(...args.map((arg) => arg(node, scope) as never));
   return { [known.gives]: read };
 }
@@ -121,7 +127,7 @@ function primary(cursor: Cursor): Operand {
     };
   }
   if (cursor.eat("(")) {
-    const logical = as(cursor, either(cursor), "logical");
+    const logical = typed(cursor, disjunction(cursor), "logical");
     cursor.expect(")");
     return { logical };
   }
@@ -136,27 +142,27 @@ function primary(cursor: Cursor): Operand {
 function comparison(cursor: Cursor): Operand {
   cursor.space();
   if (cursor.eat("!")) {
-    const test = as(cursor, primary(cursor), "logical");
+    const test = typed(cursor, primary(cursor), "logical");
     return { logical: (node, scope) => !test(node, scope) };
   }
   const first = primary(cursor);
   cursor.space();
   const operator = cursor.match(/[=!]=|[<>]=?/y);
   if (!operator) return first;
-  const left = as(cursor, first, "value");
-  const right = as(cursor, primary(cursor), "value");
+  const left = typed(cursor, first, "value");
+  const right = typed(cursor, primary(cursor), "value");
   return { logical: (node, scope) => COMPARISONS[operator](left(node, scope), right(node, scope)) };
 }
 
 function joined(cursor: Cursor, operator: string, part: () => Operand, quantifier: "some" | "every"): Operand {
   const parts = [part()];
-  while (cursor.space(), cursor.eat(operator)) parts.push(part());
+  for (cursor.space(); cursor.eat(operator); cursor.space()) parts.push(part());
   if (parts.length === 1) return parts[0];
-  const tests = parts.map((operand) => as(cursor, operand, "logical"));
+  const tests = parts.map((operand) => typed(cursor, operand, "logical"));
   return { logical: (node, scope) => tests[quantifier]((test) => test(node, scope)) };
 }
 
-function either(cursor: Cursor): Operand {
+function disjunction(cursor: Cursor): Operand {
   return cursor.nested(() =>
     joined(cursor, "||", () => joined(cursor, "&&", () => comparison(cursor), "every"), "some")
   );

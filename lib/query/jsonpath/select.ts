@@ -34,7 +34,8 @@ export const indexed = (index: number): Selector => (parent) => {
 export const sliced = (start: number | undefined, end: number | undefined, step: number): Selector => (parent) => {
   const list = parent.value;
   if (!Array.isArray(list) || step === 0) return [];
-  const [low, high] = step > 0 ? [0, list.length] : [-1, list.length - 1];
+  const low = step > 0 ? 0 : -1;
+  const high = low + list.length;
   const place = (index: number) => Math.min(Math.max(index < 0 ? list.length + index : index, low), high);
   const stop = end === undefined ? (step > 0 ? high : low) : place(end);
   const found: JsonNode[] = [];
@@ -53,13 +54,14 @@ export function applySegments(segments: Segment[], start: JsonNode, scope: Scope
   for (const { descendant, selectors } of segments) {
     const pending = nodes.reverse();
     nodes = [];
-    for (let node; (node = pending.pop());) {
+    for (let node = pending.pop(); node; node = pending.pop()) {
       for (const selector of selectors) {
         const found = selector(node, scope);
         scope.spend(1 + found.length * KEPT);
         for (const each of found) nodes.push(each);
       }
-      if (descendant) { for (const child of children(node).reverse()) pending.push(child); }
+      if (!descendant) continue;
+      for (const child of children(node).reverse()) pending.push(child);
     }
   }
   return nodes;

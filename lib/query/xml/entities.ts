@@ -47,7 +47,7 @@ export class Entities {
       const reason = text ? "holds markup, which is not supported" : "is external, and those are never loaded";
       throw this.cursor.fail(`the entity &${name}; ${this.#declared.has(name) ? reason : "is not declared"}`);
     }
-    // A reference has a price of its own, so that a tower of empty entities ends as quickly as any other.
+    // Each reference counts as 20 characters more, so that entities which expand to nothing reach the limit too.
     this.#added += text.length + 20;
     if (this.#added > limit("XML_ENTITY_CHARACTERS")) throw overLimit("XML_ENTITY_CHARACTERS", `the entity &${name};`);
     return this.cursor.nested(() => this.expand(text));

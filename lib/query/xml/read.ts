@@ -92,9 +92,9 @@ class Reader extends Cursor {
   /** Adjacent text and CDATA make one node. */
   #characters(parent: XmlNode): void {
     const start = this.at;
-    const value = this.eat("<![CDATA[")
-      ? this.#until("]]>")
-      : this.#entities.expand(withNewlines(this.match(/[^<]+/y)!));
+    const plain = this.match(/[^<]+/y);
+    if (plain === undefined) this.expect("<![CDATA[");
+    const value = plain === undefined ? this.#until("]]>") : this.#entities.expand(withNewlines(plain));
     const last = parent.children.at(-1);
     if (last?.kind === "text") {
       last.value = last.value + value;

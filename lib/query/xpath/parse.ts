@@ -18,8 +18,16 @@ const LITERAL = /"[^"]*"|'[^']*'/y;
 const LEVELS = ["or\\b", "and\\b", "!?=", "[<>]=?", "[+-]", "\\*|div\\b|mod\\b"].map(sticky);
 
 const anyNode = (axis: string): Step => ({ axis, test: () => true, predicates: [] });
-const take = (cursor: Cursor, word: string) => (cursor.space(), cursor.eat(word));
-const need = (cursor: Cursor, word: string) => (cursor.space(), cursor.expect(word));
+
+function take(cursor: Cursor, word: string): boolean {
+  cursor.space();
+  return cursor.eat(word);
+}
+
+function need(cursor: Cursor, word: string): void {
+  cursor.space();
+  cursor.expect(word);
+}
 
 const nodeSet = (cursor: Cursor, part: Evaluate): Evaluate<XmlNode[]> => (context) => {
   const value = part(context);
@@ -29,7 +37,10 @@ const nodeSet = (cursor: Cursor, part: Evaluate): Evaluate<XmlNode[]> => (contex
 
 function predicates(cursor: Cursor): Evaluate[] {
   const all = [];
-  for (; take(cursor, "["); need(cursor, "]")) all.push(expression(cursor));
+  while (take(cursor, "[")) {
+    all.push(expression(cursor));
+    need(cursor, "]");
+  }
   return all;
 }
 
@@ -67,7 +78,8 @@ function call(cursor: Cursor, name: string): Evaluate {
     do given.push(expression(cursor)); while (take(cursor, ","));
     need(cursor, ")");
   }
-  const [, types, last] = /^(\w*)(.?)$/.exec(known.takes)!;
+  const types = known.takes.replace(/[?.+]$/, "");
+  const last = known.takes.slice(types.length);
   if (last === "." && given.length === 0) given.push(({ node }) => [node]);
   if (given.length < types.length - Number(last === "?") || (given.length > types.length && last !== "+")) {
     throw cursor.fail(`${name}() cannot take ${given.length} argument(s)`);
@@ -129,7 +141,10 @@ function binary(cursor: Cursor, level: number): Evaluate {
   if (level === LEVELS.length) return unary(cursor);
   const first = binary(cursor, level + 1);
   const rest: [string, Evaluate][] = [];
-  for (let operator; cursor.space(), operator = cursor.match(LEVELS[level]);) {
+  while (true) {
+    cursor.space();
+    const operator = cursor.match(LEVELS[level]);
+    if (!operator) break;
     rest.push([operator, binary(cursor, level + 1)]);
   }
   if (rest.length === 0) return first;

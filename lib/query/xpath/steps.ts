@@ -4,8 +4,10 @@ import { descendants, namespaceOf, XML_NAMESPACE, type XmlNode } from "../xml/no
 import { asBoolean, type Context, type Evaluate } from "./values.ts";
 
 const isChild = (node: XmlNode) => node.parent?.children[node.index] === node;
-const after = (node: XmlNode) => isChild(node) ? node.parent!.children.slice(node.index + 1) : [];
-const before = (node: XmlNode) => isChild(node) ? node.parent!.children.slice(0, node.index).reverse() : [];
+/** An attribute has a parent, but no siblings. */
+const siblings = (node: XmlNode) => node.parent && isChild(node) ? node.parent.children : [];
+const after = (node: XmlNode) => siblings(node).slice(node.index + 1);
+const before = (node: XmlNode) => siblings(node).slice(0, node.index).reverse();
 const subtree = (node: XmlNode) => descendants(node, [node]);
 
 export function lineage(node: XmlNode | undefined): XmlNode[] {

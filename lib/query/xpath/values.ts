@@ -33,7 +33,8 @@ export function asBoolean(value: XPathValue): boolean {
 
 /** Reading an element's text costs in proportion to its length. */
 export function textOf(node: XmlNode, spend: Spend): string {
-  spend(1 + (Math.max(0, (node.kind === "document" ? node.children.at(-1)! : node).end - node.start) >> 4));
+  const { end } = node.kind === "document" ? node.children[node.children.length - 1] : node;
+  spend(1 + (Math.max(0, end - node.start) >> 4));
   return stringValue(node);
 }
 
@@ -51,7 +52,10 @@ const comparing = (test: (a: Scalar, b: Scalar) => boolean): Operator => (left, 
   const scalars = (side: XPathValue, other: XPathValue): Scalar[] =>
     !Array.isArray(side) ? [side] : typeof other === "boolean" ? [side.length > 0] : side.map((n) => textOf(n, spend));
   const rights = scalars(right, left);
-  return scalars(left, right).some((a) => (spend(rights.length), rights.some((b) => test(a, b))));
+  return scalars(left, right).some((a) => {
+ spend(rights.length);
+ return rights.some((b) => test(a, b));
+ });
 };
 
 const arithmetic = (apply: (a: number, b: number) => number): Operator => (a, b) => apply(asNumber(a), asNumber(b));
