@@ -27,6 +27,11 @@ export function isWebUrl(text: string): boolean {
   return /^https?:$/.test(URL.parse(text)?.protocol ?? "");
 }
 
+/** A host as a URL writes it, with an IPv6 address in brackets. */
+export function urlHost(host: string): string {
+  return host.includes(":") ? `[${host}]` : host;
+}
+
 /** Percent-encodes all but letters, digits and `-._~`, so that the text is one path segment or query value. */
 export function percentEncode(text: string): string {
   return encodeURIComponent(text.toWellFormed())

@@ -1,7 +1,7 @@
 /** Browsing the catalogue and filling a cart, up to checkout. */
 import { own } from "../core/json.ts";
 import { COUPONS, type Line, priceLines, priceOrder, productOf, PRODUCTS, REGIONS, showProduct } from "./catalogue.ts";
-import { type ShopCall, type Operation, operation, type Reply } from "./operation.ts";
+import { type Operation, operation, type Reply, type ShopCall } from "./operation.ts";
 import { Refusal } from "./refusal.ts";
 import type { Cart, Order } from "./store.ts";
 

@@ -23,7 +23,8 @@ function refuse(shop: Shop, name: string, thrown: unknown): grpc.StatusObject {
 }
 
 function unary(shop: Shop, name: string, operationId: string): grpc.handleUnaryCall<Buffer, object> {
-  const schema = ROUTES.find((route) => route.operationId === operationId)?.requestBody?.content["application/json"].schema;
+  const schema = ROUTES.find((route) => route.operationId === operationId)?.requestBody?.content["application/json"]
+    .schema;
   if (!schema) throw new Error(`the shop's description gives ${operationId} no JSON body`);
   return async (call, respond) => {
     try {

@@ -1,6 +1,6 @@
 /** An order's life after checkout: created, paid, shipped, delivered, returned; or cancelled before it ships. */
 import { Random } from "../core/random.ts";
-import { type ShopCall, type Operation, operation } from "./operation.ts";
+import { type Operation, operation, type ShopCall } from "./operation.ts";
 import { Refusal } from "./refusal.ts";
 import { inState, type Order, type Shipment } from "./store.ts";
 

@@ -2,7 +2,7 @@
 import { Access } from "./access.ts";
 import { CART_OPERATIONS } from "./carts.ts";
 import { type Fault, FAULTS } from "./faults.ts";
-import type { ShopCall, Reply } from "./operation.ts";
+import type { Reply, ShopCall } from "./operation.ts";
 import { ORDER_OPERATIONS } from "./orders.ts";
 import { PAYMENT_OPERATIONS } from "./payments.ts";
 import { invalid, Refusal, type Violation } from "./refusal.ts";

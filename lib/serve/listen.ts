@@ -1,10 +1,6 @@
 /** Opens the port of one of our HTTP servers. */
 import { messageOf, problem } from "../core/diagnostic.ts";
-
-/** A host as a URL writes it, with an IPv6 address in brackets. */
-export function urlHost(host: string): string {
-  return host.includes(":") ? `[${host}]` : host;
-}
+import { urlHost } from "../core/text.ts";
 
 /** Throws a `Problem` whose code is `port-taken` or `cannot-listen`. */
 export function listen(

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { decodeDescriptorSet, encodeMessage, methodsOf, parseProto } from "../../lib/contract/protobuf/mod.ts";
 import { positionOf } from "../../lib/core/diagnostic.ts";
+import { descriptor } from "../../lib/contract/protobuf/library.ts";
 import { callGrpc, closeGrpc, reflect } from "../../lib/transport/grpc/mod.ts";
 import { LAB_DESCRIPTORS, LAB_PROTO, serveLab } from "./grpc_server.ts";
 
@@ -142,4 +143,12 @@ Deno.test("a bad message, source or descriptor set names the place", () => {
     () => decodeDescriptorSet(LAB_DESCRIPTORS.subarray(0, 90), "cut.protoset"),
     /cut.protoset .* corrupt at byte \d+ of 90/,
   );
+});
+
+Deno.test("a descriptor set loads without the file that its options extend", () => {
+  const set = descriptor.FileDescriptorSet.decode(LAB_DESCRIPTORS);
+  const extension = [{ name: "note", number: 5000, label: 1, type: 9, extendee: ".google.protobuf.MethodOptions" }];
+  set.file.push({ name: "notes.proto", package: "notes", dependency: ["google/protobuf/descriptor.proto"], extension });
+  const bytes = descriptor.FileDescriptorSet.encode(set).finish();
+  assert.deepEqual([...methodsOf(decodeDescriptorSet(bytes, "set")).keys()], [...methods.keys()]);
 });

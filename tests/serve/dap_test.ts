@@ -97,7 +97,8 @@ Deno.test("it steps into and out of an Arazzo sub-workflow in another file", asy
     { line: lineOf(spec, "stepId: ship"), logMessage: "shipping {$steps.check-out.outputs.orderId}" },
     { line: 10_000 },
   );
-  assert.deepEqual([...placed.slice(0, 3), placed[5]], [action, output, criterion, false]);
+  assert.deepEqual(placed.slice(0, 3), [action, output, criterion]);
+  assert.equal(placed[5], false);
   for (const line of [criterion, output, action]) {
     assert.equal(await debug.go("continue"), `breakpoint | buy order.arazzo.yaml:${line}`);
   }

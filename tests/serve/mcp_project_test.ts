@@ -130,7 +130,7 @@ Deno.test("each persona has its own tools, resources and prompts, and all of the
   using project = shopProject();
   await project.aat("run plan cart --var shopUrl=" + deadUrl());
   const counts = {
-    api: [24, 7, 3],
+    api: { tools: 24, resources: 7, prompts: 3 },
     test: [Object.keys(CALLS).length - 13, 8, 3],
     all: [Object.keys(CALLS).length, 9, 6],
   };
@@ -146,7 +146,9 @@ Deno.test("each persona has its own tools, resources and prompts, and all of the
           ),
       ];
       const { prompts } = await client.listPrompts();
-      assert.deepEqual([(await mcp.names()).length, uris.length, prompts.length], expected);
+      assert.equal((await mcp.names()).length, expected.tools);
+      assert.equal(uris.length, expected.resources);
+      assert.equal(prompts.length, expected.prompts);
       for (const uri of uris) assert.match((await client.readResource({ uri })).contents[0].text, /^[#{]/, uri);
       for (const { name, arguments: wanted } of prompts) {
         const args = Object.fromEntries(

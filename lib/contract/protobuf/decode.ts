@@ -45,7 +45,9 @@ export function anyJson(url: string, bytes: Uint8Array, ...roots: Root[]): JsonO
   try {
     if (type) {
       const inner = decodeMessage(type, bytes);
-      return messageSlot(type).kind === "message" ? { "@type": url, ...inner as JsonObject } : { "@type": url, value: inner };
+      return messageSlot(type).kind === "message"
+        ? { "@type": url, ...inner as JsonObject }
+        : { "@type": url, value: inner };
     }
   } catch { /* shown as bytes below */ }
   return { "@type": url, value: base64(bytes) };

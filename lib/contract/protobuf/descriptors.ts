@@ -23,7 +23,12 @@ export function methodsOf(root: Root): RpcMethods {
   const visit = (space: NamespaceBase): void => {
     for (const method of space instanceof protobuf.Service ? space.methodsArray : []) {
       const name = `${space.fullName.slice(1)}/${method.name}`;
-      const { requestStream: sends, responseStream: receives, resolvedRequestType: request, resolvedResponseType: response } = method;
+      const {
+        requestStream: sends,
+        responseStream: receives,
+        resolvedRequestType: request,
+        resolvedResponseType: response,
+      } = method;
       if (!request || !response) throw problem("bad-proto", `the messages of ${name} are not declared`);
       methods.set(name, {
         name,
@@ -47,7 +52,9 @@ function dropOptions(
   holder: { extension?: descriptor.IFieldDescriptorProto[] },
   messages: descriptor.IDescriptorProto[],
 ): void {
-  holder.extension = holder.extension?.filter(({ extendee = "" }) => !/^\.?google\.protobuf\.\w+Options$/.test(extendee));
+  holder.extension = holder.extension?.filter(({ extendee = "" }) =>
+    !/^\.?google\.protobuf\.\w+Options$/.test(extendee)
+  );
   for (const message of messages) dropOptions(message, message.nestedType ?? []);
 }
 

@@ -59,9 +59,9 @@ function selector(cursor: Cursor): [Selector, boolean] {
   if (cursor.eat("?")) {
     const test = typed(cursor, disjunction(cursor), "logical");
     const passes = (child: JsonNode, scope: Scope) => {
- scope.spend(1);
- return test(child, scope);
- };
+      scope.spend(1);
+      return test(child, scope);
+    };
     return [(node, scope) => children(node).filter((child) => passes(child, scope)), false];
   }
   const start = integer(cursor);

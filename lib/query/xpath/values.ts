@@ -53,9 +53,9 @@ const comparing = (test: (a: Scalar, b: Scalar) => boolean): Operator => (left, 
     !Array.isArray(side) ? [side] : typeof other === "boolean" ? [side.length > 0] : side.map((n) => textOf(n, spend));
   const rights = scalars(right, left);
   return scalars(left, right).some((a) => {
- spend(rights.length);
- return rights.some((b) => test(a, b));
- });
+    spend(rights.length);
+    return rights.some((b) => test(a, b));
+  });
 };
 
 const arithmetic = (apply: (a: number, b: number) => number): Operator => (a, b) => apply(asNumber(a), asNumber(b));

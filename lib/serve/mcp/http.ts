@@ -4,9 +4,9 @@
  */
 import { messageOf, problem } from "../../core/diagnostic.ts";
 import { limit, overLimit } from "../../core/limits.ts";
-import { utf8 } from "../../core/text.ts";
+import { urlHost, utf8 } from "../../core/text.ts";
 import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
-import { listen, urlHost } from "../listen.ts";
+import { listen } from "../listen.ts";
 import { CODES, type Failure, failure } from "./errors.ts";
 import { checkHeaders, VERSION_HEADER } from "./headers.ts";
 import { HANDSHAKE_REVISIONS, STATELESS_REVISION, unsupportedRevision } from "./revisions.ts";

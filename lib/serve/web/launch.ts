@@ -1,6 +1,6 @@
 /** Starts the web UI, or finds one that already shows the same archives, and opens it in the user's browser. */
 import { Problem } from "../../core/diagnostic.ts";
-import { urlHost } from "../listen.ts";
+import { urlHost } from "../../core/text.ts";
 import type { Site } from "./routes.ts";
 import { folderMark, serveWeb, type WebOptions, type WebServer } from "./server.ts";
 

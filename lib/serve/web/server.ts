@@ -2,9 +2,10 @@
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
 import { shortHash } from "../../core/random.ts";
 import { VERSION } from "../../core/version.ts";
+import { urlHost } from "../../core/text.ts";
 import { shell } from "../../report/pages/shell.ts";
 import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
-import { listen, urlHost } from "../listen.ts";
+import { listen } from "../listen.ts";
 import { ROUTES, type Site } from "./routes.ts";
 import { notFound } from "./shelf.ts";
 
