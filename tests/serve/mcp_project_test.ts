@@ -131,8 +131,8 @@ Deno.test("each persona has its own tools, resources and prompts, and all of the
   await project.aat("run plan cart --var shopUrl=" + deadUrl());
   const counts = {
     api: { tools: 24, resources: 7, prompts: 3 },
-    test: [Object.keys(CALLS).length - 13, 8, 3],
-    all: [Object.keys(CALLS).length, 9, 6],
+    test: { tools: Object.keys(CALLS).length - 13, resources: 8, prompts: 3 },
+    all: { tools: Object.keys(CALLS).length, resources: 9, prompts: 6 },
   };
   await Promise.all(
     Object.entries(counts).map(async ([persona, expected]) => {
