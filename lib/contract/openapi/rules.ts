@@ -62,9 +62,13 @@ export function numberRules(schema: SpecNode): Rule[] {
 
 export function memberRule(rule: "enum" | "const", members: readonly Json[]): Rule {
   const words = rule === "enum" ? `is not in the enum ${listed(members)}` : `is not the const ${listed(members)}`;
-  const texts = new Set(members.filter((member) => typeof member === "string"));
+  // Most members are plain values, which a set finds at once however many there are.
+  const plain = new Set(members.filter((member) => typeof member !== "object"));
+  const others = members.filter((member) => typeof member === "object");
   const isMember = (value: Json) =>
-    typeof value === "string" ? texts.has(value) : members.some((member) => jsonEquals(member, value));
+    typeof value === "object"
+      ? members.some((member) => jsonEquals(member, value))
+      : plain.has(value) || others.some((member) => jsonEquals(member, value));
   return (value) => isMember(value) ? [] : broken(rule, `${shown(value)} ${words}`);
 }
 

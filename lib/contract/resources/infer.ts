@@ -72,6 +72,13 @@ function writesAt(item: Item): Operation[] {
   return item.at("DELETE") ? [item.at("POST"), item.at("PUT")].filter((one) => one !== undefined) : [];
 }
 
+/** Whether the last parameter is the item's own name, unlike `{username}` in `/following/{username}`. */
+function isNamedFreely({ path }: Item): boolean {
+  const name = folded(pathNames(path).at(-1) ?? "");
+  const noun = folded(nounOf(path));
+  return /^(id|name|key|slug|path)?$/.test(name.startsWith(noun) ? name.slice(noun.length) : name);
+}
+
 type Finder = (item: Item, posts: readonly Operation[], links: Map<Operation, Link[]>) => Operation | undefined;
 
 /** Ways to find an item's create, the surest first. Each is tried on every item before the next. */
@@ -85,7 +92,7 @@ const FINDERS: Finder[] = [
   (item) => writesAt(item).find((one) => one.body && (one.method === "PUT" || one.responseFor(201)?.status === "201")),
   (item, posts) => sameEntity(item.at("GET"), posts),
   // With no other way to make one, a write to its own path is taken to create it, whatever that answers.
-  (item) => item.at("GET") && writesAt(item).at(0),
+  (item) => item.at("GET") && isNamedFreely(item) ? writesAt(item).at(0) : undefined,
 ];
 
 /** The parameters at the end of a path that its last fixed segment does not separate: `{owner}/{repo}`. */
