@@ -25,7 +25,7 @@ function show({ yaml, plan }: Drafted, { target: { environment } }: Workspace): 
   const rows = steps.map(({ id, node, description = "" }, index) => [
     `${index + 1}.`,
     stdout.paint(id),
-    stdout.paint(node, "dim"),
+    stdout.paint(node.name, "dim"),
     stdout.paint(description, "dim"),
   ]);
   const heading = stdout.paint(

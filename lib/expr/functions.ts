@@ -2,7 +2,7 @@
 import { isDecimalText, jsonEquals, plainDigits } from "../core/decimal.ts";
 import { boundedTest, withinLimit } from "../core/deadline.ts";
 import { isNumber, isObject, type Json, numberFromText, own, sortedJson, tryParseJson } from "../core/json.ts";
-import { utf8 } from "../core/text.ts";
+import { asText, utf8 } from "../core/text.ts";
 import { fromDollarPath, gjson } from "../query/gjson/mod.ts";
 import { jsonPath } from "../query/jsonpath/mod.ts";
 import { compileRe2 } from "../query/re2.ts";
@@ -167,6 +167,7 @@ export const FUNCTIONS = new Map<string, (this: Caller, ...args: Value[]) => Val
   matches: (whole: Value, pattern: Value) => boundedTest(compileRe2(text(pattern)), text(whole)),
   indexOf,
   split: (whole: Value, separator: Value) => (separator === "" ? [...text(whole)] : text(whole).split(text(separator))),
+  join: (items: Value, separator: Value) => list(items).map(asText).join(text(separator)),
   trim: (value: Value) => text(value).trim(),
   lowerAscii: (value: Value) => text(value).replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
   upperAscii: (value: Value) => text(value).replace(/[a-z]+/g, (letters) => letters.toUpperCase()),
