@@ -5,7 +5,7 @@ import { prepareFuzzing } from "../lib/explore/fuzz/mod.ts";
 import { columns, stdout } from "../lib/report/terminal/screen.ts";
 import { startSandbox } from "../lib/sandbox/mod.ts";
 import { SHOP_PROJECT } from "../lib/sandbox/project.ts";
-import { Workspace } from "../lib/suites/graph/workspace.ts";
+import { Workspace } from "../lib/suites/graph/mod.ts";
 import { defineCommand } from "./frame/command.ts";
 import { showWarnings } from "./frame/dispatch.ts";
 import { Running, RUNNING_FLAGS } from "./frame/running.ts";

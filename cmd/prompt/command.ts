@@ -5,7 +5,7 @@ import { Model } from "../../lib/assist/model/client.ts";
 import { requireModel } from "../../lib/assist/model/settings.ts";
 import { displayPath, resolve } from "../../lib/core/path.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
-import { archiveFolder, traceFolder } from "../../lib/suites/graph/project/manifest.ts";
+import { archiveFolder, traceFolder } from "../../lib/suites/graph/project/mod.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { openWorkspace, WORKSPACE_FLAGS } from "../run/workspace.ts";

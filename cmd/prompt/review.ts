@@ -5,7 +5,7 @@ import { readSource, scratchFolder, writeAtomically } from "../../lib/core/files
 import { join } from "../../lib/core/path.ts";
 import { counted } from "../../lib/core/text.ts";
 import { columns, stdout } from "../../lib/report/terminal/screen.ts";
-import type { Workspace } from "../../lib/suites/graph/workspace.ts";
+import type { Workspace } from "../../lib/suites/graph/mod.ts";
 import { showProblem } from "../frame/dispatch.ts";
 
 const LINE_FEED = 10;

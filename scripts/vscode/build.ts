@@ -4,7 +4,7 @@ import { join } from "../../lib/core/path.ts";
 import { VERSION } from "../../lib/core/version.ts";
 import { LAUNCH } from "../../lib/serve/dap/launch.ts";
 import { DOCUMENT } from "../../lib/suites/arazzo/mod.ts";
-import { fileSchema, KIND_NAMES, patternsOf } from "../../lib/suites/graph/format/schemas.ts";
+import { fileSchema, KIND_NAMES, patternsOf } from "../../lib/suites/graph/describe/mod.ts";
 import { suiteFile } from "../../lib/suites/spectest/format.ts";
 import { ROOT } from "../root.ts";
 

@@ -2,8 +2,8 @@
 import { writeAtomically, YAML_NAME } from "../../core/files.ts";
 import { checkOutput } from "../../core/output.ts";
 import { basename, displayPath, resolve } from "../../core/path.ts";
-import { planYaml } from "../../suites/graph/compose/write.ts";
-import type { Project } from "../../suites/graph/project/project.ts";
+import { planYaml } from "../../suites/graph/check/mod.ts";
+import type { Project } from "../../suites/graph/project/mod.ts";
 import type { Drafted } from "./mod.ts";
 
 export class DraftFile {

@@ -4,8 +4,7 @@ import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { DIALECT } from "../../core/shape/mod.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { DOCUMENT } from "../../suites/arazzo/mod.ts";
-import { FILE_KINDS } from "../../suites/graph/format/kinds.ts";
-import { fileSchema, KIND_NAMES } from "../../suites/graph/format/schemas.ts";
+import { FILE_KINDS, fileSchema, KIND_NAMES } from "../../suites/graph/describe/mod.ts";
 import { suiteFile } from "../../suites/spectest/format.ts";
 import { OUTPUTS } from "./outputs.ts";
 

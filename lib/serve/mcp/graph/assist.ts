@@ -4,7 +4,7 @@ import { draftRecipe } from "../../../assist/draft/mod.ts";
 import { type JudgedStep, Triager } from "../../../assist/triage/mod.ts";
 import { explain, isBad } from "../../../report/formats/explain.ts";
 import type { Test } from "../../../report/subject.ts";
-import { inlineText, list, page } from "../../../suites/graph/describe/markdown.ts";
+import { inlineText, list, page } from "../../../suites/graph/describe/mod.ts";
 import { jsonResult } from "../offer.ts";
 import { type Context, fenced, tool } from "./context.ts";
 import { OVERWRITE, pathToSave, savePlan } from "./plans.ts";

@@ -8,13 +8,17 @@ import { prepareFuzzing } from "../../../explore/fuzz/mod.ts";
 import { drawDiagnostics } from "../../../report/terminal/draw.ts";
 import { PLAIN } from "../../../report/terminal/screen.ts";
 import { Redactor } from "../../../run/redaction.ts";
-import { loadProject } from "../../../suites/graph/check/load.ts";
-import { Descriptions } from "../../../suites/graph/contract/descriptions.ts";
-import type { Graph, GraphNode } from "../../../suites/graph/project/graph.ts";
-import { archiveFolder, type Manifest, readManifest } from "../../../suites/graph/project/manifest.ts";
-import type { Project } from "../../../suites/graph/project/project.ts";
-import type { Settings } from "../../../suites/graph/project/settings.ts";
-import { Workspace } from "../../../suites/graph/workspace.ts";
+import { Descriptions, loadProject } from "../../../suites/graph/check/mod.ts";
+import {
+  archiveFolder,
+  type Graph,
+  type GraphNode,
+  type Manifest,
+  type Project,
+  readManifest,
+  type Settings,
+} from "../../../suites/graph/project/mod.ts";
+import { Workspace } from "../../../suites/graph/mod.ts";
 import { toolFor } from "../offer.ts";
 
 export type ServerSettings = Settings & { manifest: string };

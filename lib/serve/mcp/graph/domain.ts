@@ -4,12 +4,17 @@ import { required, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { shorten } from "../../../core/text.ts";
 import { toYaml } from "../../../core/yaml/write.ts";
-import { examplesOf } from "../../../suites/graph/describe/docs.ts";
-import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
-import { dataLinks, sortedNodes } from "../../../suites/graph/describe/relations.ts";
-import type { Domain } from "../../../suites/graph/format/data.ts";
-import { poolValues } from "../../../suites/graph/project/files.ts";
-import { inputOf, namesOf, outputOf } from "../../../suites/graph/project/graph.ts";
+import {
+  dataLinks,
+  examplesOf,
+  inlineText,
+  list,
+  page,
+  sortedNodes,
+  table,
+  titled,
+} from "../../../suites/graph/describe/mod.ts";
+import { type Domain, inputOf, namesOf, outputOf, poolValues } from "../../../suites/graph/project/mod.ts";
 import { type Context, fenced, NODE, tool } from "./context.ts";
 
 function listing(title: string, heading: string[], rows: (string | undefined)[][]): string {

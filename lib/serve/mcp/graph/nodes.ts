@@ -3,12 +3,25 @@ import { problem } from "../../../core/diagnostic.ts";
 import { required, spanOf, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
-import { nodeBlocks } from "../../../suites/graph/describe/docs.ts";
-import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
-import { dataLinks, sortedNodes, tokenLinks } from "../../../suites/graph/describe/relations.ts";
-import { splitReference } from "../../../suites/graph/format/value.ts";
+import {
+  dataLinks,
+  inlineText,
+  list,
+  nodeBlocks,
+  page,
+  sortedNodes,
+  table,
+  titled,
+  tokenLinks,
+} from "../../../suites/graph/describe/mod.ts";
+import {
+  cleanupChain,
+  type Graph,
+  type GraphNode,
+  satisfiers,
+  splitReference,
+} from "../../../suites/graph/project/mod.ts";
 import { registerNamed } from "../../../environment/credentials.ts";
-import { cleanupChain, type Graph, type GraphNode, satisfiers } from "../../../suites/graph/project/graph.ts";
 import { type Context, fenced, NODE, tool } from "./context.ts";
 
 function routeOf({ project }: Context, adapter: string): string {

@@ -16,10 +16,9 @@ import { integerFrom, oneOf, optional, required, string } from "../../../core/sh
 import { suggestion } from "../../../core/suggest.ts";
 import { counted } from "../../../core/text.ts";
 import { compileRe2 } from "../../../query/re2.ts";
-import { Descriptions, type NamedFile } from "../../../suites/graph/contract/descriptions.ts";
-import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
-import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
-import type { Project } from "../../../suites/graph/project/project.ts";
+import { Descriptions, type NamedFile } from "../../../suites/graph/check/mod.ts";
+import { inlineText, list, page, sortedNodes, table, titled } from "../../../suites/graph/describe/mod.ts";
+import type { Project } from "../../../suites/graph/project/mod.ts";
 import { type Context, fenced, jsonBlock, tool } from "./context.ts";
 
 const OPERATION = required(string, "The name of a node, or an operationId.");

@@ -1,8 +1,7 @@
 /** Prompts: a task for the client's model, with the facts that it needs. */
 import { optional, required, string } from "../../../core/shape/mod.ts";
-import { page } from "../../../suites/graph/describe/markdown.ts";
-import { primer } from "../../../suites/graph/describe/primer.ts";
-import { workflowNamed } from "../../../suites/graph/project/graph.ts";
+import { page, primer } from "../../../suites/graph/describe/mod.ts";
+import { workflowNamed } from "../../../suites/graph/project/mod.ts";
 import { type Prompt } from "../offer.ts";
 import { failurePage } from "./assist.ts";
 import { type Context, fenced, NODE } from "./context.ts";

@@ -17,7 +17,7 @@ import { columns, PLAIN } from "../../../report/terminal/screen.ts";
 import { allRunFolders, findRecord, type Found } from "../../../run/archive/find.ts";
 import { archiveIn, openRun, stepsOf, type StoredRun } from "../../../run/archive/read.ts";
 import type { StepRecord } from "../../../run/record.ts";
-import { inlineText, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
+import { inlineText, page, table, titled } from "../../../suites/graph/describe/mod.ts";
 import { inside } from "../confine.ts";
 import { type Context, fenced, jsonBlock, NODE, tool } from "./context.ts";
 

@@ -3,16 +3,24 @@ import { problem } from "../../../core/diagnostic.ts";
 import { boolean, optional, required, string } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { commaItems, counted, showValue } from "../../../core/text.ts";
-import { composeWorkflow, isBase, unfedInputs } from "../../../suites/graph/check/workflows.ts";
-import { allSteps, idOf } from "../../../suites/graph/compose/plan.ts";
-import { readWorkflow } from "../../../suites/graph/compose/workflow.ts";
-import { planYaml } from "../../../suites/graph/compose/write.ts";
-import { inlineText, list, page, table, titled } from "../../../suites/graph/describe/markdown.ts";
-import { sortedNodes } from "../../../suites/graph/describe/relations.ts";
-import type { Workflow } from "../../../suites/graph/format/graph.ts";
-import type { StepFile } from "../../../suites/graph/format/step.ts";
-import { SOURCE_KEYS, type ValueSource } from "../../../suites/graph/format/value.ts";
-import { namesOf, workflowNamed } from "../../../suites/graph/project/graph.ts";
+import {
+  allSteps,
+  composeWorkflow,
+  idOf,
+  isBase,
+  planYaml,
+  readWorkflow,
+  unfedInputs,
+} from "../../../suites/graph/check/mod.ts";
+import { inlineText, list, page, sortedNodes, table, titled } from "../../../suites/graph/describe/mod.ts";
+import {
+  namesOf,
+  SOURCE_KEYS,
+  type StepFile,
+  type ValueSource,
+  type Workflow,
+  workflowNamed,
+} from "../../../suites/graph/project/mod.ts";
 import { type Context, fenced, tool } from "./context.ts";
 import { nodePage, nodeTable } from "./nodes.ts";
 
