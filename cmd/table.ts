@@ -90,6 +90,9 @@ export const COMMANDS: Entry = {
       summary: "Print the JSON Schema of a kind of file or of an output",
       load: () => import("./schema/command.ts"),
     },
-    completion: { summary: "Print a shell's completion script", load: () => import("./completion/command.ts") },
+    completion: {
+      summary: "Print a shell's completion script",
+      load: async () => ({ default: (await import("./completion/command.ts")).completionCommand(COMMANDS) }),
+    },
   },
 };

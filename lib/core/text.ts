@@ -71,7 +71,8 @@ export function showValue(value: Json | undefined): string {
 
 /** A string as it is, any other value as JSON, and no value as no text. */
 export function asText(value: Json | undefined): string {
-  return typeof value === "string" ? value : value === undefined ? "" : JSON.stringify(value);
+  if (value === undefined) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 /** The first `most` of `items`, as in `a, b and 3 more`. */

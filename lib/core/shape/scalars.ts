@@ -21,14 +21,17 @@ export function scalar<T>(label: string, schema: JsonObject, read: (value: Json,
 export const text: Shape<string> = {
   label: "text",
   schema: () => ({ type: ["string", "number", "boolean"] }),
-  decode: (node, problems, key) =>
-    node.kind === "scalar" ? (isNull(node) ? "" : node.text) : mismatch(node, problems, key, "text"),
+  decode(node, problems, key) {
+    if (node.kind !== "scalar") return mismatch(node, problems, key, "text");
+    return isNull(node) ? "" : node.text;
+  },
 };
 
 export const boolean: Shape<boolean> = scalar("true or false", { type: "boolean" }, (value, written) => {
   if (typeof value === "boolean") return value;
   // Where only a boolean can stand, YAML 1.1's words for one are not ambiguous.
-  return /^(?:yes|on)$/i.test(written) ? true : /^(?:no|off)$/i.test(written) ? false : undefined;
+  if (/^(?:yes|on)$/i.test(written)) return true;
+  return /^(?:no|off)$/i.test(written) ? false : undefined;
 });
 
 export const number: Shape<JsonNumber> = scalar("a number", { type: "number" }, (v) => (isNumber(v) ? v : undefined));
