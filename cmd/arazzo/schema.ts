@@ -1,6 +1,7 @@
 /** `aat arazzo schema`. */
 import { problem } from "../../lib/core/diagnostic.ts";
 import { own } from "../../lib/core/json.ts";
+import { DIALECT } from "../../lib/core/shape/mod.ts";
 import { suggestion } from "../../lib/core/suggest.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { SCHEMAS } from "../../lib/suites/arazzo/record/schemas.ts";
@@ -15,7 +16,7 @@ export default arazzoCommand("schema", {
     if (name !== undefined && !schema) {
       throw problem("unknown-command", `there is no schema "${name}"${suggestion(name, names, "schemas")}`);
     }
-    stdout.json(schema ? { $schema: "https://json-schema.org/draft/2020-12/schema", title: name, ...schema } : names);
+    stdout.json(schema ? { $schema: DIALECT, title: name, ...schema } : names);
     return 0;
   },
 });

@@ -155,10 +155,8 @@ Deno.test("enums, defaults, examples, styles, multipart, servers and security ar
     { env: { ALBUM_API_KEY: "k-123" } },
   );
   const [{ url, headers, body }] = server.requests;
-  assert.deepEqual([url.pathname, ...url.searchParams], ["/v2/photos", ["sort", "new"], ["tags", "a b,c"], [
-    "filter[min.size]",
-    "2",
-  ]]);
+  assert.equal(url.pathname, "/v2/photos");
+  assert.deepEqual([...url.searchParams], [["sort", "new"], ["tags", "a b,c"], ["filter[min.size]", "2"]]);
   assert.equal(headers.get("cookie"), "lang=fi");
   assert.equal(headers.get("x-key"), "k-123");
   const form = await new Response(body, { headers }).formData();

@@ -133,6 +133,13 @@ Deno.test("findings are judged, grouped, shrunk, repeated and saved", async () =
   await project.expect(1, archive.result.findings[0].repeat.replace(/^aat /, ""));
   await project.expect(1, "run plan us/p --fuzz add --fuzz-case quantity.below-min --fuzz-fail accepted-invalid");
   const saved = project.list("saved")[0];
+  const saveAgain = "run plan us/p --fuzz add --fuzz-case quantity.at-max --fuzz-shrink 0 --fuzz-save saved";
+  await project.expect(1, saveAgain);
+  assert.deepEqual(project.list("saved"), [saved]);
+  const edited = `${project.read(saved)}# Ticket 12\n`;
+  project.write({ [saved]: edited });
+  assert.match((await project.expect(1, saveAgain)).stdout, /at-max--2\.yaml/);
+  assert.equal(project.read(saved), edited);
   assert.deepEqual(ids((await project.runPlan(1, saved)).archive), ["quantity.at-max"]);
   await project.expect(0, `run plan ${saved} --no-fuzz`);
   isFixed = true;
@@ -179,6 +186,35 @@ Deno.test("a cleanup that only the plan lists also removes the copies and what t
     project.runInstantly("p", { fuzz: { steps: ["add"] }, overlay: project.at("refusing.yaml") }),
     /no step or node "add" to fuzz/,
   );
+});
+
+Deno.test("fuzzing that tested nothing fails, and says why", async () => {
+  /** `later` answers a request, given how many of its method came before it. */
+  async function errorOf(later, fuzz) {
+    const store = itemStore();
+    await using server = serve((request) => {
+      const before = server.requests.filter(({ method }) => method === request.method).length - 1;
+      const usual = () => request.method === "PUT" ? reply(isValid(request.json) ? 200 : 422, {}) : store(request);
+      return (before > 0 ? later(request, before) : undefined) ?? usual();
+    });
+    using project = new Project(server, { nodes: NODES, plans: { p: PLAN } });
+    const { result } = await project.runInstantly("p", { fuzz: { steps: ["add"], inputs: ["quantity"], ...fuzz } });
+    assert.equal(store.items.size, 0);
+    assert.equal(result.outcome, result.error ? "failed" : "passed");
+    return result.error;
+  }
+  const always = (method, status) => (request) => request.method === method ? reply(status, {}) : undefined;
+  assert.match(await errorOf(always("POST", 409)), /9 of 9 cases could not be sent: the setup failed 3 times.*409/);
+  assert.match(await errorOf(always("PUT", 429)), /"add" was not fuzzed: no case was answered/);
+  assert.match(await errorOf(always("PUT", 401)), /every case got 401, and the step's unchanged request then got 401/);
+  assert.match(await errorOf(always("PUT", 400)), /every case got 400/);
+  assert.match(await errorOf(always("PUT", 503), { fail: ["accepted-invalid"] }), /every case got 503/);
+  assert.match(await errorOf(() => undefined, { steps: ["read"], inputs: undefined }), /it has no cases/);
+
+  const failsOnce = ({ method }, before) => method === "POST" && before === 1 ? reply(409, {}) : undefined;
+  assert.equal(await errorOf(failsOnce), undefined);
+  const hidesBadValues = ({ method, json }) => method === "PUT" && !isValid(json) ? reply(404, {}) : undefined;
+  assert.equal(await errorOf(hidesBadValues, { mode: ["negative"] }), undefined);
 });
 
 Deno.test("Ctrl-C while fuzzing cleans up the copies", async () => {

@@ -72,7 +72,7 @@ export function toPinned({ id, mode, changes }: FuzzCase): PinnedCase {
   const patch = changes.filter((change) => "where" in change)
     .map(({ where, path, value }): Patch => ({ where, path, op: value === undefined ? "remove" : "set", value }));
   const varied = inputs.length > 1
-    ? { values: Object.fromEntries(inputs.map(({ input, value }) => [input, value!])) }
+    ? { values: Object.fromEntries(inputs.map(({ input, value }) => [input, value ?? null])) }
     : inputs[0];
   return { id, mode, ...varied, patch: patch.length > 0 ? patch : undefined };
 }

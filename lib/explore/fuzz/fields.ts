@@ -102,8 +102,9 @@ export function subjectOf(
     const { name, optional } = input;
     const spots = spotsFor(input);
     const own = uses.filter((use) => use.name === name);
-    const places = operation ? [...spots, ...pathParameter(operation, full, markOf(node, name))] : [];
-    const schema = places.map((place) => schemaAt(operation!, place)).find((found) => found?.exists);
+    const schema = operation && [...spots, ...pathParameter(operation, full, markOf(node, name))]
+      .map((place) => schemaAt(operation, place))
+      .find((found) => found?.exists);
     const declared = Object.entries(declaredFacts(input, step.values[name], domain)).filter(([, value]) =>
       value !== undefined
     );
@@ -135,7 +136,7 @@ export function subjectOf(
   const isGrpc = template.protocol === "grpc";
   if (named.length > 0) return { fields, written: [], hasObjectBody: false, isGrpc };
   const taken = node.inputs.flatMap((input) => spotsFor(input, usualEntries));
-  const hasObjectBody = isJson && isObject(full.body!.json);
+  const hasObjectBody = isJson && isObject(full.body?.json);
   const written = usualEntries.filter((entry) =>
     !entry.inList && !taken.includes(entry) && (entry.where === "query" || (entry.where === "body" && isJson))
   );

@@ -3,17 +3,17 @@ import { displayPath } from "../../core/path.ts";
 import { counted, shellQuote } from "../../core/text.ts";
 import { curlCommand } from "../../run/curl.ts";
 import type { Finding } from "../../run/outcome.ts";
-import { FAILING_FINDINGS, type FindingName, type Settings } from "../../suites/graph/project/mod.ts";
+import { FAILING_FINDINGS, type Settings } from "../../suites/graph/project/mod.ts";
 import { type Change, changeName, describeChanges } from "./case.ts";
 import { shrink } from "./shrink.ts";
-import type { CaseResult, Trial } from "./trial.ts";
+import { type Found, isFound, type Trial } from "./trial.ts";
 
-function sizeOf({ fuzzCase: { changes } }: CaseResult): number {
+function sizeOf({ fuzzCase: { changes } }: Found): number {
   return changes.length * 1e9 + JSON.stringify(changes.map(({ value }) => value)).length;
 }
 
 /** The groups in the order that they were first met, each with its smallest case first. */
-export function groupResults(results: readonly CaseResult[]): CaseResult[][] {
+export function groupResults(results: readonly Found[]): Found[][] {
   return [...Map.groupBy(results, ({ signature }) => signature).values()].map((group) =>
     group.toSorted((a, b) => sizeOf(a) - sizeOf(b))
   );
@@ -22,13 +22,13 @@ export function groupResults(results: readonly CaseResult[]): CaseResult[][] {
 /** The simplest result with the same signature, and a few words on the search if there was one. */
 export async function simplest(
   trial: Trial,
-  lead: CaseResult,
+  lead: Found,
   budget: number,
-): Promise<{ result: CaseResult; note?: string }> {
-  const { fuzzCase, record: { fuzz }, signature } = lead;
+): Promise<{ result: Found; note?: string }> {
+  const { fuzzCase, finding, signature } = lead;
   // Whether an acceptance or a refusal is wrong depends on the very value, so only a pair can be narrowed there.
-  const isAnyValueWrong = FAILING_FINDINGS.includes(fuzz.finding as FindingName);
-  if (fuzz.finding === "not-sent" || fuzz.finding === "throttled" || fuzzCase.strategy === "pinned") {
+  const isAnyValueWrong = FAILING_FINDINGS.includes(finding);
+  if (finding === "not-sent" || finding === "throttled" || fuzzCase.strategy === "pinned") {
     return { result: lead };
   }
   let result = lead;
@@ -38,7 +38,9 @@ export async function simplest(
       { ...fuzzCase, changes, mode: isAnyValueWrong ? "edge" : fuzzCase.mode },
       fuzzCase.id,
     );
-    return found?.signature === signature && Boolean(result = found);
+    if (!isFound(found) || found.signature !== signature) return false;
+    result = found;
+    return true;
   };
   const isFreeForm = (change: Change): boolean => {
     const { kind } = trial.target.subject?.fields.find(({ name }) => name === changeName(change)) ?? {};
@@ -58,7 +60,7 @@ export async function simplest(
 function repeatCommand(
   { flow: { plan, project, run }, target: { step, block } }: Trial,
   settings: Settings,
-  { fuzzCase }: CaseResult,
+  { fuzzCase }: Found,
 ): string {
   const { env, envConfig, overlay, vars = {}, overrides = [], layers = [], manifest, oasValidate } = settings;
   const paths = {
@@ -95,23 +97,23 @@ function repeatCommand(
 export function findingFrom(
   trial: Trial,
   settings: Settings,
-  group: readonly CaseResult[],
-  result: CaseResult,
+  group: readonly Found[],
+  result: Found,
   shrunk?: string,
 ): Finding {
-  const { fuzzCase, record, got } = result;
+  const { fuzzCase, stepId, request, got } = result;
   const [lead] = group;
   return {
-    finding: lead.record.fuzz.finding!,
-    fails: lead.record.fuzz.fails ?? false,
+    finding: lead.finding,
+    fails: lead.fuzz.fails ?? false,
     target: trial.target.step.id,
-    stepId: record.stepId,
+    stepId,
     caseId: fuzzCase.id,
     sent: describeChanges(fuzzCase.changes),
     got,
     cases: group.map((one) => one.fuzzCase.id),
     shrunk,
-    curl: record.fuzz.finding === "not-sent" ? undefined : curlCommand(trial.flow.run.redactor.record(record.request!)),
+    curl: request && lead.finding !== "not-sent" ? curlCommand(trial.flow.run.redactor.record(request)) : undefined,
     repeat: repeatCommand(trial, settings, lead),
   };
 }

@@ -8,16 +8,22 @@ import { type FuzzSettings, isReadOnly, type Settings, SHRINK_BUDGET } from "../
 import type { Workspace } from "../../suites/graph/mod.ts";
 import { findingFrom, groupResults, simplest } from "./findings.ts";
 import { breachesOf } from "./judge.ts";
+import { whyUntested } from "./reach.ts";
 import { savePlan } from "./save.ts";
 import { Setup, stepsToCopy } from "./setup.ts";
 import { casesOf, type FuzzTarget, fuzzTargets, knownIn, requireMatches } from "./targets.ts";
-import { type CaseResult, Trial } from "./trial.ts";
+import { type CaseResult, isFound, Trial } from "./trial.ts";
+
+const NO_CASES = "it has no cases (an input that is wired from another step has some only if --fuzz-input names it)";
 
 class PlanFuzzer implements Fuzzer {
   #findings: Finding[] = [];
   /** The targets whose step has passed, each with that step's record. */
   #waiting: [FuzzTarget, StepRecord][] = [];
   #passed = new Set<PlannedStep>();
+  /** Why each target that was not really tested was not. */
+  #untested = new Map<FuzzTarget, string>();
+  #hasSent = false;
   #ids: Map<string, number>;
 
   constructor(
@@ -32,7 +38,11 @@ class PlanFuzzer implements Fuzzer {
   async afterStep(step: PlannedStep, record: StepRecord): Promise<void> {
     this.#passed.add(step);
     const target = this.targets.find((one) => one.step === step);
-    if (target?.block.scope !== "shared") return void (target && this.#waiting.push([target, record]));
+    if (!target) return;
+    if (target.block.scope !== "shared") {
+      this.#waiting.push([target, record]);
+      return;
+    }
     if (!isReadOnly(step.node)) {
       const message =
         `step "${step.id}" changes state, and with the scope shared its cases change what later steps read`;
@@ -43,18 +53,37 @@ class PlanFuzzer implements Fuzzer {
 
   async finish(verdict: Verdict): Promise<Verdict> {
     for (const [target, record] of this.#waiting) await this.#fuzz(target, record);
-    for (const { step } of verdict.outcome === "passed" && !this.flow.run.signal.aborted ? this.targets : []) {
-      if (this.#passed.has(step)) continue;
-      const message = `step "${step.id}" was not fuzzed, since a known issue kept it from passing`;
-      this.flow.run.warn(warning("not-fuzzed", message, spanOf(step)));
-    }
     const findings = this.#findings.toSorted((a, b) => Number(b.fails) - Number(a.fails));
+    const reported = { ...verdict, findings: findings.length > 0 ? findings : undefined };
+    if (verdict.outcome !== "passed") return reported;
+
     const failing = Map.groupBy(findings.filter(({ fails }) => fails), ({ finding }) => finding);
     const counts = [...failing].map(([name, groups]) => `${groups.flatMap(({ cases }) => cases).length} ${name}`);
-    const judged: Verdict = counts.length > 0 && verdict.outcome === "passed"
-      ? { outcome: "failed", error: `fuzzing found ${counts.join(", ")}` }
-      : verdict;
-    return { ...judged, findings: findings.length > 0 ? findings : undefined };
+    const error = counts.length > 0 ? `fuzzing found ${counts.join(", ")}` : this.#whatWasNotFuzzed();
+    return error ? { ...reported, outcome: "failed", error } : reported;
+  }
+
+  #whatWasNotFuzzed(): string | undefined {
+    const { run } = this.flow;
+    if (run.signal.aborted) return undefined;
+    const messages: string[] = [];
+    for (const target of this.targets) {
+      const { step, isNamed } = target;
+      const hasRun = this.#passed.has(step);
+      const reason = hasRun ? this.#untested.get(target) : "it was skipped, or a known issue kept it from passing";
+      if (reason === undefined || (reason === NO_CASES && this.#isLeftOut(target))) continue;
+      const message = `step "${step.id}" was not fuzzed: ${reason}`;
+      // The plan's own `when` or `knownIssue` excuses its own block, but not what the command line asked for.
+      if (hasRun || isNamed) messages.push(message);
+      else run.warn(warning("not-fuzzed", message, spanOf(step)));
+    }
+    return messages.join("; ") || undefined;
+  }
+
+  /** Whether the flags chose cases or inputs that belong to another step. */
+  #isLeftOut({ isNamed }: FuzzTarget): boolean {
+    const { only, inputs, matchedElsewhere = false } = this.settings.fuzz || {};
+    return isNamed && (only ?? inputs) !== undefined && (this.#hasSent || matchedElsewhere);
   }
 
   /** After an interrupt it stops sending, but still reports what it has found. */
@@ -62,34 +91,28 @@ class PlanFuzzer implements Fuzzer {
     const { flow, flow: { run, plan }, settings } = this;
     const { step, block } = target;
     const { shrink = SHRINK_BUDGET, save, saveAll } = settings.fuzz || {};
-    const copies = block.scope === "shared" ? [] : stepsToCopy(plan.steps, step);
-    const trial = new Trial(
-      flow,
-      target,
-      new Setup(flow, this.cleaner, copies, this.#ids),
-      breachesOf(record),
-    );
     const cases = casesOf(target, `${record.startTime.slice(0, 19)}Z`, () => run.random(step.id, "fuzz"));
     if (cases.length === 0) {
-      run.warn(
-        warning(
-          "no-fuzz-cases",
-          `step "${step.id}" has no fuzz cases`,
-          spanOf(step),
-          "an input that is wired from another step is fuzzed only when --fuzz-input names it",
-        ),
-      );
+      this.#untested.set(target, NO_CASES);
+      return;
     }
+    this.#hasSent = true;
+    const copies = block.scope === "shared" ? [] : stepsToCopy(plan.steps, step);
+    const trial = new Trial(flow, target, new Setup(flow, this.cleaner, copies, this.#ids), breachesOf(record));
     const unlessInterrupted = (thrown: unknown): undefined => {
       if (!run.signal.aborted) throw thrown;
     };
+
     const results: CaseResult[] = [];
     for (const [index, fuzzCase] of cases.entries()) {
       run.progress(`fuzzing ${step.id}: case ${index + 1} of ${cases.length}`);
       const result = await trial.send(fuzzCase).catch(unlessInterrupted);
       if (result) results.push(result);
     }
-    for (const group of groupResults(results)) {
+    const reason = !run.signal.aborted && await whyUntested(trial, results).catch(unlessInterrupted);
+    if (reason) this.#untested.set(target, reason);
+
+    for (const group of groupResults(results.filter(isFound))) {
       const { result = group[0], note } = await simplest(trial, group[0], shrink).catch(unlessInterrupted) ?? {};
       const finding = findingFrom(trial, settings, group, result, note);
       if (save && (finding.fails || saveAll) && finding.finding !== "not-sent") {

@@ -14,20 +14,27 @@ export interface Breach {
   isStatus: boolean;
 }
 
-/** The ways in which a recorded exchange breaks its operation. */
-export function breachesOf({ oasValidation }: StepRecord): Breach[] {
-  return (["request", "response"] as const).flatMap((side) =>
-    (oasValidation?.[side]?.errors ?? []).map(
-      ({ path, rule = "", message }: { path: string; message: string; rule?: string }) => {
-        // A missing or surplus property is reported at its parent, so there the message tells them apart.
-        const key = `${side} ${path.replace(/\/\d+/g, "/#")} ${
-          /^(?:required|additional|status)/.test(rule) ? message : rule
-        }`;
-        return { side, key, text: `${path}: ${message}`, isStatus: rule === "status" };
-      },
-    )
-  );
+function breachOf(side: Breach["side"], violation: { path: string; message: string; rule?: string }): Breach {
+  const { path, message, rule = "" } = violation;
+  // A missing or surplus property is reported at its parent, so there the message tells them apart.
+  const detail = /^(?:required|additional|status)/.test(rule) ? message : rule;
+  const key = `${side} ${path.replace(/\/\d+/g, "/#")} ${detail}`;
+  return { side, key, text: `${path}: ${message}`, isStatus: rule === "status" };
 }
+
+/** The ways in which a recorded exchange breaks its operation. A response that could not be checked is one. */
+export function breachesOf(record: StepRecord): Breach[] {
+  const breaches = (["request", "response"] as const).flatMap((side) =>
+    (record.oasValidation?.[side]?.errors ?? []).map((violation) => breachOf(side, violation))
+  );
+  const { skipped, skipReason } = record.oasValidation?.response ?? {};
+  if (!skipped) return breaches;
+  const text = `a response that could not be checked: ${skipReason}`;
+  return [...breaches, { side: "response", key: "response unchecked", text, isStatus: false }];
+}
+
+/** The codes of the problems that stop a request before it leaves. */
+const NOT_SENT = ["unsendable", "no-setup", "auth-failed"];
 
 export function isAccepted({ status, bodyError }: Answer): boolean {
   return status !== undefined && status < 400 && !bodyError;
@@ -42,9 +49,7 @@ export function findingOf(
   { accept = [] }: FuzzBlock,
 ): FindingName | undefined {
   const { response, status = 0, problem } = answer;
-  if (!response) {
-    return record.request && !["unsendable", "auth-failed"].includes(problem!.code) ? "no-response" : "not-sent";
-  }
+  if (!response) return record.request && !NOT_SENT.some((code) => code === problem?.code) ? "no-response" : "not-sent";
   if (status >= 500) return "server-error";
   if (status === 429) return "throttled";
   if (breaches.some(({ isStatus }) => !isStatus)) return "schema-violation";
@@ -59,20 +64,16 @@ function keysOf(value: Json | undefined, depth: number): string {
   return `{${Object.keys(value).sort().map((key) => key + keysOf(value[key], depth - 1)).join(",")}}`;
 }
 
-/** Equal for cases that show one fault: the finding, the status and the shape of the response. */
-export function signatureOf(
-  record: StepRecord,
-  breaches: readonly Breach[],
-  { response, status, problem }: Answer,
-): string {
-  const { finding } = record.fuzz!;
+function shapeOf({ response, status = 0 }: Answer): string {
   // What an accepted request gives back follows its input, so there the shape would split one fault into many.
-  const shape = finding === "schema-violation"
-    ? [...new Set(breaches.map(({ key }) => key))].sort().join()
-    : !response || status! < 400
-    ? ""
-    : response.body?.isJson
-    ? keysOf(response.body.json, 3)
-    : response.body && "text";
+  if (!response?.body || status < 400) return "";
+  return response.body.isJson ? keysOf(response.body.json, 3) : "text";
+}
+
+/** Equal for cases that show one fault: the finding, the status and the shape of the response. */
+export function signatureOf(finding: FindingName | undefined, breaches: readonly Breach[], answer: Answer): string {
+  const { response, status, problem } = answer;
+  const broken = [...new Set(breaches.map(({ key }) => key))].sort().join();
+  const shape = finding === "schema-violation" ? broken : shapeOf(answer);
   return JSON.stringify([finding, response?.grpcCode ?? status ?? problem?.code, shape]);
 }

@@ -1,41 +1,59 @@
 /** Writes a finding as a plan that fails until the API is fixed. */
-import { writeAtomically } from "../../core/files.ts";
+import { createHash } from "node:crypto";
+import { kindOf, readSource, writeAtomically } from "../../core/files.ts";
 import { displayPath, join } from "../../core/path.ts";
-import { idOf } from "../../suites/graph/engine.ts";
 import { planYaml } from "../../suites/graph/check/mod.ts";
-import { FAILING_FINDINGS, type FindingName, type FuzzBlock, type FuzzMode } from "../../suites/graph/project/mod.ts";
+import { idOf } from "../../suites/graph/engine.ts";
+import { FAILING_FINDINGS, type FuzzBlock } from "../../suites/graph/project/mod.ts";
 import { describeChanges, toPinned } from "./case.ts";
-import type { CaseResult, Trial } from "./trial.ts";
+import type { Found, Trial } from "./trial.ts";
+
+/** The plan's text under a first line that holds its checksum, so that an edit can be noticed. */
+function sealed(yaml: string): string {
+  const checksum = createHash("sha256").update(yaml).digest("hex").slice(0, 12);
+  return `# Written by --fuzz-save, which replaces it unless it has been edited (${checksum}).\n${yaml}`;
+}
+
+function mayReplace(path: string): boolean {
+  const kind = kindOf(path);
+  if (kind !== "file") return kind === undefined;
+  const { text } = readSource(path);
+  return text === sealed(text.slice(text.indexOf("\n") + 1));
+}
+
+/** `name.yaml`, or `name--2.yaml` and so on when that is a user's file. */
+function freePath(folder: string, name: string): string {
+  let path = join(folder, `${name}.yaml`);
+  for (let number = 2; !mayReplace(path); number++) path = join(folder, `${name}--${number}.yaml`);
+  return path;
+}
 
 /** Gives the path that it wrote. */
 export function savePlan(
   folder: string,
   { flow: { plan, run }, target: { step, block } }: Trial,
-  { fuzzCase, record, got }: CaseResult,
+  found: Found,
 ): string {
+  const { fuzzCase, finding, judgedAs, got } = found;
   const { name, layers, loaded } = plan;
-  const finding = record.fuzz.finding as FindingName;
-  const pinned = {
-    ...toPinned(fuzzCase),
-    mode: (record.fuzz.judgedAs ?? fuzzCase.mode) as FuzzMode,
-    found: run.redactor.text(`${finding} (${got})`),
-  };
+  const pinned = { ...toPinned(fuzzCase), mode: judgedAs, found: run.redactor.text(`${finding} (${got})`) };
   const fail = [...new Set([...block.fail ?? FAILING_FINDINGS, finding])];
   const fuzz: FuzzBlock = { scope: block.scope, accept: block.accept, fail, pinned: [pinned] };
-  const steps = loaded.execution.steps!.map((one, index) => ({
+  const steps = loaded.execution.steps?.map((one, index) => ({
     ...one,
     fuzz: idOf(one, index) === step.id ? fuzz : undefined,
   }));
   const origin = `${name}${layers.length > 0 ? ` with the layers ${layers.join(", ")}` : ""}, seed ${run.seed}`;
-  const intent = {
-    ...loaded.intent,
-    description: `${step.id} gave ${finding} for ${describeChanges(fuzzCase.changes)} (fuzzed from ${origin})`,
-  };
+  const description = `${step.id} gave ${finding} for ${describeChanges(fuzzCase.changes)} (fuzzed from ${origin})`;
+  const yaml = planYaml({
+    ...loaded,
+    intent: { ...loaded.intent, description },
+    execution: { ...loaded.execution, steps },
+  });
+
   const parts = [name, layers.join("+"), step.id, fuzzCase.id].filter(Boolean);
-  const path = join(
-    folder,
-    `${parts.map((part) => part.replace(/[^\p{L}\p{N}_.+-]/gu, "-")).join("--").replace(/^\./, "-")}.yaml`,
-  );
-  writeAtomically(path, planYaml({ ...loaded, intent, execution: { ...loaded.execution, steps } }));
+  const fileName = parts.map((part) => part.replace(/[^\p{L}\p{N}_.+-]/gu, "-")).join("--").replace(/^\./, "-");
+  const path = freePath(folder, fileName);
+  writeAtomically(path, sealed(yaml));
   return displayPath(path);
 }

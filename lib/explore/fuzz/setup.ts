@@ -19,22 +19,23 @@ export function stepsToCopy(steps: readonly PlannedStep[], target: PlannedStep):
   const earlier = steps.slice(0, steps.indexOf(target)).filter((step) => !step.mutation && !step.expectFailure);
   const needs = new Map(earlier.map((step) => [step, prerequisites(step, byId)]));
   const needed = prerequisites(target, byId);
-  const changesState = (id: string): boolean => !isReadOnly(byId.get(id)!.node);
+  const writers = new Set(steps.filter(({ node }) => !isReadOnly(node)).map(({ id }) => id));
+  const changesState = (id: string): boolean => writers.has(id);
   for (const [step, ids] of needs) {
     if (!changesState(step.id) || ![...ids].some((id) => needed.has(id) && changesState(id))) continue;
     for (const id of [step.id, ...ids]) needed.add(id);
   }
-  return earlier.filter((step) => needed.has(step.id) && [step.id, ...needs.get(step)!].some(changesState));
+  return [...needs].filter(([{ id }, ids]) => needed.has(id) && [id, ...ids].some(changesState)).map(([step]) => step);
 }
 
-/** After this many failures in a row, a target's other cases are not tried. */
-const MOST_FAILURES = 3;
+/** When this many sets of copies fail in a row, the target's other cases are given up. */
+const MOST_TRIES = 3;
 
 export class Setup {
   /** The copy of each step, while a set of copies is in use. */
   #current?: Map<string, string>;
-  #failures = 0;
-  #lastFailure = "";
+  /** Why no more copies are made, once that is so. */
+  #obstacle?: string;
   /** Where the ledger stood before the first copy. */
   #start: number;
 
@@ -54,10 +55,15 @@ export class Setup {
 
   /** Runs a fresh set of copies unless one is in use. Gives the reason if there is none to be had. */
   async ensure(caseId: string): Promise<string | undefined> {
-    if (this.#current) return undefined;
-    if (this.#failures >= MOST_FAILURES) {
-      return `not tried, since its setup failed ${MOST_FAILURES} times in a row: ${this.#lastFailure}`;
+    for (let tries = 1; !this.#current && !this.#obstacle; tries++) {
+      const failure = await this.#runCopies(caseId);
+      if (failure && tries === MOST_TRIES) this.#obstacle = `the setup failed ${tries} times in a row: ${failure}`;
     }
+    return this.#obstacle;
+  }
+
+  /** Gives the reason if a copy fails. */
+  async #runCopies(caseId: string): Promise<string | undefined> {
     this.flow.shared.variant = `fuzz ${this.flow.shared.ledger.index}`;
     this.#current = new Map(this.steps.map(({ id }) => [id, uniqueId(`${id}__fuzz`, this.ids)]));
     for (const step of this.steps) {
@@ -73,11 +79,9 @@ export class Setup {
       );
       if (record.passed) continue;
       this.flow.run.signal.throwIfAborted();
-      this.#failures++;
       await this.retire();
-      return `its setup failed: ${this.#lastFailure = failureOf(record).error!}`;
+      return failureOf(record).error;
     }
-    this.#failures = 0;
     return undefined;
   }
 

@@ -71,7 +71,9 @@ export async function shrink(
     best.cutShort ||= best.tries >= budget;
     if (best.cutShort) return false;
     best.tries++;
-    return await shows(candidate) && Boolean(best.changes = candidate);
+    if (!await shows(candidate)) return false;
+    best.changes = candidate;
+    return true;
   };
   for (const change of changes) {
     if (best.changes.length > 1) await attempt(best.changes.filter((other) => other !== change));

@@ -19,20 +19,43 @@ import {
   uniqueId,
   withRetries,
 } from "../../suites/graph/engine.ts";
-import { FAILING_FINDINGS, type FuzzMode } from "../../suites/graph/project/mod.ts";
+import { FAILING_FINDINGS, type FindingName, type FuzzMode } from "../../suites/graph/project/mod.ts";
 import { changeName, type FuzzCase } from "./case.ts";
 import { type Breach, breachesOf, findingOf, isAccepted, signatureOf } from "./judge.ts";
 import type { Setup } from "./setup.ts";
 import type { FuzzTarget } from "./targets.ts";
 import { changedInputs, variedRequest } from "./vary.ts";
 
-/** What is kept of a case that found something. */
+/** What is kept of a case once it has been sent. */
 export interface CaseResult {
   fuzzCase: FuzzCase;
-  record: Pick<StepRecord, "stepId" | "request"> & { fuzz: FuzzCaseRecord };
+  stepId: string;
+  fuzz: FuzzCaseRecord;
+  /** Its mode, once the contract and the step's constraints have had their say. */
+  judgedAs: FuzzMode;
+  finding?: FindingName;
+  /** Kept only with a finding. */
+  request?: StepRecord["request"];
+  status?: number;
+  grpcCode?: string;
+  /** It could have been sent, but its setup or its login failed. */
+  isLost: boolean;
   signature: string;
   /** The status, or why there was none. */
   got: string;
+}
+
+export type Found = CaseResult & { finding: FindingName };
+
+export function isFound(result: CaseResult): result is Found {
+  return result.finding !== undefined;
+}
+
+interface Judgement {
+  judgedAs: FuzzMode;
+  finding?: FindingName;
+  /** The breaches of the response that the target's own response did not have. */
+  breaches: Breach[];
 }
 
 export class Trial {
@@ -44,41 +67,28 @@ export class Trial {
     readonly baseline: readonly Breach[],
   ) {}
 
-  /** `shrinks` is the id of the case that this one simplifies. Throws only when the run is interrupted. */
-  async send(fuzzCase: FuzzCase, shrinks?: string): Promise<CaseResult | undefined> {
+  /**
+   * `shrinks` is the id of the case that this request follows up. Such a request is not counted as a case.
+   * Throws only when the run is interrupted.
+   */
+  async send(fuzzCase: FuzzCase, shrinks?: string): Promise<CaseResult> {
     const { flow, setup, target: { step: planned, block } } = this;
-    const { id, mode, strategy, changes } = fuzzCase;
     flow.run.signal.throwIfAborted();
-    const fuzz: FuzzCaseRecord = {
-      id,
-      target: planned.id,
-      mode,
-      strategy,
-      shrinks,
-      input: changes.map(changeName).join(", "),
-    };
-    fuzz.value = changes.length === 1 ? changes[0].value : changes.map(({ value }) => value ?? null);
-    fuzz.setup = block.scope === "shared"
-      ? "shared"
-      : setup.steps.length === 0
-      ? undefined
-      : setup.isReady
-      ? "reused"
-      : "fresh";
-    const obstacle = await setup.ensure(id);
-    const stepId = uniqueId(`${planned.id}__${shrinks ? "shrink" : "fuzz"}_${id.replace(/\W/g, "_")}`, setup.ids);
-    const { step, step: { record } } = flow.open({ ...planned, id: stepId }, { phase: "main" }, spanOf(planned));
-    record.fuzz = fuzz;
+    const fuzz = this.#recordOf(fuzzCase, shrinks);
+    const obstacle = await setup.ensure(fuzz.id);
+    const stepId = uniqueId(`${planned.id}__${shrinks ? "shrink" : "fuzz"}_${fuzz.id.replace(/\W/g, "_")}`, setup.ids);
+    const { step } = flow.open({ ...planned, id: stepId }, { phase: "main" }, spanOf(planned));
+    step.record.fuzz = fuzz;
     let answer: Answer;
-    let breaches: Breach[];
+    let judgement: Judgement;
     try {
       answer = await this.#call(step, fuzzCase, obstacle);
       if (fuzz.setup === "reused" && (answer.status === 410 || answer.bodyError?.stale)) {
         await setup.retire();
         fuzz.setup = "rebuilt";
-        answer = await this.#call(step, fuzzCase, await setup.ensure(id));
+        answer = await this.#call(step, fuzzCase, await setup.ensure(fuzz.id));
       }
-      breaches = await this.#judge(step, fuzzCase, answer);
+      judgement = await this.#judge(step, fuzz, fuzzCase, answer);
     } catch (thrown) {
       step.error(thrown);
       fuzz.finding = "not-sent";
@@ -86,26 +96,50 @@ export class Trial {
     } finally {
       step.end();
     }
-    const mayHaveChanged = isAccepted(answer) || fuzz.finding === "server-error" || fuzz.finding === "no-response";
+
+    const { judgedAs, finding, breaches } = judgement;
+    const mayHaveChanged = isAccepted(answer) || finding === "server-error" || finding === "no-response";
     if (mayHaveChanged || block.scope === "isolated") await setup.retire();
-    const got = String(
-      answer.response?.grpcCode ?? answer.status ??
-        answer.problem!.message.replace(/^(?:executing \w+|building) request: /, ""),
-    );
-    const breach = fuzz.finding === "schema-violation" ? breaches[0] : undefined;
-    return fuzz.finding
-      ? {
-        fuzzCase,
-        record: { stepId, request: record.request, fuzz },
-        signature: signatureOf(record, breaches, answer),
-        got: breach ? `${got}, with ${breach.text}` : got,
-      }
-      : undefined;
+    const { status, problem: failure } = answer;
+    const grpcCode = answer.response?.grpcCode;
+    const got = String(grpcCode ?? status ?? failure?.message);
+    return {
+      fuzzCase,
+      stepId,
+      fuzz,
+      judgedAs,
+      finding,
+      request: finding && step.record.request,
+      status,
+      grpcCode,
+      isLost: failure?.code === "no-setup" || failure?.code === "auth-failed",
+      signature: signatureOf(finding, breaches, answer),
+      got: finding === "schema-violation" ? `${got}, with ${breaches[0].text}` : got,
+    };
+  }
+
+  #recordOf({ id, mode, strategy, changes }: FuzzCase, shrinks: string | undefined): FuzzCaseRecord {
+    return {
+      id,
+      target: this.target.step.id,
+      mode,
+      strategy,
+      shrinks,
+      input: changes.map(changeName).join(", "),
+      value: changes.length === 1 ? changes[0].value : changes.map(({ value }) => value ?? null),
+      setup: this.#setupLabel(),
+    };
+  }
+
+  #setupLabel(): string | undefined {
+    if (this.target.block.scope === "shared") return "shared";
+    if (this.setup.steps.length === 0) return undefined;
+    return this.setup.isReady ? "reused" : "fresh";
   }
 
   async #call(step: Step, { changes }: FuzzCase, obstacle: string | undefined): Promise<Answer> {
     const { flow } = this;
-    if (obstacle) return { problem: problem("unsendable", obstacle) };
+    if (obstacle) return { problem: problem("no-setup", obstacle) };
     const planned = this.setup.onCopies(this.target.step);
     const { node, save } = planned;
     const scope = new StepScope(step, flow.state);
@@ -143,30 +177,26 @@ export class Trial {
     return mode === "positive" && changes.map(changeName).some(isExcluded) ? "edge" : mode;
   }
 
-  /** Gives the new breaches of the response. */
-  async #judge(step: Step, fuzzCase: FuzzCase, answer: Answer): Promise<Breach[]> {
-    const { flow, target: { step: planned, block, operation } } = this;
+  /** Fills in the case's record, and fails its step if the finding is one that fails. */
+  async #judge(step: Step, fuzz: FuzzCaseRecord, fuzzCase: FuzzCase, answer: Answer): Promise<Judgement> {
+    const { flow, target: { step: planned, block } } = this;
     const { record } = step;
-    const fuzz = step.record.fuzz!;
-    if (answer.response) await checkContract(flow, step, planned.node, answer, { isLenient: true });
+    await checkContract(flow, step, planned.node, answer, { isLenient: true });
     const fresh = breachesOf(record).filter(({ key }) => !this.baseline.some((known) => known.key === key));
     const { request: violations = [], response: breaches = [] } = Object.groupBy(fresh, ({ side }) => side);
-    // Swagger 2.0 has no way to allow null, so its silence does not forbid null in an optional field.
-    const isUnsaid = fuzzCase.strategy === "null" && operation?.node.file.dialect === "2.0";
-    const mode = violations.length > 0 && !isUnsaid ? "negative" : this.#modeFor(fuzzCase, record);
-    const finding = findingOf(record, breaches, answer, mode, block);
-    const fails = finding !== undefined && (block.fail?.length ? block.fail : FAILING_FINDINGS).includes(finding);
-    const specViolations = violations.length > 0 ? violations.map(({ text }) => text) : undefined;
-    Object.assign(fuzz, {
-      judgedAs: mode === fuzz.mode ? undefined : mode,
-      specViolations,
-      finding,
-      fails: fails || undefined,
-    });
-    Object.assign(record, { responseBodyError: answer.bodyError, errorClassification: undefined });
-    if (!answer.response) record.error = answer.problem!.message;
+    const judgedAs = violations.length > 0 ? "negative" : this.#modeFor(fuzzCase, record);
+    const finding = findingOf(record, breaches, answer, judgedAs, block);
+    const failing = block.fail?.length ? block.fail : FAILING_FINDINGS;
+
+    fuzz.finding = finding;
+    if (judgedAs !== fuzz.mode) fuzz.judgedAs = judgedAs;
+    if (violations.length > 0) fuzz.specViolations = violations.map(({ text }) => text);
+    if (finding && failing.includes(finding)) fuzz.fails = true;
+    record.responseBodyError = answer.bodyError;
+    record.errorClassification = undefined;
+    if (!answer.response) record.error = answer.problem?.message;
     // A request made while shrinking only looks for a smaller form of a failure that is already counted.
-    if (fails && !fuzz.shrinks) step.fail(`found ${finding}`);
-    return breaches;
+    if (fuzz.fails && !fuzz.shrinks) step.fail(`found ${finding}`);
+    return { judgedAs, finding, breaches };
   }
 }

@@ -10,7 +10,7 @@ import {
   type RequestContext,
   type RequestValues,
 } from "../../suites/graph/engine.ts";
-import { type BoundNode, inputOf } from "../../suites/graph/project/mod.ts";
+import type { BoundNode, Input } from "../../suites/graph/project/mod.ts";
 import { Body } from "../../transport/body.ts";
 import { mergeHeaders, type Request, setHeader } from "../../transport/message.ts";
 import type { Change, Spot } from "./case.ts";
@@ -76,6 +76,32 @@ function refuseTraversal(node: BoundNode, changes: readonly Change[]): void {
   }
 }
 
+/** An input that a case changes. */
+interface Varied {
+  input: Input;
+  value?: Json;
+}
+
+/** Gives each place that an input's mark has reached the case's own value, or removes it. */
+function withoutMark(marked: Request, node: BoundNode, { input, value }: Varied): Request {
+  const mark = markOf(node, input.name);
+  let request = marked;
+  for (const spot of spotsOf(entriesOf(request), mark, Array.isArray(markedValue(node, input))).reverse()) {
+    // A template that quotes a number sends numbers as text, and the case keeps to that.
+    const asText = typeof spot.value === "string" && (isNumber(value) || typeof value === "boolean");
+    request = patched(request, spot, asText ? valueText(value) : value);
+  }
+  const { body } = request;
+  if (body?.json !== undefined && body.text.includes(mark)) {
+    const filled = mapStrings(body.json, (text) => text.replaceAll(mark, () => valueText(value ?? "")));
+    request = { ...request, body: new Body(JSON.stringify(filled)) };
+  }
+  if (JSON.stringify([request.url, request.headers, request.body?.text]).includes(mark)) {
+    unsendable(`the template cannot leave "${input.name}" out`);
+  }
+  return request;
+}
+
 /**
  * A template cannot leave a required field out, or put text where it writes a bare number. So it is rendered with marks
  * in those inputs, and the places that they reach are then removed or given the case's own value.
@@ -88,44 +114,24 @@ export function variedRequest(
 ): PreparedRequest {
   refuseTraversal(node, changes);
   const varied = changes.filter((change) => "input" in change)
-    .filter(({ input, value }) =>
-      value !== undefined || !inputOf(node, input)!.optional || !canOmit(context, node, base, input)
-    );
-  const marksIn = (some: typeof varied) =>
-    some.map(({ input }) => ({ input, value: markedValue(node, inputOf(node, input)!) }));
-  const render = (marked: typeof varied): PreparedRequest =>
-    buildRequest(context, node, {
-      ...base,
-      inputs: changedInputs(base.inputs, [...changes, ...marksIn(marked)]),
-      exactPath: true,
-    });
+    .flatMap(({ input: name, value }): Varied[] =>
+      node.inputs.filter((input) => input.name === name).map((input) => ({ input, value }))
+    )
+    .filter(({ input, value }) => value !== undefined || !input.optional || !canOmit(context, node, base, input.name));
+  const renderWithMarks = (some: readonly Varied[]): PreparedRequest => {
+    const marks = some.map(({ input }) => ({ input: input.name, value: markedValue(node, input) }));
+    const inputs = changedInputs(base.inputs, [...changes, ...marks]);
+    return buildRequest(context, node, { ...base, inputs, exactPath: true });
+  };
+
   const removed = varied.filter(({ value }) => value === undefined || value === null);
-  const built = render(removed);
+  const built = renderWithMarks(removed);
   let { request } = built;
   const scalars = varied.filter(({ value }) => !Array.isArray(value) && !isObject(value));
-  const marked =
-    isForm(request) || scalars.length === 0 || !request.body || /multipart/i.test(request.headers["Content-Type"] ?? "")
-      ? undefined
-      : render(scalars).request.body;
+  const mayBeJson = request.body && !isForm(request) && !/multipart/i.test(request.headers["Content-Type"] ?? "");
+  const marked = mayBeJson && scalars.length > 0 ? renderWithMarks(scalars).request.body : undefined;
   if (marked?.isJson) request = { ...request, body: marked };
-  for (const { input, value } of marked?.isJson ? scalars : removed) {
-    const mark = markOf(node, input);
-    for (
-      const spot of spotsOf(entriesOf(request), mark, Array.isArray(markedValue(node, inputOf(node, input)!)))
-        .reverse()
-    ) {
-      // A template that quotes a number sends numbers as text, and the case keeps to that.
-      const asText = typeof spot.value === "string" && (isNumber(value) || typeof value === "boolean");
-      request = patched(request, spot, asText ? valueText(value) : value);
-    }
-    if (request.body?.isJson && request.body.text.includes(mark)) {
-      const filled = mapStrings(request.body.json!, (text) => text.replaceAll(mark, () => valueText(value ?? "")));
-      request = { ...request, body: new Body(JSON.stringify(filled)) };
-    }
-    if (JSON.stringify([request.url, request.headers, request.body?.text]).includes(mark)) {
-      unsendable(`the template cannot leave "${input}" out`);
-    }
-  }
+  for (const one of marked?.isJson ? scalars : removed) request = withoutMark(request, node, one);
   for (const change of changes) if ("where" in change) request = patched(request, change, change.value);
   return { ...built, request };
 }

@@ -1,112 +1,123 @@
 /** JSON Schemas for what each command prints with `--json`, and for the files that `run` writes. */
 import type { JsonObject } from "../../../core/json.ts";
-import { anything, count, flag, list, map, number, object, optional, text, word } from "../../../core/schema.ts";
+import {
+  anyOf,
+  anything,
+  boolean,
+  exactly,
+  integer,
+  type Keys,
+  listOf,
+  number,
+  object,
+  objectOf,
+  type Shape,
+  string,
+} from "../../../core/shape/mod.ts";
 import { DOCUMENT } from "../format/shapes.ts";
 
-const transportWarnings = list(object({ kind: text, "hosts?": list(text), message: text }));
-const notes = { "warnings?": list(text), "transportWarnings?": transportWarnings };
-const failure = { kind: word("error"), error: text, code: text };
-const orError = (...forms: JsonObject[]) => ({ oneOf: [...forms, object({ ...failure, ...notes })] });
+const transportWarnings = listOf(object({ kind: string, "hosts?": listOf(string), message: string }));
+const notes = { "warnings?": listOf(string), "transportWarnings?": transportWarnings };
+const failure = { kind: exactly("error"), error: string, code: string };
+const orError = (...forms: Shape<unknown>[]) => anyOf(...forms, object({ ...failure, ...notes }));
 
 const issue = object({
-  source: word("validation", "readFile", "parseYaml", "componentResolution"),
-  message: text,
-  ...optional("kind path advice file excerpt", text),
-  ...optional("line column", count),
+  source: exactly("validation", "readFile", "parseYaml", "componentResolution"),
+  message: string,
+  "kind? path? advice? file? excerpt?": string,
+  "line? column?": integer,
 });
-const workflows = list(object({ id: text, "summary?": text, inputs: list(text), outputs: list(text) }));
-const sources = list(object({ name: text, url: text, type: text }));
-const steps = list(object({
-  stepId: text,
-  position: count,
-  ...optional("description url operationId channelPath referencedWorkflow action correlationId", text),
-  "timeout?": count,
-  "dependsOn?": list(text),
+const workflows = listOf(object({ id: string, "summary?": string, inputs: listOf(string), outputs: listOf(string) }));
+const sources = listOf(object({ name: string, url: string, type: string }));
+const steps = listOf(object({
+  stepId: string,
+  position: integer,
+  "description? url? operationId? channelPath? referencedWorkflow? action? correlationId?": string,
+  "timeout?": integer,
+  "dependsOn?": listOf(string),
 }));
 
-const request = { method: text, url: text, "headers?": map(text), "body?": anything };
+const request = { method: string, url: string, "headers?": objectOf(string), "body?": anything };
 const response = {
-  statusCode: count,
-  contentType: { anyOf: [word("json", "xml"), object({ other: text })] },
-  bodyBytes: count,
+  statusCode: integer,
+  contentType: anyOf<unknown>(exactly("json", "xml"), object({ other: string })),
+  bodyBytes: integer,
 };
 const decision = object({
-  path: word("next", "done", "gotoStep", "gotoWorkflow", "retry", "error"),
-  ...optional("actionType targetStepId targetWorkflowId", text),
-  ...optional("retryAfterSeconds retryLimit", number),
+  path: exactly("next", "done", "gotoStep", "gotoWorkflow", "retry", "error"),
+  "actionType? targetStepId? targetWorkflowId?": string,
+  "retryAfterSeconds? retryLimit?": number,
 });
 const head = {
-  specPath: text,
-  workflowId: text,
-  "stepId?": text,
-  parallel: flag,
-  dryRun: flag,
-  startedAt: text,
-  finishedAt: text,
-  durationMs: count,
+  specPath: string,
+  workflowId: string,
+  "stepId?": string,
+  parallel: boolean,
+  dryRun: boolean,
+  startedAt: string,
+  finishedAt: string,
+  durationMs: integer,
 };
 const file = (version: string) => ({
-  schemaVersion: word(version),
-  tool: object({ name: text, version: text }),
-  inputs: map(anything),
+  schemaVersion: exactly(version),
+  tool: object({ name: string, version: string }),
+  inputs: objectOf(anything),
 });
-const verdict = { status: word("pass", "fail", "error"), durationMs: count, "error?": text };
+const verdict = { status: exactly("pass", "fail", "error"), durationMs: integer, "error?": string };
 
-export const SCHEMAS: Record<string, JsonObject> = {
-  "validate": {
-    oneOf: [
-      object({
-        valid: { const: true },
-        file: text,
-        version: text,
-        title: text,
-        workflows: count,
-        sources: count,
-        "warnings?": list(issue),
-      }),
-      object({ ...failure, valid: { const: false }, file: text, errors: list(issue), "warnings?": list(issue) }),
-      object(failure),
-    ],
-  },
+const SHAPES: Keys = {
+  "validate": anyOf(
+    object({
+      valid: exactly(true),
+      file: string,
+      version: string,
+      title: string,
+      workflows: integer,
+      sources: integer,
+      "warnings?": listOf(issue),
+    }),
+    object({ ...failure, valid: exactly(false), file: string, errors: listOf(issue), "warnings?": listOf(issue) }),
+    object(failure),
+  ),
   "list": orError(workflows),
   "steps": orError(steps),
   "catalog": orError(
-    list(object({ file: text, title: text, "description?": text, version: text, sources, workflows })),
+    listOf(object({ file: string, title: string, "description?": string, version: string, sources, workflows })),
   ),
   "show": orError(object({
-    id: text,
-    file: text,
-    title: text,
-    "summary?": text,
-    step_count: count,
+    id: string,
+    file: string,
+    title: string,
+    "summary?": string,
+    step_count: integer,
     steps,
-    inputs: map(object({ type: text, required: flag, "description?": text })),
-    outputs: list(text),
+    inputs: objectOf(object({ type: string, required: boolean, "description?": string })),
+    outputs: listOf(string),
     sources,
   })),
   "run": orError(
-    object({ kind: word("success"), outputs: map(anything), ...notes }),
+    object({ kind: exactly("success"), outputs: objectOf(anything), ...notes }),
     object({
-      kind: word("dryRun"),
-      requests: list(object({ stepId: text, ...request, "warnings?": list(text) })),
+      kind: exactly("dryRun"),
+      requests: listOf(object({ stepId: string, ...request, "warnings?": listOf(string) })),
       ...notes,
     }),
   ),
-  "replay": orError(object({ kind: word("success"), outputs: map(anything), requestsChecked: count })),
+  "replay": orError(object({ kind: exactly("success"), outputs: objectOf(anything), requestsChecked: integer })),
   "test": orError(object({
-    kind: word("results"),
-    summary: map(count),
-    suites: list(object({
-      file: text,
-      name: text,
-      durationMs: count,
-      "error?": text,
-      tests: list(
+    kind: exactly("results"),
+    summary: objectOf(integer),
+    suites: listOf(object({
+      file: string,
+      name: string,
+      durationMs: integer,
+      "error?": string,
+      tests: listOf(
         object({
-          workflowId: text,
+          workflowId: string,
           ...verdict,
-          "errorCode?": text,
-          steps: list(object({ stepId: text, ...verdict, "statusCode?": count })),
+          "errorCode?": string,
+          steps: listOf(object({ stepId: string, ...verdict, "statusCode?": integer })),
         }),
       ),
     })),
@@ -116,61 +127,75 @@ export const SCHEMAS: Record<string, JsonObject> = {
     ...file("trace.v1"),
     run: object({
       ...head,
-      status: word("success", "failure"),
+      status: exactly("success", "failure"),
       timeoutMs: number,
-      "error?": text,
+      "error?": string,
       "transportWarnings?": transportWarnings,
-      "sequentialFallbacks?": list(map(text)),
-      ...optional("headers servers", map(text)),
-      "openapi?": list(text),
+      "sequentialFallbacks?": listOf(objectOf(string)),
+      "headers? servers?": objectOf(string),
+      "openapi?": listOf(string),
     }),
-    steps: list(object({
-      seq: count,
-      workflowId: text,
-      stepId: text,
-      attempt: count,
-      kind: word("http", "workflow"),
-      ...optional("operationPath workflowIdRef error", text),
-      durationMs: count,
-      "request?": object({ ...request, "redirects?": list(object({ statusCode: count, from: text, to: text })) }),
+    steps: listOf(object({
+      seq: integer,
+      workflowId: string,
+      stepId: string,
+      attempt: integer,
+      kind: exactly("http", "workflow"),
+      "operationPath? workflowIdRef? error?": string,
+      durationMs: integer,
+      "request?": object({
+        ...request,
+        "redirects?": listOf(object({ statusCode: integer, from: string, to: string })),
+      }),
       "response?": object({
         ...response,
-        "headers?": map(text),
-        ...optional("bodyPreview body", text),
-        ...optional("bodyLossy bodyTruncated", flag),
+        "headers?": objectOf(string),
+        "bodyPreview? body?": string,
+        "bodyLossy? bodyTruncated?": boolean,
       }),
-      "criteria?": list(
-        object({ index: count, type: text, condition: text, "context?": text, result: flag, "warnings?": list(text) }),
+      "criteria?": listOf(
+        object({
+          index: integer,
+          type: string,
+          condition: string,
+          "context?": string,
+          result: boolean,
+          "warnings?": listOf(string),
+        }),
       ),
-      "warnings?": list(text),
+      "warnings?": listOf(string),
       decision,
-      "outputs?": map(anything),
+      "outputs?": objectOf(anything),
     })),
   }),
   "export-run": object({
     ...file("run.v1"),
     run: object({
       ...head,
-      exportedAt: text,
-      status: word("success", "failure", "dryRun"),
-      "error?": object({ code: text, message: text }),
+      exportedAt: string,
+      status: exactly("success", "failure", "dryRun"),
+      "error?": object({ code: string, message: string }),
     }),
-    outputs: map(anything),
-    workflows: map(object({
-      steps: map(object({
-        executions: list(object({
-          sequence: count,
-          attempt: count,
-          outcome: word("success", "failure", "dryRun"),
-          durationMs: count,
-          "request?": object({ method: text, url: text }),
+    outputs: objectOf(anything),
+    workflows: objectOf(object({
+      steps: objectOf(object({
+        executions: listOf(object({
+          sequence: integer,
+          attempt: integer,
+          outcome: exactly("success", "failure", "dryRun"),
+          durationMs: integer,
+          "request?": object({ method: string, url: string }),
           "response?": object(response),
-          outputs: map(anything),
+          outputs: objectOf(anything),
           decision,
-          "error?": text,
+          "error?": string,
         })),
       })),
     })),
   }),
-  "document": DOCUMENT.schema(),
+  "document": DOCUMENT,
 };
+
+export const SCHEMAS: Record<string, JsonObject> = Object.fromEntries(
+  Object.entries(SHAPES).map(([name, shape]) => [name, shape.schema()]),
+);

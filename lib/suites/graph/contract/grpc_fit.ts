@@ -36,10 +36,9 @@ function move(slot: Slot, key: Step, isReply: boolean): Slot | string | undefine
 
 /** Narrows the span of a message to one of its keys. */
 function spanOfKey(message: Span | undefined, key: Step | undefined): Span | undefined {
-  const start = message && typeof key === "string" ? message.source.text.indexOf(`"${key}"`, message.start) : -1;
-  return start < 0 || start >= message!.end
-    ? message
-    : { source: message!.source, start, end: start + (key as string).length + 2 };
+  if (!message || typeof key !== "string") return message;
+  const start = message.source.text.indexOf(`"${key}"`, message.start);
+  return start < 0 || start >= message.end ? message : { source: message.source, start, end: start + key.length + 2 };
 }
 
 function checkMessage({ request }: Template, method: RpcMethod, found: ProblemList): void {

@@ -49,9 +49,8 @@ function checkRoute(
 
 function checkInputs(node: GraphNode, sent: Sent | undefined, operation: Operation, found: ProblemList): void {
   const schemas = operation.body?.content.map(({ schema }) => schema) ?? [];
-  const spread = operation.parameters.filter((one) => one.explode && one.in === "query").flatMap((one) =>
-    propertyNames(one.schema)
-  );
+  const spread = operation.parameters.filter((one) => one.in === "querystring" || (one.explode && one.in === "query"))
+    .flatMap((one) => propertyNames(one.schema));
   const bare = (key: string) => key.replace(/\[.*/, "");
   const declared = {
     query: [...operation.parameters.map(({ name }) => bare(name)), ...spread],
@@ -64,11 +63,11 @@ function checkInputs(node: GraphNode, sent: Sent | undefined, operation: Operati
     const stray = uses.find(({ place, key }) =>
       key !== undefined && !declared[place].includes(key) && !(place === "body" && isFreeForm)
     );
-    if (stray) {
+    if (stray?.key !== undefined) {
       const kind = stray.place === "body" ? "body property" : "query parameter";
       const message =
         `${node.name} sends the input "${input.name}" as "${stray.key}", which is not a ${kind} of ${operation.route}`;
-      found.warn("oas-input", message + suggestion(stray.key!, declared[stray.place]), spanOf(input, "name"));
+      found.warn("oas-input", message + suggestion(stray.key, declared[stray.place]), spanOf(input, "name"));
     } else if (
       !sent?.inputs.has(input.name) && !all.includes(bare(input.name)) && !isFreeForm &&
       !node.outputs.some(({ fromInput }) => fromInput === input.name)
@@ -82,8 +81,11 @@ function checkInputs(node: GraphNode, sent: Sent | undefined, operation: Operati
 
 function checkRequired(node: GraphNode, sent: Sent | undefined, operation: Operation, found: ProblemList): void {
   const schema = preferredMedia(operation.body?.content ?? [])?.schema;
-  const body = schema && (operation.body!.required || sent?.keys.body.size) ? factsOf(schema) : undefined;
-  const isSendable = (name: string) => !body?.properties.has(name) || !factsOf(body.properties.get(name)!).readOnly;
+  const body = schema && (operation.body?.required || sent?.keys.body.size) ? factsOf(schema) : undefined;
+  const isSendable = (name: string): boolean => {
+    const property = body?.properties.get(name);
+    return !property || !factsOf(property).readOnly;
+  };
   const needed = [
     ...operation.parameters.filter((one) => one.required && one.in === "query" && factsOf(one.schema).type !== "object")
       .map(({ name }) => ["query", name] as const),

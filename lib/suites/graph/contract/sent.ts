@@ -62,7 +62,7 @@ export function sentBy(template: Template): Sent {
   } else if (json !== undefined || file || graphql) sent.isBodyOpaque = true;
   for (const { key, text } of form) add("body", key, inputsIn(text));
   for (const [key, parts] of Object.entries(multipart)) {
-    add("body", key, parts.flatMap(({ value, file }) => inputsIn((value ?? file)!.text)));
+    add("body", key, parts.flatMap(({ value, file }) => value ?? file ?? []).flatMap(({ text }) => inputsIn(text)));
   }
   const text = unrolled(body?.parts ?? []).trim();
   const type = Object.entries(headers).find(([name]) => /^content-type$/i.test(name))?.[1].text;
