@@ -1,10 +1,10 @@
-import { writeAtomically } from "../lib/core/files.ts";
-import { writeOutputs } from "../lib/core/output.ts";
+import { writeOutput, writeOutputs } from "../lib/core/output.ts";
 import { displayPath } from "../lib/core/path.ts";
+import { counted } from "../lib/core/text.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { loadProject } from "../lib/suites/graph/check/mod.ts";
-import { singlePage, splitPages } from "../lib/suites/graph/describe/mod.ts";
-import { defineCommand, flag, usageProblem } from "./frame/command.ts";
+import { DOCS_SIGNATURE, singlePage, splitPages } from "../lib/suites/graph/describe/mod.ts";
+import { defineCommand, flag, FORCE_FLAG, usageProblem } from "./frame/command.ts";
 import { MANIFEST_FLAG } from "./frame/project.ts";
 
 export default defineCommand({
@@ -22,6 +22,7 @@ export default defineCommand({
     ),
     title: flag.text("TEXT", "the title (default: the graph's)"),
     split: flag.boolean("write an index and a page for each node"),
+    ...FORCE_FLAG,
   },
   run({ flags }) {
     const { split, title, output = split ? "docs/api" : "workflow.md" } = flags;
@@ -32,9 +33,14 @@ export default defineCommand({
       stdout.write(singlePage(graph, options));
       return 0;
     }
-    if (split) writeOutputs(output, splitPages(graph, options), { force: true });
-    else writeAtomically(output, singlePage(graph, options));
-    stdout.line(stdout.paint(`Generated documentation: ${displayPath(output)}`));
+    const guard = { force: flags.force, signature: DOCS_SIGNATURE };
+    let written = displayPath(output);
+    if (split) {
+      const pages = splitPages(graph, options);
+      writeOutputs(output, pages, guard);
+      written += `/ (${counted(Object.keys(pages).length, "file")})`;
+    } else writeOutput({ path: output, ...guard }, singlePage(graph, options));
+    stdout.line(stdout.paint(`Generated documentation: ${written}`));
     return 0;
   },
 });

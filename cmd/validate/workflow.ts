@@ -6,16 +6,20 @@ import { onProblem, report, REPORT_FLAGS } from "./report.ts";
 
 export const GRAPH_FLAGS = { graph: flag.text("FILE", "the graph, in place of the manifest's"), ...REPORT_FLAGS };
 
+/** Gives nothing if the project does not load, and adds the reasons to `diagnostics`. */
+export function projectOf(flags: FlagValues<typeof GRAPH_FLAGS>, diagnostics: Diagnostic[]): Project | undefined {
+  if (!flags.graph && collecting(diagnostics, () => findManifest(flags.manifest) ?? null) === null) throw noManifest();
+  return diagnostics.length > 0 ? undefined : collecting(diagnostics, () => loadProject(flags));
+}
+
 /** The sections that `check` gives for the project, or one that says why the project does not load. */
 export function checkingProject(
   flags: FlagValues<typeof GRAPH_FLAGS>,
-  name: string,
   check: (project: Project) => Section[],
 ): Section[] {
   const diagnostics: Diagnostic[] = [];
-  if (!flags.graph && collecting(diagnostics, () => findManifest(flags.manifest) ?? null) === null) throw noManifest();
-  const project = diagnostics.length > 0 ? undefined : collecting(diagnostics, () => loadProject(flags));
-  return project ? check(project) : [{ name, diagnostics }];
+  const project = projectOf(flags, diagnostics);
+  return project ? check(project) : [{ name: "Project", diagnostics }];
 }
 
 export function unfedNotes(inputs: readonly string[]): string[] {
@@ -42,7 +46,7 @@ export default defineCommand({
   flags: GRAPH_FLAGS,
   onProblem,
   run: ({ flags }) =>
-    report(checkingProject(flags, "Project", (project) => workflowRows(project, false)), flags, {
+    report(checkingProject(flags, (project) => workflowRows(project, false)), flags, {
       title: "Workflow validation",
       passed: "OK",
     }),

@@ -17,6 +17,8 @@ export interface StepOpening {
   kind: StepKind;
   phase: StepPhase;
   parent?: string;
+  /** It is a part of its parent, which alone counts among the run's steps. */
+  isPart?: boolean;
   /** For a cleanup, the step whose resource it releases, or the cleanup before it in a chain. */
   cleanupFor?: string;
   /** For a cleanup: the server said that the resource is gone, even if the step failed for another reason. */

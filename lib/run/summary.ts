@@ -29,6 +29,11 @@ export interface RunSummary {
   fuzz?: { cases: number; findings: Record<string, number>; failing: number; setups: Record<string, number> };
 }
 
+function countOf({ skipped, passed }: StepRecord): "skipped" | "passed" | "failed" {
+  if (skipped) return "skipped";
+  return passed ? "passed" : "failed";
+}
+
 export class Tally {
   #steps = { passed: 0, failed: 0, skipped: 0, cleanupFailures: 0 };
   #oas = { validatedRequests: 0, validatedResponses: 0, violations: 0 };
@@ -36,8 +41,7 @@ export class Tally {
 
   add(step: StepRecord): void {
     if (step.phase === "cleanup") this.#steps.cleanupFailures += step.passed || step.removed ? 0 : 1;
-    else if (step.skipped) this.#steps.skipped++;
-    else this.#steps[step.passed ? "passed" : "failed"]++;
+    else if (!step.isPart) this.#steps[countOf(step)]++;
     if (step.oasValidation && !step.fuzz) {
       const { request, response } = step.oasValidation;
       if (request && !request.skipped) this.#oas.validatedRequests++;

@@ -111,4 +111,10 @@ Deno.test("docs generate keeps a project's text as text, in a stable order", asy
     "docs/api/nodes/pay~20~22now~22~5d.md",
     "docs/api/nodes/zCart.md",
   ]);
+  assert.match(project.read("docs/api/index.md"), /^\| \[zCart\]\(nodes\/zCart.md\) \| +\| 1 \| 1 \|$/m);
+  assert.match((await project.expect(0, "docs generate --split")).stdout, /docs\/api\/ \(4 files\)/);
+  project.write({ "workflow.md": "My own notes." });
+  assert.match((await project.expect(2, "docs generate")).stderr, /workflow.md already exists/);
+  await project.expect(2, "docs generate --output graph.yaml --force");
+  assert.equal(project.read("workflow.md"), "My own notes.");
 });

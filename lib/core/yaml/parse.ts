@@ -36,6 +36,10 @@ const COMMON_MISTAKES: [RegExp, string][] = [
   [/\u00a0/, "the line holds a no-break space, as text copied from a web page can; type a plain space"],
   [/^```/, "remove the Markdown fence around the file's content"],
   [/: +\{\{/, QUOTE_BRACES],
+  [
+    / (?:[=!<>]=|[<>?]|&&|\|\||in) /,
+    "YAML misreads this expression for want of quotes; put single quotes around all of it",
+  ],
 ];
 
 function syntaxProblem(source: Source, thrown: YAMLException): Problem {

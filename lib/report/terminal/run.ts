@@ -5,7 +5,6 @@ import { displayPath, join } from "../../core/path.ts";
 import { shellQuote } from "../../core/text.ts";
 import { ARCHIVE_FILE } from "../../run/archive/write.ts";
 import type { Listener, RunEvent } from "../../run/events.ts";
-import type { Language } from "../../run/outcome.ts";
 import type { StepOpening, StepRecord } from "../../run/record.ts";
 import { drawNotice, indented } from "./draw.ts";
 import { cautions, fuzzLines, leftoverLines, OUTCOME_STYLES, outcomeLine, skipText } from "./ending.ts";
@@ -51,7 +50,6 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
   let done = 0;
   let section = "main";
   let fuzzed = false;
-  let language: Language | undefined;
   let directory: string | undefined;
   let firstFailure: string | undefined;
 
@@ -74,7 +72,7 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     if (step.phase === "cleanup") enter("cleanup");
     else enter(isPlanned ? "main" : "fuzz");
     // The steps inside a step come before it, and are not counted by the plan.
-    const isCounted = isPlanned && (language !== "aat" || step.parent === undefined);
+    const isCounted = isPlanned && !step.isPart;
     if (isCounted) done++;
     const place = planned >= done ? `${String(done).padStart(String(planned).length)}/${planned}` : done;
     const counter = isCounted ? `[${place}] ` : " ".repeat(isPlanned ? `[${place}] `.length : 2);
@@ -108,7 +106,6 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     if (event.type === "run-start") {
       const { plannedSteps = 0, planName, row, environment, layers, attempt = 1, totalAttempts } = event.metadata;
       planned = plannedSteps;
-      language = event.metadata.language;
       directory = event.directory;
       const facts = [row, environment, layers?.join(", "), attempt > 1 && `attempt ${attempt} of ${totalAttempts}`];
       const about = screen.paint(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""), "dim");

@@ -123,8 +123,8 @@ export class Workspace implements Surroundings {
 
   /** Throws if a `--var` is read by neither the environment, nor `varsRead`, nor any other plan of the project. */
   requireKnownVars(varsRead: readonly string[]): void {
-    const given = Object.entries(this.settings.vars ?? {}).filter(([name]) => !varsRead.includes(name));
-    requireProjectVars(this.project, this.target.environment.file, Object.fromEntries(given));
+    const known = [...this.target.environment.file?.knownVars ?? [], ...varsRead];
+    requireProjectVars(this.project, known, this.settings.vars ?? {});
   }
 
   /** The plan once for each of its data rows, or as it is if it has none. */

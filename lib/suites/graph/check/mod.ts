@@ -5,6 +5,6 @@ export { readWorkflow } from "../compose/workflow.ts";
 export { planYaml } from "../compose/write.ts";
 export { Descriptions, type NamedFile } from "../contract/descriptions.ts";
 export { loadPlan, loadProject } from "./load.ts";
-export { knownIssueNotes } from "./plans.ts";
+export { checkRows, knownIssueNotes } from "./plans.ts";
 export { validateGraph, validateProject } from "./project.ts";
 export { checkWorkflow, composeWorkflow, isBase, unfedInputs } from "./workflows.ts";

@@ -3,7 +3,7 @@ import { localDate } from "../../../core/clock.ts";
 import { collecting, type Diagnostic, distinct, Problem } from "../../../core/diagnostic.ts";
 import { readSource } from "../../../core/files.ts";
 import { counted } from "../../../core/text.ts";
-import { type Environment, type EnvironmentFile, requireKnownVars } from "../../../environment/file.ts";
+import { type Environment, requireKnownVars } from "../../../environment/file.ts";
 import type { Plan } from "../compose/plan.ts";
 import { type Section, section } from "../format/section.ts";
 import { readLayers } from "../project/files.ts";
@@ -51,7 +51,7 @@ export async function planSections(project: Project, environments: readonly Envi
     });
     if (!plan) continue;
     notes.push(...knownIssueNotes(plan));
-    problems.push(...await checkSurroundings(plan, environments));
+    problems.push(...checkAgainstEnvironments(plan, environments), ...await checkRows(plan));
   }
   const detail = `${counted(entries.length, "file")}, ${counted(recipes, "recipe")}`;
   const plans = { name: "Plans", detail, diagnostics: distinct(problems) };
@@ -59,25 +59,24 @@ export async function planSections(project: Project, environments: readonly Envi
   return [plans, { name: "Known issues", detail: counted(notes.length, "entry", "entries"), diagnostics: [], notes }];
 }
 
-/** What only shows beside a plan's data rows and the environments. A name need be in only one environment. */
-export async function checkSurroundings(plan: Plan, environments: readonly Environment[]): Promise<Diagnostic[]> {
-  const found = checkAgainstEnvironments(plan, environments);
+/** What is wrong with a plan's data rows, if it has any. */
+export async function checkRows(plan: Plan): Promise<readonly Diagnostic[]> {
   try {
     await rowsOf(plan);
+    return [];
   } catch (thrown) {
-    if (!(thrown instanceof Problem)) throw thrown;
-    found.push(...thrown.diagnostics);
+    if (thrown instanceof Problem) return thrown.diagnostics;
+    throw thrown;
   }
-  return found;
 }
 
-/** Throws if a `--var` is read by neither the environment file nor any plan of the project. */
+/** Throws if a `--var` is not among `knownVars`, and no plan of the project reads it. */
 export function requireProjectVars(
   project: Project,
-  file: EnvironmentFile | undefined,
+  knownVars: readonly string[],
   vars: Readonly<Record<string, string>>,
 ): void {
-  const known = [...file?.knownVars ?? []];
+  const known = [...knownVars];
   if (Object.keys(vars).every((name) => known.includes(name))) return;
   for (const { name, path } of collecting([], () => projectPlans(project.manifest)) ?? []) {
     known.push(...collecting([], () => varsOfPlan(loadPlan(project, name, readSource(path)))) ?? []);

@@ -153,7 +153,7 @@ export async function validateProject(manifestPath: string, vars: Record<string,
   sections.push(...ofGraph);
   if (!project) return sections;
   const ofVars = section("Vars", () => {
-    requireProjectVars(project, environments.at(0)?.file, vars);
+    requireProjectVars(project, environments.at(0)?.file?.knownVars ?? [], vars);
     return undefined;
   });
   if (ofVars.diagnostics.length > 0) sections.push(ofVars);

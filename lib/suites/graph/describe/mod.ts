@@ -8,7 +8,7 @@ export {
   SCHEMA_FOLDER,
   writeSchemas,
 } from "../format/schemas.ts";
-export { examplesOf, nodeBlocks, nodeNotes, singlePage, splitPages } from "./docs.ts";
+export { DOCS_SIGNATURE, examplesOf, nodeBlocks, nodeNotes, singlePage, splitPages } from "./docs.ts";
 export { inlineText, list, page, table, titled } from "./markdown.ts";
 export { outlineOf } from "./plans.ts";
 export { primer } from "./primer.ts";

@@ -110,7 +110,11 @@ export class Flow {
     const { holdsOthers, ...rest } = opening;
     const kind = action.kind === "call" && !holdsOthers ? node.template.protocol ?? "http" : "workflow";
     const stepId = parentId ? `${parentId}/${id}` : id;
-    const step = run.step({ parent: parentId, ...rest, stepId, node: node.name, kind }, span);
+    const parent = rest.parent ?? parentId;
+    const step = run.step(
+      { ...rest, parent, isPart: parent !== undefined || undefined, stepId, node: node.name, kind },
+      span,
+    );
     // Not before the first step, since the run must first be told which headers carry credentials.
     this.#credentialOutputs ??= credentialOutputs(this.plan, run.redactor);
     step.expectCredentials(this.#credentialOutputs.get(node.name) ?? []);

@@ -7,6 +7,12 @@ import { parsedAt } from "../../../expr/mistake.ts";
 import { parseExpression, parsePlainPredicate, parsePredicate, parseText } from "../../../expr/parse.ts";
 import { compileRe2 } from "../../../query/re2.ts";
 
+/** How YAML cuts a text with no quotes short, by what comes next in the file. */
+const MISREADINGS = [
+  { next: /^ +#.*["']/, cause: 'YAML reads " #" as the start of a comment' },
+  { next: /^ *,/, cause: "between [ ] or { }, YAML ends a value at a comma" },
+];
+
 /** Text that `parse` accepts. A mistake gets a caret at its place in the text. */
 function parsedText(label: string, parse: (text: string) => unknown): Shape<string> {
   return {
@@ -23,9 +29,9 @@ function parsedText(label: string, parse: (text: string) => unknown): Shape<stri
       const after = node.source.text.slice(node.end, node.end + 80);
       const found: Diagnostic[] = [];
       parsedAt(node.text, node, parse, found);
-      const advice = `YAML reads " #" as the start of a comment; put quotes around the whole ${label}`;
-      const isCutShort = node.plain && /^ +#.*["']/.test(after);
-      problems.push(...found.map((one) => (isCutShort ? { ...one, advice } : one)));
+      const misreading = node.plain ? MISREADINGS.find(({ next }) => next.test(after))?.cause : undefined;
+      const advice = `${misreading}; put quotes around the whole ${label}`;
+      problems.push(...found.map((one) => (misreading ? { ...one, advice } : one)));
       return node.text;
     },
   };

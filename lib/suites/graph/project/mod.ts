@@ -46,7 +46,7 @@ export {
   traceFolder,
 } from "./manifest.ts";
 export { decodePlanOrRecipe, filterPlans, findPlan, listPlans, type PlanEntry } from "./plans.ts";
-export type { Project } from "./project.ts";
+export { Project } from "./project.ts";
 export { relocate } from "./relocate.ts";
 export type { Settings } from "./settings.ts";
 export { environmentPath, openTarget } from "./target.ts";
