@@ -1,23 +1,9 @@
-import { problem } from "../../lib/core/diagnostic.ts";
-import { kindOf, makeFolder, writeAtomically } from "../../lib/core/files.ts";
-import { dirname, displayPath, isInside, relative, resolve } from "../../lib/core/path.ts";
+import { dirname, displayPath, relative, resolve } from "../../lib/core/path.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { discover, profileText } from "../../lib/suites/acl/project/discover.ts";
+import { writeProfile } from "../../lib/suites/acl/project/init.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { PROFILE_FLAGS } from "./profile.ts";
-
-function checkPlace(root: string, path: string, force: boolean): void {
-  const refuse = (why: string, advice?: string): never => {
-    throw problem("test.project.profile_path", `${displayPath(path)} ${why}`, { advice });
-  };
-  if (isInside(root, path)) makeFolder(dirname(path));
-  if (!isInside(root, path) || !isInside(Deno.realPathSync(root), Deno.realPathSync(dirname(path)))) {
-    refuse("is outside the project");
-  }
-  if (!kindOf(path)) return;
-  if (!force) refuse("already exists", "replace it with --force");
-  if (!Deno.lstatSync(path).isFile) refuse("is not a regular file, so it is not replaced");
-}
 
 export default defineCommand({
   flags: {
@@ -36,8 +22,8 @@ export default defineCommand({
     const root = resolve(flags.root);
     const path = resolve(flags.root, flags.config);
     const found = discover(root, flags);
-    checkPlace(root, path, flags.force);
-    writeAtomically(path, profileText(found, relative(dirname(path), root), flags.testkit === "required"));
+    const text = profileText(found, relative(dirname(path), root), flags.testkit === "required");
+    writeProfile(root, path, text, flags.force);
     const { package_manager, script, url } = found;
     if (flags.json) {
       stdout.json({ protocol: "a3s.test.project-init/1", ...found, config: path, testkit: flags.testkit });

@@ -2,7 +2,7 @@
 import type { BrowserOptions } from "../../lib/transport/browser/browser.ts";
 import { LARGEST } from "../../lib/transport/terminal/bounds.ts";
 import type { TerminalOptions } from "../../lib/transport/terminal/terminal.ts";
-import { type Flag, flag, type FlagValues } from "../frame/command.ts";
+import { type Flag, flag, type Flags, type FlagValues, usageProblem } from "../frame/command.ts";
 
 export const JSON_FLAG = { json: flag.boolean("print the result as JSON") };
 
@@ -39,6 +39,18 @@ export const TERMINAL_FLAGS = {
   "tui-scrollback-rows": bounded("rows kept above the screen", 0, LARGEST.scrollbackRows, 2000),
   "tui-max-output-bytes": bounded("bytes kept for a recording", 1, LARGEST.outputBytes, 4 * 2 ** 20),
 };
+
+const SURFACE_FLAGS: Record<string, Flags> = { web: BROWSER_FLAGS, tui: TERMINAL_FLAGS };
+
+/** Refuses a flag for a surface that is not among those `used`. */
+export function checkSurfaceFlags(used: readonly string[], given: Record<string, unknown>): void {
+  for (const [surface, flags] of Object.entries(SURFACE_FLAGS)) {
+    const name = Object.keys(flags).find((one) => given[one] !== flags[one].initial);
+    if (name && !used.includes(surface)) {
+      throw usageProblem(`--${name} has no use: no scenario of this suite has surface = "${surface}"`);
+    }
+  }
+}
 
 type Cleanup = { "cleanup-timeout-ms": number };
 

@@ -1,5 +1,5 @@
 /** Makes AAT plans into the setups of ACL scenarios. Neither language knows of the other. */
-import { collecting, type Diagnostic, throwErrors } from "../../lib/core/diagnostic.ts";
+import { collecting, type Diagnostic, locating, throwErrors } from "../../lib/core/diagnostic.ts";
 import { kindOf } from "../../lib/core/files.ts";
 import { dirname, resolve } from "../../lib/core/path.ts";
 import type { Setup } from "../../lib/suites/acl/execute/scenario.ts";
@@ -8,10 +8,8 @@ import type { Suite } from "../../lib/suites/acl/suite/read.ts";
 import { allSteps, type Plan } from "../../lib/suites/graph/check/mod.ts";
 import { archiveFolder, manifestAbove, namesOf } from "../../lib/suites/graph/project/mod.ts";
 import { Workspace } from "../../lib/suites/graph/mod.ts";
-import type { FlagValues } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { varsOf } from "../frame/project.ts";
-import type { Loaded, SUITE_FLAGS } from "./suite.ts";
 
 function setupOf(workspace: Workspace, plan: Plan): Setup {
   return {
@@ -24,27 +22,23 @@ function setupOf(workspace: Workspace, plan: Plan): Setup {
 }
 
 /** A plan is named as `aat run plan` names it, or by its path from the suite. */
-export async function loadSetups(suite: Suite, flags: FlagValues<typeof SUITE_FLAGS>): Promise<Omit<Loaded, "suite">> {
-  const folder = dirname(suite.file);
-  const problems = [] as Diagnostic[];
+export async function loadSetups(
+  suite: Suite,
+  flags: { manifest?: string; env?: string } & Parameters<typeof varsOf>[0],
+): Promise<{ setups: Map<string, Setup>; archives?: string }> {
+  const wanted = suite.scenarios.flatMap((scenario) => scenario.setup ? { scenario, ...scenario.setup } : []);
+  const settings = { manifest: flags.manifest ?? manifestAbove(suite.file), env: flags.env, vars: varsOf(flags) };
+  const workspace = locating(wanted[0].span, () => new Workspace(settings, { warn: showWarnings, runsPlans: true }));
+  const problems: Diagnostic[] = [];
   const setups = new Map<string, Setup>();
-  const vars = varsOf(flags);
-  const settings = { manifest: flags.manifest ?? manifestAbove(suite.file), env: flags.env, vars };
-  const scenarios = suite.scenarios.filter(({ setup }) => setup);
-  const workspace = collecting(
-    problems,
-    () => new Workspace(settings, { warn: showWarnings, runsPlans: true }),
-    scenarios[0].setup!.span,
-  )!;
-  throwErrors(problems);
-  for (const scenario of scenarios) {
-    const { plan: name, span } = scenario.setup!;
-    const beside = resolve(folder, name);
+  for (const { scenario, plan: name, span } of wanted) {
+    const beside = resolve(dirname(suite.file), name);
     const plan = collecting(problems, () => workspace.loadPlan(kindOf(beside) === "file" ? beside : name), span);
     if (!plan) continue;
     await workspace.prepare(plan);
-    setups.set(scenario.id, setupOf(workspace, plan));
-    problems.push(...unknownOutputs(scenario, setups.get(scenario.id)!.outputs));
+    const setup = setupOf(workspace, plan);
+    setups.set(scenario.id, setup);
+    problems.push(...unknownOutputs(scenario, setup.outputs));
   }
   throwErrors(problems);
   showWarnings(problems);

@@ -9,7 +9,7 @@ import { showWarnings } from "../frame/dispatch.ts";
 export const SUITE_ARGUMENT = { name: "suite", doc: "an .acl file" };
 
 export const SUITE_FLAGS = {
-  strict: flag.boolean("refuse stray text, which is otherwise skipped with a warning"),
+  strict: flag.boolean("refuse a stray ; or , and an unclosed string or block, which otherwise get a warning"),
   manifest: flag.text("FILE", "the project of the setup plans (default: the aat-project.yaml nearest the suite)"),
   env: flag.text("NAME", "the environment of the setup plans"),
   var: flag.pairs("NAME=VALUE", "set a var of that environment"),

@@ -1,13 +1,14 @@
 /** The `aat acl` commands, which are A3S Test's. */
 import type { Command, Entry } from "../frame/command.ts";
+import { COMPACT, type CompactName } from "./agent/names.ts";
 
 /** A command that one file makes for several rows. */
 function made<M>(load: () => Promise<M>, make: (module: M) => Command): Entry["load"] {
   return async () => ({ default: make(await load()) });
 }
 
-function unsupported(what: string): Entry {
-  const load = made(() => import("./unsupported.ts"), (module) => module.refusal(what));
+function unsupported(what: string, advice?: string): Entry {
+  const load = made(() => import("./unsupported.ts"), (module) => module.refusal(what, advice));
   return { summary: `Not supported: ${what}`, load, hidden: true };
 }
 
@@ -15,26 +16,7 @@ function agent(summary: string, name: keyof typeof import("./agent/loop.ts")): E
   return { summary, load: made(() => import("./agent/loop.ts"), (module) => module[name]) };
 }
 
-const COMPACT = {
-  "click": "Click an element",
-  "hover": "Move the pointer over an element",
-  "focus": "Give an element the focus",
-  "double-click": "Double-click an element",
-  "context-click": "Right-click an element",
-  "fill": "Replace the text of a field",
-  "type": "Add to the text of a field, key by key",
-  "insert-text": "Put text at the caret",
-  "check": "Check a checkbox or a radio button",
-  "uncheck": "Uncheck a checkbox",
-  "select": "Choose options of a list",
-  "drag": "Drag one element onto another",
-  "press": "Press a key",
-  "wheel": "Turn the mouse wheel",
-  "viewport": "Resize the viewport",
-  "screenshot": "Save a screenshot",
-};
-export type CompactName = keyof typeof COMPACT;
-
+const USE_SHARDS = "split a suite across machines with aat acl run --shard";
 const REPAIRS = ["inbox", "inspect", "watch", "claim", "progress", "reply", "complete", "verify", "fail", "cancel"];
 const start: Entry = { summary: "Open a page in a browser that stays open", load: () => import("./agent/start.ts") };
 const observe = agent("Show the page's accessibility tree, with refs to act on", "observe");
@@ -79,7 +61,7 @@ export const ACL: Entry = {
     dev: { summary: "Start or reuse the dev server, and open a session on it", load: () => import("./dev.ts") },
     contract: unsupported("contracts"),
     provider: unsupported("model providers"),
-    worker: unsupported("workers"),
-    distributed: unsupported("distributed runs"),
+    worker: unsupported("workers", USE_SHARDS),
+    distributed: unsupported("distributed runs", USE_SHARDS),
   },
 };

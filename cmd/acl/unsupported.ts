@@ -2,10 +2,7 @@
 import { type Command, defineCommand, usageProblem } from "../frame/command.ts";
 import { showProblem } from "../frame/dispatch.ts";
 
-export function refusal(what: string): Command {
-  const advice = /workers|distributed/.test(what)
-    ? "split a suite across machines with aat acl run --shard"
-    : "aat acl capabilities lists what is supported";
+export function refusal(what: string, advice: string = "aat acl capabilities lists what is supported"): Command {
   const refuse = (): number => {
     showProblem(usageProblem(`not supported: this command needs ${what}, which aat does not have`, advice));
     return 2;

@@ -2,7 +2,7 @@
 import { parseDuration } from "../../lib/core/duration.ts";
 import { resolve } from "../../lib/core/path.ts";
 import type { ExecutionOptions } from "../../lib/suites/arazzo/execute/context.ts";
-import { GivenInputs, headersFrom } from "../../lib/suites/arazzo/given.ts";
+import { headersFrom } from "../../lib/suites/arazzo/given.ts";
 import { isRemote, Sources } from "../../lib/suites/arazzo/link/sources.ts";
 import { type Flag, flag, type FlagValues, usageProblem } from "../frame/command.ts";
 
@@ -26,12 +26,6 @@ export const SOURCE_FLAGS = {
   "allow-remote": flag.boolean("fetch sources whose url is http or https"),
 };
 
-export const INPUT_FLAGS = {
-  "input": { ...flag.list("KEY=VALUE", "a workflow input; '$NAME' reads an environment variable"), short: "i" },
-  "input-json": flag.list("KEY=JSON", "a workflow input, as JSON"),
-  "input-file": flag.list("[KEY=]FILE", "a JSON or YAML file of inputs; with KEY, a file whose content is that input"),
-};
-
 export const EXECUTION_FLAGS = {
   "header": { ...flag.list("NAME=VALUE", "a header for every request; also 'NAME: VALUE'"), short: "H" },
   ...SOURCE_FLAGS,
@@ -51,10 +45,6 @@ export const EXECUTION_FLAGS = {
   "insecure": flag.boolean("do not check any certificate"),
   "output": flag.text("DIR", "keep an archive in this folder, for aat run show"),
 };
-
-export function inputsFrom(flags: FlagValues<typeof INPUT_FLAGS>): GivenInputs {
-  return new GivenInputs({ files: flags["input-file"], text: flags.input, json: flags["input-json"] });
-}
 
 export function sourcesFrom(flags: FlagValues<typeof SOURCE_FLAGS>): Sources {
   const servers = Object.fromEntries(

@@ -12,7 +12,8 @@ import { flag, usageProblem } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { arazzoCommand, EXIT_CODES, SPEC_ARGUMENT, WORKFLOW_ARGUMENT } from "./frame.ts";
-import { EXECUTION_FLAGS, executionFrom, INPUT_FLAGS, inputsFrom, sourcesFrom } from "./options.ts";
+import { INPUT_FLAGS, inputsFrom } from "./inputs.ts";
+import { EXECUTION_FLAGS, executionFrom, sourcesFrom } from "./options.ts";
 import { QUIET_TRANSPORT_FLAG, showDetails, showResult, showTransportWarnings } from "./progress.ts";
 
 export default arazzoCommand("run", {

@@ -9,7 +9,8 @@ import { flag, usageProblem } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { BATCH_FLAGS, Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { arazzoCommand, EXIT_CODES } from "./frame.ts";
-import { EXECUTION_FLAGS, executionFrom, INPUT_FLAGS, inputsFrom, sourcesFrom } from "./options.ts";
+import { INPUT_FLAGS, inputsFrom } from "./inputs.ts";
+import { EXECUTION_FLAGS, executionFrom, sourcesFrom } from "./options.ts";
 import { QUIET_TRANSPORT_FLAG, showTransportWarnings } from "./progress.ts";
 
 function patternOf(filter: string | undefined): RegExp | undefined {

@@ -119,7 +119,7 @@ Deno.test("flags must fit the suite's surfaces, and what is left out says so", a
   for (const [words, message] of Object.entries(cases)) {
     const { code, stderr } = await folder.aat(`acl ${words}`);
     assert.equal(code, 2, stderr);
-    assert.equal(message.test(stderr), true, stderr);
+    assert.match(stderr, message);
   }
 });
 

@@ -31,14 +31,27 @@ Deno.test("values", () => {
   assert.equal(valueOf("größe_1"), "größe_1");
 });
 
-Deno.test("what A3S Test skips is skipped, with a warning each", () => {
-  for (
-    const [text, value, warning] of [["1;", 1, /stray ";"/], ["1 oops", 1, /stray "oops"/], [
-      '"open',
-      "open",
-      /no closing quote/,
-    ], ["1 a: 2", 2, /set again/]]
-  ) {
+Deno.test("stray text that could change the meaning is an error", () => {
+  assert.throws(() => valueOf("1 oops"), /stray "oops"/);
+  assert.throws(() => valueOf('!css("a")'), /stray "!"/);
+  assert.throws(() => valueOf("1 a: 2"), /"a" is set twice/);
+});
+
+Deno.test("a step that could not fail, or that would use a placeholder as text, is refused", () => {
+  const cases = [
+    ['expect { text = " " }', /text_empty/],
+    ['wait { url = "" }', /text_empty/],
+    ['expect { visible = text("") }', /text_empty/],
+    ['expect { hidden = role("buton", "Pay") }', /did you mean "button"/],
+    ['navigate { url = "http://a.test/{{order.id}}" }', /nothing fills in \{\{order.id\}\}/],
+    ['insert_text { value = "{{ENV.PASSWORD}}" }', /nothing fills in/],
+  ];
+  for (const [step, message] of cases) assert.throws(() => readSuite(source(suiteOf(step))), message);
+  readSuite(source(suiteOf('insert_text { value = "Hello {{user.name}}" }')));
+});
+
+Deno.test("what is harmless is skipped, with a warning each", () => {
+  for (const [text, value, warning] of [["1;", 1, /stray ";"/], ['"open', "open", /no closing quote/]]) {
     const warnings = [];
     assert.equal(valueOf(text, warnings), value);
     assert.match(warnings.map(({ message }) => message).join("|"), warning);

@@ -34,7 +34,7 @@ Deno.test("the configuration files are refused as not supported", async () => {
   for (const name of listFiles(`${CORPUS}/config`, /\.acl$/, false)) {
     const { code, stderr } = await aat(["acl", "check", `${CORPUS}/config/${name}`]);
     assert.equal(code, 2, stderr);
-    assert.equal(/not supported/.test(stderr), true, stderr);
+    assert.match(stderr, /not supported/);
   }
 });
 

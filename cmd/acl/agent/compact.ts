@@ -2,7 +2,7 @@
 import type { Action } from "../../../lib/suites/acl/suite/action.ts";
 import { admitted, compactTarget } from "../../../lib/suites/acl/suite/write.ts";
 import { type Argument, type Command, defineCommand, flag, type Flags, usageProblem } from "../../frame/command.ts";
-import type { CompactName } from "../table.ts";
+import type { CompactName } from "./names.ts";
 import { ACTION_FLAGS, ask } from "./frame.ts";
 
 interface Form {

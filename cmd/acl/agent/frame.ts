@@ -15,13 +15,12 @@ export function needed<T>(value: T | undefined, name: string): T {
 }
 
 function linesOf({ session, status, observation_id, output, error, report_path, saved }: Reply): string[] {
-  const page = observation_id ? (output!.data as { data: { url: string; snapshot: string } }).data : undefined;
+  const page = observation_id && output ? (output.data as { data: { url: string; snapshot: string } }).data : undefined;
   const variables = saved?.variables.length ? ` (set ${saved.variables.join(", ")} to run it)` : "";
   return [
     page
       ? `Observation ${observation_id} of ${page.url}\n${page.snapshot}`
       : !error && (output?.summary ?? `${session}: ${status}`),
-    output?.warning && `warning: ${output.warning}`,
     ...output?.evidence.map(({ path }) => `Evidence: ${displayPath(path)}`) ?? [],
     report_path && `Report: ${displayPath(report_path)}`,
     saved && `Suite: ${displayPath(saved.path)}${variables}`,

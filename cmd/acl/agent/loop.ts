@@ -4,7 +4,7 @@ import { replyOf } from "../../../lib/suites/acl/agent/reply.ts";
 import { listStates, readState } from "../../../lib/suites/acl/agent/store.ts";
 import { ACTION, PROTOCOL_REVISION } from "../../../lib/suites/acl/suite/action.ts";
 import { actionFromJson } from "../../../lib/suites/acl/suite/write.ts";
-import { type Command, defineCommand, flag } from "../../frame/command.ts";
+import { type Command, defineCommand, flag, FORCE_FLAG } from "../../frame/command.ts";
 import { JSON_FLAG } from "../options.ts";
 import { ACTION_FLAGS, ask, needed, SESSION_FLAGS } from "./frame.ts";
 
@@ -27,11 +27,12 @@ export const finish: Command = defineCommand({
     status: flag.choice(["passed", "failed"], "the verdict (required)"),
     summary: flag.text("TEXT", "what was seen (required)"),
     save: flag.text("FILE", "write the actions that worked as a suite, with stable targets for refs"),
+    ...FORCE_FLAG,
   },
   run({ flags }) {
     const status = needed(flags.status, "status");
     const summary = needed(flags.summary, "summary");
-    return ask(flags, { kind: "finish", status, summary, save: flags.save });
+    return ask(flags, { kind: "finish", status, summary, save: flags.save, force: flags.force });
   },
 });
 
@@ -44,10 +45,10 @@ export const show: Command = defineCommand({
   flags: SESSION_FLAGS,
   run({ flags }) {
     const state = readState(".", needed(flags.session, "session"));
-    const rows = Object.entries(state).filter(([, value]) => value !== null && String(value) !== "")
-      .map((
-        [key, value],
-      ) => [key, stdout.paint(key.endsWith("_at_ms") ? new Date(value).toISOString() : [value].flat().join("; "))]);
+    const rows = Object.entries(state).flatMap(([key, value]) => {
+      if (value === null || String(value) === "") return [];
+      return [[key, stdout.paint(key.endsWith("_at_ms") ? new Date(value).toISOString() : [value].flat().join("; "))]];
+    });
     if (flags.json) stdout.json({ ...state, ...replyOf(state) });
     else stdout.line(...columns(rows));
     return 0;

@@ -1,7 +1,6 @@
-import { problem } from "../../../lib/core/diagnostic.ts";
 import { resolve } from "../../../lib/core/path.ts";
+import { startHost } from "../../../lib/suites/acl/agent/door.ts";
 import type { StartOptions } from "../../../lib/suites/acl/agent/session.ts";
-import { readMessage, replyIn, writeMessage } from "../../../lib/suites/acl/agent/wire.ts";
 import { defineCommand, flag } from "../../frame/command.ts";
 import { BROWSER_FLAGS, browserOptions, timeoutFlags } from "../options.ts";
 import { needed, SESSION_FLAGS, showReply } from "./frame.ts";
@@ -9,8 +8,8 @@ import { needed, SESSION_FLAGS, showReply } from "./frame.ts";
 /** The arguments that start aat again: compiled, bundled or from source. */
 function selfArguments(): string[] {
   if (Deno.build.standalone) return [];
-  const isSource = Deno.mainModule.endsWith(".ts");
-  const config = isSource ? ["--no-lock", "-c", resolve(import.meta.dirname!, "../../../deno.json")] : ["--no-config"];
+  const source = Deno.mainModule.endsWith(".ts") && import.meta.dirname;
+  const config = source ? ["--no-lock", "-c", resolve(source, "../../../deno.json")] : ["--no-config"];
   return ["run", "-q", "-A", ...config, Deno.mainModule];
 }
 
@@ -41,21 +40,6 @@ export default defineCommand({
       commandTimeoutMs: flags["command-timeout-ms"],
       idleTimeoutMs: flags["idle-timeout-ms"],
     };
-    const args = [...selfArguments(), "acl", "agent", "host"];
-    const host = new Deno.Command(Deno.execPath(), {
-      args,
-      // The package.json of the app under test is none of ours.
-      env: { DENO_NO_PACKAGE_JSON: "1" },
-      stdin: "piped",
-      stdout: "piped",
-      stderr: "null",
-      detached: true,
-    }).spawn();
-    host.ref();
-    await writeMessage(host.stdin, options);
-    const answer = await readMessage<Parameters<typeof replyIn>[0]>(host.stdout);
-    host.unref();
-    if (!answer) throw problem("test.session.lost", "the session's process ended as it started", { kind: "runtime" });
-    return showReply(replyIn(answer), flags.json);
+    return showReply(await startHost([...selfArguments(), "acl", "agent", "host"], options), flags.json);
   },
 });

@@ -49,7 +49,7 @@ export class Browser {
     });
     connection.on<{ sessionId: string }>("Target.detachedFromTarget", ({ sessionId }) => {
       const at = this.tabs.findIndex((tab) => tab.sessionId === sessionId);
-      if (at >= 0) this.tabs.splice(at, 1)[0].end("the tab was closed");
+      if (at >= 0) this.tabs.splice(at, 1)[0].noteClosed();
     });
   }
 

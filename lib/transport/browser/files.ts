@@ -24,8 +24,9 @@ async function chooserOf(tab: Tab, locator: Locator): Promise<{ backendNodeId: n
   const stop = tab.on<{ backendNodeId: number }>("Page.fileChooserOpened", (event) => ({ backendNodeId } = event));
   try {
     await tab.send("Page.setInterceptFileChooserDialog", { enabled: true });
-    await click(tab, await aim(tab, locator));
-    if (await poll(tab.host.patience, () => backendNodeId)) return { backendNodeId: backendNodeId! };
+    await click(tab, locator);
+    const opened = await poll(tab.host.patience, () => backendNodeId);
+    if (opened) return { backendNodeId: opened };
     throw new Refused({
       refused: "target_unsupported",
       reason: "is no file input, and opens no file chooser",
@@ -37,24 +38,30 @@ async function chooserOf(tab: Tab, locator: Locator): Promise<{ backendNodeId: n
   }
 }
 
+interface DownloadStart {
+  guid: string;
+  suggestedFilename: string;
+}
+
 /** Clicks the target and waits for its download. The file lies in the profile, and goes with it. */
 export async function download(browser: Browser, locator: Locator): Promise<{ file: string; suggested: string }> {
   const { connection, tab, patience } = browser;
-  let [begun, state]: [{ guid: string; suggestedFilename: string }?, string?] = [];
+  const seen: { begun?: DownloadStart; state?: string } = {};
   const stops = [
-    connection.on<typeof begun>("Browser.downloadWillBegin", (event) => begun ??= event),
+    connection.on<DownloadStart>("Browser.downloadWillBegin", (event) => seen.begun ??= event),
     connection.on<{ guid: string; state: string }>("Browser.downloadProgress", (event) => {
-      if (event.guid === begun?.guid && event.state !== "inProgress") state = event.state;
+      if (event.guid === seen.begun?.guid && event.state !== "inProgress") seen.state = event.state;
     }),
   ];
   try {
-    await click(tab, await aim(tab, locator));
-    await poll(patience, () => state ?? connection.lost);
+    await click(tab, locator);
+    await poll(patience, () => seen.state ?? connection.lost);
   } finally {
     for (const stop of stops) stop();
   }
-  if (state === "completed") {
-    return { file: join(browser.profile, begun!.guid), suggested: begun!.suggestedFilename };
+  const { begun, state } = seen;
+  if (begun && state === "completed") {
+    return { file: join(browser.profile, begun.guid), suggested: begun.suggestedFilename };
   }
   const reason = state
     ? "started a download that failed"

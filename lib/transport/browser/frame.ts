@@ -1,11 +1,18 @@
 /** One frame of a tab, and calls to our script in it. */
 import { messageOf } from "../../core/diagnostic.ts";
-import { poll } from "../patience.ts";
+import { type Patience, poll } from "../patience.ts";
 import { Refused, webProblem } from "./failure.ts";
 // @ts-types="./script.d.ts"
 import { PAGE_SCRIPT } from "./page/mod.ts";
 import type { Locator, PageApi, Point, Refusal } from "./page/protocol.ts";
-import type { Tab } from "./tab.ts";
+
+/** What a frame needs of its tab. */
+export interface FrameHost {
+  readonly host: { readonly patience: Patience };
+  readonly dialog?: { type: string };
+  send<T = unknown>(method: string, params?: object): Promise<T>;
+  tell(method: string, params?: object): void;
+}
 
 interface Evaluation<T> {
   result: { value: T; objectId: string };
@@ -15,13 +22,16 @@ interface Evaluation<T> {
 /** What the browser says when the document changed under a call. */
 const DOCUMENT_CHANGED = /context|navigated|aat is not defined|Promise was collected/i;
 
+/** These follow a step's own input, and must not accept an alert that the next step may want to answer. */
+const LEAVE_ALERTS_OPEN: (keyof PageApi)[] = ["idle", "readyState", "endGuard"];
+
 export class Frame {
   /** The nodes behind the refs of the last snapshot. */
   refs: ReadonlyMap<string, number> = new Map();
   #world?: number;
 
   /** `owner` is the node of the `<iframe>`. */
-  constructor(readonly tab: Tab, readonly id: string, readonly owner?: number) {}
+  constructor(readonly tab: FrameHost, readonly id: string, readonly owner?: number) {}
 
   forgetDocument(): void {
     this.#world = undefined;
@@ -41,7 +51,7 @@ export class Frame {
           `aat.call("${name}", JSON.parse(${JSON.stringify(JSON.stringify(args))}))`,
         )).value;
       } catch (thrown) {
-        if (this.tab.dialog?.type === "alert" && name !== "idle" && name !== "readyState") return undefined;
+        if (this.tab.dialog?.type === "alert" && !LEAVE_ALERTS_OPEN.includes(name)) return undefined;
         if (this.tab.dialog || !DOCUMENT_CHANGED.test(messageOf(thrown))) throw thrown;
         this.#world = undefined;
       }
@@ -74,6 +84,17 @@ export class Frame {
     );
     const scale = (model.border[2] - model.border[0]) / model.width;
     return { x: model.content[0] + x * scale, y: model.content[1] + y * scale };
+  }
+
+  /** Whether the pointer reaches this frame at a point of the tab's viewport. */
+  async isOnTopAt({ x, y }: Point): Promise<boolean> {
+    if (this.owner === undefined) return true;
+    type Metrics = { cssLayoutViewport: { pageX: number; pageY: number } };
+    const { pageX, pageY } = (await this.tab.send<Metrics>("Page.getLayoutMetrics")).cssLayoutViewport;
+    // This command takes a point of the document.
+    const place = { x: Math.round(x + pageX), y: Math.round(y + pageY) };
+    const hit = await this.tab.send<{ frameId: string }>("DOM.getNodeForLocation", place).catch(() => undefined);
+    return hit?.frameId === this.id;
   }
 
   async #enter(): Promise<number> {

@@ -14,11 +14,12 @@ async function stroke(tab: Tab, key: Key, held: Modifier[] = []): Promise<void> 
   const commands = Deno.build.os === "darwin" && held.includes("meta") && MAC_COMMANDS[key.key]
     ? [MAC_COMMANDS[key.key]]
     : [];
+  const heldKeys = held.flatMap((name) => keyOf(name) ?? []);
   await Promise.all([
-    ...held.map((name, at) => send("rawKeyDown", keyOf(name)!, held.slice(0, at + 1))),
+    ...heldKeys.map((one, at) => send("rawKeyDown", one, held.slice(0, at + 1))),
     send(text ? "keyDown" : "rawKeyDown", key, held, { text, commands }),
     send("keyUp", key, held),
-    ...held.toReversed().map((name, at) => send("keyUp", keyOf(name)!, held.slice(0, -at - 1))),
+    ...heldKeys.toReversed().map((one, at) => send("keyUp", one, held.slice(0, -at - 1))),
   ]);
 }
 

@@ -66,6 +66,6 @@ export function keyOf(written: string, shifted: boolean = false): Key | undefine
 export function chordOf(written: string): { held: Modifier[]; key: Key } | undefined {
   const parts = written.split(/(?<=[^+])\+/);
   const held = parts.slice(0, -1).map((part) => keyOf(part)?.key.toLowerCase() as Modifier);
-  const key = keyOf(parts.at(-1)!, held.includes("shift"));
+  const key = keyOf(parts[parts.length - 1], held.includes("shift"));
   return key && held.every((name) => MODIFIERS.includes(name)) ? { held, key } : undefined;
 }

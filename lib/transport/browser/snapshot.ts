@@ -1,5 +1,5 @@
 /** The accessibility tree as text, with a ref on each element that can be acted on. */
-import type { Frame } from "./frame.ts";
+import type { Tab } from "./tab.ts";
 
 interface AxNode {
   nodeId: string;
@@ -29,9 +29,10 @@ const SHOWN = new Set(["level", "checked", "pressed", "expanded", "selected", "d
 const SHOWN_WHEN_FALSE = new Set(["checked", "pressed", "expanded"]);
 
 /** Refs of earlier snapshots are void after it. With `interactive`, it is a flat list of controls and headings. */
-export async function snapshot(frame: Frame, interactive: boolean): Promise<Snapshot> {
-  const url = await frame.tab.main.ask("url");
-  const { nodes } = await frame.tab.send<{ nodes: AxNode[] }>("Accessibility.getFullAXTree", { frameId: frame.id });
+export async function snapshot(tab: Tab, interactive: boolean): Promise<Snapshot> {
+  const { frame } = tab;
+  const url = await tab.main.ask("url");
+  const { nodes } = await tab.send<{ nodes: AxNode[] }>("Accessibility.getFullAXTree", { frameId: frame.id });
   const byId = new Map(nodes.map((node) => [node.nodeId, node]));
   const lines = [] as string[];
   const refs = {} as Snapshot["refs"];
@@ -64,7 +65,8 @@ export async function snapshot(frame: Frame, interactive: boolean): Promise<Snap
     }
     if (role === "textbox" || role === "searchbox") continue;
     for (const id of node.childIds?.toReversed() ?? []) {
-      if (byId.has(id)) stack.push({ node: byId.get(id)!, depth, said });
+      const child = byId.get(id);
+      if (child) stack.push({ node: child, depth, said });
     }
   }
   frame.refs = held;

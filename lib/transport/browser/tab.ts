@@ -20,11 +20,18 @@ const QUIET_MS = 500;
 /** A navigation that is asked for may never start, as with `mailto:`. */
 const LONGEST_START_MS = 1000;
 
+function blockedBy({ type, message }: Dialog): Problem {
+  const advice = "answer it with a dialog step";
+  return webProblem("dialog_open", `a ${type} dialog is open (${JSON.stringify(message)}); ${advice}`);
+}
+
 export class Tab {
   label?: string;
   dialog?: Dialog;
   /** Why it can no longer be used. */
   gone?: Problem;
+  /** It is gone because it was closed, and not because it crashed. */
+  isClosed = false;
   readonly main: Frame;
   frame: Frame;
   /** The frames that are loading, each with the time until which that is believed. */
@@ -35,16 +42,17 @@ export class Tab {
   readonly #interruptions = new Set<(reason: Problem) => void>();
 
   constructor(readonly host: TabHost, readonly id: string, readonly targetId: string, readonly sessionId: string) {
-    this.frame = this.main = new Frame(this, targetId);
+    this.main = new Frame(this, targetId);
+    this.frame = this.main;
     this.#followLoading();
     this.#followTraffic();
     this.on<Dialog>("Page.javascriptDialogOpening", ({ type, message, defaultPrompt }) => {
       if (type === "beforeunload") return this.tell("Page.handleJavaScriptDialog", { accept: true });
-      this.dialog = { type, message, defaultPrompt };
-      for (const interrupt of this.#interruptions) interrupt(this.#blocked());
+      const dialog = this.dialog = { type, message, defaultPrompt };
+      for (const interrupt of this.#interruptions) interrupt(blockedBy(dialog));
     });
     this.on("Page.javascriptDialogClosed", () => this.dialog = undefined);
-    this.on("Inspector.targetCrashed", () => this.end("the page crashed"));
+    this.on("Inspector.targetCrashed", () => this.#end("the page crashed"));
   }
 
   on<T>(method: string, listener: (event: T) => void): () => void {
@@ -62,7 +70,7 @@ export class Tab {
   async send<T = unknown>(method: string, params?: object, patience: Patience = this.host.patience): Promise<T> {
     if (this.gone) throw this.gone;
     if (this.dialog?.type === "alert") await this.answerDialog(true);
-    if (this.dialog) throw this.#blocked();
+    if (this.dialog) throw blockedBy(this.dialog);
     const { promise, resolve, reject } = Promise.withResolvers<T>();
     this.#interruptions.add(reject);
     this.host.connection.send<T>(method, params, this.sessionId).then(resolve, reject);
@@ -70,9 +78,9 @@ export class Tab {
     return await within(patience, promise, late).finally(() => this.#interruptions.delete(reject));
   }
 
-  end(why: string): void {
-    this.gone ??= webProblem("command_unavailable", why);
-    for (const interrupt of this.#interruptions) interrupt(this.gone);
+  noteClosed(): void {
+    this.isClosed = !this.gone;
+    this.#end("the tab was closed");
   }
 
   async answerDialog(accept: boolean, promptText: string | undefined = this.dialog?.defaultPrompt): Promise<void> {
@@ -106,12 +114,9 @@ export class Tab {
     return this.#requests.size === 0 && performance.now() - this.#lastTraffic >= QUIET_MS;
   }
 
-  #blocked(): Problem {
-    const { type, message } = this.dialog!;
-    return webProblem(
-      "dialog_open",
-      `a ${type} dialog is open (${JSON.stringify(message)}); answer it with a dialog step`,
-    );
+  #end(why: string): void {
+    this.gone ??= webProblem("command_unavailable", why);
+    for (const interrupt of this.#interruptions) interrupt(this.gone);
   }
 
   #followLoading(): void {
@@ -127,7 +132,8 @@ export class Tab {
     this.on<{ frame: { id: string; loaderId: string } }>("Page.frameNavigated", ({ frame: { id, loaderId } }) => {
       if (id === this.frame.id) this.frame.forgetDocument();
       if (id !== this.main.id) return;
-      (this.frame = this.main).forgetDocument();
+      this.frame = this.main;
+      this.main.forgetDocument();
       for (const [request, loader] of this.#requests) if (loader !== loaderId) this.#requests.delete(request);
     });
   }
@@ -139,10 +145,9 @@ export class Tab {
       if (type !== "EventSource" && loaderId) this.#requests.set(requestId, loaderId);
     });
     for (const method of ["Network.loadingFinished", "Network.loadingFailed"]) {
-      this.on<Event>(
-        method,
-        ({ requestId }) => this.#requests.delete(requestId) && (this.#lastTraffic = performance.now()),
-      );
+      this.on<Event>(method, ({ requestId }) => {
+        if (this.#requests.delete(requestId)) this.#lastTraffic = performance.now();
+      });
     }
   }
 }

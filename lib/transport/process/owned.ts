@@ -3,11 +3,9 @@ import { systemClock } from "../../core/clock.ts";
 import { IS_WINDOWS } from "./executable.ts";
 import { removeFolder } from "./folder.ts";
 import { killTree, POLL_MS, sendSignal } from "./tree.ts";
+import { Watchdog } from "./watchdog.ts";
 
 const AFTER_EXIT_MS = 10_000;
-
-/** Waits for its standard input to close, which happens however we end, even by SIGKILL. */
-const WATCHDOG = 'read -r _; kill -s KILL -- "-$1"; [ -z "$2" ] || { sleep 1; rm -rf -- "$2"; }';
 
 export interface OwnedOptions {
   args: readonly string[];
@@ -23,7 +21,7 @@ export interface OwnedOptions {
 /** A program in a session of its own, so that Ctrl-C reaches only us, and we end it in order. */
 export class Owned {
   running = true;
-  readonly #watchdog?: Deno.ChildProcess;
+  readonly #watchdog: Watchdog;
   #stopping?: Promise<void>;
 
   /** Takes charge of a process that leads its session. `exit` gives its exit code. */
@@ -33,11 +31,7 @@ export class Owned {
       // At once, because later its id may belong to a stranger. A failure is kept for whoever calls stop.
       if (!IS_WINDOWS) this.stop(AFTER_EXIT_MS).catch(() => {});
     });
-    if (IS_WINDOWS) return;
-    const args = ["-c", WATCHDOG, "aat-watchdog", `${pid}`, ...folder ? [folder] : []];
-    const streams = { stdin: "piped", stdout: "null", stderr: "null" } as const;
-    this.#watchdog = new Deno.Command("/bin/sh", { args, ...streams, detached: true }).spawn();
-    this.#watchdog.ref();
+    this.#watchdog = new Watchdog({ group: pid, folder });
   }
 
   static start(program: string, { args, cwd, env, folder, onOutput }: OwnedOptions): Owned {
@@ -70,8 +64,6 @@ export class Owned {
     if (this.running || !IS_WINDOWS) await killTree(this.pid, timeoutMs);
     await this.exit;
     if (this.folder) await removeFolder(this.folder);
-    this.#watchdog?.kill("SIGKILL");
-    await this.#watchdog?.status;
-    await this.#watchdog?.stdin.close().catch(() => {});
+    await this.#watchdog.dismiss();
   }
 }

@@ -243,14 +243,50 @@ Deno.test("a failure says what was near, and saves a screenshot", async () => {
   assert.deepEqual(bench.list(".a3s-test", /out/), []);
 });
 
-Deno.test("the terminal shows a covered click, the failing line, and a screenshot that can be opened", async () => {
-  await using server = site({ "/": '<button>Pay</button><div id=veil style="position:fixed;inset:0"></div><p>$41' });
+Deno.test("a click goes to its target or fails, and never reaches what covers the target", async () => {
+  const veil =
+    `<div id=veil style="position:fixed;inset:0" onmousedown="fetch('/veil')" onclick="fetch('/veil')"></div>`;
+  const pay = `<button onclick="this.after('Paid')">Pay</button>`;
+  await using server = site({
+    "/covered": pay + veil,
+    "/lifts": `${pay}${veil}<script>setTimeout(() => veil.remove(), 1200)</script>`,
+    "/sudden": `${pay}${veil}<script>veil.hidden = true; onmousemove = () => veil.hidden = false</script>`,
+    "/framed": `<iframe src=/plain></iframe>${veil}`,
+    "/low": "<div style=height:3000px></div><iframe src=/plain></iframe>",
+    "/plain": pay,
+    "/parts":
+      `<button style=position:relative onclick="this.after('Paid')">Go <b>Pay</b><i style=position:absolute;inset:0>`,
+  });
+  const paying = (path, before = "") =>
+    `navigate { url = "${server.url}${path}" }${before}\nclick { target = text("Pay") }\nexpect { text = "Paid" }`;
+  const inFrame = '\nframe { target = css("iframe") }';
+  using bench = new Bench();
+  const { json } = await bench.run(
+    suite({
+      covered: paying("/covered"),
+      sudden: paying("/sudden"),
+      framed: paying("/framed", inFrame),
+      lifts: paying("/lifts"),
+      low: paying("/low", inFrame),
+      parts: paying("/parts"),
+    }),
+    ["--command-timeout-ms=3000", "--max-parallel-scenarios=2"],
+  );
+  const errors = errorsOf(json);
+  assert.match(errors.covered.message, /is still covered by <div#veil> after 3000 ms/);
+  assert.match(errors.sudden.message, /covered by <div#veil>/);
+  assert.match(errors.framed.message, /covered by an element outside its frame/);
+  for (const id of ["lifts", "low", "parts"]) assert.equal(errors[id], null, id);
+  assert.ok(!server.calls.includes("GET /veil"));
+});
+
+Deno.test("the terminal shows the failing line, and a screenshot that can be opened", async () => {
+  await using server = site({ "/": "<button>Pay</button><p>$41" });
   const steps =
     `navigate { url = "${server.url}/" }\nclick { target = text("Pay") }\nexpect {\ntarget = css("p")\nrendered_text = "$42"\n}`;
   using bench = new Bench({ "suite.acl": suite({ one: steps }) });
   const { code, stdout } = await bench.aat("acl run suite.acl");
   assert.equal(code, 1);
-  assert.match(stdout, /warning: text\("Pay"\) was covered by <div#veil>/);
   assert.match(stdout, /to have the text "\$42", got "\$41".*8 \| rendered_text = "\$42"/s);
   assert.equal(Deno.readFileSync(bench.at(/screenshot: (.+)/.exec(stdout)[1])).slice(1, 4).toHex(), "504e47");
 });

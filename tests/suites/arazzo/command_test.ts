@@ -222,7 +222,8 @@ Deno.test("a proxy named in .env carries the run's requests", async () => {
   await using proxy = serve();
   await using server = serve();
   using folder = project(server.url, { main: [step("a")] }, { files: { ".env": `HTTP_PROXY=${proxy.url}\n` } });
-  const [command, ...args] = [...AAT, "arazzo", "run", "flow.arazzo.yaml", "main"];
+  const [command, ...start] = AAT;
+  const args = [...start, "arazzo", "run", "flow.arazzo.yaml", "main"];
   const env = Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !/_proxy$/i.test(name)));
   const { code } = await new Deno.Command(command, { args, cwd: folder.path, clearEnv: true, env }).output();
   assert.equal(code, 0);

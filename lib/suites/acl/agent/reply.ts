@@ -8,7 +8,13 @@ import type { SessionState } from "./store.ts";
 export type Request =
   | { kind: "observe"; interactive: boolean }
   | { kind: "act"; action: Action; observation?: number; /** What the event is called. */ command?: string }
-  | { kind: "finish"; status: "passed" | "failed"; summary: string; /** Where to write a suite. */ save?: string }
+  | {
+    kind: "finish";
+    status: "passed" | "failed";
+    summary: string; /** Where to write a suite. */
+    save?: string;
+    force?: boolean;
+  }
   | { kind: "abort"; summary: string };
 
 export interface Reply {

@@ -1,6 +1,7 @@
 /** The agent loop: start, then observe and act in turn, then finish. The command line and MCP both drive it. */
 import { LONGEST_TIMER_MS } from "../../../core/clock.ts";
 import { problem } from "../../../core/diagnostic.ts";
+import { writeOutput } from "../../../core/output.ts";
 import { join, resolve } from "../../../core/path.ts";
 import { Secrets } from "../../../core/secrets.ts";
 import { Redactor } from "../../../run/redaction.ts";
@@ -14,7 +15,7 @@ import { compactTarget } from "../suite/write.ts";
 import { OriginPolicy } from "./policy.ts";
 import { inactive, type Reply, replyOf, type Request } from "./reply.ts";
 import { claimFolder, recordEvent, SCHEMA_VERSION, type SessionEvent, type SessionState } from "./store.ts";
-import { refuseExisting, saveSuite } from "./transcript.ts";
+import { suiteOf } from "./transcript.ts";
 
 export interface StartOptions {
   /** The workspace. */
@@ -29,6 +30,12 @@ export interface StartOptions {
   commandTimeoutMs: number;
   /** With no request for this long, the session is aborted. */
   idleTimeoutMs?: number;
+}
+
+/** A frame's selector may be a ref, which is a target like any other. */
+function withPlainTargets(action: Action): Action {
+  if (action.type !== "frame" || action.target.type !== "selector") return action;
+  return { type: "frame", target: { type: "element", value: compactTarget(action.target.value) } };
 }
 
 export class AgentSession {
@@ -123,12 +130,10 @@ export class AgentSession {
   async #act({ action, observation, command = "act" }: Request & { kind: "act" }, signal: AbortSignal): Promise<Reply> {
     const { surface, state } = this;
     if (action.type === "snapshot") throw problem("test.session.action_denied", "a snapshot is taken with observe");
-    surface.artifacts.redactor.secrets.addUrl(urlOf(action) ?? "");
+    const url = urlOf(action);
+    if (url !== undefined) surface.artifacts.redactor.secrets.addUrl(url);
     this.policy.checkAction(action);
-    const isFrame = action.type === "frame" && action.target.type === "selector";
-    const aimed: Action = isFrame
-      ? { type: "frame", target: { type: "element", value: compactTarget((action.target as { value: string }).value) } }
-      : action;
+    const aimed = withPlainTargets(action);
     const refs = targetsOf(aimed).filter((target) => target.type === "ref");
     if (refs.length > 0 && (observation === undefined || observation !== state.latest_observation)) {
       const now = state.latest_observation ? `pass --observation ${state.latest_observation}` : "observe again";
@@ -148,21 +153,19 @@ export class AgentSession {
 
   async #close(request: Request & { kind: "finish" | "abort" }): Promise<Reply> {
     const { state, options, surface } = this;
-    let saved: object | undefined;
+    let saved: Reply["saved"];
     if (request.kind === "finish" && request.save !== undefined) {
       const path = resolve(options.root, request.save);
-      refuseExisting(path);
-      saved = {
-        path,
-        variables: saveSuite(path, state.session, state.goal, this.#done, surface.artifacts.redactor.secrets),
-      };
+      const { text, variables } = suiteOf(state.session, state.goal, this.#done, surface.artifacts.redactor.secrets);
+      writeOutput({ path, force: request.force }, text);
+      saved = { path, variables };
     }
     const error = await surface.close().then(() => undefined, failureOf);
     state.status = request.kind === "abort" ? "aborted" : error ? "failed" : request.status;
     Object.assign(state, { summary: surface.artifacts.redactor.text(request.summary), finished_at_ms: Date.now() });
     try {
       const report_path = join(state.events_path, "../report.json");
-      return { ...this.#record({ kind: request.kind, error }), report_path, saved } as Reply;
+      return { ...this.#record({ kind: request.kind, error }), report_path, saved };
     } finally {
       this.#end.resolve();
     }

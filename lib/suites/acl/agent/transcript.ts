@@ -1,26 +1,16 @@
 /** What an agent did, kept so that it can be written as a suite. */
-import { problem } from "../../../core/diagnostic.ts";
-import { kindOf, writeAtomically } from "../../../core/files.ts";
-import { displayPath } from "../../../core/path.ts";
 import { passwordIn, REDACTED, type Secrets } from "../../../core/secrets.ts";
 import { type Action, urlOf } from "../suite/action.ts";
 import { stepBlock } from "../suite/write.ts";
 import { blockText } from "../syntax/write.ts";
 
-export function refuseExisting(path: string): void {
-  if (kindOf(path)) {
-    throw problem("file-exists", `${displayPath(path)} already exists`, { advice: "save under another name" });
-  }
-}
-
-/** `actions` have stable targets. A password becomes `{{env.AAT_PASSWORD}}`. Gives the variables to set. */
-export function saveSuite(
-  path: string,
+/** `actions` have stable targets. A password becomes `{{env.AAT_PASSWORD}}`; `variables` are those to set. */
+export function suiteOf(
   name: string,
   goal: string,
   actions: readonly Action[],
   secrets: Secrets,
-): string[] {
+): { text: string; variables: string[] } {
   const variables = new Map<string, string>();
   const placeholder = (secret: string): string => {
     const variable = variables.get(secret) ?? `AAT_PASSWORD${variables.size > 0 ? `_${variables.size + 1}` : ""}`;
@@ -33,7 +23,9 @@ export function saveSuite(
     }
     const written = urlOf(action);
     if (written === undefined) return action;
-    const url = secrets.hide(written).replace(`:${REDACTED}@`, () => `:${placeholder(passwordIn(written) ?? "")}@`);
+    const password = passwordIn(written);
+    const hidden = secrets.hide(written);
+    const url = password ? hidden.replace(`:${REDACTED}@`, () => `:${placeholder(password)}@`) : hidden;
     return ("operation" in action
       ? { ...action, operation: { ...action.operation, url } }
       : { ...action, url }) as Action;
@@ -48,6 +40,6 @@ export function saveSuite(
     attributes: { name: secrets.hide(goal), surface: "web" },
     blocks: steps,
   };
-  writeAtomically(path, blockText({ name: "suite", label: name, attributes: { version: 1 }, blocks: [scenario] }));
-  return [...variables.values()];
+  const text = blockText({ name: "suite", label: name, attributes: { version: 1 }, blocks: [scenario] });
+  return { text, variables: [...variables.values()] };
 }

@@ -75,9 +75,8 @@ async function holdSteady(
     } catch (thrown) {
       if (!(thrown instanceof Mismatch)) throw thrown;
       last = thrown.data;
-      const message = `it held at first, but not after ${
-        Math.round(elapsed())
-      } of ${required_ms} ms: ${thrown.message}`;
+      const when = `after ${Math.round(elapsed())} of ${required_ms} ms`;
+      const message = `it held at first, but not ${when}: ${thrown.message}`;
       throw new Mismatch("unstable", message, data("unstable"));
     }
   }

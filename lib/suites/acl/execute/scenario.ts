@@ -1,6 +1,6 @@
 /** Runs one scenario: its setup plan, a fresh browser or terminal, its steps, and cleanup. */
 import { LONGEST_TIMER_MS } from "../../../core/clock.ts";
-import { messageOf, problem } from "../../../core/diagnostic.ts";
+import { messageOf, type Problem, problem } from "../../../core/diagnostic.ts";
 import { type JsonObject, own } from "../../../core/json.ts";
 import { join } from "../../../core/path.ts";
 import { isSensitiveName } from "../../../core/sensitive/names.ts";
@@ -45,6 +45,13 @@ export interface ScenarioOptions {
   evidence: string;
 }
 
+/** Throws if no program was named. */
+export function terminalFor({ id }: Scenario, { terminal }: Pick<ScenarioOptions, "terminal">): TerminalOptions {
+  if (terminal) return terminal;
+  const advice = "name it with --tui-executable";
+  throw problem("usage", `the scenario "${id}" needs a program to run`, { kind: "usage", advice });
+}
+
 async function openSurface(
   scenario: Scenario,
   run: Run,
@@ -54,7 +61,11 @@ async function openSurface(
   const artifacts = new Artifacts(join(options.evidence, scenario.id), scenario.surface, run.redactor);
   const patience = { signal, timeoutMs: options.commandTimeoutMs };
   if (scenario.surface === "tui") {
-    return await (await import("../surface/terminal.ts")).TerminalSurface.open(options.terminal!, artifacts, patience);
+    return await (await import("../surface/terminal.ts")).TerminalSurface.open(
+      terminalFor(scenario, options),
+      artifacts,
+      patience,
+    );
   }
   const { WebSurface } = await import("../web/surface.ts");
   for (let attempt = 0;; attempt++) {
@@ -67,17 +78,46 @@ async function openSurface(
   }
 }
 
+function valueMissing(message: string): Problem {
+  return problem("test.run.value_missing", message);
+}
+
+function variable(name: string): string {
+  const value = Deno.env.get(name);
+  if (value === undefined) throw valueMissing(`${name} is not set in the environment`);
+  // CI services pass a secret that is not defined as an empty variable.
+  if (value === "" && isSensitiveName(name)) throw valueMissing(`${name} is empty in the environment`);
+  return value;
+}
+
 function lookupIn(run: Run, values?: Record<string, JsonObject | undefined>): Lookup {
   return (step, name) => {
     if (step !== "env" && !values) return undefined;
-    const value = step === "env" ? Deno.env.get(name) : own(own(values, step), name);
-    if (value === undefined) {
-      const why = step === "env" ? "is not set in the environment" : `did not come from the step "${step}"`;
-      throw problem("test.run.value_missing", `${name} ${why}`);
-    }
-    if (isSensitiveName(name)) run.secrets.add(asText(value));
-    return asText(value);
+    const value = step === "env" ? variable(name) : own(own(values, step), name);
+    if (value === undefined || value === null) throw valueMissing(`${name} did not come from the step "${step}"`);
+    const text = asText(value);
+    run.secrets.addSetting(name, text);
+    return text;
   };
+}
+
+/** Adds to the results of the steps what only the run knows: how it ended, and what its cleanup left. */
+function concluded(played: ScenarioResult, run: Run, ending: RunReport["result"]): ScenarioResult {
+  const { outcome, durationMs, errorCode = "test.run.internal", leftovers = [] } = ending;
+  let { error, cleanup_error } = played;
+  if (leftovers.length > 0 && outcome !== "passed") {
+    const message = `the setup plan's cleanup failed: ${leftovers[0].reason}`;
+    cleanup_error ??= { code: "test.run.setup_cleanup_failed", message };
+  }
+  const isExplained = error !== null || cleanup_error !== null || played.steps.some((step) => step.error);
+  if (outcome === "aborted") error = played.steps.length === 0 ? CANCELLED : error;
+  else if (outcome !== "passed" && !isExplained) error = { code: errorCode, message: ending.error ?? outcome };
+  const failures = [error, cleanup_error, outcome === "aborted" ? CANCELLED : null].filter((one) => one !== null);
+  const status = worstStatus([...played.steps, ...failures.map((one) => ({ status: statusOf(one) }))]);
+  // A short password must not rename a step or a status, so only what came from outside is redacted.
+  const hide = <T>(value: T): T => run.redactor.record(value);
+  const steps = played.steps.map((step) => ({ ...step, output: hide(step.output), error: hide(step.error) }));
+  return { ...played, status, duration_ms: durationMs, steps, error: hide(error), cleanup_error };
 }
 
 export async function runScenario(
@@ -121,7 +161,10 @@ export async function runScenario(
     const timer = setTimeout(() => deadline.abort(late), Math.min(scenario.timeout_ms, LONGEST_TIMER_MS));
     try {
       // A value that is missing shows before anything starts, and one that is secret is known before any output.
-      for (const { action } of scenario.steps) run.secrets.addUrl(urlOf(filled(action, lookup)) ?? "");
+      for (const { action } of scenario.steps) {
+        const url = urlOf(filled(action, lookup));
+        if (url !== undefined) run.secrets.addUrl(url);
+      }
       return await play(AbortSignal.any([interrupt, deadline.signal]), lookup);
     } catch (thrown) {
       result.error = failureOf(thrown);
@@ -133,19 +176,7 @@ export async function runScenario(
 
   const plannedSteps = taken.length + scenario.steps.length;
   const report = await run.perform({ language: "acl", planName: scenario.id, file: suite.file, plannedSteps }, work);
-  const { outcome, durationMs, error = "", errorCode = "test.run.internal" } = report.result;
-  if (result.steps.length === 0 && outcome !== "passed") {
-    result.error = outcome === "aborted" ? CANCELLED : result.error ?? { code: errorCode, message: error };
-  }
-  if (report.summary.cleanupFailures) {
-    result.cleanup_error ??= { code: "test.run.setup_cleanup_failed", message: "the setup plan's cleanup failed" };
-  }
-  const failures = [result.error, result.cleanup_error, outcome === "aborted" ? CANCELLED : null];
-  result.status = worstStatus([...result.steps, ...failures.flatMap((one) => one ? [{ status: statusOf(one) }] : [])]);
-  // A short password must not rename a step or a status, so only what came from outside is redacted.
-  const hide = <T>(value: T): T => run.redactor.record(value);
-  const steps = result.steps.map((step) => ({ ...step, output: hide(step.output), error: hide(step.error) }));
-  return { result: { ...result, duration_ms: durationMs, steps, error: hide(result.error) }, report };
+  return { result: concluded(result, run, report.result), report };
 }
 
 function verdictOf({ stepId, node, error }: StepRecord, { code, message }: Failure): Verdict {

@@ -6,7 +6,7 @@ import { dirname, join } from "../../../core/path.ts";
 import type { Evidence, StepRecord } from "../../../run/record.ts";
 import type { Run } from "../../../run/run.ts";
 import type { Step } from "../../../run/step.ts";
-import { type Action, targetsOf } from "../suite/action.ts";
+import { type Action, awaitedBy, targetsOf } from "../suite/action.ts";
 import { filled, type Lookup } from "../suite/placeholders.ts";
 import type { SuiteStep } from "../suite/step.ts";
 import { targetText } from "../suite/target.ts";
@@ -57,7 +57,7 @@ function inputsOf({ action, assertion_mode, wait_mode }: SuiteStep): JsonObject 
 function pendingIn({ action, wait_mode }: SuiteStep): string {
   const [target] = targetsOf(action);
   if (target) return ` at ${targetText(target)}${wait_mode ? ", which is still visible" : ""}`;
-  const awaited = action.type === "wait" ? action.condition : action.type === "assert" ? action.expectation : undefined;
+  const awaited = awaitedBy(action);
   return awaited ? ` while waiting for ${JSON.stringify(awaited.value)}` : "";
 }
 
@@ -77,12 +77,13 @@ export async function runStep(written: SuiteStep, scene: Scene): Promise<{ resul
   const { id, name, span } = written;
   const stepId = scene.taken.includes(id) ? `${id}.${name}` : id;
   const step = run.step({ stepId, node: name, kind, phase: "main" }, span);
-  let [action, done, error] = [written.action] as [Action, Output?, Failure?];
+  let action: Action = written.action;
+  let done: Output | undefined;
+  let error: Failure | undefined;
   try {
     signal.throwIfAborted();
     action = filled(action, scene.lookup);
     const result = await carryOut({ ...written, action }, surface, signal);
-    if (result.warning) step.warn(result.warning);
     if (action.type === "assert") step.check({ type: name, passed: true, message: result.summary });
     step.record.evidence = result.evidence.flatMap((artifact) => archived(run, name, artifact));
     done = result;

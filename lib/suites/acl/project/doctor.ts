@@ -29,7 +29,8 @@ function packageFindings({ server: { executable, args, folder } }: Profile): Fin
   try {
     const { scripts } = readPackage(folder);
     const script = args[0] === "run" ? args[1] : undefined;
-    const [has, lacks] = ["has a", "has no"].map((verb) => `package.json ${verb} script "${script}"`);
+    const has = `package.json has a script "${script}"`;
+    const lacks = `package.json has no script "${script}"`;
     return [
       { id: "package.metadata", status: "passed", summary: "package.json can be read" },
       ...script

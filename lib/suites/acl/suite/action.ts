@@ -132,6 +132,20 @@ export function urlOf(action: Action): string | undefined {
   return (("operation" in action ? action.operation : action) as { url?: string }).url;
 }
 
+/** What a `wait` or an `expect` looks for. */
+export function awaitedBy(action: Action): Condition | Expectation | undefined {
+  if (action.type === "wait") return action.condition;
+  return action.type === "assert" ? action.expectation : undefined;
+}
+
+/** Names a text to look for that is empty, and so is found everywhere. */
+export function emptyPartOf(action: Action): string | undefined {
+  const sought = awaitedBy(action)?.value;
+  if (typeof sought === "string" && sought.trim() === "") return "the text to look for";
+  const matchesAll = (one: Target): boolean => one.type === "text" && !one.exact && one.value.trim() === "";
+  return targetsOf(action).some(matchesAll) ? "the text of a target" : undefined;
+}
+
 /** A copy of an action with each of its targets replaced. */
 export function mapTargets(action: Action, change: (target: Target) => Target): Action {
   const visit = (node: unknown): unknown => {

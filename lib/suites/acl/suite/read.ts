@@ -1,8 +1,9 @@
 /** Reads a suite, and reports all that is wrong with it together. */
-import { collecting, type Diagnostic, type Source, type Span, throwErrors } from "../../../core/diagnostic.ts";
+import { collecting, type Diagnostic, Problem, type Source, type Span, throwErrors } from "../../../core/diagnostic.ts";
 import { own } from "../../../core/json.ts";
 import { Attributes, specProblem } from "../syntax/attributes.ts";
 import { type Block, parseAcl } from "../syntax/parse.ts";
+import { checkPlaceholders } from "./placeholders.ts";
 import { readInstruction, subjectSpan, type SuiteStep } from "./step.ts";
 
 export interface Scenario {
@@ -62,30 +63,43 @@ function readChildren<T>(parent: Attributes, noun: string, problems: Diagnostic[
   );
 }
 
-function readScenario(from: Attributes, problems: Diagnostic[]): Scenario {
+function readHead(from: Attributes): Omit<Scenario, "steps"> {
   const [id] = from.block.labels;
-  const head = collecting(problems, () => {
-    const surface = from.choice("surface", ["web", "tui", "gui"], "surface");
-    if (surface === "gui") return from.refuse("surface_unsupported", "surface", "the GUI surface is not supported");
-    const name = from.text("name", id);
-    const timeout_ms = from.integer("timeout_ms", 1, Infinity, 60_000);
-    const setup = from.has("setup") ? { plan: from.text("setup"), span: from.value("setup") } : undefined;
-    from.finish();
-    return { id, name, surface, timeout_ms, setup };
-  });
-  const steps = readChildren(from, "step", problems, (step) => {
-    const { labels: [id], name, source, start, end } = step.block;
-    return { id, name, span: { source, start, end }, subject: subjectSpan(step.block), ...readInstruction(step) };
-  });
-  return { ...head!, steps };
+  const surface = from.choice("surface", ["web", "tui", "gui"], "surface");
+  if (surface === "gui") return from.refuse("surface_unsupported", "surface", "the GUI surface is not supported");
+  const name = from.text("name", id);
+  const timeout_ms = from.integer("timeout_ms", 1, Infinity, 60_000);
+  const setup = from.has("setup") ? { plan: from.text("setup"), span: from.value("setup") } : undefined;
+  from.finish();
+  return { id, name, surface, timeout_ms, setup };
 }
 
-/** Text that is skipped goes into `warnings`, or with `strict` is an error. */
+function readStep(from: Attributes, hasSetup: boolean): SuiteStep {
+  const { labels: [id], name, source, start, end } = from.block;
+  const instruction = readInstruction(from);
+  checkPlaceholders(from, instruction.action, hasSetup);
+  return { id, name, span: { source, start, end }, subject: subjectSpan(from.block), ...instruction };
+}
+
+/** Gives nothing if its attributes are wrong. Its steps are read all the same, for what else is wrong. */
+function readScenario(from: Attributes, problems: Diagnostic[]): Scenario | undefined {
+  const head = collecting(problems, () => readHead(from));
+  const steps = readChildren(from, "step", problems, (step) => readStep(step, from.has("setup")));
+  return head && { ...head, steps };
+}
+
+function readVersion(from: Attributes): number {
+  const version = from.integer("version", 1, Infinity, 1);
+  from.finish();
+  return version;
+}
+
+/** What the parser only warns of goes into `warnings`, or with `strict` is an error. */
 export function readSuite(source: Source, warnings: Diagnostic[] = [], strict: boolean = false): Suite {
   const skipped: Diagnostic[] = [];
   const file = parseAcl(source, skipped);
   const problems: Diagnostic[] = strict ? skipped.map((found) => ({ ...found, severity: "error" })) : [];
-  if (!strict) { for (const found of skipped) warnings.push(found); }
+  for (const found of strict ? [] : skipped) warnings.push(found);
   const other = file.blocks.find(({ name }) => name !== "suite");
   if (other && own(OTHER_FILES, other.name)) {
     throw specProblem(
@@ -100,15 +114,10 @@ export function readSuite(source: Source, warnings: Diagnostic[] = [], strict: b
     throw specProblem("suite_required", "suite", 'a file holds one suite "name" { … } and nothing else', span);
   }
   const from = labelled(file.blocks[0], "");
-  const version = collecting(problems, () => {
-    const version = from.integer("version", 1, Infinity, 1);
-    from.finish();
-    return version;
-  })!;
-  const scenarios = collecting(
-    problems,
-    () => readChildren(from, "scenario", problems, (one) => readScenario(one, problems)),
-  )!;
+  const version = collecting(problems, () => readVersion(from));
+  const readScenarios = () => readChildren(from, "scenario", problems, (one) => readScenario(one, problems));
+  const scenarios = collecting(problems, readScenarios)?.filter((one) => one !== undefined);
+  if (version === undefined || scenarios === undefined) throw new Problem(problems);
   throwErrors(problems);
   return { name: from.block.labels[0], version, scenarios, file: source.path };
 }

@@ -5,7 +5,7 @@ import { suggestion } from "../../../core/suggest.ts";
 import { MODIFIERS } from "../../../transport/browser/keys.ts";
 import type { Attributes } from "../syntax/attributes.ts";
 import type { Block } from "../syntax/parse.ts";
-import { type Action, LOAD_STATES, type Of } from "./action.ts";
+import { type Action, emptyPartOf, LOAD_STATES, type Of } from "./action.ts";
 import { EXPECT_CONDITIONS, readExpectation, readStability, type Stability } from "./expectation.ts";
 import { readStableTarget, readTarget } from "./target.ts";
 
@@ -171,5 +171,7 @@ export function readInstruction(from: Attributes): Instruction {
   if (type === "assert" && from.has("hidden")) instruction.assertion_mode = "hidden";
   if (type === "wait" && from.has("hidden")) instruction.wait_mode = "hidden";
   from.finish(own(BY_FORM, name));
+  const empty = emptyPartOf(instruction.action);
+  if (empty) from.refuse("text_empty", undefined, `${empty} is empty, so anything would match`);
   return instruction;
 }

@@ -2,8 +2,9 @@
 import { own } from "../../../core/json.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Attributes } from "../syntax/attributes.ts";
-import { type Call, valueText, type Written } from "../syntax/write.ts";
+import { valueText, type Written, type WrittenCall } from "../syntax/write.ts";
 import type { Target } from "./action.ts";
+import { roleMeantBy } from "./roles.ts";
 
 /** Each call with its JSON type and the keys of its arguments. */
 const CALLS: Record<string, [type: Target["type"], ...keys: string[]]> = {
@@ -19,6 +20,11 @@ const CALLS: Record<string, [type: Target["type"], ...keys: string[]]> = {
 };
 const KINDS: Record<string, string> = { exact: "boolean", x: "number", y: "number" };
 
+function hasKind(value: unknown, kind: string): boolean {
+  const actual: string = typeof value;
+  return actual === kind;
+}
+
 export function readTarget(from: Attributes, key: string): Target {
   const call = from.value(key);
   if (call.kind !== "call") return from.refuse("type", key, `${key} must be a target, such as css("#save")`);
@@ -30,7 +36,7 @@ export function readTarget(from: Attributes, key: string): Target {
     );
   const values = call.items.map((item) => item.kind === "scalar" ? item.value : undefined);
   if (type === "text" && values.length === 1) values.push(false);
-  const fits = (name: string, at: number): boolean => [KINDS[name] ?? "string"].includes(typeof values[at]);
+  const fits = (name: string, at: number): boolean => hasKind(values[at], KINDS[name] ?? "string");
   if (values.length !== keys.length || !keys.every(fits)) {
     const form = keys.map((name) => name === "exact" ? "true" : KINDS[name] ? name : `"${name}"`).join(", ");
     from.refuse("target_invalid", key, `write this target as ${call.name}(${form})`);
@@ -39,6 +45,9 @@ export function readTarget(from: Attributes, key: string): Target {
   if (target.type === "ref" && /^@u\d+$/.test(target.value)) {
     from.refuse("target_observation_only", key, `${target.value} is evidence, and cannot be acted on`);
   }
+  // Where a target is expected to be hidden, a misspelt role would pass.
+  const meant = target.type === "role" ? roleMeantBy(target.role) : undefined;
+  if (meant) from.refuse("target_invalid", key, `unknown role "${values[0]}" (did you mean "${meant}"?)`);
   return target;
 }
 
@@ -50,10 +59,11 @@ export function readStableTarget(from: Attributes, key: string, noun: string): T
   return from.refuse(`${noun}_target_unstable`, key, message);
 }
 
-export function targetCall(target: Target): Call {
-  const [call, [, ...keys]] = Object.entries(CALLS).find(([, [type]]) => type === target.type)!;
-  const items = keys.map((key) => (target as unknown as Record<string, Written>)[key]);
-  return { call, items: items.filter((item) => item !== false) };
+export function targetCall(target: Target): WrittenCall {
+  const fields: Record<string, Written> = target;
+  const call = target.type === "test_id" ? "testid" : target.type;
+  const [, ...keys] = CALLS[call];
+  return { call, items: keys.map((key) => fields[key]).filter((item) => item !== false) };
 }
 
 /** As a suite writes it. */

@@ -23,7 +23,8 @@ function expectationFields(expectation: Expectation): object {
     return { target, relative_to: value.relative_to, layout: value.relation, tolerance_px: value.tolerance_px };
   }
   if (type === "viewport_coverage") return { target, [name]: value.percent };
-  return { target, [name]: Object.entries(value).find(([key]) => key !== "target")![1] };
+  if (type === "visible_count") return { target, [name]: value.count };
+  return { target, [name]: "values" in value ? value.values : value.value };
 }
 
 function fieldsOf(action: Action): object {

@@ -8,8 +8,6 @@ export interface Output {
   summary: string;
   data: unknown;
   evidence: Artifact[];
-  /** What the user should know of a step that passed. */
-  warning?: string;
 }
 
 export function output(summary: string, data: unknown = null, ...evidence: Artifact[]): Output {

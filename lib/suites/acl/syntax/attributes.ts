@@ -25,7 +25,9 @@ export class Attributes {
   }
 
   value(key: string): Value {
-    if (this.has(key)) return this.block.attributes.get(key)!.value;
+    this.#asked.add(key);
+    const attribute = this.block.attributes.get(key);
+    if (attribute) return attribute.value;
     const misspelt = this.#unread().find((other) => suggestion(other, [key]));
     if (misspelt) this.#unknown(misspelt);
     return this.refuse("attribute_required", key, `${this.block.name} needs "${key}"`);
@@ -99,6 +101,6 @@ export class Attributes {
 
   #unknown(key: string): never {
     const message = `unknown attribute "${key}" in ${this.block.name}${suggestion(key, this.#asked, "valid")}`;
-    throw specProblem("attribute_unknown", `${this.path}.${key}`, message, this.block.attributes.get(key)!.key);
+    throw specProblem("attribute_unknown", `${this.path}.${key}`, message, this.block.attributes.get(key)?.key);
   }
 }

@@ -1,5 +1,14 @@
 /** Reads ACL text into blocks, attributes and values, each of which knows where it was written. */
-import { type Diagnostic, positionOf, problem, type Source, type Span, warning } from "../../../core/diagnostic.ts";
+import {
+  type Diagnostic,
+  error,
+  positionOf,
+  problem,
+  type Source,
+  type Span,
+  throwErrors,
+  warning,
+} from "../../../core/diagnostic.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
 import { displayPath } from "../../../core/path.ts";
 import { utf8 } from "../../../core/text.ts";
@@ -29,10 +38,16 @@ export interface Block extends Span {
 
 const WORDS = new Map([["true", true], ["false", false], ["null", null]]);
 
+function scalarOf({ kind, text }: Token): string | number | boolean | null {
+  if (kind === "number") return Number(text);
+  const word = kind === "name" ? WORDS.get(text) : undefined;
+  return word === undefined ? text : word;
+}
+
 class Parser {
   #at = 0;
 
-  constructor(readonly tokens: Token[], readonly warnings: Diagnostic[]) {}
+  constructor(readonly tokens: Token[], readonly problems: Diagnostic[]) {}
 
   get #next(): Token {
     return this.tokens[this.#at];
@@ -64,13 +79,13 @@ class Parser {
     while (depth === 0 || !this.#take("}")) {
       const first = this.#next;
       if (first.kind === "end") {
-        if (depth > 0) this.warnings.push(warning("test.spec.syntax", `this ${block.name} has no closing "}"`, block));
+        if (depth > 0) this.problems.push(warning("test.spec.syntax", `this ${block.name} has no closing "}"`, block));
         break;
       }
       this.#bound(depth, block.blocks.length + block.attributes.size);
       if (first.kind !== "name" && depth === 0) this.#expected("a block");
       this.#at++;
-      if (first.kind !== "name") this.warnings.push(strayText(first));
+      if (first.kind !== "name") this.problems.push(strayText(first));
       else if (this.#take("=", ":")) this.#attribute(block, first, depth);
       else this.#block(block, first, depth);
     }
@@ -78,9 +93,8 @@ class Parser {
   }
 
   #attribute({ attributes }: Block, key: Token, depth: number): void {
-    const earlier = attributes.get(key.text)?.key;
-    if (earlier) {
-      this.warnings.push(warning("test.spec.syntax", `"${key.text}" is set again later, so this is ignored`, earlier));
+    if (attributes.has(key.text)) {
+      this.problems.push(error("test.spec.syntax", `"${key.text}" is set twice`, key));
     }
     attributes.set(key.text, { key, value: this.#value(depth + 1) });
   }
@@ -92,7 +106,7 @@ class Parser {
     if (this.#take("{")) {
       parent.blocks.push(this.body({ ...head, name: name.text, labels, attributes: new Map(), blocks: [] }, depth + 1));
     } else if (labels.length > 0 || depth === 0) this.#expected(`"{" or "=" after ${name.text}`);
-    else this.warnings.push(strayText(head));
+    else this.problems.push(strayText(head));
   }
 
   #value(depth: number): Value {
@@ -118,8 +132,7 @@ class Parser {
       const items = this.#arguments(depth);
       return { ...this.#from(first), kind: "call", name: text, items };
     }
-    const value = kind === "number" ? Number(text) : kind === "name" && WORDS.has(text) ? WORDS.get(text)! : text;
-    return { ...this.#from(first), kind: "scalar", value };
+    return { ...this.#from(first), kind: "scalar", value: scalarOf(first) };
   }
 
   #arguments(depth: number): Value[] {
@@ -133,9 +146,16 @@ class Parser {
   }
 }
 
-/** Throws the first syntax error. What is skipped or repaired goes into `warnings`. */
+/** Throws the syntax errors. What is skipped or repaired, and cannot change the meaning, goes into `warnings`. */
 export function parseAcl(source: Source, warnings: Diagnostic[] = []): Block {
   if (utf8(source.text).length > limit("ACL_BYTES")) throw overLimit("ACL_BYTES", displayPath(source.path));
   const file = { source, start: 0, end: 0, name: "", labels: [], attributes: new Map(), blocks: [] };
-  return new Parser(tokenize(source, warnings), warnings).body(file, 0);
+  const problems: Diagnostic[] = [];
+  try {
+    const block = new Parser(tokenize(source, problems), problems).body(file, 0);
+    throwErrors(problems.filter(({ severity }) => severity === "error"));
+    return block;
+  } finally {
+    for (const found of problems) if (found.severity === "warning") warnings.push(found);
+  }
 }

@@ -1,5 +1,5 @@
-/** Splits ACL text into tokens. What A3S Test passes over in silence is passed over here too, with a warning. */
-import { type Diagnostic, type Source, type Span, warning } from "../../../core/diagnostic.ts";
+/** Splits ACL text into tokens. */
+import { type Diagnostic, error, type Source, type Span, warning } from "../../../core/diagnostic.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
 import { shorten, utf8 } from "../../../core/text.ts";
 
@@ -20,12 +20,15 @@ const ESCAPES: Record<string, Record<string, string>> = {
   "'": { "'": "'" },
 };
 
+/** A3S Test passes over all of it in silence, even the `!` of `text != "x"`. Only separators are harmless. */
 export function strayText(span: Span): Diagnostic {
   const text = shorten(span.source.text.slice(span.start, span.end), 40);
-  return warning("test.spec.syntax", `stray ${JSON.stringify(text)} is ignored`, span, "delete it, or put # before it");
+  const advice = "delete it, or put # before it";
+  if (/^[;,]+$/.test(text)) return warning("test.spec.syntax", `stray "${text}" is ignored`, span, advice);
+  return error("test.spec.syntax", `stray ${JSON.stringify(text)}`, span, advice);
 }
 
-function stringAt(source: Source, start: number, warnings: Diagnostic[]): Token {
+function stringAt(source: Source, start: number, problems: Diagnostic[]): Token {
   const { text: all } = source;
   const quote = all[start];
   let text = "";
@@ -36,12 +39,12 @@ function stringAt(source: Source, start: number, warnings: Diagnostic[]): Token 
     at += escaped ? 2 : 1;
   }
   const token = { kind: "string", text, source, start, end: all[at] === quote ? at + 1 : at } as const;
-  if (all[at] !== quote) warnings.push(warning("test.spec.syntax", "this string has no closing quote", token));
+  if (all[at] !== quote) problems.push(warning("test.spec.syntax", "this string has no closing quote", token));
   return token;
 }
 
-function tokenAt(source: Source, start: number, warnings: Diagnostic[]): Token | undefined {
-  if (source.text[start] in ESCAPES) return stringAt(source, start, warnings);
+function tokenAt(source: Source, start: number, problems: Diagnostic[]): Token | undefined {
+  if (source.text[start] in ESCAPES) return stringAt(source, start, problems);
   for (const [kind, pattern] of PLAIN) {
     pattern.lastIndex = start;
     const text = pattern.exec(source.text)?.[0];
@@ -50,18 +53,18 @@ function tokenAt(source: Source, start: number, warnings: Diagnostic[]): Token |
 }
 
 /** The last token is always of the kind `end`. */
-export function tokenize(source: Source, warnings: Diagnostic[]): Token[] {
+export function tokenize(source: Source, problems: Diagnostic[]): Token[] {
   const { text } = source;
   const tokens: Token[] = [];
   let strayFrom: number | undefined;
   const endStray = (end: number): void => {
-    if (strayFrom !== undefined) warnings.push(strayText({ source, start: strayFrom, end }));
+    if (strayFrom !== undefined) problems.push(strayText({ source, start: strayFrom, end }));
     strayFrom = undefined;
   };
   for (let at = 0; at < text.length;) {
     BLANK.lastIndex = at;
     const blank = BLANK.test(text);
-    const token = blank ? undefined : tokenAt(source, at, warnings);
+    const token = blank ? undefined : tokenAt(source, at, problems);
     if (!blank && !token) {
       strayFrom ??= at;
       at++;

@@ -1,11 +1,11 @@
 /** Writes ACL text that the parser reads back as it was given. */
 
-export interface Call {
+export interface WrittenCall {
   call: string;
   items: Written[];
 }
 
-export type Written = string | number | boolean | Written[] | Call;
+export type Written = string | number | boolean | Written[] | WrittenCall;
 /** An attribute that is `undefined` is left out. */
 export type WrittenAttributes = Record<string, Written | undefined>;
 

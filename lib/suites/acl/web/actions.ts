@@ -4,7 +4,7 @@ import { Refused, webProblem } from "../../../transport/browser/failure.ts";
 import { download, upload } from "../../../transport/browser/files.ts";
 import { enterText, insertText, press } from "../../../transport/browser/keyboard.ts";
 import { aim, click, drag, hover, setChecked, wheel } from "../../../transport/browser/pointer.ts";
-import type { Aim, Locator } from "../../../transport/browser/page/protocol.ts";
+import type { Locator } from "../../../transport/browser/page/protocol.ts";
 import { type Tab, unlessDialog } from "../../../transport/browser/tab.ts";
 import { poll } from "../../../transport/patience.ts";
 import type { Action, Of, Target } from "../suite/action.ts";
@@ -16,20 +16,11 @@ import { waitFor } from "./waits.ts";
 import { EVIDENCE_ACTIONS } from "./evidence.ts";
 import type { Stage, WebActions } from "./stage.ts";
 
-function pointing(verb: string, act: (tab: Tab, locator: Locator) => Promise<Aim>) {
+function pointing(verb: string, act: (tab: Tab, locator: Locator) => Promise<unknown>) {
   return async ({ target }: { target: Target }, { browser }: Stage): Promise<Output> => {
-    const { obstacle } = await act(browser.tab, locatorOf(target));
-    const warning = obstacle && `${targetText(target)} was ${obstacle}, so the pointer may have missed it`;
-    return { ...output(`${verb} ${targetText(target)}`, { target }), warning };
+    await act(browser.tab, locatorOf(target));
+    return output(`${verb} ${targetText(target)}`, { target });
   };
-}
-
-function clicking(verb: string, button?: "right", count?: number) {
-  return pointing(verb, async (tab, locator) => {
-    const point = await aim(tab, locator);
-    await click(tab, point, button, count);
-    return point;
-  });
 }
 
 async function typing(
@@ -49,18 +40,13 @@ export const WEB_ACTIONS: WebActions = {
     await browser.tab.navigate(url);
     return output(`opened ${url}`, { url });
   },
-  click: clicking("clicked"),
-  double_click: clicking("double-clicked", undefined, 2),
-  context_click: clicking("right-clicked", "right"),
-  hover: pointing("hovered over", async (tab, locator) => {
-    const point = await aim(tab, locator, { disabledToo: true });
-    await hover(tab, point);
-    return point;
-  }),
+  click: pointing("clicked", click),
+  double_click: pointing("double-clicked", (tab, locator) => click(tab, locator, { count: 2 })),
+  context_click: pointing("right-clicked", (tab, locator) => click(tab, locator, { button: "right" })),
+  hover: pointing("hovered over", async (tab, locator) => hover(tab, await aim(tab, locator, { disabledToo: true }))),
   focus: pointing("focused", async (tab, locator) => {
-    const point = await aim(tab, locator, { forPointer: false });
+    await aim(tab, locator, { forPointer: false });
     await unlessDialog(tab.frame.ask("focus"));
-    return point;
   }),
   check: pointing("checked", (tab, locator) => setChecked(tab, locator, true)),
   uncheck: pointing("unchecked", (tab, locator) => setChecked(tab, locator, false)),
@@ -87,8 +73,7 @@ export const WEB_ACTIONS: WebActions = {
     return output(`pressed ${key}`, { key });
   },
   async wheel({ target, delta_x, delta_y, modifiers = [] }, { browser: { tab } }) {
-    const point = target && await aim(tab, locatorOf(target), { disabledToo: true });
-    await wheel(tab, point, { x: delta_x, y: delta_y }, modifiers);
+    await wheel(tab, target && locatorOf(target), { x: delta_x, y: delta_y }, modifiers);
     return output("turned the wheel", { delta_x, delta_y, modifiers });
   },
   async viewport({ width, height, scale }, { browser }) {
@@ -147,7 +132,13 @@ export const WEB_ACTIONS: WebActions = {
     await browser.routes.add(pattern, route.type === "body" ? route.value : undefined);
     return output(`routed ${pattern}`, { pattern });
   },
-  network_unroute: ({ pattern }, { browser }) =>
-    Promise.resolve(output(`removed ${counted(browser.routes.remove(pattern), "route")}`, { pattern })),
+  network_unroute({ pattern }, { browser }) {
+    const removed = browser.routes.remove(pattern);
+    // The route that was meant would go on answering in place of the server.
+    if (pattern !== undefined && removed === 0) {
+      throw webProblem("command_failed", `no route has the pattern ${JSON.stringify(pattern)}`);
+    }
+    return Promise.resolve(output(`removed ${counted(removed, "route")}`, { pattern }));
+  },
   ...EVIDENCE_ACTIONS,
 };

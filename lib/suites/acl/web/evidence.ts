@@ -7,9 +7,8 @@ import { recordHar } from "../../../transport/browser/har.ts";
 import type { LogEntry } from "../../../transport/browser/logs.ts";
 import { snapshot } from "../../../transport/browser/snapshot.ts";
 import type { Action, Of } from "../suite/action.ts";
-import type { Artifact } from "../surface/artifacts.ts";
 import { type Output, output } from "../surface/surface.ts";
-import type { Recording, Stage, WebActions } from "./stage.ts";
+import type { Recorder, Recording, Stage, WebActions } from "./stage.ts";
 
 async function saveLog(
   entries: LogEntry[],
@@ -24,29 +23,29 @@ async function saveLog(
   return output(`saved ${counted(count, "entry", "entries")}`, { count }, file);
 }
 
-async function record(
-  { type, operation }: Of<Action, Recording>,
-  { recordings, artifacts }: Stage,
-  start: () => Promise<(path: string) => Promise<Artifact>>,
-): Promise<Output> {
-  const stop = recordings.get(type);
-  const path = "path" in operation ? operation.path : undefined;
-  if (path !== undefined) artifacts.place(path);
-  if (operation.type === "start") {
-    if (stop) throw webProblem(`${type}_already_active`, `a ${type} recording is already under way`);
-    recordings.set(type, await start());
-    return output(`started the ${type} recording`);
-  }
-  if (!stop) throw webProblem(`${type}_not_active`, `no ${type} recording was started`);
+function started(type: Recording, { recordings }: Stage, recorder: Recorder): Output {
+  recordings.set(type, recorder);
+  return output(`started the ${type} recording`);
+}
+
+function refuseIfUnderWay(type: Recording, { recordings }: Stage): void {
+  if (recordings.has(type)) throw webProblem(`${type}_already_active`, `a ${type} recording is already under way`);
+}
+
+async function stopped(type: Recording, { recordings, artifacts }: Stage, name?: string): Promise<Output> {
+  const recording = recordings.get(type);
+  const path = name ?? recording?.path;
+  if (name !== undefined) artifacts.place(name);
+  if (!recording || path === undefined) throw webProblem(`${type}_not_active`, `no ${type} recording was started`);
   recordings.delete(type);
-  return output(`saved the ${type} recording`, null, await stop(path!));
+  return output(`saved the ${type} recording`, null, await recording.save(path));
 }
 
 const IMAGES: Record<string, "jpeg" | "webp"> = { ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
 
 export const EVIDENCE_ACTIONS: WebActions = {
   snapshot: async ({ interactive }, { browser }) =>
-    output("took a snapshot", { success: true, data: await snapshot(browser.tab.frame, interactive) }),
+    output("took a snapshot", { success: true, data: await snapshot(browser.tab, interactive) }),
   async screenshot({ path }, { browser, artifacts }) {
     const format = IMAGES[extname(artifacts.place(path))] ?? "png";
     return output(
@@ -55,26 +54,33 @@ export const EVIDENCE_ACTIONS: WebActions = {
       artifacts.write(path, `image/${format}`, await screenshot(browser.tab, format)),
     );
   },
-  har: (action, stage) =>
-    record(action, stage, () => {
-      const stop = recordHar(stage.browser.connection);
-      return Promise.resolve((path) => Promise.resolve(stage.artifacts.writeJson(path, stop())));
-    }),
-  trace: (action, stage) =>
-    record(action, stage, async () => {
-      const stop = await recordTrace(stage.browser);
-      const { artifacts } = stage;
-      return async (path) => artifacts.write(path, "application/json", artifacts.redactor.secrets.hide(await stop()));
-    }),
-  video: (action, stage) =>
-    record(action, stage, async () => {
-      const { path, url } = action.operation as Of<typeof action.operation, "start">;
-      const stop = await recordVideo(stage.browser);
-      if (url !== undefined) await stage.browser.tab.navigate(url);
-      return async () => stage.artifacts.write(path, "video/webm", await stop());
-    }),
+  async har({ operation }, stage) {
+    if (operation.type === "stop") return await stopped("har", stage, operation.path);
+    refuseIfUnderWay("har", stage);
+    const stop = recordHar(stage.browser.connection);
+    return started("har", stage, { save: (path) => stage.artifacts.writeJson(path, stop()) });
+  },
+  async trace({ operation }, stage) {
+    if (operation.type === "stop") return await stopped("trace", stage, operation.path);
+    refuseIfUnderWay("trace", stage);
+    const { artifacts } = stage;
+    const stop = await recordTrace(stage.browser);
+    return started("trace", stage, {
+      save: async (path) => artifacts.write(path, "application/json", artifacts.redactor.secrets.hide(await stop())),
+    });
+  },
+  async video({ operation }, stage) {
+    if (operation.type === "stop") return await stopped("video", stage);
+    const { artifacts, browser } = stage;
+    artifacts.place(operation.path);
+    refuseIfUnderWay("video", stage);
+    const stop = await recordVideo(browser);
+    if (operation.url !== undefined) await browser.tab.navigate(operation.url);
+    const save = async (path: string) => artifacts.write(path, "video/webm", await stop());
+    return started("video", stage, { path: operation.path, save });
+  },
   async accessibility({ path, interactive }, { browser, artifacts }) {
-    const file = artifacts.writeJson(path, await snapshot(browser.tab.frame, interactive));
+    const file = artifacts.writeJson(path, await snapshot(browser.tab, interactive));
     return output("saved the accessibility tree", null, file);
   },
   console: (action, stage) => saveLog(stage.browser.logs.messages, "messages", action, stage),

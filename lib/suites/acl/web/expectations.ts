@@ -3,6 +3,7 @@ import { counted } from "../../../core/text.ts";
 import { Refused, webProblem } from "../../../transport/browser/failure.ts";
 import type { Frame } from "../../../transport/browser/frame.ts";
 import type { Locator } from "../../../transport/browser/page/protocol.ts";
+import type { Tab } from "../../../transport/browser/tab.ts";
 import { type Expectation, type Of, STATES, type Target } from "../suite/action.ts";
 import { conditionName, MOST_RENDERED_TEXTS } from "../suite/expectation.ts";
 import { targetText } from "../suite/target.ts";
@@ -42,42 +43,41 @@ async function inView(frame: Frame, target: Target) {
 
 const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
 
-const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], frame: Frame) => Promise<Look> } = {
-  async text_visible(text, frame) {
+const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], tab: Tab) => Promise<Look> } = {
+  async text_visible(text, { frame }) {
     const holds = await frame.ask("hasText", text);
     return { holds, data: { text, visible: holds }, otherwise: `the page does not show ${quote(text)}` };
   },
-  async url(expected, frame) {
-    const actual = await frame.tab.main.ask("url");
+  async url(expected, { main }) {
+    const actual = await main.ask("url");
     const otherwise = `expected the URL ${quote(expected)}, got ${quote(actual)}`;
     return { holds: actual === expected, data: { expected, actual }, otherwise };
   },
-  async visible(target, frame) {
+  async visible(target, { frame }) {
     const visible = await frame.ask("count", locatorOf(target)) > 0;
     return { holds: visible, data: { target, visible }, otherwise: `${targetText(target)} is not visible` };
   },
-  async state({ target, state, expected }, frame) {
+  async state({ target, state, expected }, { frame }) {
     const actual = await frame.ask("state", locatorOf(target), state);
-    const [wanted, got] = [expected, actual].map((value) => value ? state : STATES[state]);
-    const otherwise = `expected ${targetText(target)} to be ${wanted}, but it is ${got}`;
+    const nameOf = (holds: boolean): string => holds ? state : STATES[state];
+    const otherwise = `expected ${targetText(target)} to be ${nameOf(expected)}, but it is ${nameOf(actual)}`;
     return { holds: actual === expected, data: { target, state, expected, actual }, otherwise };
   },
-  value: async ({ target, value }, frame) =>
+  value: async ({ target, value }, { frame }) =>
     equal(target, "the value", value, await frame.ask("value", locatorOf(target))),
-  selected_values: async ({ target, values }, frame) =>
+  selected_values: async ({ target, values }, { frame }) =>
     equal(target, "the selection", values.toSorted(), (await frame.ask("selectedValues", locatorOf(target))).sort()),
-  rendered_text: async ({ target, value }, frame) =>
+  rendered_text: async ({ target, value }, { frame }) =>
     equal(target, "the text", tidy(value), await frame.ask("text", locatorOf(target))),
-  rendered_texts: async ({ target, values }, frame) =>
+  rendered_texts: async ({ target, values }, { frame }) =>
     equal(target, "the texts", values.map(tidy), await frame.ask("texts", locatorOf(target), MOST_RENDERED_TEXTS)),
-  async visible_count({ target, count: expected }, frame) {
+  async visible_count({ target, count: expected }, { frame }) {
     const actual = await frame.ask("count", locatorOf(target));
-    const otherwise = `expected ${counted(expected, "visible match", "visible matches")} of ${
-      targetText(target)
-    }, got ${actual}`;
+    const wanted = counted(expected, "visible match", "visible matches");
+    const otherwise = `expected ${wanted} of ${targetText(target)}, got ${actual}`;
     return { holds: actual === expected, data: { target, expected, actual }, otherwise };
   },
-  async layout(value, frame) {
+  async layout(value, { frame }) {
     const { target, relative_to, relation, tolerance_px } = value;
     const [a, b] = await frame.ask("rects", locatorOf(target), locatorOf(relative_to));
     const matched = LAYOUT[relation](a, b, tolerance_px);
@@ -85,11 +85,11 @@ const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], 
       `${tolerance_px ? ` within ${tolerance_px} px` : ""}, but they are ${rectText(a)} and ${rectText(b)}`;
     return { holds: matched, data: { ...value, target_rect: a, relative_rect: b, matched }, otherwise };
   },
-  async in_viewport(target, frame) {
+  async in_viewport(target, { frame }) {
     const { ratio, where, data } = await inView(frame, target);
     return { holds: ratio > 0, data, otherwise: `${targetText(target)} is outside the viewport: ${where}` };
   },
-  async viewport_coverage({ target, comparison, percent }, frame) {
+  async viewport_coverage({ target, comparison, percent }, { frame }) {
     const { ratio, where, data } = await inView(frame, target);
     const actual_percent = Number((ratio * 100).toPrecision(9));
     const matched = comparison === "at_least" ? actual_percent >= percent : actual_percent <= percent;
@@ -101,7 +101,7 @@ const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], 
       otherwise,
     };
   },
-  async pointer_reachable(target, frame) {
+  async pointer_reachable(target, { frame }) {
     const { samples, where, data } = await inView(frame, target);
     const reachable_samples = samples.filter((sample) => sample.reachable).length;
     const why = samples.length > 0 ? `it lands on other elements at all ${samples.length} points tried` : where;
@@ -113,8 +113,8 @@ const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], 
   },
 };
 
-export async function look(expectation: Expectation, frame: Frame): Promise<Output> {
-  const { holds, data, otherwise } = await LOOKS[expectation.type](expectation.value as never, frame);
+export async function look(expectation: Expectation, tab: Tab): Promise<Output> {
+  const { holds, data, otherwise } = await LOOKS[expectation.type](expectation.value as never, tab);
   if (!holds) throw new Mismatch(conditionName(expectation), otherwise, data);
   return output(`${conditionName(expectation)} holds`, data);
 }

@@ -4,7 +4,7 @@ import { Browser, type BrowserOptions } from "../../../transport/browser/browser
 import { screenshot } from "../../../transport/browser/capture.ts";
 import { Refused, webProblem } from "../../../transport/browser/failure.ts";
 import type { Patience } from "../../../transport/patience.ts";
-import { type Action, type Expectation, type Target, targetsOf } from "../suite/action.ts";
+import { type Action, awaitedBy, type Expectation, type Target, targetsOf } from "../suite/action.ts";
 import { targetText } from "../suite/target.ts";
 import type { Artifact, Artifacts } from "../surface/artifacts.ts";
 import { Mismatch, type Output, type Surface } from "../surface/surface.ts";
@@ -19,15 +19,12 @@ const EXPLAIN_MS = 3000;
 /** What a failed step was looking for, if not finding it may be why it failed. */
 function soughtBy(action: Action, thrown: unknown): Target[] {
   if (thrown instanceof Refused) return /not_found|ambiguous/.test(thrown.code) ? [thrown.refusal.locator] : [];
-  const { type, value } = action.type === "wait"
-    ? action.condition
-    : action.type === "assert"
-    ? action.expectation
-    : { type: "", value: "" };
-  if (type === "text" || type === "text_visible") return [{ type: "text", value: value as string, exact: false }];
-  return thrown instanceof Mismatch && thrown.code !== "test.assert.visible" && thrown.data.actual !== 0
-    ? []
-    : targetsOf(action);
+  const awaited = awaitedBy(action);
+  if (awaited?.type === "text" || awaited?.type === "text_visible") {
+    return [{ type: "text", value: awaited.value, exact: false }];
+  }
+  const wasFound = thrown instanceof Mismatch && thrown.code !== "test.assert.visible" && thrown.data.actual !== 0;
+  return wasFound ? [] : targetsOf(action);
 }
 
 export class WebSurface implements Surface, Stage {
@@ -56,7 +53,7 @@ export class WebSurface implements Surface, Stage {
   }
 
   observe(expectation: Expectation, signal: AbortSignal): Promise<Output> {
-    return this.#during(signal, () => look(expectation, this.browser.tab.frame));
+    return this.#during(signal, () => look(expectation, this.browser.tab));
   }
 
   /** The address of the current tab, which is known even while a dialog blocks the page. */
@@ -71,8 +68,8 @@ export class WebSurface implements Surface, Stage {
 
   async explain(action: Action, thrown: unknown, name: string): Promise<{ hints: string[]; evidence: Artifact[] }> {
     const { browser } = this;
-    const hints = [] as string[];
-    const evidence = [] as Artifact[];
+    const hints: string[] = [];
+    const evidence: Artifact[] = [];
     const signal = AbortSignal.timeout(EXPLAIN_MS);
     const attempt = (work: () => Promise<unknown>): Promise<unknown> => this.#during(signal, work).catch(() => {});
     await attempt(async () =>

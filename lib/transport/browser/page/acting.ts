@@ -1,5 +1,5 @@
 /** Gets an element ready for real input, and does the little for which no input event exists. */
-import type { Aim, PageApi } from "./protocol.ts";
+import type { Aim, PageApi, Point } from "./protocol.ts";
 import type { Finding } from "./finding.ts";
 import type { Reading } from "./reading.ts";
 import type { Semantics } from "./semantics.ts";
@@ -8,7 +8,12 @@ export function acting(dom: Semantics, find: Finding, read: Reading) {
   const SET_WHOLE = /^(?:date|time|datetime-local|month|week|color|range)$/;
   /** A tab in the background draws no frames. */
   const LONGEST_FRAME_MS = 100;
+  const CLICKABLE = "button, a[href], label, summary, input, select, textarea, [role=button], [role=link], " +
+    "[role=checkbox], [role=radio], [role=switch], [role=tab], [role=option], [role=menuitem]";
+  const CLICK_EVENTS = "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu".split(" ");
   let aimed: Element;
+  /** The element that a guarded click came down on, if it was not the one aimed at. */
+  let intruder: string | undefined;
 
   function idle(frame: boolean): Promise<void> {
     return new Promise((resolve) => {
@@ -18,10 +23,10 @@ export function acting(dom: Semantics, find: Finding, read: Reading) {
   }
 
   /** A label stands for its control. */
-  const control =
-    (): HTMLElement => (aimed.closest("label")?.control && !aimed.matches("input, textarea, select")
-      ? aimed.closest("label")!.control!
-      : aimed as HTMLElement);
+  function control(): HTMLElement {
+    const labelled = aimed.matches("input, textarea, select") ? undefined : aimed.closest("label")?.control;
+    return labelled ?? aimed as HTMLElement;
+  }
 
   function unfit(what: string): never {
     return find.refuse("target_unsupported", `is ${dom.describe(control())}, which ${what}`);
@@ -35,8 +40,8 @@ export function acting(dom: Semantics, find: Finding, read: Reading) {
   async function isMoving(element: Element): Promise<boolean> {
     const lineage = dom.lineage(element);
     const animates = ({ playState, effect }: Animation): boolean =>
-      playState === "running" && lineage.includes((effect as KeyframeEffect).target!) &&
-      effect!.getComputedTiming().endTime !== Infinity;
+      playState === "running" && effect instanceof KeyframeEffect && lineage.some((at) => at === effect.target) &&
+      effect.getComputedTiming().endTime !== Infinity;
     if (!document.getAnimations().some(animates)) return false;
     const place = (): string => JSON.stringify(element.getBoundingClientRect());
     const before = place();
@@ -45,15 +50,51 @@ export function acting(dom: Semantics, find: Finding, read: Reading) {
     return place() !== before;
   }
 
+  const controlAround = (element: Element): Element | undefined =>
+    dom.lineage(element).find((at) => at.matches(CLICKABLE));
+
+  /** Whether a click on `hit` does what a click on the element aimed at would. */
+  function standsForAimed(hit: Element): boolean {
+    if (dom.lineage(hit).includes(aimed)) return true;
+    const around = controlAround(aimed);
+    const hitAround = controlAround(hit);
+    // Another part of the same button or link, or a control and its label.
+    if (around && around === hitAround) return true;
+    if (hitAround instanceof HTMLLabelElement && hitAround.control === aimed) return true;
+    if (around instanceof HTMLLabelElement && around.control === hit) return true;
+    // Plain content that leaves the pointer to its container.
+    return around !== aimed && dom.lineage(aimed).includes(hit) && getComputedStyle(aimed).pointerEvents === "none" &&
+      (!around || dom.lineage(hit).includes(around));
+  }
+
   /** The middle if the pointer can reach it, else another point that it can. */
-  function pointOn(element: Element): Aim {
-    const box = [...element.getClientRects()].find(({ width, height }) => width > 0 && height > 0);
-    const { samples } = read.reach(element, box);
+  function pointOnAimed(): Aim {
+    const box = [...aimed.getClientRects()].find(({ width, height }) => width > 0 && height > 0);
+    const { samples } = read.reach(aimed, box);
     if (samples.length === 0) return { x: 0, y: 0, obstacle: "outside the viewport" };
-    const { x, y, reachable } = [samples[4], ...samples].find((sample) => sample.reachable) ?? samples[4];
-    const cover = reachable ? undefined : read.hit({ x, y });
-    const isOwnLabel = cover?.closest("label")?.control === element;
-    return { x, y, obstacle: cover && !isOwnLabel ? `covered by ${dom.describe(cover)}` : undefined };
+    const middle = samples[4];
+    const isOpen = (point: Point): boolean => {
+      const hit = read.hit(point);
+      return hit !== null && standsForAimed(hit);
+    };
+    const open = [middle, ...samples].find(({ reachable }) => reachable) ?? [middle, ...samples].find(isOpen);
+    if (open) return { x: open.x, y: open.y };
+    const cover = read.hit(middle);
+    return { x: middle.x, y: middle.y, obstacle: cover ? `covered by ${dom.describe(cover)}` : "out of reach" };
+  }
+
+  /** The first press decides: the page gets either the whole click or none of it. */
+  function inspectPress(event: Event): void {
+    if (!event.isTrusted) return;
+    const [hit] = event.composedPath();
+    if (intruder === undefined && hit instanceof Element && !standsForAimed(hit)) intruder = dom.describe(hit);
+    if (intruder === undefined) return stopInspecting();
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+
+  function stopInspecting(): void {
+    for (const type of CLICK_EVENTS) removeEventListener(type, inspectPress, true);
   }
 
   function focus(): void {
@@ -68,7 +109,7 @@ export function acting(dom: Semantics, find: Finding, read: Reading) {
   const api = {
     idle,
     focus,
-    async aim(locator, hiddenToo) {
+    async aim(locator, { hiddenToo, disabledToo, forPointer }) {
       // A styled checkbox is often transparent, with its label drawn in its place.
       const labels = (): Element[] =>
         find.matching(locator).filter((one) => one.matches("[type=checkbox], [type=radio]"))
@@ -78,13 +119,26 @@ export function acting(dom: Semantics, find: Finding, read: Reading) {
       if (!dom.isRendered(aimed)) return { x: 0, y: 0 };
       aimed.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
       const moving = await isMoving(aimed);
-      const point = pointOn(aimed);
+      const point = { ...pointOnAimed(), isFrame: aimed.matches("iframe, frame, object, embed") };
       const disabled = !read.STATES.enabled(control()) || aimed.closest("button:disabled") !== null;
-      return { ...point, obstacle: disabled ? "disabled" : moving ? "moving" : point.obstacle };
+      if (disabled && !disabledToo) return { ...point, obstacle: "disabled" };
+      if (!forPointer) return { ...point, obstacle: undefined };
+      return moving ? { ...point, obstacle: "moving" } : point;
+    },
+    guardClick() {
+      intruder = undefined;
+      for (const type of CLICK_EVENTS) addEventListener(type, inspectPress, true);
+    },
+    endGuard() {
+      stopInspecting();
+      return intruder;
     },
     isChecked: () => read.STATES.checked(control()) ?? read.lacks(control(), '"checked" state'),
     isPassword: () => control().matches("input[type=password i]"),
-    hasCaret: () => (aimed = read.focused()!)?.matches(":read-write, iframe, frame") ?? false,
+    hasCaret() {
+      aimed = read.focused() ?? document.documentElement;
+      return aimed.matches(":read-write, iframe, frame");
+    },
     isFileInput: () => control().matches("input[type=file]"),
     edit(text, replace) {
       const field = control() as HTMLInputElement;
@@ -98,10 +152,11 @@ export function acting(dom: Semantics, find: Finding, read: Reading) {
       }
       if (!isEditable(field) && !field.matches("input:read-write, textarea:read-write")) unfit("takes no text");
       focus();
-      if (isEditable(field)) getSelection()!.selectAllChildren(field);
+      const selection = getSelection() ?? unfit("lies in a document that is not shown");
+      if (isEditable(field)) selection.selectAllChildren(field);
       else field.select();
       // Fields such as e-mail addresses have no selection range of their own to set.
-      if (!replace) getSelection()!.modify("move", "forward", "documentboundary");
+      if (!replace) selection.modify("move", "forward", "documentboundary");
       return true;
     },
     select(values) {

@@ -25,6 +25,7 @@ export function hinting(dom: Semantics, find: Finding) {
     const role = dom.roleOf(element);
     const hasOwnText = [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
     const isContent = !element.matches("head *, script, style, template, noscript");
+    const fieldName = element.getAttribute("name");
     const names: Locator[] = [
       { type: "test_id", value: element.getAttribute("data-testid") ?? element.getAttribute("data-test-id") ?? "" },
       { type: "label", value: dom.labelsOf(element)[0] ?? "" },
@@ -32,10 +33,7 @@ export function hinting(dom: Semantics, find: Finding) {
       { type: "placeholder", value: element.getAttribute("placeholder") ?? "" },
       { type: "text", value: hasOwnText && isContent ? dom.textOf(element) : "", exact: true },
       { type: "css", selector: element.id && `#${CSS.escape(element.id)}` },
-      {
-        type: "css",
-        selector: element.matches("[name]") ? `[name="${CSS.escape(element.getAttribute("name")!)}"]` : "",
-      },
+      { type: "css", selector: fieldName ? `[name="${CSS.escape(fieldName)}"]` : "" },
     ];
     return names.filter((name) => wordsOf(name) && wordsOf(name).length <= LONGEST_NAME);
   }

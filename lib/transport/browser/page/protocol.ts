@@ -27,6 +27,15 @@ export interface Refusal {
 export interface Aim extends Point {
   /** What is in the way, and may pass: `disabled`, `moving`, or `covered by …`. */
   obstacle?: string;
+  /** The element holds a frame of its own. */
+  isFrame?: boolean;
+}
+
+export interface AimRules {
+  hiddenToo: boolean;
+  disabledToo: boolean;
+  /** What covers the element counts as an obstacle. */
+  forPointer: boolean;
 }
 
 export interface Reach {
@@ -57,7 +66,11 @@ export interface PageApi {
   rects(first: Locator, second: Locator): [Rect, Rect];
   reach(locator: Locator): Reach;
   /** Scrolls to the first visible match, which the calls below then act on. */
-  aim(locator: Locator, hiddenToo: boolean): Promise<Aim>;
+  aim(locator: Locator, rules: AimRules): Promise<Aim>;
+  /** From now on, a click that starts on another element is kept from the page. */
+  guardClick(): void;
+  /** Describes that other element, if there was one. */
+  endGuard(): string | undefined;
   isChecked(): boolean;
   isFileInput(): boolean;
   /** Whether the element aimed at is a password field. */

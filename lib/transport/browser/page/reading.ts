@@ -61,7 +61,8 @@ export function reading(dom: Semantics, find: Finding) {
 
   /** Samples a grid of 3 by 3 over the part of `rect` that is in view. */
   function reach(element: Element, rect: Rect = rectOf(element)): Reach {
-    const { offsetLeft, offsetTop, width, height } = visualViewport!;
+    if (!visualViewport) throw new Error("the document is not shown");
+    const { offsetLeft, offsetTop, width, height } = visualViewport;
     const left = Math.max(rect.x, offsetLeft);
     const top = Math.max(rect.y, offsetTop);
     const across = Math.min(rect.x + rect.width, offsetLeft + width) - left;
