@@ -242,7 +242,9 @@ Deno.test("a generated plan deletes only what it made, under a fresh name, and l
       "/mounts/{id}": item("id"),
       "/days": { post: { requestBody: jsonOf({ day: { ...TEXT, format: "date" } }, ["day"]) } },
       "/days/{day}": item("day"),
-      "/notes.json": { post: { responses: { 201: { headers: { Location: { schema: TEXT } } } } } },
+      "/notes.json": {
+        post: { requestBody: jsonOf({ id: TEXT }), responses: { 201: { headers: { Location: { schema: TEXT } } } } },
+      },
       "/notes/{id}": item("id"),
       "/users/{name}.json": { ...item("name"), put: {} },
       "/logs": { post: created({ id: TEXT }) },
@@ -292,4 +294,42 @@ Deno.test("with --server nothing goes to the description's hosts, and each opera
   assert.deepEqual(server.calls, ["POST /token", "GET /v1/a", "GET /store/b", "GET /v2/c"]);
   assert.equal(new URLSearchParams(server.requests[0].body).get("scope"), "read");
   assert.equal(server.requests[2].headers.get("authorization"), null);
+});
+
+Deno.test("a generated request sends each value as it is given, and lists in their declared style", async () => {
+  const list = { type: "array", items: TEXT };
+  const parameters = [{ name: "any-of", in: "query", schema: list, style: "pipeDelimited", explode: false }];
+  const form = {
+    schema: { type: "object", properties: { "tag-names": list, n: TEXT } },
+    encoding: { "tag-names": { style: "spaceDelimited", explode: false } },
+  };
+  const responses = { 200: { description: "done" } };
+  const requestBody = jsonOf({ note: TEXT, owner: { type: ["string", "null"] }, extra: {}, unset: TEXT });
+  await using server = serve(() => ({}));
+  const steps = [
+    { node: "edit", values: { "any-of": { value: ["a", "b"] }, note: "", owner: { value: null }, extra: "hello" } },
+    { id: "some", node: "tag", values: { "tag-names": { value: ["a", "b"] } } },
+    { id: "none", node: "tag", values: { n: "1" } },
+  ];
+  using folder = new Folder({
+    "api.json": described({
+      "/edit": { patch: { operationId: "edit", parameters, requestBody, responses } },
+      "/tag": {
+        post: {
+          operationId: "tag",
+          requestBody: { content: { "application/x-www-form-urlencoded": form } },
+          responses,
+        },
+      },
+    }),
+  });
+  await generate(folder, server.url);
+  folder.write({ "mine.yaml": { execution: { steps } } });
+  await succeeds(folder, "run plan mine.yaml");
+  const [edit, some, none] = server.requests;
+  assert.deepEqual(edit.json, { note: "", owner: null, extra: "hello" });
+  assert.equal(edit.headers.get("content-type"), "application/json");
+  assert.equal(edit.url.searchParams.get("any-of"), "a|b");
+  assert.equal(some.body, "tag-names=a+b");
+  assert.equal(none.body, "n=1");
 });

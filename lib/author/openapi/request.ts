@@ -15,14 +15,20 @@ import { DELIMITERS } from "../../contract/openapi/styles.ts";
 import { acceptedBy } from "../../contract/resources/mod.ts";
 import { isObject, own } from "../../core/json.ts";
 import { commaItems, percentEncode } from "../../core/text.ts";
-import { joinPieces, jsonTemplate, type Piece } from "../draft/blocks.ts";
+import { joinPieces, type Piece } from "../draft/blocks.ts";
 import { freeName, type InputDraft } from "../draft/model.ts";
-import { type Declared, inputFor, isText } from "./typing.ts";
+import { type Declared, inputFor } from "./typing.ts";
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 function queryKey(name: string): string {
   return percentEncode(name).replace(/%5B|%5D/g, decodeURIComponent);
+}
+
+/** A placeholder for a list as one text, with its style's delimiter between the items. */
+function joined(input: string, style: string): string {
+  const list = input.includes("-") ? `inputs["${input}"]` : input;
+  return `{{${list}.join(${JSON.stringify(DELIMITERS.get(style) ?? ",")})}}`;
 }
 
 export class RequestDraft {
@@ -107,10 +113,13 @@ export class RequestDraft {
     }
     const piece = this.#add("query", name, parameter);
     const isJoined = facts.type === "array" && !explode && !parameter.mediaType;
-    if ((isJoined && style !== "form") || (facts.type === "object" && !parameter.mediaType)) {
+    if (facts.type === "object" && !parameter.mediaType) {
       this.warnings.push(`write the query parameter "${name}" by hand: its style, ${style}, has no template form`);
     }
-    const value = isJoined ? `{{#${piece.input}}}{{.}}{{/${piece.input}}}` : `{{${piece.input}}}`;
+    // A block leaves the commas between items as they are, where a joined text would have them escaped.
+    const commaList = `{{#${piece.input}}}{{.}}{{/${piece.input}}}`;
+    const list = style === "form" ? commaList : joined(piece.input, style);
+    const value = isJoined ? list : `{{${piece.input}}}`;
     return [{ ...piece, text: `${queryKey(name)}=${value}` }];
   }
 
@@ -158,7 +167,8 @@ export class RequestDraft {
     const kind = /^(\*|application)\/\*$/.test(media.type) ? "json" : bodyKind(media.type);
     const { properties, required } = acceptedBy(this.operation);
     const usual = kind === "json" ? "application/json" : "application/octet-stream";
-    headers.set("Content-Type", isRange ? usual : media.type.replaceAll("{", ""));
+    const type = isRange ? usual : media.type.replaceAll("{", "");
+    if (type !== "application/json") headers.set("Content-Type", type);
     if (kind === "other" || properties.size === 0) {
       const schema = media.schema.holding(kind === "json" ? media.schema.value ?? {} : { type: "string" });
       const whole = this.#add(
@@ -167,8 +177,9 @@ export class RequestDraft {
         { schema, required: this.operation.body?.required === true, example: media.example },
         "body",
       );
-      if (kind !== "json") this.warnings.push(`the input "${whole.input}" takes the whole ${media.type} body as text`);
-      const text = kind === "json" && isText(schema) ? `"{{${whole.input}}}"` : `{{${whole.input}}}`;
+      const text = `{{${whole.input}}}`;
+      if (kind === "json") return { json: text };
+      this.warnings.push(`the input "${whole.input}" takes the whole ${media.type} body as text`);
       return { body: joinPieces([{ ...whole, text }], "") };
     }
     if (factsOf(media.schema).variants.length > 0) {
@@ -178,22 +189,27 @@ export class RequestDraft {
     const neverAssume = this.operation.method === "PATCH";
     const fields = [...properties].map(([key, schema]) => {
       const declared = { schema, required: required.has(key), example: own(sample, key), neverAssume };
-      return { ...this.#add("body", key, declared), key, quoted: isText(schema), facts: factsOf(schema) };
+      return { ...this.#add("body", key, declared), key, facts: factsOf(schema) };
     });
-    if (kind === "json") return { body: jsonTemplate(fields) };
+    if (kind === "json") return { json: Object.fromEntries(fields.map(({ key, input }) => [key, `{{${input}}}`])) };
     headers.delete("Content-Type");
-    const entries = fields.map(({ key, input, facts }) => [
-      key.replaceAll("{{", "{"),
-      this.#formField(kind, input, facts, media.encoding.get(key)),
+    const entries = fields.map((field) => [
+      field.key.replaceAll("{{", "{"),
+      this.#formField(kind, field, field.facts, media.encoding.get(field.key)),
     ]);
     return { [kind]: Object.fromEntries(entries) };
   }
 
-  #formField(kind: "form" | "multipart", input: string, facts: SchemaFacts, encoding: Encoding = {}): unknown {
+  #formField(
+    kind: "form" | "multipart",
+    field: Omit<Piece, "text">,
+    facts: SchemaFacts,
+    encoding: Encoding = {},
+  ): unknown {
+    const { input } = field;
     const { styled } = encoding;
     const isJoined = facts.type === "array" && styled?.explode === false;
-    const delimiter = DELIMITERS.get(styled?.style ?? "") ?? ",";
-    const value = isJoined ? `{{${input}.join(${JSON.stringify(delimiter)})}}` : `{{${input}}}`;
+    const value = isJoined ? joinPieces([{ ...field, text: joined(input, styled.style) }], "") : `{{${input}}}`;
     if (kind === "form") return value;
     const contentType = commaItems(encoding.contentType).find((type) => !type.includes("*") && !type.includes("{"));
     const isFile = (facts.items ? factsOf(facts.items) : facts).format === "binary";

@@ -20,13 +20,6 @@ export function graphType(schema: SpecNode | undefined, isElement = false): stri
   return SCALARS.get(facts?.type ?? "") ?? (facts?.type === "object" ? "object" : "any");
 }
 
-/** Whether a value goes between quotes in JSON. One that may be of several types does when text is among them. */
-export function isText(schema: SpecNode): boolean {
-  const { type, variants } = factsOf(schema);
-  const types = variants.map((variant) => factsOf(variant).type);
-  return type ? type === "string" : types.includes("string") && !types.includes("object") && !types.includes("array");
-}
-
 function constraintsOf(facts: SchemaFacts): JsonObject | undefined {
   const { min, max } = inclusiveBounds(facts);
   const { minLength = 0, maxLength, pattern } = facts;

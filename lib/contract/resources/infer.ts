@@ -115,10 +115,11 @@ function originsOf(item: Item, create: Operation, links: Link[], readsLocation: 
   const linked = links.filter(({ target }) => pathShape(target.path) === pathShape(path));
   const origins = new Map<string, Origin>();
   for (const name of names) {
-    const origin = linked.map((link) => link.parameters.get(name)).find(Boolean) ?? inferOrigin(create, user, name);
     const isInLocation = readsLocation && givesLocation(create) && user.path.replace(/\/$/, "").endsWith(`/{${name}}`);
-    if (!origin && !isInLocation) return name;
-    origins.set(name, origin ?? { from: "location" });
+    const origin = linked.map((link) => link.parameters.get(name)).find(Boolean) ??
+      inferOrigin(create, user, name, isInLocation);
+    if (!origin) return name;
+    origins.set(name, origin);
   }
   return origins;
 }

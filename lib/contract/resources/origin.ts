@@ -80,13 +80,23 @@ function onlyOneEndingIn(name: string, returned: Map<string, SpecNode>): string 
   return found.length === 1 && name !== "id" ? found[0][0] : undefined;
 }
 
-/** Where `create` leaves the value of `parameter`, a parameter in the path of `user`. */
-export function inferOrigin(create: Operation, user: Operation, parameter: string): Origin | undefined {
+/**
+ * Where `create` leaves the value of `parameter`, a parameter in the path of `user`.
+ * `isInLocation` says that the `Location` header ends in it.
+ */
+export function inferOrigin(
+  create: Operation,
+  user: Operation,
+  parameter: string,
+  isInLocation = false,
+): Origin | undefined {
   const declared = user.parameters.find((one) => one.in === "path" && one.name === parameter);
   const wanted = factsOf(declared?.schema ?? user.node.get("schema"));
   const entity = returnedBy(create);
   const returned = entity?.facts.properties ?? new Map<string, SpecNode>();
-  const sent = acceptedBy(create).properties;
+  const { properties, required } = acceptedBy(create);
+  // A server may ignore an optional id and choose its own, so there the header is the surer source.
+  const sent = new Map([...properties].filter(([key]) => !isInLocation || required.has(key)));
   const inResponse = (path: string | string[] | undefined): Origin | undefined =>
     entity && path !== undefined ? { from: "body", path: entity.path.concat(path) } : undefined;
   const inRequest = (name?: string): Origin | undefined => name ? { from: "request", in: "body", name } : undefined;
@@ -96,7 +106,8 @@ export function inferOrigin(create: Operation, user: Operation, parameter: strin
     inRequest(findProperty(sent, [exact], wanted)) ??
     inResponse(findProperty(returned, names, wanted)) ??
     inRequest(findProperty(sent, names, wanted)) ??
-    inResponse(onlyOneEndingIn(exact, returned));
+    inResponse(onlyOneEndingIn(exact, returned)) ??
+    (isInLocation ? { from: "location" } : undefined);
 }
 
 /** Whether a create says that it answers with the address of what it made. */
