@@ -92,6 +92,7 @@ const VALIDATORS = [
     /^(?:(?:aat-project|graph|domain|env(?:\.local)?)|(?:plans|templates|workflows|layers)\/.*)\.yaml$/,
     async (desk) => (await validateProject(desk.project)).map(({ message, source }) => `${source?.file}: ${message}`),
   ],
+  [/^\w+\.yaml$/, each((path, desk) => refusals(desk, ["validate", "plan", path]))],
   // The page's `deno test` checks their types and runs them.
   [/^(?:deno\.json|\w+_test\.ts)$/, () => []],
 ];

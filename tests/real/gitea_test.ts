@@ -40,6 +40,23 @@ Deno.test("examples/gitea against a real Gitea", async (t) => {
     assert.deepEqual(await repositories(), []);
   });
 
+  await t.step("one file tests it as an admin, a user and a stranger, leaves nothing, and replays", async () => {
+    using alone = new Folder({ "access.yaml": Deno.readTextFileSync(`${ROOT}/examples/gitea-access.yaml`) });
+    const env = { GITEA_USER: gitea.user, GITEA_PASSWORD: gitea.password };
+    const { code, output } = await alone.aat(`run plan access.yaml --base-url ${gitea.url}/api/v1 --output runs`, {
+      env,
+    });
+    assert.equal(code, 0, output);
+    assert.match(output, /PASSED \(9\/9 steps/);
+    assert.ok(alone.read("access.yaml").trimEnd().split("\n").length <= 80);
+    const stored = alone.list("runs").map((name) => alone.read(name)).join();
+    for (const secret of [gitea.password, basic]) assert.equal(stored.includes(secret), false);
+    const users = await fetch(`${gitea.url}/api/v1/admin/users`, { headers: { authorization: `Basic ${basic}` } });
+    assert.deepEqual((await users.json()).map(({ login }) => login), [gitea.user]);
+    const replayed = await alone.aat("run replay latest --output runs");
+    assert.equal(replayed.code, 0, replayed.output);
+  });
+
   await t.step("a wrong password stops at the first step", async () => {
     const { code, result } = await run("issues", "not-the-password");
     assert.notEqual(code, 0);

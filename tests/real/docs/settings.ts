@@ -13,7 +13,7 @@ function itemApi({ terminal, stack }) {
   const store = itemStore();
   const api = { change: (text) => text };
   const server = stack.use(serve(async (request) => {
-    const answer = store(request);
+    const answer = request.path === "/healthz" ? { status: "starting" } : store(request);
     const response = answer instanceof Response ? answer : Response.json(answer);
     return response.body ? new Response(api.change(await response.text()), response) : response;
   }));
@@ -33,11 +33,7 @@ const CART = `<h1>Cart</h1><label>Coupon <input></label><p data-testid=total>Tot
 /** Each is called before its page is followed. It may give, for each text block, a way to get that output. */
 export const SETTINGS = {
   "README.md"(reader) {
-    const api = itemApi(reader);
-    return [() => {
-      api.change = (text) => text.toLowerCase();
-      return reader.terminal.type("cd ..; aat run plan smoke", 1);
-    }];
+    itemApi(reader);
   },
   "docs/triage.md"(reader) {
     const api = itemApi(reader);

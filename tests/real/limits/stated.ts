@@ -149,6 +149,27 @@ export const STATED = {
   },
   REDIRECTS: { "a loop": () => aatStep({ answer: () => reply(302, "", { Location: "/a" }) }) },
   REPEATS: { "a max above it": () => aatStep({ step: { repeat: { until: "false", max: most("REPEATS") + 1 } } }) },
+  EXPRESSION_STEPS: {
+    "a list that doubles": () => aatStep({ step: { check: `size([[1]]${".map(x, x + x)".repeat(40)}) > 0` } }),
+    "macros inside macros": () => aatStep({ step: { check: nested("[1, 2, 3, 4].all(x, ", "true", ")", 20) } }),
+  },
+  DATA_ROWS: {
+    "a CSV file": () =>
+      aatStep({
+        files: { "rows.csv": `n\n${"1\n".repeat(most("DATA_ROWS") + 1)}` },
+        command: "run plan p --data rows.csv",
+      }),
+  },
+  PARALLEL_ITEMS: {
+    "a list": () => aatStep({ step: { each: times(most("PARALLEL_ITEMS") + 1, (n) => n), parallel: true } }),
+  },
+  BATCH_RUNS: {
+    "a matrix": () =>
+      aatStep({
+        files: { "layers/a.yaml": { name: "a", inputs: {} } },
+        command: `run batch${" --layer-group a".repeat(40)}`,
+      }),
+  },
   REGEX_MS: {
     "an Arazzo criterion": () => arazzoCriterion("regex", RUNAWAY, () => reply(200, BAIT)),
     "JSONPath's match": () => arazzoCriterion("jsonpath", "$[?match(@, '(a+)+')]", `["${BAIT}"]`),
