@@ -3,6 +3,7 @@ import { collecting, Problem, problem, type Span } from "../../../core/diagnosti
 import { isNumber, type Json, type JsonObject, toDouble } from "../../../core/json.ts";
 import { isSensitiveName } from "../../../core/sensitive/names.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
+import { shorten } from "../../../core/text.ts";
 import type { ExpectFailure } from "../../../environment/format.ts";
 import { evaluate } from "../../../expr/evaluate.ts";
 import { judgeCondition, type Judgement } from "../../../expr/explain.ts";
@@ -28,7 +29,9 @@ function oneLine(source: string): string {
 
 /** Such as `body.total > 5 is false`, and beneath it `body.total was 3`. */
 export function explained(source: string, { passed, error, readings, details }: Judgement): string {
-  const verdict = error === undefined ? `${oneLine(source)} is ${passed}` : `${oneLine(source)}: ${error}`;
+  const verdict = error === undefined
+    ? `${oneLine(source)} is ${passed}`
+    : `${shorten(oneLine(source), 200)}: ${error}`;
   return [verdict, ...readings.map(({ part, value }) => `${oneLine(part)} was ${value}`), ...details].join("\n  ");
 }
 
