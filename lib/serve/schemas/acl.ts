@@ -16,7 +16,7 @@ import { texts } from "./parts.ts";
 
 const status = exactly("passed", "failed", "timed_out", "cancelled");
 const failure = object({ "code message": string });
-const output = object({ "summary warning?": string, "data?": anything, evidence: listOf(objectOf(anything)) });
+const output = object({ summary: string, "data?": anything, evidence: listOf(objectOf(anything)) });
 
 const scenario = object({
   "id name surface": string,

@@ -8,25 +8,42 @@ import { aim, click } from "./pointer.ts";
 import type { Locator } from "./page/protocol.ts";
 import type { Tab } from "./tab.ts";
 
+interface FileInput {
+  node: { objectId: string } | { backendNodeId: number };
+  takesSeveral: boolean;
+}
+
 /** The target is a file input, hidden or not, or whatever opens a file chooser when it is clicked. */
 export async function upload(tab: Tab, locator: Locator, paths: readonly string[]): Promise<void> {
   const missing = paths.find((path) => kindOf(path) === undefined);
   if (missing !== undefined) throw webProblem("upload_path_invalid", `cannot upload ${missing}: no such file`);
   const files = paths.map((path) => Deno.realPathSync(path));
   await aim(tab, locator, { forPointer: false, hiddenToo: true });
-  const input = await tab.frame.ask("isFileInput") ? await tab.frame.aimed() : await chooserOf(tab, locator);
-  await tab.send("DOM.setFileInputFiles", { files, ...input });
+  const { node, takesSeveral } = await aimedInput(tab) ?? await inputOpenedBy(tab, locator);
+  // The browser would keep the first file and say nothing.
+  if (files.length > 1 && !takesSeveral) {
+    throw new Refused({ refused: "target_unsupported", reason: "takes only one file", locator });
+  }
+  await tab.send("DOM.setFileInputFiles", { files, ...node });
   await tab.settle();
 }
 
-async function chooserOf(tab: Tab, locator: Locator): Promise<{ backendNodeId: number }> {
-  let backendNodeId: number | undefined;
-  const stop = tab.on<{ backendNodeId: number }>("Page.fileChooserOpened", (event) => ({ backendNodeId } = event));
+async function aimedInput(tab: Tab): Promise<FileInput | undefined> {
+  const input = await tab.frame.ask("fileInput");
+  return input && { ...input, node: await tab.frame.aimed() };
+}
+
+async function inputOpenedBy(tab: Tab, locator: Locator): Promise<FileInput> {
+  type Opened = { backendNodeId?: number; mode: "selectSingle" | "selectMultiple" };
+  let input: FileInput | undefined;
+  const stop = tab.on<Opened>("Page.fileChooserOpened", ({ backendNodeId, mode }) => {
+    if (backendNodeId) input = { node: { backendNodeId }, takesSeveral: mode === "selectMultiple" };
+  });
   try {
     await tab.send("Page.setInterceptFileChooserDialog", { enabled: true });
     await click(tab, locator);
-    const opened = await poll(tab.host.patience, () => backendNodeId);
-    if (opened) return { backendNodeId: opened };
+    const opened = await poll(tab.host.patience, () => input);
+    if (opened) return opened;
     throw new Refused({
       refused: "target_unsupported",
       reason: "is no file input, and opens no file chooser",

@@ -20,7 +20,7 @@ interface Sent {
   requestId: string;
   timestamp: number;
   wallTime: number;
-  request: { url: string; method: string; headers: Headers; postData?: string };
+  request: { url: string; method: string; headers: Headers; postData?: string; postDataEntries?: { bytes?: string }[] };
   redirectResponse?: Answer;
 }
 
@@ -36,12 +36,22 @@ function pairs(headers: Headers = {}): object[] {
   return Object.entries(headers).map(([name, value]) => ({ name, value: isSensitiveSetting(name) ? REDACTED : value }));
 }
 
+/** The protocol deprecates `postData`, and older browsers have only that. A part with no bytes is a file. */
+function bodyOf({ postData, postDataEntries }: Sent["request"]): string | undefined {
+  const parts = postDataEntries?.flatMap(({ bytes }) => bytes ?? []);
+  return parts?.map((bytes) => new TextDecoder().decode(Uint8Array.fromBase64(bytes))).join("") ?? postData;
+}
+
+function millisecondsOf(seconds: number): number {
+  return Math.max(0, Math.round(seconds * 1000));
+}
+
 function entryOf({ request, response, wallTime, timestamp, size = 0, errorText, ...times }: Exchange): object {
-  const { url, method, headers, postData: text } = request;
+  const { url, method, headers } = request;
+  const text = bodyOf(request);
   const { answeredAt = times.endedAt ?? timestamp, endedAt = answeredAt } = times;
-  const [wait, receive] = [answeredAt - timestamp, endedAt - answeredAt].map((time) =>
-    Math.max(0, Math.round(time * 1000))
-  );
+  const wait = millisecondsOf(answeredAt - timestamp);
+  const receive = millisecondsOf(endedAt - answeredAt);
   const common = { httpVersion: response?.protocol?.toUpperCase() ?? "", cookies: [], headersSize: -1, bodySize: -1 };
   const queryString = [...URL.parse(url)?.searchParams ?? []].map(([name, value]) => ({ name, value }));
   const postData = text === undefined ? undefined : { mimeType: headerValue(headers, "content-type") ?? "", text };
@@ -65,7 +75,7 @@ function entryOf({ request, response, wallTime, timestamp, size = 0, errorText, 
 
 /** Gives a function that stops the recording and gives the document. */
 export function recordHar(connection: Connection): () => object {
-  const all = [] as Exchange[];
+  const all: Exchange[] = [];
   const open = new Map<string, Exchange>();
   type Later = Pick<Exchange, "requestId" | "timestamp" | "response" | "errorText"> & { dataLength: number };
   const update = (method: string, change: (event: Later, exchange: Exchange) => Partial<Exchange>): () => void =>

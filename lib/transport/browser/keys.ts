@@ -14,6 +14,8 @@ export interface Key {
   code: string;
   windowsVirtualKeyCode: number;
   text?: string;
+  /** 1 for the left one of two keys. */
+  location?: number;
 }
 
 const NAMED: Record<string, number> = {
@@ -53,8 +55,11 @@ export const KEY_NAMES: string[] = [...Object.keys(NAMED), "Space"];
 export function keyOf(written: string, shifted: boolean = false): Key | undefined {
   const name = own(ALIASES, written.toLowerCase()) ?? written;
   if (own(NAMED, name)) {
-    const code = MODIFIERS.includes(name.toLowerCase() as Modifier) ? `${name}Left` : name;
-    return { key: name, code, windowsVirtualKeyCode: NAMED[name], text: name === "Enter" ? "\r" : undefined };
+    const key = { key: name, code: name, windowsVirtualKeyCode: NAMED[name] };
+    if (MODIFIERS.some((modifier) => modifier === name.toLowerCase())) {
+      return { ...key, code: `${name}Left`, location: 1 };
+    }
+    return name === "Enter" ? { ...key, text: "\r" } : key;
   }
   if ([...name].length !== 1) return undefined;
   const [characters, code, number] = PRINTED.find(([characters]) => characters.includes(name)) ?? [name, "", 0];

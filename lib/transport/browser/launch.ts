@@ -8,12 +8,13 @@ import type { Owned } from "../process/owned.ts";
 import { startPiped } from "../process/piped.ts";
 import { Connection } from "./connection.ts";
 import { webProblem } from "./failure.ts";
+import { flagsToKeepTo } from "./hosts.ts";
 
 export interface LaunchOptions {
   executable?: string;
   headed?: boolean;
   syntheticMicrophone?: boolean;
-  /** When set, no other host resolves, which also stops what interception cannot see, such as WebSockets. */
+  /** When set, the browser reaches no other host. */
   hosts?: readonly string[];
   cleanupTimeoutMs: number;
 }
@@ -84,9 +85,6 @@ const FLAGS = [
 ];
 
 function flagsFor({ headed, syntheticMicrophone, hosts }: LaunchOptions, profile: string): string[] {
-  const proxies = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
-    .flatMap((name) => Deno.env.get(name) ?? []).flatMap((url) => URL.parse(url)?.hostname || []);
-  const excluded = [...hosts ?? [], ...proxies].map((host) => `, EXCLUDE ${host.replace(/^\[|\]$/g, "")}`).join("");
   return [
     ...FLAGS,
     `user-data-dir=${profile}`,
@@ -94,7 +92,7 @@ function flagsFor({ headed, syntheticMicrophone, hosts }: LaunchOptions, profile
     ...syntheticMicrophone
       ? ["use-fake-device-for-media-stream", "use-fake-ui-for-media-stream"]
       : ["deny-permission-prompts"],
-    ...hosts ? [`host-resolver-rules=MAP * ~NOTFOUND${excluded}`] : [],
+    ...hosts ? flagsToKeepTo(hosts) : [],
     // Chromium refuses to run its sandbox as root.
     ...Deno.uid() === 0 || Deno.env.get("AAT_BROWSER_NO_SANDBOX") ? ["no-sandbox"] : [],
   ].map((flag) => `--${flag}`);

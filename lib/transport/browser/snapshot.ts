@@ -34,11 +34,11 @@ export async function snapshot(tab: Tab, interactive: boolean): Promise<Snapshot
   const url = await tab.main.ask("url");
   const { nodes } = await tab.send<{ nodes: AxNode[] }>("Accessibility.getFullAXTree", { frameId: frame.id });
   const byId = new Map(nodes.map((node) => [node.nodeId, node]));
-  const lines = [] as string[];
-  const refs = {} as Snapshot["refs"];
+  const lines: string[] = [];
+  const refs: Snapshot["refs"] = {};
   const held = new Map<string, number>();
   const stack = [{ node: nodes[0], depth: 0, said: "" }];
-  for (let top; (top = stack.pop());) {
+  for (let top = stack.pop(); top; top = stack.pop()) {
     let { node, depth, said } = top;
     const role = node.role?.value ?? "none";
     const name = (node.name?.value ?? "").trim();

@@ -100,7 +100,7 @@ Deno.test("the browser reaches only the session's origins", async () => {
   await agent("start", server.url, ...START);
   const denied = await agent("act", `--action-json={"type":"navigate","url":"${other.url}"}`);
   assert.equal(denied.code, 2);
-  assert.equal(/not among this session's origins/.test(denied.stderr), true);
+  assert.match(denied.stderr, /not among this session's origins/);
   await agent("click", "a");
   const { code, json } = await agent("observe");
   assert.equal(code, 1);
@@ -111,6 +111,39 @@ Deno.test("the browser reaches only the session's origins", async () => {
   await wider("start", server.url, ...START, "--allow-domain=127.0.0.1");
   await wider("click", "a");
   assert.deepEqual(other.calls, ["GET /pixel"]);
+});
+
+Deno.test("an upload of several files to an input that takes one fails", async () => {
+  await using server = site({ "/": "<input type=file>" });
+  using bench = new Bench({ "a.txt": "a", "b.txt": "b" });
+  await using agent = agentIn(bench);
+  await agent("start", server.url, ...START);
+  const action = { type: "upload", target: { type: "css", selector: "input" }, paths: ["a.txt", "b.txt"] };
+  const { json } = await agent("act", `--action-json=${JSON.stringify(action)}`);
+  assert.match(json.error.message, /takes only one file/);
+});
+
+Deno.test("through a proxy too, a page opens WebSockets only to the allowed hosts", async () => {
+  using proxy = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const asked = [];
+  (async () => {
+    for await (const connection of proxy) {
+      const bytes = new Uint8Array(100);
+      await connection.read(bytes).catch(() => {});
+      asked.push(new TextDecoder().decode(bytes).split(" ")[1]);
+      connection.close();
+    }
+  })();
+  await using server = site({
+    "/": '<script>new WebSocket("ws://denied.test/").onclose = () => new WebSocket("ws://a.allowed.test/")</script>',
+  });
+  using bench = new Bench();
+  const url = `http://127.0.0.1:${proxy.addr.port}`;
+  Object.assign(bench.env, { http_proxy: url, https_proxy: url, no_proxy: "127.0.0.1" });
+  await using agent = agentIn(bench);
+  await agent("start", server.url, ...START, "--allow-domain=*.allowed.test");
+  await until(() => asked.includes("a.allowed.test:80"), "the proxy is asked for the allowed host");
+  assert.ok(!asked.includes("denied.test:80"));
 });
 
 Deno.test("an idle session ends itself, and a start that fails leaves nothing", async () => {
@@ -183,5 +216,5 @@ Deno.test("dev leaves a server that it did not start, and explains one that does
   using broken = project(deadUrl(), "Deno.exit(9)");
   const { code, stderr } = await broken.aat("acl dev");
   assert.equal(code, 2, stderr);
-  assert.equal(/ended with code 9/.test(stderr), true, stderr);
+  assert.match(stderr, /ended with code 9/);
 });

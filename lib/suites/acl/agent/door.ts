@@ -105,7 +105,7 @@ export async function sendRequest(root: string, session: string, request: Reques
 /** Starts aat again, with `args`, to hold a new session. Gives that session's first reply. */
 export async function startHost(args: string[], options: StartOptions): Promise<Reply> {
   // The package.json of the app under test is none of ours.
-  const env = { DENO_NO_PACKAGE_JSON: "1" };
+  const env = { DENO_NO_PACKAGE_JSON: "1", DENO_NO_UPDATE_CHECK: "1" };
   const answer = await startInBackground(Deno.execPath(), { args, env }, async (input, output) => {
     await writeMessage(input, options);
     return await readMessage<Answer>(output);

@@ -139,7 +139,8 @@ export function acting(dom: Semantics, find: Finding, read: Reading) {
       aimed = read.focused() ?? document.documentElement;
       return aimed.matches(":read-write, iframe, frame");
     },
-    isFileInput: () => control().matches("input[type=file]"),
+    fileInput: () =>
+      control().matches("input[type=file]") ? { takesSeveral: control().matches("[multiple]") } : undefined,
     edit(text, replace) {
       const field = control() as HTMLInputElement;
       if (!isEditable(field) && read.STATES.readonly(field)) unfit("is read-only");

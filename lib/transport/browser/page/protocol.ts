@@ -72,7 +72,8 @@ export interface PageApi {
   /** Describes that other element, if there was one. */
   endGuard(): string | undefined;
   isChecked(): boolean;
-  isFileInput(): boolean;
+  /** Gives nothing unless the element aimed at is a file input. */
+  fileInput(): { takesSeveral: boolean } | undefined;
   /** Whether the element aimed at is a password field. */
   isPassword(): boolean;
   /** Aims at the focused element, and tells whether that takes text. */
