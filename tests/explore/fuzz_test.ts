@@ -72,6 +72,22 @@ Deno.test("cases have stable ids, are sent as they are, and leave nothing behind
   assert.equal(server.puts().filter(({ path }) => path.startsWith("/items/i1?")).length, 1);
 });
 
+Deno.test("under json, a case's value keeps its type, and may be empty", async () => {
+  await using server = api();
+  using project = new Project(server, { nodes: NODES });
+  const step = { id: "put", request: { method: "PUT", path: "/items/1", json: { quantity: 2, note: "hi" } } };
+  project.write({ "p.yaml": { execution: { steps: [step] } } });
+  const cases = "quantity.zero,quantity.wrong-type,quantity.missing,note.empty,note.null";
+  await project.expect(0, `run plan p.yaml --fuzz put --fuzz-case ${cases} --fuzz-shrink 0`);
+  assert.deepEqual(server.puts().slice(1).map(({ body }) => body).sort(), [
+    '{"note":"hi"}',
+    '{"quantity":"not-a-number","note":"hi"}',
+    '{"quantity":0,"note":"hi"}',
+    '{"quantity":2,"note":""}',
+    '{"quantity":2,"note":null}',
+  ]);
+});
+
 Deno.test("scopes, modes, counts and stale setups", async () => {
   let staleOnce = true;
   await using server = api(({ json }) =>

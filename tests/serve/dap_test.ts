@@ -61,8 +61,10 @@ function lineOf(path, text, after = 0) {
 Deno.test("it steps into and out of an Arazzo sub-workflow in another file", async () => {
   await using shop = await openShop();
   await using debug = await attach();
-  const [spec, cart] = ["order", "cart"].map((name) => `${ROOT}/examples/arazzo/${name}.arazzo.yaml`);
-  const [here, there] = [spec, cart].map((path) => (text) => `${path.split("/").at(-1)}:${lineOf(path, text)}`);
+  const spec = `${ROOT}/examples/arazzo/order.arazzo.yaml`;
+  const cart = `${ROOT}/examples/arazzo/cart.arazzo.yaml`;
+  const here = (text) => `order.arazzo.yaml:${lineOf(spec, text)}`;
+  const there = (text) => `cart.arazzo.yaml:${lineOf(cart, text)}`;
   const servers = { "http://127.0.0.1:8765": shop.shopUrl, "http://127.0.0.1:8766": shop.paymentsUrl };
   await debug.client.launchRequest({ spec, inputs: { quantity: 2 }, servers, stopOnEntry: true, __sessionId: "x" });
   const outer = `buy ${here("stepId: sign-in")}`;
@@ -86,8 +88,9 @@ Deno.test("it steps into and out of an Arazzo sub-workflow in another file", asy
   assert.equal(await debug.go("stepOut"), `step | buy ${here("stepId: browse")}`);
   assert.match(await debug.variable("Steps", "sign-in", "token"), /^"[\w.-]+"$/);
 
-  const [action, output, criterion] = ["name: carrier-busy", "cartId: $response", "condition: $response.body.status"]
-    .map((text) => lineOf(spec, text));
+  const action = lineOf(spec, "name: carrier-busy");
+  const output = lineOf(spec, "cartId: $response");
+  const criterion = lineOf(spec, "condition: $response.body.status");
   const placed = await debug.breakAt(
     spec,
     { line: action + 1, hitCondition: "2" },

@@ -58,6 +58,9 @@ function declaredFacts(
   };
 }
 
+/** The parts of a template that send an empty text, where the others leave its field out. */
+const KEEPS_EMPTY = ["json", "graphql", "query"];
+
 /** Its value comes from elsewhere in the flow, so changing it would test the wiring rather than the operation. */
 function isWired(source: BoundSource | undefined): boolean {
   return Boolean(
@@ -83,16 +86,16 @@ export function subjectOf(
   const { domain } = context.project;
   const { node, node: { template } } = step;
   const hasValue = ({ name }: Input): boolean => name in step.values && !isEmpty(step.values[name]);
-  const [full, usual] = [node.inputs, node.inputs.filter(hasValue)].map((inputs) =>
-    markedRequest(context, node, inputs)
-  );
-  const [entries, usualEntries] = [full, usual].map((request) => (request ? entriesOf(request) : []));
+  const full = markedRequest(context, node, node.inputs);
+  const usual = markedRequest(context, node, node.inputs.filter(hasValue));
+  const entries = full ? entriesOf(full) : [];
+  const usualEntries = usual ? entriesOf(usual) : [];
   const isJson = full !== undefined && !isForm(full) && full.body?.isJson === true;
   const uses = textsOf(template).flatMap(({ key, text, isField }) =>
     inputUses(text.parts).map((use) => ({
       ...use,
       key,
-      vanishes: isField && solePlaceholder(text.parts) !== undefined,
+      vanishes: isField && !KEEPS_EMPTY.includes(key) && solePlaceholder(text.parts) !== undefined,
     }))
   );
   const spotsFor = (input: Input, among = entries) =>

@@ -128,7 +128,9 @@ export function variedRequest(
   const built = renderWithMarks(removed);
   let { request } = built;
   const scalars = varied.filter(({ value }) => !Array.isArray(value) && !isObject(value));
-  const mayBeJson = request.body && !isForm(request) && !/multipart/i.test(request.headers["Content-Type"] ?? "");
+  // Only a body that is written as text needs marks for these. Under `json`, a value keeps its own type.
+  const { body, message } = node.template.request;
+  const mayBeJson = (body ?? message) && !isForm(request);
   const marked = mayBeJson && scalars.length > 0 ? renderWithMarks(scalars).request.body : undefined;
   if (marked?.isJson) request = { ...request, body: marked };
   for (const one of marked?.isJson ? scalars : removed) request = withoutMark(request, node, one);

@@ -25,7 +25,9 @@ function isOpen(schema: SpecNode): boolean {
 
 /** Compared from the end, since the base URL may hold the start of either. */
 function samePath(written: string, declared: string): boolean {
-  const [ours, theirs] = [written, declared.split(/[?#]/)[0]].map((path) => path.split("/").filter(Boolean).reverse());
+  const fromTheEnd = (path: string) => path.split("/").filter(Boolean).reverse();
+  const ours = fromTheEnd(written);
+  const theirs = fromTheEnd(declared.split(/[?#]/)[0]);
   return ours.every((segment, index) =>
     index >= theirs.length || /\{/.test(segment + theirs[index]) ||
     percentDecode(segment) === theirs[index] ||
