@@ -280,6 +280,17 @@ Deno.test("a click goes to its target or fails, and never reaches what covers th
   assert.ok(!server.calls.includes("GET /veil"));
 });
 
+Deno.test("a wait for a URL ends when that page's document is ready", async () => {
+  await using server = site({
+    "/": "<script>setTimeout(() => location = '/slow', 300)</script>",
+    "/slow": "<p>Head</p><script src=/late.js></script><p id=rest>Rest</p>",
+    "/late.js": () => new Promise((answer) => setTimeout(() => answer(reply(200, "")), 800)),
+  });
+  using bench = new Bench();
+  const steps = `navigate { url = "${server.url}/" }\nwait { url = "/slow" }\nexpect { visible = css("#rest") }`;
+  await bench.passes(suite({ one: steps }));
+});
+
 Deno.test("the terminal shows the failing line, and a screenshot that can be opened", async () => {
   await using server = site({ "/": "<button>Pay</button><p>$41" });
   const steps =

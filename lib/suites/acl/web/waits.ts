@@ -26,6 +26,8 @@ function conditionText({ type, value }: Condition): string {
 
 export async function waitFor(condition: Condition, browser: Browser): Promise<Output> {
   if (await poll(browser.patience, () => isMet(condition, browser.tab))) {
+    // A page has its URL before it has its content.
+    if (condition.type === "url") await browser.tab.settle();
     return output(`waited for ${conditionText(condition)}`, { condition });
   }
   throw webProblem("command_failed", `waited ${browser.patience.timeoutMs} ms in vain for ${conditionText(condition)}`);
