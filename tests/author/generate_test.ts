@@ -156,7 +156,7 @@ Deno.test("enums, defaults, examples, styles, multipart, servers and security ar
   );
   const [{ url, headers, body }] = server.requests;
   assert.equal(url.pathname, "/v2/photos");
-  assert.deepEqual([...url.searchParams], [["sort", "new"], ["tags", "a b,c"], ["filter[min.size]", "2"]]);
+  assert.deepEqual([...url.searchParams], [["tags", "a b,c"], ["sort", "new"], ["filter[min.size]", "2"]]);
   assert.equal(headers.get("cookie"), "lang=fi");
   assert.equal(headers.get("x-key"), "k-123");
   const form = await new Response(body, { headers }).formData();

@@ -25,10 +25,10 @@ function queryKey(name: string): string {
   return percentEncode(name).replace(/%5B|%5D/g, decodeURIComponent);
 }
 
-/** A placeholder for a list as one text, with its style's delimiter between the items. */
-function joined(input: string, style: string): string {
-  const list = input.includes("-") ? `inputs["${input}"]` : input;
-  return `{{${list}.join(${JSON.stringify(DELIMITERS.get(style) ?? ",")})}}`;
+/** A list as one text, with its style's delimiter between the items. */
+function joined(piece: Omit<Piece, "text">, style: string): string {
+  const list = piece.input.includes("-") ? `inputs["${piece.input}"]` : piece.input;
+  return joinPieces([{ ...piece, text: `{{${list}.join(${JSON.stringify(DELIMITERS.get(style) ?? ",")})}}` }], "");
 }
 
 export class RequestDraft {
@@ -36,6 +36,8 @@ export class RequestDraft {
   readonly warnings: string[] = [];
   readonly template: Record<string, unknown>;
   #placed = new Map<string, InputDraft>();
+  /** The template's `query`. */
+  #pairs = new Map<string, string>();
 
   /** @param pathInputs Names to use for path parameters in place of their own. */
   constructor(private readonly operation: Operation, pathInputs: ReadonlyMap<string, { name: string }> = new Map()) {
@@ -55,6 +57,7 @@ export class RequestDraft {
     this.template = {
       method: operation.method,
       path,
+      query: this.#pairs.size ? Object.fromEntries(this.#pairs) : undefined,
       headers: headers.size ? Object.fromEntries(headers) : undefined,
       ...body,
     };
@@ -101,26 +104,31 @@ export class RequestDraft {
     );
   }
 
+  /** Puts a parameter under `query` if that can spell it. Otherwise gives the piece that goes in the path. */
   #query(parameter: Parameter): Piece[] {
-    const { name, style, explode, required } = parameter;
+    const { name, style, explode, required, mediaType } = parameter;
     const facts = factsOf(parameter.schema);
-    if (facts.properties.size > 0 && !parameter.mediaType && (style === "deepObject" || explode)) {
-      return [...facts.properties].map(([property, schema]) => {
+    if (facts.properties.size > 0 && !mediaType && (style === "deepObject" || explode)) {
+      for (const [property, schema] of facts.properties) {
         const spelled = style === "deepObject" ? `${name}[${property}]` : property;
-        const piece = this.#add("query", spelled, { schema, required: required && facts.required.has(property) });
-        return { ...piece, text: `${queryKey(spelled)}={{${piece.input}}}` };
-      });
+        const { input } = this.#add("query", spelled, { schema, required: required && facts.required.has(property) });
+        this.#pairs.set(spelled, `{{${input}}}`);
+      }
+      return [];
     }
+
     const piece = this.#add("query", name, parameter);
-    const isJoined = facts.type === "array" && !explode && !parameter.mediaType;
-    if (facts.type === "object" && !parameter.mediaType) {
+    const { input } = piece;
+    const inPath = (value: string): Piece[] => [{ ...piece, text: `${queryKey(name)}=${value}` }];
+    if (mediaType) return inPath(`{{${input}}}`);
+    const isJoined = facts.type === "array" && !explode;
+    // A block leaves the commas between items as they are, where `query` would escape them.
+    if (isJoined && style === "form") return inPath(`{{#${input}}}{{.}}{{/${input}}}`);
+    if (facts.type === "object" && !(style === "form" && explode)) {
       this.warnings.push(`write the query parameter "${name}" by hand: its style, ${style}, has no template form`);
     }
-    // A block leaves the commas between items as they are, where a joined text would have them escaped.
-    const commaList = `{{#${piece.input}}}{{.}}{{/${piece.input}}}`;
-    const list = style === "form" ? commaList : joined(piece.input, style);
-    const value = isJoined ? list : `{{${piece.input}}}`;
-    return [{ ...piece, text: `${queryKey(name)}=${value}` }];
+    this.#pairs.set(name, isJoined ? joined(piece, style) : `{{${input}}}`);
+    return [];
   }
 
   /** OpenAPI 3.2's `querystring`: a form whose fields are the query's pairs, or one value that is all of it. */
@@ -209,7 +217,7 @@ export class RequestDraft {
     const { input } = field;
     const { styled } = encoding;
     const isJoined = facts.type === "array" && styled?.explode === false;
-    const value = isJoined ? joinPieces([{ ...field, text: joined(input, styled.style) }], "") : `{{${input}}}`;
+    const value = isJoined ? joined(field, styled.style) : `{{${input}}}`;
     if (kind === "form") return value;
     const contentType = commaItems(encoding.contentType).find((type) => !type.includes("*") && !type.includes("{"));
     const isFile = (facts.items ? factsOf(facts.items) : facts).format === "binary";
