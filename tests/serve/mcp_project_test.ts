@@ -35,7 +35,7 @@ const CALLS = {
   list_value_pools: [{}, /SKU-1001/],
   explain_concept: [{ name: "sku" }, /addItem\.sku/],
   explain_field: [{ node: "addItem", field: "quantity" }, /min: 1/],
-  get_node_documentation: [{ node: "addItem" }, /\*\*Inputs\*\*.*\*\*Responses\*\*/s],
+  get_node_documentation: [{ node: "addItem" }, /\*\*Inputs:\*\*.*\*\*Responses\*\*/s],
   get_workflow_documentation: [{ goal: "addItem" }, /# createCart.*# addItem/s],
   generate_doc_stub: [{ node: "addItem" }, /## Pitfalls/],
   list_undocumented_nodes: [{}, /- addItem/],
