@@ -11,6 +11,7 @@ const FLAGS = {
   iteration: flag.integer("show one request of a repeated step, from 1", 1),
   request: flag.boolean("print the request body"),
   response: flag.boolean("print the response body"),
+  messages: flag.boolean("print the messages that it sent or read on a stream"),
   inputs: flag.boolean("print the inputs"),
   outputs: flag.boolean("print the outputs"),
   resolutions: flag.boolean("print where each input came from"),

@@ -1,4 +1,5 @@
 /** The API under test as one command sees it: the chosen environment with its overlays and overrides. */
+import { asHttpUrl } from "../request/url.ts";
 import { type Diagnostic, error, warning } from "../core/diagnostic.ts";
 import { parseDuration } from "../core/duration.ts";
 import type { JsonObject } from "../core/json.ts";
@@ -84,7 +85,7 @@ export class Target {
   /** Whether the environment sends some node's requests to this URL's origin. Its credentials go to no other. */
   serves(url: string): boolean {
     const baseUrls = [this.environment.apiBaseUrl, ...this.overrides.map(({ baseUrl }) => baseUrl)];
-    return baseUrls.some((baseUrl) => baseUrl && URL.parse(baseUrl)?.origin === URL.parse(url)?.origin);
+    return baseUrls.some((baseUrl) => baseUrl && URL.parse(baseUrl)?.origin === URL.parse(asHttpUrl(url))?.origin);
   }
 
   registerSecrets(secrets: Secrets): void {

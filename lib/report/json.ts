@@ -34,6 +34,7 @@ function stepJson(step: StepRecord): object {
     retries: step.retryCount ?? 0,
     retried_on: step.retriedOn,
     requests: step.iterations?.length,
+    messages: step.messages?.length,
     repeat_stop: step.repeatStop,
     assertions_passed: checks.length - failed.length,
     assertions_failed: failed.length,
@@ -55,6 +56,7 @@ function withoutBodies(step: StepRecord): StepRecord {
     ...rest,
     response: step.response && { ...step.response, headers: {}, body: undefined },
     iterations: step.iterations?.map(({ durationMs }) => ({ durationMs })),
+    messages: step.messages?.map(({ direction }) => ({ direction, type: "" })),
   };
 }
 

@@ -4,7 +4,7 @@ import type { Json } from "../core/json.ts";
 import { percentEncode } from "../core/text.ts";
 import { FormWriter } from "./form.ts";
 
-const UNFINISHED_HOST = /^https?:\/\/[^/?#]*$/i;
+const UNFINISHED_HOST = /^(?:http|ws)s?:\/\/[^/?#]*$/i;
 
 function unsendable(message: string): Problem {
   return problem("unsendable", message);
@@ -113,6 +113,15 @@ export class AddressWriter extends UrlWriter {
   #checkHost(): void {
     if (this.#needsAtSign) throw unsendable("a value in the host may hold only a name and a port");
   }
+}
+
+export function isWebSocketUrl(url: string): boolean {
+  return /^\s*wss?:\/\//i.test(url);
+}
+
+/** A WebSocket's URL as that of its handshake, with which it shares an origin. Any other URL stays as it is. */
+export function asHttpUrl(url: string): string {
+  return url.replace(/^ws(?=s?:\/\/)/i, "http");
 }
 
 /** Appends a path and query to a base URL, byte for byte. A query of the base URL's own is kept, and comes last. */

@@ -10,8 +10,9 @@ import type { Check, ContractVerdict, PayloadVerdict, StepRecord } from "./recor
 /** Whether a check fails only for want of a hidden value, and passed in the recorded step. */
 export function failsOnHiddenValue(check: Check, recorded: StepRecord): boolean {
   const { type, path, expr, expected, actual, message } = check;
+  // An expression that spells out a secret is hidden in part too.
   const passedThen = recorded.validation?.results.some((earlier) =>
-    earlier.passed && earlier.type === type && earlier.path === path && earlier.expr === expr
+    earlier.passed && earlier.type === type && earlier.path === path && fitsLine(earlier.expr ?? "", expr ?? "")
   );
   if (!passedThen) return false;
   if (expected === undefined || actual === undefined) return message.includes(REDACTED);

@@ -3,9 +3,13 @@ import type { Json, JsonObject } from "../core/json.ts";
 import type { Place } from "../core/place.ts";
 import type { Request, Response } from "../transport/message.ts";
 import type { StatusPattern } from "../transport/status.ts";
+import type { StreamEnd, StreamMessage } from "../transport/stream/stream.ts";
 
-/** `workflow` is a step that only holds others, which name it as their `parent`. */
-export type StepKind = "http" | "grpc" | "workflow" | "browser" | "terminal";
+/**
+ * `workflow` is a step that only holds others, which name it as their `parent`. `stream` is one that sends or reads
+ * the messages of a stream that an `http` or `grpc` step opened.
+ */
+export type StepKind = "http" | "grpc" | "stream" | "workflow" | "browser" | "terminal";
 export type StepPhase = "setup" | "main" | "verification" | "cleanup";
 
 /** What is known of a step before it runs. */
@@ -50,6 +54,10 @@ export interface Iteration extends Attempt {
   inputs?: JsonObject;
   outputs?: JsonObject;
   untilMet?: boolean;
+}
+
+export interface MessageRecord extends StreamMessage {
+  direction: "sent" | "received";
 }
 
 export interface Check {
@@ -192,6 +200,14 @@ export interface StepRecord extends StepOpening, Exchange {
   errorClassification?: { category: string; detail: string; action: string; retryAttempt: number };
   iterations?: Iteration[];
   repeatStop?: "until" | "exhausted" | "loop" | "max" | "timeout" | "error";
+  /** For a `stream` step: the id of the step that opened the stream. */
+  via?: string;
+  /** What it sent or read, in order. */
+  messages?: MessageRecord[];
+  /** How the stream ended, if the step read that far. */
+  streamEnd?: StreamEnd;
+  /** The time ran out while it waited for a message. */
+  timedOut?: boolean;
   outputs?: JsonObject;
   displayOutputs?: { label: string; name: string; value: Json }[];
   transformScript?: string;

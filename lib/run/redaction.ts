@@ -6,6 +6,7 @@ import { describesSecret, holdsSecrets, isReference, isSecretField, isSecretNumb
 import { fromByteString, toByteString } from "../core/text.ts";
 import { Body } from "../transport/body.ts";
 import type { Request, Response } from "../transport/message.ts";
+import { contentOf, type StreamMessage } from "../transport/stream/stream.ts";
 
 /**
  * Whose keys an object has.
@@ -20,13 +21,13 @@ type Keys = "record" | "plan" | "headers" | "data" | "secret";
 const CONTENTS = new Map<string, Keys>([
   ...["headers", "trailers"].map((key) => [key, "headers"] as const),
   ...["plan", "instantiatedPlan"].map((key) => [key, "plan"] as const),
-  ...["inputs", "outputs", "values", "vars", "value", "rawValue", "finalValue", "tried", "expected", "actual"]
+  ...["inputs", "outputs", "values", "send", "vars", "value", "rawValue", "finalValue", "tried", "expected", "actual"]
     .map((key) => [key, "data"] as const),
 ]);
 
 /** Keys of ours that hold names, never data. A password such as `demo` must not rename a step. */
 const NAME_KEYS = new Set(
-  ("type kind phase stepId node parent cleanupFor runId planName language outcome method inputName source " +
+  ("type kind phase stepId node parent cleanupFor via runId planName language outcome method inputName source " +
     "fromStep fromOutput environment file version startTime timestamp").split(" "),
 );
 
@@ -86,8 +87,14 @@ export class Redactor {
       : [message.headers.Location ?? "", ...message.redirects?.map(({ to }) => to) ?? []];
     for (const url of urls) secrets.addUrl(url);
     if (!this.byName) return;
-    const inBody = message.body ? this.#fieldsOf(message.body, isRequest ? 0 : message.status) : [];
-    for (const { value } of [...urls.flatMap(findSecretFields), ...inBody]) secrets.suspect(value);
+    for (const { value } of urls.flatMap(findSecretFields)) secrets.suspect(value);
+    if (message.body) this.learnBody(message.body, isRequest ? 0 : message.status);
+  }
+
+  /** Registers the secrets in a body, or in a message of a stream. `status` is that of the response, if it is one's. */
+  learnBody(body: Body, status: number = 0): void {
+    if (!this.byName) return;
+    for (const { value } of this.#fieldsOf(body, status)) this.secrets.suspect(value);
   }
 
   text(text: string): string {
@@ -172,12 +179,27 @@ export class Redactor {
   #walkMember(object: Record<string, unknown>, key: string, keys: Keys): unknown {
     const item = object[key];
     if (item instanceof Body) return this.body(item, typeof object.status === "number" ? object.status : 0);
+    if (keys === "record" && key === "messages" && "via" in object) return this.#messages(item as StreamMessage[]);
     if (keys !== "record" && keys !== "plan") return this.#walk(item, key, keys);
     const contents = CONTENTS.get(key);
     if (contents !== "data") return this.#walk(item, key, keys);
     // A resolution, a check and a displayed output keep a value apart from its name.
     const name = object.inputName ?? object.name ?? object.path ?? object.input;
     return this.#walk(item, typeof name === "string" ? name : "", "data");
+  }
+
+  /** The content of a message is hidden as a body is, so JSON stays JSON and bytes are searched too. */
+  #messages(messages: StreamMessage[]): StreamMessage[] {
+    const hidden = messages.map((message) => {
+      const content = contentOf(message);
+      const body = this.body(content);
+      const type = this.text(message.type);
+      const id = message.id && this.text(message.id);
+      if (body === content && type === message.type && id === message.id) return message;
+      const shown = message.base64 === undefined ? { text: body.text } : { base64: body.bytes.toBase64() };
+      return { ...message, type, id, ...shown };
+    });
+    return hidden.some((message, index) => message !== messages[index]) ? hidden : messages;
   }
 
   /** A secret may be a key, as in a table of tokens. A short one is not looked for there: it would rename fields. */

@@ -4,6 +4,7 @@ import { counted } from "../core/text.ts";
 import { Replayer } from "../transport/replay.ts";
 import type { StoredRun } from "./archive/read.ts";
 import { exchangesOf, type StepRecord } from "./record.ts";
+import { recordedStream, sentRecordings } from "./recorded_stream.ts";
 import { Run, type RunOptions } from "./run.ts";
 
 /** `newRun` makes the run from the options. It fails if any request is not the recorded one. */
@@ -21,7 +22,7 @@ export function replayOf(
   const replayer: Replayer = new Replayer(
     (id) => {
       const step = recordedStep(id);
-      return step ? exchangesOf(step) : [];
+      return step ? [...exchangesOf(step), ...sentRecordings(step)] : [];
     },
     (request) => run.redactor.record(request),
   );
@@ -30,6 +31,7 @@ export function replayOf(
     clock: instantClock(Date.parse(stored.metadata.timestamp)),
     send: replayer.send,
     recordedStep,
+    recordedStream: (stepId) => recordedStream(stored, stepId, replayer.send),
     review(verdict) {
       if (verdict.outcome === "aborted") return verdict;
       replayer.finish(heads.keys());

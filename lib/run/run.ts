@@ -10,6 +10,7 @@ import { Secrets } from "../core/secrets.ts";
 import { VERSION } from "../core/version.ts";
 import type { Request, Response, Send } from "../transport/message.ts";
 import { send } from "../transport/send.ts";
+import type { Stream } from "../transport/stream/stream.ts";
 import { ArchiveWriter } from "./archive/write.ts";
 import type { Listener, RunEvent } from "./events.ts";
 import { newId } from "./id.ts";
@@ -43,6 +44,8 @@ export interface RunOptions {
   send?: Send;
   /** For a replay: a step as it was recorded. */
   recordedStep?(stepId: string): StepRecord | undefined;
+  /** For a replay: stands in for the stream that a step opened. */
+  recordedStream?(stepId: string): Stream;
   /** Has the last word on the verdict, once cleanup is done. */
   review?(verdict: Verdict): Verdict;
 }
@@ -76,6 +79,7 @@ export class Run {
   readonly debugger?: Debugger;
   readonly send: Send;
   readonly recordedStep: RunOptions["recordedStep"];
+  readonly recordedStream: RunOptions["recordedStream"];
   /** Aborts on an interrupt. Cleanup goes by {@link cleanupSignal} instead. */
   readonly signal: AbortSignal;
   #cleanupTime?: LaggingSignal;
@@ -102,6 +106,7 @@ export class Run {
     this.debugger = options.debugger;
     this.send = options.send ?? send;
     this.recordedStep = options.recordedStep;
+    this.recordedStream = options.recordedStream;
     this.journals = options.journals ?? (options.archives ? journalFolder(options.archives) : undefined);
     this.#review = options.review;
     this.allowLeftovers = options.allowLeftovers ?? false;

@@ -7,9 +7,10 @@ import { REDACTED } from "../core/secrets.ts";
 import { isSecretField } from "../core/sensitive/names.ts";
 import { mergeHeaders, type Request, type Response, type SendOptions } from "../transport/message.ts";
 import { droppedWrite } from "../transport/redirect.ts";
+import { contentOf, type StreamMessage } from "../transport/stream/stream.ts";
 import type { RunContext } from "./context.ts";
 import { failsOnHiddenValue, withoutHiddenViolations } from "./hidden.ts";
-import type { Attempt, Check, ContractVerdict, Iteration, StepOpening, StepRecord } from "./record.ts";
+import type { Attempt, Check, ContractVerdict, Iteration, MessageRecord, StepOpening, StepRecord } from "./record.ts";
 
 /** How long a request that creates something may go on after an interrupt. Cut short, it could not be cleaned up. */
 const GRACE_MS = 2000;
@@ -61,6 +62,12 @@ export class Step {
     } finally {
       this.#exchangeMs = Math.round(performance.now() - started);
     }
+  }
+
+  /** Records a message of a stream, and registers the secrets in it. */
+  noteMessage(direction: MessageRecord["direction"], message: StreamMessage): void {
+    this.run.redactor.learnBody(contentOf(message));
+    (this.record.messages ??= []).push({ direction, ...message });
   }
 
   /** Rejects if the step's signal aborts first. */

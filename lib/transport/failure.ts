@@ -129,8 +129,13 @@ export function isSelfSignedRefusal(thrown: unknown): boolean {
   return causeText(thrown).includes("CaUsedAsEndEntity");
 }
 
-/** `proxy` is the URL of the one that the request went through. */
-export function describeFetchError(thrown: unknown, { url }: Request, proxy: string | undefined): Problem {
+/** `proxy` is the URL of the one that the request went through. `doing` leads the message. */
+export function describeFetchError(
+  thrown: unknown,
+  { url }: Request,
+  proxy: string | undefined,
+  doing: string = "executing HTTP request",
+): Problem {
   const text = causeText(thrown);
   const host = URL.parse(url)?.host ?? url;
   const peer = proxy ? `${host} (through the proxy ${URL.parse(proxy)?.host})` : host;
@@ -139,8 +144,8 @@ export function describeFetchError(thrown: unknown, { url }: Request, proxy: str
     if (!found) continue;
     const isAtProxy = proxy && ["connection-refused", "dns", "network"].includes(code);
     const culprit = isAtProxy ? `the proxy ${URL.parse(proxy)?.host}` : peer;
-    return transportProblem(code, `executing HTTP request: ${describe(culprit, found)}`, thrown);
+    return transportProblem(code, `${doing}: ${describe(culprit, found)}`, thrown);
   }
   const reason = text.split("\n")[0].replace(/^.*: /, "") || messageOf(thrown);
-  return transportProblem("network", `executing HTTP request: cannot reach ${peer}: ${reason}`, thrown);
+  return transportProblem("network", `${doing}: cannot reach ${peer}: ${reason}`, thrown);
 }

@@ -22,7 +22,21 @@ function abortersFor(signal: AbortSignal): Set<() => void> {
   return aborters;
 }
 
-export async function sendHttp(request: Request, context: SendContext): Promise<Response> {
+/** How the requests of an exchange reach the wire, and how its last answer is read. */
+export interface Wire<Answer extends WireResponse> {
+  transmit(request: Request, context: SendContext, signal: AbortSignal): Promise<Answer>;
+  read(answer: Answer, context: SendContext): Promise<Response>;
+}
+
+export function sendHttp(request: Request, context: SendContext): Promise<Response> {
+  return exchangeHttp(request, context, { transmit, read: readResponse });
+}
+
+export async function exchangeHttp<Answer extends WireResponse>(
+  request: Request,
+  context: SendContext,
+  wire: Wire<Answer>,
+): Promise<Response> {
   checkSendable(request);
   context.signal.throwIfAborted();
   const timeoutMs = context.timeoutMs ?? DEFAULT_TIMEOUT_MS;
@@ -31,10 +45,10 @@ export async function sendHttp(request: Request, context: SendContext): Promise<
   setAlarm(abort, timeoutMs);
   const aborters = abortersFor(context.signal).add(abort);
   const redirects: Redirect[] = [];
-  let answer: WireResponse | undefined;
+  let answer: Answer | undefined;
   try {
     while (true) {
-      answer = await transmit(request, context, controller.signal);
+      answer = await wire.transmit(request, context, controller.signal);
       context.cookies?.store(urlOf(request), answer.head.headers.getSetCookie().map(fromWire));
       const { status, headers, body } = answer.head;
       const location = isFollowed(request.method, status, context.redirects) && headers.get("location");
@@ -48,7 +62,7 @@ export async function sendHttp(request: Request, context: SendContext): Promise<
       // A client certificate is a credential too.
       if (to.origin !== url.origin) context = { ...context, tls: { caFile: context.tls?.caFile } };
     }
-    const response = await readResponse(answer, context);
+    const response = await wire.read(answer, context);
     if (redirects.length > 0) response.redirects = redirects;
     return response;
   } catch (thrown) {

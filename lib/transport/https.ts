@@ -17,11 +17,11 @@ export interface HttpsOptions {
   verify: boolean;
 }
 
-function responseOf(answer: IncomingMessage): Response {
+export function responseOf(answer: IncomingMessage): Response {
   const { statusCode: status = 0, rawHeaders } = answer;
   const headers = new Headers();
   for (let at = 0; at < rawHeaders.length; at += 2) headers.append(rawHeaders[at], rawHeaders[at + 1]);
-  if (![204, 205, 304].includes(status)) {
+  if (![101, 204, 205, 304].includes(status)) {
     return new Response(Readable.toWeb(answer) as ReadableStream, { status, headers });
   }
   answer.resume();

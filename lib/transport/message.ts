@@ -44,6 +44,8 @@ export interface Response {
   grpcCode?: string;
   grpcMessage?: string;
   grpcDetails?: Json[];
+  /** The response opened a stream of this kind. It then has no body. */
+  stream?: "sse" | "ndjson" | "websocket" | "grpc";
 }
 
 /** Absolute paths of PEM files. `serverName` and `insecureSkipVerify` apply to gRPC only. */

@@ -13,7 +13,7 @@ const SPELLINGS = new Map<string, string>();
 const MOST_SPELLINGS = 500;
 
 /** `fetch` lower-cases names; archives spell them `Content-Type`. */
-function headersOf(answer: globalThis.Response): HeaderMap {
+export function headersOf(answer: globalThis.Response): HeaderMap {
   const headers: HeaderMap = bareObject();
   answer.headers.forEach((value, lower) => {
     let name = SPELLINGS.get(lower);

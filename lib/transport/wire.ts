@@ -27,7 +27,7 @@ function readyBlob(bytes: Uint8Array<ArrayBuffer>): Blob {
   return Object.assign(new Blob([bytes]), { stream });
 }
 
-function wireHeaders(request: Request, { cookies: jar, secrets }: SendContext): [string, string][] {
+export function wireHeaders(request: Request, { cookies: jar, secrets }: SendContext): [string, string][] {
   const cookies = jar?.headerFor(urlOf(request), headerValue(request.headers, "Cookie"));
   const headers = Object.entries(request.headers)
     .filter(([name]) => !/^content-length$/i.test(name) && !(cookies && /^cookie$/i.test(name)));

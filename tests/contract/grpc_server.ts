@@ -82,12 +82,23 @@ const HANDLERS = {
   },
 };
 
+/** Answers, once the client has half-closed, with the sum of each message's `count`. */
+function upload(call) {
+  let count = 0;
+  call.on("data", (request) => count += Sample.decode(request).count);
+  call.on("end", () => {
+    call.write(Sample.encode({ count }).finish());
+    call.end();
+  });
+}
+
 export async function serveLab() {
   const server = new grpc.Server();
   for (const [name, handle] of Object.entries(HANDLERS)) {
     const handler = (call) => call.once("data", (request) => handle(call, request));
     server.register(`/${name}`, handler, (bytes) => Buffer.from(bytes), (bytes) => bytes, "bidi");
   }
+  server.register("/lab.v1.Lab/Upload", upload, (bytes) => Buffer.from(bytes), (bytes) => bytes, "bidi");
   const port = await new Promise((resolve, reject) =>
     server.bindAsync(
       "127.0.0.1:0",

@@ -253,7 +253,6 @@ Deno.test("validate checks gRPC messages and extract paths", async () => {
     /write "orderId" for "order_id"/,
     /parts\.size: that field is a list/,
     /did you mean "partName"/,
-    /Upload is client streaming/,
     /did you mean "lab.v1.Lab\/Echo"/,
   ];
   for (const pattern of expected) assert.match(output, pattern);

@@ -66,6 +66,7 @@ export function questionOn(found: FailedStep, metadata: RunMetadata): Question {
     expected_status: facts.expected,
     findings: evidenceOf(facts),
     ...exchange(facts.step),
+    last_messages: facts.step.messages?.slice(-5).map(({ direction, text }) => ({ direction, text: cut(text, 5) })),
     last_passing_run: facts.before && exchange(facts.before),
   };
   return { system: SYSTEM, messages: [{ role: "user", content: JSON.stringify(evidence, null, 1) }] };

@@ -131,7 +131,9 @@ export function draftFromGrpc(
   });
   const warnings: string[] = [];
   for (const { name, streams } of methods) {
-    if (streams === "client") warnings.push(`${name}: skipped, since it is client streaming`);
+    if (streams === "client") {
+      warnings.push(`${name}: skipped, since it is client streaming; write a connect step for it`);
+    }
     if (streams === "both") warnings.push(`${name}: it streams both ways, and aat sends it one message`);
   }
   if (!target) {

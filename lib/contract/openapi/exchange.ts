@@ -41,7 +41,7 @@ const BODILESS_STATUSES = [204, 205, 304];
 /** Checks status, headers and body. `undefined` means that there was no body to check, and no fault in the rest. */
 export async function checkResponse(
   operation: Operation,
-  { status, headers }: { status: number; headers: Readonly<Record<string, string>> },
+  { status, headers, stream }: { status: number; headers: Readonly<Record<string, string>>; stream?: string },
   body: Payload,
 ): Promise<MessageVerdict | undefined> {
   const declared = operation.responseFor(status);
@@ -52,7 +52,7 @@ export async function checkResponse(
     return verdictOf([{ path: "", rule: "status", message }]);
   }
   const inHeaders = await checkResponseHeaders(declared.headers, headers);
-  const hasBody = operation.method !== "HEAD" && !BODILESS_STATUSES.includes(status);
+  const hasBody = operation.method !== "HEAD" && !stream && !BODILESS_STATUSES.includes(status);
   const inBody = hasBody ? await checkResponseBody(declared, body) : undefined;
   return inBody || inHeaders.length > 0 ? verdictOf([...inHeaders, ...inBody ?? []]) : undefined;
 }

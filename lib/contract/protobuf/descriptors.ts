@@ -15,6 +15,10 @@ export interface RpcMethod {
   description?: string;
 }
 
+export function repliesWithStream({ streams }: RpcMethod): boolean {
+  return streams === "server" || streams === "both";
+}
+
 /** Methods by name, in the order declared. */
 export type RpcMethods = ReadonlyMap<string, RpcMethod>;
 

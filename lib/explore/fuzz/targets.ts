@@ -26,7 +26,7 @@ export interface FuzzTarget {
 
 /** What keeps a step from being fuzzed, if anything does. */
 function obstacleOf({ node, action, each, expectFailure, rawBody }: PlannedStep, target: Target): string | undefined {
-  if (action.kind !== "call") return "sends no request of its own";
+  if (action.kind !== "call" && action.kind !== "connect") return "sends no request of its own";
   if (each !== undefined) return "has each";
   return expectFailure || rawBody || target.route(node.name).expectFailure ? "has expectFailure or rawBody" : undefined;
 }

@@ -63,8 +63,23 @@ function hopsOf(request: Request, response: Response | undefined): { request: Re
   return [...hops, { request, response }];
 }
 
+/** Browsers' tools read the first of these. HAR itself has no place for the messages of a stream. */
+function messagesKey({ stream }: Response): string {
+  return stream === "websocket" ? "_webSocketMessages" : "_messages";
+}
+
+/** In the form that Chrome writes: `time` is in seconds, and the opcode is 1 for text and 2 for bytes. */
+function messagesOf({ messages = [], startTime }: StepRecord): object[] {
+  return messages.map(({ direction, text, base64 }) => ({
+    type: direction === "sent" ? "send" : "receive",
+    time: Date.parse(startTime) / 1000,
+    opcode: base64 === undefined ? 1 : 2,
+    data: text ?? base64,
+  }));
+}
+
 /** Only a step's start is recorded, so its requests are laid end to end from there. */
-function entriesOf(step: StepRecord, pageref: string): object[] {
+function entriesOf(step: StepRecord, pageref: string, onStream: readonly StepRecord[] = []): object[] {
   let elapsed = 0;
   return exchangesOf(step).flatMap((exchange) => {
     const total = exchange === step ? Math.max(0, step.durationMs - elapsed) : (exchange as Attempt).durationMs ?? 0;
@@ -80,6 +95,7 @@ function entriesOf(step: StepRecord, pageref: string): object[] {
         response: responseOf(response),
         cache: {},
         timings: { send: 0, wait: time, receive: 0 },
+        ...response?.stream && { [messagesKey(response)]: onStream.flatMap(messagesOf) },
         comment: [step.stepId, exchange.error].filter(Boolean).join(": "),
       };
     });
@@ -98,8 +114,10 @@ export default function har({ tests }: Subject): string {
       title: rowLabel(test),
       pageTimings: { onContentLoad: -1, onLoad: test.durationMs },
     });
+    const streamSteps = test.run.steps.filter(({ kind }) => kind === "stream").map((step) => step.load());
+    const byStream = Map.groupBy(streamSteps, ({ via }) => via);
     for (const step of test.run.steps) {
-      entries.push(...entriesOf(step.load(), id).map((entry) => JSON.stringify(entry)));
+      entries.push(...entriesOf(step.load(), id, byStream.get(step.stepId)).map((entry) => JSON.stringify(entry)));
     }
   }
   const head = JSON.stringify({ version: "1.2", creator: { name: "aat", version: VERSION }, pages }).slice(0, -1);

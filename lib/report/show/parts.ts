@@ -7,6 +7,7 @@ import { fromDollarPath, gjson } from "../../query/gjson/mod.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
 import type { StepRecord } from "../../run/record.ts";
 import { headerValue, type Request, type Response } from "../../transport/message.ts";
+import { messageValue } from "../../transport/stream/stream.ts";
 
 /** `name` is a step's id, or a node that ran once. */
 export function findStep({ steps }: StoredRun, name: string): StepRecord {
@@ -48,6 +49,7 @@ function bodyOf({ body, headers }: Partial<Request | Response> = {}): Json | und
 export const PARTS = {
   request: (step: StepRecord) => bodyOf(step.request),
   response: (step: StepRecord) => bodyOf(step.response),
+  messages: (step: StepRecord) => step.messages?.map((one) => ({ direction: one.direction, ...messageValue(one) })),
   inputs: (step: StepRecord) => step.inputs,
   outputs: (step: StepRecord) => step.outputs,
   resolutions: (step: StepRecord) =>

@@ -4,13 +4,16 @@ import type { JsonObject } from "../../core/json.ts";
 import { placeLabel } from "../../core/place.ts";
 import { counted, shorten, showValue } from "../../core/text.ts";
 import type { Attempt, Iteration, Resolution, StepRecord } from "../../run/record.ts";
+import { describeEnd } from "../../transport/stream/stream.ts";
 import { resultWord } from "../formats/explain.ts";
 import { snakeKeys } from "../json.ts";
 import { indented } from "../terminal/draw.ts";
+import { messageStart } from "../terminal/messages.ts";
 import { columns, type Painter } from "../terminal/screen.ts";
 import { statusLabel, stepDetails, stepLabel, stepNotes } from "../terminal/step.ts";
 
 const LONGEST_VALUE = 120;
+const MOST_MESSAGES = 50;
 
 export function stepJson(step: StepRecord): object {
   const { request, response } = step;
@@ -40,6 +43,10 @@ export function stepJson(step: StepRecord): object {
       snakeKeys({ url: one.request?.url, status: one.response?.status, untilMet: one.untilMet })
     ),
     repeatStop: step.repeatStop,
+    stream: response?.stream,
+    via: step.via,
+    messageCount: step.messages?.length,
+    streamEnd: step.streamEnd && snakeKeys(step.streamEnd),
     resolutions: step.resolutions,
     warnings: step.warnings,
     source: step.source,
@@ -52,7 +59,7 @@ function origin({ source, layer, fromStep, fromOutput, fromInput, expression, po
 }
 
 export function stepLines(step: StepRecord, painter: Painter): string[] {
-  const { request, response, resolutions = [] } = step;
+  const { request, response, resolutions = [], messages = [], streamEnd } = step;
   const section = (title: string, rows: string[][] = []): string[] =>
     rows.length > 0
       ? ["", `${title}:`, ...columns(rows.map((row) => row.map((cell) => painter.paint(cell))), "  ")]
@@ -73,6 +80,8 @@ export function stepLines(step: StepRecord, painter: Painter): string[] {
     ["request", request && `${request.protocol ? "" : `${request.method} `}${request.url}`],
     ["status", response && `${statusLabel(step)} ${response.grpcMessage ?? ""}`.trim()],
     ["bodies", request && `${size(request.body?.size)} sent, ${size(response?.body?.size)} received`],
+    ["opened", response?.stream && `a stream (${response.stream})`],
+    ["stream", step.via && `${step.via}${streamEnd ? `, which ${describeEnd(streamEnd)}` : ""}`],
     ["cleanup for", step.cleanupFor],
     ["written at", step.source && placeLabel(step.source)],
   ].flatMap(([name, value]) => (value ? [painter.paint(`${name}: ${value}`)] : []));
@@ -85,6 +94,10 @@ export function stepLines(step: StepRecord, painter: Painter): string[] {
     ...facts,
     ...details.length > 0 ? ["", ...indented(details, 2)] : [],
     ...section("inputs", inputs),
+    ...section(
+      messages.length > MOST_MESSAGES ? `messages (the last ${MOST_MESSAGES} of ${messages.length})` : "messages",
+      messages.slice(-MOST_MESSAGES).map((message) => [message.direction, messageStart(message)]),
+    ),
     ...section("outputs", values(step.outputs)),
     ...section(
       "assertions",

@@ -4,12 +4,14 @@ import { counted, shorten, showValue } from "../../core/text.ts";
 import { type StepOpening, type StepRecord, unmeantViolationsOf, violationsOf } from "../../run/record.ts";
 import type { Body } from "../../transport/body.ts";
 import { drawPlace } from "./draw.ts";
+import { messageStart, receivedNote } from "./messages.ts";
 import type { Painter, Style } from "./screen.ts";
 
 const BODY_START = 400;
 const LONGEST_MESSAGE = 600;
 const MOST_VIOLATIONS = 10;
 const MOST_CHECK_LINES = 30;
+const LAST_MESSAGES = 5;
 
 /** `addProduct (addItem)`, or the id alone when it already says the node. */
 export function stepLabel({ stepId, node }: Pick<StepOpening, "stepId" | "node">): string {
@@ -32,13 +34,14 @@ export function bodyStart(body: Body | undefined, length: number = BODY_START): 
 /** Most steps simply pass, and drawing them must cost next to nothing. */
 function isPlain(step: StepRecord): boolean {
   const { skipped, expectFailure, retryCount, iterations, response, oasValidation, knownIssue, fuzz } = step;
-  return step.passed &&
+  return step.passed && !step.messages &&
     !(skipped || expectFailure || retryCount || iterations || response?.redirects || oasValidation || knownIssue ||
       fuzz);
 }
 
-function failureWord({ error, validation }: StepRecord): string {
+function failureWord({ error, validation, timedOut }: StepRecord): string {
   if (error) return "ERROR";
+  if (timedOut) return "TIMED OUT";
   return validation?.passed === false ? "ASSERTIONS FAILED" : "FAILED";
 }
 
@@ -56,6 +59,8 @@ export function stepNotes(step: StepRecord, painter: Painter): string[] {
   if (step.expectFailure?.passed) note("refused as expected", "dim");
   if (step.retryCount) note(`retried ${step.retryCount}x: ${[...new Set(step.retriedOn)].join(", ")}`, "yellow");
   if (iterations.length > 1) note(`${iterations.length} requests`, "dim");
+  const received = receivedNote(step);
+  if (received) note(received, "dim");
   if (response?.redirects) note(`after ${counted(response.redirects.length, "redirect")}`, "dim");
   if (violations > 0) note(`OAS: ${violations} ${step.passed ? "warning(s)" : "violation(s)"}`, "yellow");
   for (const side of ["request", "response"] as const) {
@@ -74,13 +79,19 @@ export function stepLine(step: StepRecord, painter: Painter, labelWidth: number)
   return stepNotes(step, painter).reduce((line, note) => `${line}  ${note}`, `${label} ${status}  ${time}`);
 }
 
+/** Whether a step's `failure` says something that its failed checks do not. */
+function isUnexplained({ validation, responseBodyError }: StepRecord): boolean {
+  const failed = validation?.results.filter((check) => !check.passed) ?? [];
+  return responseBodyError !== undefined || failed.every(({ type }) => type === "until");
+}
+
 function failureLines(step: StepRecord, painter: Painter): string[] {
   const red = (text: string): string => painter.paint(shorten(text, LONGEST_MESSAGE), "red");
   const field = (name: string, text: string): string =>
     `${painter.paint(name.padEnd(9), "dim")} ${painter.paint(text)}`;
   const checks = step.validation?.results.filter((check) => !check.passed) ?? [];
-  const reason = step.error ?? (checks.length === 0 || step.responseBodyError ? step.failure : undefined);
-  const { request, response } = step;
+  const reason = step.error ?? (isUnexplained(step) ? step.failure : undefined);
+  const { request, response, messages = [] } = step;
   return [
     ...reason ? [red(reason)] : [],
     ...checks.flatMap(({ type, message, source }) => [
@@ -92,7 +103,11 @@ function failureLines(step: StepRecord, painter: Painter): string[] {
       ? [field("request:", `${request.protocol ? "" : `${request.method} `}${shorten(request.url, 400)}`)]
       : [],
     ...request?.body && response ? [field("sent:", bodyStart(request.body, BODY_START / 2))] : [],
-    ...response ? [field("response:", `${statusLabel(step)} ${bodyStart(response.body)}`)] : [],
+    ...response
+      ? [field("response:", `${statusLabel(step)} ${response.stream ? "(an open stream)" : bodyStart(response.body)}`)]
+      : [],
+    ...messages.length > LAST_MESSAGES ? [field("", `… after ${messages.length - LAST_MESSAGES} more`)] : [],
+    ...messages.slice(-LAST_MESSAGES).map((message) => field(`${message.direction}:`, messageStart(message))),
     ...step.evidence?.map(({ kind, path }) => field(`${kind}:`, path)) ?? [],
   ];
 }

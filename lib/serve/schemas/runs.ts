@@ -23,7 +23,7 @@ const oas = object({ mode: string, "validated_requests validated_responses viola
 
 const step = object({
   "name node grpc_status? skipped? error? repeat_stop? cleanup_for? when_error?": string,
-  "status duration_ms retries requests? assertions_passed assertions_failed": integer,
+  "status duration_ms retries requests? messages? assertions_passed assertions_failed": integer,
   passed: boolean,
   "retried_on? failed_assertions? warnings?": texts,
   "display_outputs?": listOf(object({ "label name": string, value: anything })),
@@ -106,11 +106,11 @@ const shownRun = object({
 });
 
 const shownStep = object({
-  "step_id node cleanup_for? method? url? grpc_status? error? failure? repeat_stop?": string,
+  "step_id node cleanup_for? method? url? grpc_status? error? failure? repeat_stop? stream? via?": string,
   "passed cleanup?": boolean,
-  "status? duration_ms retries? request_body_bytes? response_body_bytes?": integer,
+  "status? duration_ms retries? request_body_bytes? response_body_bytes? message_count?": integer,
   "retried_on? warnings?": texts,
-  "inputs? outputs? oas_validation?": values,
+  "inputs? outputs? oas_validation? stream_end?": values,
   "validation?": object({ passed: boolean, results: listOf(values) }),
   "redirects? resolutions?": listOf(values),
   "iterations?": listOf(object({ "url?": string, "status?": integer, "until_met?": boolean })),

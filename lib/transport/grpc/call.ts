@@ -1,135 +1,85 @@
-/** One gRPC call: JSON text in, JSON text out. */
-import { connectivityState, type StatusObject } from "@grpc/grpc-js";
-import { Buffer } from "node:buffer";
-import { decodeMessage, encodeMessage, type RpcMethod, statusDetails } from "../../contract/protobuf/mod.ts";
-import { messageOf, problem } from "../../core/diagnostic.ts";
-import type { Json } from "../../core/json.ts";
+/** One gRPC call from start to end: JSON text in, JSON text out. */
+import { encodeMessage, repliesWithStream, type RpcMethod } from "../../contract/protobuf/mod.ts";
 import { limit, overLimit } from "../../core/limits.ts";
-import type { TlsSettings } from "../message.ts";
-import { GRPC_STATUSES, type GrpcStatus } from "../status.ts";
-import { clientFor, discard } from "./channel.ts";
-import { callProblem, ownFailure } from "./failure.ts";
-import { fromMetadata, toMetadata } from "./metadata.ts";
+import { type CallEnd, type CallStart, decodeReply, startCall } from "./duplex.ts";
+import { callProblem } from "./failure.ts";
 
-export interface GrpcCall {
-  /** `grpc://host:port` or `grpcs://host[:port]`. */
-  target: string;
-  method: RpcMethod;
-  metadata?: Iterable<readonly [string, string]>;
+export interface GrpcCall extends CallStart {
   message: string;
-  tls?: TlsSettings;
-  timeoutMs: number;
   signal?: AbortSignal;
   /** Reading a stream stops, as a success, at `max` messages or after `timeoutMs`. */
   stream?: { max?: number; timeoutMs?: number };
 }
 
-export interface GrpcReply {
-  code: GrpcStatus;
-  message: string;
-  details: Json[];
+export interface GrpcReply extends CallEnd {
   headers: Record<string, string>;
-  trailers: Record<string, string>;
   /** The reply, `{"messages": […]}` for a stream, or `{code, message, details}` for a failure. */
   body: string;
 }
 
-interface Received {
-  frames: Uint8Array[];
-  headers: Record<string, string>;
-  /** Absent when we ended the call at one of its bounds. */
-  status?: StatusObject;
-  /** Our deadline had passed, or all but, when the status came. */
-  isLate?: boolean;
-}
+/** How a call counts that we ended at one of its bounds. */
+const STOPPED: CallEnd = { code: "OK", message: "", details: [], trailers: {} };
 
-/** A server rounds the deadline that it is told, so it may give up this much before we do. */
-const DEADLINE_SLACK_MS = 5;
-
-/** Every kind of call looks the same on the wire, so each is made as a stream that we half-close after one message. */
-function exchange(call: GrpcCall, client: ReturnType<typeof clientFor>, request: Uint8Array): Promise<Received> {
-  const { max, timeoutMs } = call.method.streams === "neither" ? {} : call.stream ?? {};
-  const same = (bytes: Buffer) => bytes;
-  const deadline = Date.now() + call.timeoutMs + (timeoutMs ?? 0);
-  const stream = client.makeBidiStreamRequest(`/${call.method.name}`, same, same, toMetadata(call.metadata ?? []), {
-    deadline,
-  });
-  const received: Received = { frames: [], headers: {} };
-  const { promise, resolve, reject } = Promise.withResolvers<Received>();
-  const abort = () => reject(call.signal?.reason);
-  // A bound on time is met only by a server that we reached.
-  const expire = () => client.getChannel().getConnectivityState(false) === connectivityState.READY && resolve(received);
-  const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs);
-  let bytes = 0;
-  call.signal?.addEventListener("abort", abort);
-  stream.on("metadata", (metadata) => {
-    received.headers = fromMetadata(metadata);
-  });
-  stream.on("data", (frame: Buffer) => {
-    if (received.frames.length === max) return;
-    if (received.frames.push(frame) === max) resolve({ ...received });
-    bytes += frame.length;
-    if (bytes > limit("BODY_BYTES")) {
-      reject(overLimit("BODY_BYTES", `the stream of ${call.method.name}`));
-    }
-    if (received.frames.length > limit("STREAM_MESSAGES")) reject(overLimit("STREAM_MESSAGES", call.method.name));
-  });
-  stream.on("error", () => {});
-  // Messages that came before the status may still be buffered.
-  stream.on("status", (status) => {
-    while (stream.read() !== null);
-    resolve({ ...received, status, isLate: Date.now() >= deadline - DEADLINE_SLACK_MS });
-  });
-  stream.end(Buffer.from(request));
-  return promise.finally(() => {
-    clearTimeout(timer);
-    call.signal?.removeEventListener("abort", abort);
-    stream.cancel();
-  });
-}
-
-function decodeAll({ response, name }: RpcMethod, frames: Uint8Array[]): Json[] {
-  try {
-    return frames.map((frame) => decodeMessage(response, frame));
-  } catch (cause) {
-    const message = `the reply of ${name} is not a ${response.fullName.slice(1)}: ${messageOf(cause)}`;
-    throw problem("bad-reply", message, {
-      cause,
-      kind: "runtime",
-      advice: "check that the descriptors match the server",
-    });
+export function replyOf(
+  method: RpcMethod,
+  headers: Record<string, string>,
+  frames: Uint8Array[],
+  end: CallEnd,
+): GrpcReply {
+  const { code, message, details } = end;
+  const messages = frames.map((frame) => decodeReply(method, frame));
+  const isStream = repliesWithStream(method);
+  if (code !== "OK") {
+    const body = JSON.stringify({ code, message, ...details.length > 0 && { details }, ...isStream && { messages } });
+    return { ...end, headers, body };
   }
+  if (!isStream && messages.length !== 1) {
+    throw callProblem("bad-response", `the server sent ${messages.length} messages in reply to a unary call`);
+  }
+  return { ...end, headers, body: JSON.stringify(isStream ? { messages } : messages[0]) };
 }
 
-/** Throws a `Problem` if the server gave no status, and the signal's reason when it aborts. Any status is a reply. */
+/**
+ * Sends one message and half-closes. Throws a `Problem` if the server gave no status, and the signal's reason when it
+ * aborts. Any status is a reply.
+ */
 export async function callGrpc(call: GrpcCall): Promise<GrpcReply> {
-  const { method } = call;
-  if (method.streams === "client") {
-    throw problem("client-streaming", `${method.name} is client streaming, which aat does not call`);
-  }
-  call.signal?.throwIfAborted();
+  const { method, signal } = call;
+  signal?.throwIfAborted();
   const request = encodeMessage(method.request, call.message);
-  const client = clientFor(call.target, call.tls);
-  const { frames, headers, status, isLate = false } = await exchange(call, client, request);
-  const failure = status && ownFailure(status, { target: call.target, timeoutMs: call.timeoutMs, isLate });
-  if (failure) {
-    if (["connection-refused", "connection-reset", "tls"].includes(failure.code)) discard(client);
-    throw failure;
+  const { max, timeoutMs } = repliesWithStream(method) ? call.stream ?? {} : {};
+  const ending = Promise.withResolvers<CallEnd>();
+  const frames: Uint8Array[] = [];
+  let headers: Record<string, string> = {};
+  let bytes = 0;
+  const duplex = startCall(call, Date.now() + call.timeoutMs + (timeoutMs ?? 0), {
+    onHeaders(received) {
+      headers = received;
+    },
+    onFrame(frame) {
+      if (frames.length === max) return;
+      frames.push(frame);
+      bytes += frame.length;
+      if (frames.length === max) ending.resolve(STOPPED);
+      if (bytes > limit("BODY_BYTES")) ending.reject(overLimit("BODY_BYTES", `the stream of ${method.name}`));
+      if (frames.length > limit("STREAM_MESSAGES")) ending.reject(overLimit("STREAM_MESSAGES", method.name));
+    },
+    onEnd: ending.resolve,
+    onFailure: ending.reject,
+  });
+  const abort = () => ending.reject(signal?.reason);
+  // A bound on time is met only by a server that we reached.
+  const expire = () => duplex.isConnected() && ending.resolve(STOPPED);
+  const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs);
+  signal?.addEventListener("abort", abort);
+  duplex.write(request);
+  duplex.halfClose();
+  try {
+    const end = await ending.promise;
+    return replyOf(method, headers, frames, end);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+    duplex.cancel();
   }
-  const messages = decodeAll(method, frames);
-  const trailers = status ? fromMetadata(status.metadata) : {};
-  const isStream = method.streams !== "neither";
-  if (!status?.code) {
-    if (!isStream && messages.length !== 1) {
-      throw callProblem("bad-response", `the server sent ${messages.length} messages in reply to a unary call`);
-    }
-    const body = JSON.stringify(isStream ? { messages } : messages[0]);
-    return { code: "OK", message: "", details: [], headers, trailers, body };
-  }
-  const code = GRPC_STATUSES[status.code] ?? "UNKNOWN";
-  const message = status.details;
-  const [packed] = status.metadata.get("grpc-status-details-bin");
-  const details = packed ? statusDetails(packed as Buffer, method.response.root) : [];
-  const body = JSON.stringify({ code, message, ...details.length > 0 && { details }, ...isStream && { messages } });
-  return { code, message, details, headers, trailers, body };
 }

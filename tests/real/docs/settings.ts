@@ -3,6 +3,7 @@ import { join } from "../../../lib/core/path.ts";
 import { standIn } from "../../assist/stand_in.ts";
 import { serveLab } from "../../contract/grpc_server.ts";
 import { itemStore } from "../../suites/graph/project.ts";
+import { serveStreams } from "../../suites/graph/stream_server.ts";
 import { ROOT, serve } from "../../support/mod.ts";
 import { site } from "../acl/support.ts";
 import { startEtcd } from "../servers/etcd.ts";
@@ -50,6 +51,9 @@ export const SETTINGS = {
   },
   async "docs/grpc.md"({ terminal, stack }) {
     terminal.servers[50051] = stack.use(await serveLab()).target;
+  },
+  "docs/streams.md"({ terminal, stack }) {
+    terminal.servers[8080] = stack.use(serveStreams()).url;
   },
   "docs/limits.md"({ desk }) {
     desk.write({ "shop/plans/export-everything.yaml": { execution: { steps: [{ node: "listOrders" }] } } });

@@ -32,6 +32,16 @@ const aclAttribute = (value) => aclText(`suite "s" { scenario "a" { name = ${val
 const imported = (bytes) => withFiles({ "r.aar": bytes }, "import r.aar");
 const rpc = (id, method, params) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
 
+/** Reads to its end an event stream that repeats one chunk for ever. */
+function readStream(chunk) {
+  const answer = () => {
+    const body = new ReadableStream({ pull: (queue) => queue.enqueue(utf8(chunk)) });
+    return new Response(body, { headers: { "Content-Type": "text/event-stream" } });
+  };
+  const steps = [{ node: "a", connect: true }, { via: "a", receive: { end: true } }];
+  return aatStep({ answer, files: { "plans/p.yaml": { steps } } });
+}
+
 async function talk(folder, command, ...messages) {
   const child = spawnCapped(folder, command, {}, "piped");
   const [result] = await Promise.all([resultOf(child), new Blob(messages).stream().pipeTo(child.stdin)]);
@@ -214,7 +224,15 @@ export const STATED = {
       return arazzoCriterion("xpath", "/r", xml(`<!DOCTYPE r [<!ENTITY e0 "x">${entities}]><r>&e12;</r>`));
     },
   },
+  STREAM_BYTES: {
+    "a stream with no end": () => readStream(`data: ${"x".repeat(MB)}\n\n`),
+  },
+  STREAM_MESSAGE_BYTES: {
+    "a line with no end": () => readStream("x".repeat(MB)),
+    "an event with no end": () => readStream(`data: ${"x".repeat(MB)}\n`),
+  },
   STREAM_MESSAGES: {
+    "events with no end": () => readStream("data: 1\n\n".repeat(1000)),
     async "a long stream"() {
       using lab = await serveLab();
       const request = { rpc: "lab.v1.Lab/Count", message: '{"count": 2000, "paid": true}' };

@@ -49,9 +49,19 @@ async function answers(url) {
   }
 }
 
+async function listens(port) {
+  try {
+    (await Deno.connect({ hostname: "127.0.0.1", port })).close();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Starts a server in a temporary folder of its own, and waits until it answers. `prepare(folder)` gives
- * `{command, options?, readyUrl, details}`. The result is `details`, plus `stop()`, which `await using` also calls:
+ * `{command, options?, readyUrl, details}`, or a `readyPort` that need only
+ * listen. The result is `details`, plus `stop()`, which `await using` also calls:
  * it ends that one process and removes the folder.
  */
 export async function startServer(name, prepare) {
@@ -73,13 +83,14 @@ export async function startServer(name, prepare) {
     for await (const text of stream.pipeThrough(new TextDecoderStream())) log = (log + text).slice(-4000);
   };
   try {
-    const { command: [program, ...args], options, readyUrl, details } = await prepare(folder);
+    const { command: [program, ...args], options, readyUrl, readyPort, details } = await prepare(folder);
     const pipes = { stdin: "null", stdout: "piped", stderr: "piped" };
     child = new Deno.Command(program, { args, cwd: folder, ...pipes, ...options }).spawn();
     running = true;
     ended = child.status.then(() => running = false);
     const drained = Promise.all([keep(child.stdout), keep(child.stderr)]);
-    for (const deadline = Date.now() + START_MS; !await answers(readyUrl);) {
+    const isReady = () => (readyPort ? listens(readyPort) : answers(readyUrl));
+    for (const deadline = Date.now() + START_MS; !await isReady();) {
       if (!running) await drained;
       if (!running || Date.now() > deadline) throw new Error(`${name} did not start:\n${log}`);
       await new Promise((resolve) => setTimeout(resolve, 100));

@@ -25,7 +25,8 @@ function checkMark({ skipped, passed }: Check): Child {
 function verdict(step: StepView, tone: string): Child {
   const { triage, knownIssue, warnings = [], skipped } = step;
   const checks = step.validation?.results.filter(({ passed }) => !passed) ?? [];
-  const reason = step.error ?? (checks.length === 0 || step.responseBodyError ? step.failure : undefined);
+  const reason = step.error ??
+    (checks.every(({ type }) => type === "until") || step.responseBodyError ? step.failure : undefined);
   const where = step.source && !checks.some(({ source }) => source) && place(step.source);
   const notes = [
     knownIssue?.applied && `Known issue until ${knownIssue.until}: ${knownIssue.reason} ${knownIssue.url ?? ""}`,
@@ -69,6 +70,16 @@ function exchanges(list: Shown<Iteration>[]): Child {
     ];
     return folded(summary, () => [exchanges(exchange.attempts ?? []), request(exchange), response(exchange)]);
   });
+}
+
+function messages({ messages: shown = [], messageCount = 0, via, streamEnd }: StepView, base: string): Child {
+  const rows = shown.map(({ direction, type, id, text, base64 }) => [direction, type, id, h("code", text ?? base64)]);
+  return [
+    via && h("p.line", "On the stream of ", stepLink(base, via)),
+    messageCount > shown.length && h("p.dim", `The last ${shown.length} of ${messageCount}.`),
+    table(["", "Type", "Id", "Message"], rows),
+    streamEnd && section("End of the stream", json(streamEnd)),
+  ];
 }
 
 function contract({ operationId, skipReason, ...sides }: NonNullable<StepView["oasValidation"]>): Child {
@@ -127,6 +138,7 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
     await tabs("tab", [
       step.request && { name: "Request", draw: () => request(step, address) },
       step.response && { name: "Response", draw: () => response(step, address) },
+      step.messages && { name: "Messages", note: step.messageCount, draw: () => messages(step, base) },
       step.evidence?.length &&
       { name: "Evidence", note: step.evidence.length, draw: () => step.evidence?.map((one) => evidence(one, base)) },
       outputs && Object.keys(outputs).length && {

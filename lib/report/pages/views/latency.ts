@@ -15,7 +15,7 @@ export class Latencies {
 
   /** The last try of a retried step is left out: its own time cannot be told from the waits before it. */
   add(step: StepRecord): void {
-    if (step.skipped || step.kind === "workflow") return;
+    if (step.skipped || step.kind === "workflow" || step.kind === "stream") return;
     const earlier = exchangesOf(step).filter((one) => one !== step).map((one) => (one as Attempt).durationMs ?? 0);
     const samples = this.#samples.get(step.node) ?? [];
     this.#samples.set(step.node, samples);

@@ -1,4 +1,5 @@
 /** One step as its page shows it: the record, with each body cut to a size that a browser draws at once. */
+import { shorten } from "../../../core/text.ts";
 import { escapeKey, gjsonRaw } from "../../../query/gjson/mod.ts";
 import { curlCommand } from "../../../run/curl.ts";
 import type { RunMetadata } from "../../../run/outcome.ts";
@@ -30,6 +31,8 @@ export interface Visualizer {
 
 export interface StepView extends Shown<StepRecord> {
   curl?: string;
+  /** How many messages the step has. `messages` holds only the last of them, each cut short. */
+  messageCount?: number;
   visualizers: { id: string; name: string }[];
   /** The step as its plan has it, and with defaults and layers applied. */
   planStep?: object;
@@ -37,6 +40,7 @@ export interface StepView extends Shown<StepRecord> {
 }
 
 export const BODY_CHARACTERS = 131_072;
+const MOST_MESSAGES = 200;
 const LONGEST_CURL_BODY = 1 << 20;
 
 function bodyView(body: Body, most: number = BODY_CHARACTERS): BodyView {
@@ -83,6 +87,12 @@ export function stepView(
   return {
     ...shown(step, most),
     iterations: iterations?.map((one) => shown(one, most / 16)),
+    messages: step.messages?.slice(-MOST_MESSAGES).map(({ text, base64, ...message }) => ({
+      ...message,
+      text: text && shorten(text, most / 64),
+      base64: base64 && shorten(base64, most / 64),
+    })),
+    messageCount: step.messages?.length,
     curl: request && (request.body?.size ?? 0) <= LONGEST_CURL_BODY ? curlCommand(request) : undefined,
     visualizers: visualizers.filter((one) => matches(one, step)).map(({ id, name }) => ({ id, name })),
     planStep: writtenIn(metadata.plan, stepId),

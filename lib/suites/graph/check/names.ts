@@ -6,7 +6,7 @@ import { spanWithin } from "../../../expr/mistake.ts";
 import { type Read, readsOf } from "../../../expr/reads.ts";
 import { mapTexts, type Site, sitesOf, treeOf } from "../compose/expressions.ts";
 import { isBuiltInName, type Naming, namingOf, PLAN_NAMES, readsData, RESPONSE_NAMES } from "../compose/names.ts";
-import { stepReadBy } from "../compose/names.ts";
+import { MESSAGE_NAMES, stepReadBy } from "../compose/names.ts";
 import { allSteps, type Plan, type PlannedStep } from "../compose/plan.ts";
 import { readingOf } from "../compose/references.ts";
 import type { PlanFile } from "../format/plan.ts";
@@ -20,6 +20,10 @@ interface Setting {
   outputs: string[];
   /** The step's outputs are not all declared, since a script may add to them. */
   hasOtherOutputs?: boolean;
+  /** For a step that uses a stream, and so has no response. */
+  via?: string;
+  /** The step reads its stream to the end. */
+  readsEnd?: boolean;
   /** For what belongs to the plan rather than to a step: its key, as messages call it. */
   planKey?: "vars" | "params" | "when";
 }
@@ -29,6 +33,21 @@ const MISSING: Record<string, string> = {
   item: "the step has no each",
   params: "the plan declares no params",
 };
+
+/** What `message` and `closed` hold. */
+const STREAM_FIELDS: Record<string, string[] | undefined> = {
+  message: ["type", "id", "text", "data", "base64"],
+  closed: ["code", "reason", "trailers"],
+};
+
+function messageFault({ name, field }: Read, site: Site, setting: Setting): string | undefined {
+  if (!site.hasMessages) return `"${name}" has no value here: only a receive step's until, check and save have it`;
+  if (name === "closed" && !setting.readsEnd) return `"closed" has no value: it needs receive: { end: true }`;
+  const fields = STREAM_FIELDS[name];
+  if (!fields || field === undefined || fields.includes(field)) return undefined;
+  const hint = name === "message" ? `; a field of its JSON is message.data.${field}` : "";
+  return `${name} has no "${field}", only ${fields.join(", ")}${hint}`;
+}
 
 class NameChecker {
   #ids: Set<string>;
@@ -44,6 +63,8 @@ class NameChecker {
       inputs: namesOf(node.inputs),
       outputs: namesOf(node.outputs),
       hasOtherOutputs: node.template.response?.transform !== undefined,
+      via: step.via,
+      readsEnd: step.receive?.end,
     };
     for (const site of sitesOf(readingOf(step))) this.#site(site, setting);
   }
@@ -71,6 +92,7 @@ class NameChecker {
     if (named) return undefined;
     if (inPlaceholder && form !== "output" && setting.inputs.includes(name)) return undefined;
     if (!inPlaceholder && readsData(name, site, setting.outputs)) return undefined;
+    if (MESSAGE_NAMES.includes(name) && !setting.hasOtherOutputs) return messageFault(read, site, setting);
     if (isBuiltInName(name)) return this.#builtInFault(read, site, setting);
     if (site.readsOutputsByName && !inPlaceholder && setting.hasOtherOutputs) return undefined;
     const own = inPlaceholder ? setting.inputs : site.readsOutputsByName ? setting.outputs : [];
@@ -80,7 +102,8 @@ class NameChecker {
       vars: Object.keys(this.plan.loaded.vars ?? {}),
     };
     const [holder] = Object.entries(elsewhere).find(([, names]) => names.includes(name)) ?? [];
-    const known = [...own, ...site.time === "after" ? RESPONSE_NAMES : [], ...PLAN_NAMES, ...this.#ids];
+    const afterwards = site.hasMessages ? MESSAGE_NAMES : RESPONSE_NAMES;
+    const known = [...own, ...site.time === "after" ? afterwards : [], ...PLAN_NAMES, ...this.#ids];
     const hint = holder ? ` (did you mean "${holder}.${name}"?)` : suggestion(name, known, "names");
     return `unknown name "${name}"${hint}`;
   }
@@ -90,6 +113,10 @@ class NameChecker {
     if (RESPONSE_NAMES.includes(name) && site.time === "before") {
       const orStep = this.#ids.has(name) ? `; the step is steps.${name}` : "; save it in an earlier step";
       return `"${name}" is the response's, and there is none yet${orStep}`;
+    }
+    if (RESPONSE_NAMES.includes(name) && name !== "outputs" && setting.via !== undefined) {
+      const instead = site.hasMessages ? "read message.data or message.text" : "read what comes in a receive step";
+      return `"${name}" is a response's, and this step has none; ${instead}, or check it in step "${setting.via}"`;
     }
     if (name in MISSING && !setting.naming.declares(name)) {
       return `"${name}" has no value: ${MISSING[name]}${this.#ids.has(name) ? ` (the step is steps.${name})` : ""}`;

@@ -9,6 +9,7 @@ import type { Project } from "../project/project.ts";
 import { checkNames } from "./names.ts";
 import { checkReferences } from "./references.ts";
 import { checkStep } from "./step.ts";
+import { checkStreams } from "./streams.ts";
 import { checkAdapter } from "./templates.ts";
 
 function checkIntent({ loaded: { intent }, steps }: Plan, found: ProblemList): void {
@@ -58,6 +59,7 @@ export function checkPlan(project: Project, plan: Plan, options: PlanOptions, fo
   for (const step of allSteps(plan)) checkStep(project, step, options.allowUnfed ?? false, found);
   const hasRow = options.hasRows || plan.loaded.each !== undefined;
   checkReferences(plan, hasRow, found);
+  checkStreams(plan, found);
   checkNames(plan, hasRow, found);
   for (const node of nodesOf(plan)) {
     if (!node.isInline && project.hasTemplates) {

@@ -33,7 +33,7 @@ class ReferenceChecker {
     const references = referencesOf(step, namingOf(this.plan.loaded, this.hasRow, step, this.#main));
     for (const reference of references) this.#checkReference(step, reference);
     step.dependsOn.forEach((id, index) => {
-      if (this.#main.has(id) || references.some((reference) => reference.step === id)) return;
+      if (this.#main.has(id) || id === step.via || references.some((reference) => reference.step === id)) return;
       this.found.unknown("step", `dependsOn: no step "${id}"`, id, this.#main.keys(), spanOf(step.dependsOn, index));
     });
     for (const selection of Object.values(step.selections ?? {})) {

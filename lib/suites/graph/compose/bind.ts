@@ -15,6 +15,7 @@ import { type BoundNode, type BoundPairing, NO_TEMPLATE } from "../project/bound
 import type { Project } from "../project/project.ts";
 import type { Plan, PlannedStep, StepAction } from "./plan.ts";
 import { readingOwnOutputs } from "./references.ts";
+import { connecting } from "./streams.ts";
 
 /** Gives the plan that a `use` step names. */
 export type UsedPlans = (step: StepFile) => Plan | undefined;
@@ -119,7 +120,13 @@ function actionOf(
     const plan = used(step);
     return plan && { action: { kind: "use", plan }, node: usedNode(plan, step) };
   }
+  if (step.via !== undefined) {
+    const kind = step.receive ? "receive" : "send";
+    const verb = kind === "send" && step.send === undefined ? "close" : kind;
+    return { action: { kind }, node: unnamedNode(`${verb} via ${step.via}`, [], step) };
+  }
   const node = step.request ? inlineNode(project, step.request, step.values) : namedNode(project, step, label, found);
+  if (step.connect) return { action: { kind: "connect" }, node: node && connecting(node) };
   return { action: { kind: "call" }, node };
 }
 

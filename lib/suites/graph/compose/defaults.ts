@@ -38,6 +38,7 @@ function overEmpty(empty: BoundSource, fallback: BoundSource | undefined): Bound
 /** Adds the steps that a step reads to those that it depends on. */
 export function linkReferences(step: PlannedStep, naming: Naming): void {
   const read = referencesOf(step, naming).map((reference) => reference.step);
+  if (step.via !== undefined) read.push(step.via);
   step.reads = [...new Set(read)].filter((id) => id !== step.id);
   const added = step.reads.filter((id) => !step.dependsOn.includes(id));
   if (added.length > 0) step.dependsOn = withOrigin([...step.dependsOn, ...added], originOf(step.dependsOn));

@@ -21,6 +21,8 @@ export interface Site {
   time: "before" | "after";
   /** For `repeat`, a bare name may also be one of the step's outputs. */
   readsOutputsByName?: boolean;
+  /** It is evaluated once a `receive` step has read, so it has the names of a stream's messages. */
+  hasMessages?: boolean;
   span(): Span | undefined;
 }
 
@@ -64,7 +66,13 @@ export function mapTexts(value: Json, node: () => YamlNode | undefined, time: Si
 export function mapExpressions<T extends Reading>(step: T, rewrite: Rewrite): T {
   const under = (holder: object, key: string) => (): YamlNode | undefined => entryOf(originOf(holder), key)?.value;
   const at = (holder: object, key: string | number, syntax: Site["syntax"], time: Site["time"]) => (text: string) =>
-    rewrite({ text, syntax, time, span: () => spanOf(holder, key) });
+    rewrite({
+      text,
+      syntax,
+      time,
+      hasMessages: time === "after" && step.receive !== undefined,
+      span: () => spanOf(holder, key),
+    });
   const filtering = <S extends { filter?: string }>(select: S): S =>
     select.filter === undefined
       ? select
@@ -107,6 +115,8 @@ export function mapExpressions<T extends Reading>(step: T, rewrite: Rewrite): T 
         next: (next) =>
           mapValues(next, (text, input) => isOutputName(text) ? text : inRepeat(next, input, "expression")(text)),
       }),
+    send: (message) => mapTexts(message, under(step, "send"), "before", rewrite),
+    receive: (receive) => edited(receive, { until: at(receive, "until", "expression", "after") }),
     cleanup: (cleanup) => edited(cleanup, { values: sources("after"), as: identity("after") }),
   }) as T;
 }

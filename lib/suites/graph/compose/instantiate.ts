@@ -10,6 +10,7 @@ import { Defaults } from "./defaults.ts";
 import { expandMutations } from "./mutations.ts";
 import { type Naming, namingOf } from "./names.ts";
 import { idOf, type Plan, type PlannedStep, uniqueId } from "./plan.ts";
+import { keepStreamOrder } from "./streams.ts";
 
 export interface PlanOptions {
   /** Applied after a recipe's own. */
@@ -63,6 +64,7 @@ export function instantiate(
     return node ? { ...entry, node } : [];
   });
   throwErrors(found.all);
+  keepStreamOrder(steps);
   const hasRow = options.hasRows || loaded.each !== undefined;
   const naming = (step: PlannedStep): Naming => namingOf(loaded, hasRow, step, taken);
   const defaults = new Defaults(project.graph, layers, steps, naming, found);

@@ -7,6 +7,9 @@ import type { Reading, Site } from "./expressions.ts";
 /** What a response gives. They are there only once it has come. */
 export const RESPONSE_NAMES = ["status", "headers", "cookies", "elapsed", "body", "text", "bytes", "outputs"];
 
+/** What a `receive` step has read. In any other step they are free to be the ids of steps. */
+export const MESSAGE_NAMES = ["message", "messages", "closed"];
+
 export const PLAN_NAMES = ["inputs", "steps", "vars", "row", "item", "params", "env", "environment"];
 
 export function isBuiltInName(name: string): boolean {
@@ -36,6 +39,7 @@ export function stepReadBy(
   if (form === "input") return undefined;
   if (form === "output") return shortFormReadsStep(name, naming) ? { step: name, output: field } : undefined;
   if (inPlaceholder ? own.inputs.includes(name) : readsData(name, site, own.outputs)) return undefined;
+  if (site.hasMessages && MESSAGE_NAMES.includes(name)) return undefined;
   if (name === "steps") return field === undefined ? undefined : { step: field, output: subfield };
   return !isBuiltInName(name) && naming.hasStep(name) ? { step: name, output: field } : undefined;
 }

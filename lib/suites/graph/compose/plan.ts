@@ -17,6 +17,9 @@ export interface BoundSource extends ValueSource {
 /** What a step does. `execute/kinds.ts` has the code for each. */
 export type StepAction =
   | { kind: "call" }
+  | { kind: "connect" }
+  | { kind: "send" }
+  | { kind: "receive" }
   | { kind: "use"; plan: Plan }
   | { kind: "wait"; ms: number };
 
@@ -75,6 +78,10 @@ export function uniqueId(name: string, taken: Map<string, number>): string {
   return id;
 }
 
+export function sendsRequest({ action }: Pick<PlannedStep, "action">): boolean {
+  return action.kind === "call" || action.kind === "connect";
+}
+
 export function allSteps({ steps, verification }: Plan): PlannedStep[] {
   return [...steps, ...verification];
 }
@@ -91,7 +98,7 @@ export function withUsedPlans(plan: Plan): Plan[] {
 /** Every node that a run of the plan may call, cleanup included. */
 export function nodesOf(plan: Plan): BoundNode[] {
   const called = withUsedPlans(plan).flatMap((one) => [
-    ...allSteps(one).filter(({ action }) => action.kind === "call").map(({ node }) => node),
+    ...allSteps(one).filter(sendsRequest).map(({ node }) => node),
     ...one.cleanup.map(({ node }) => node),
   ]);
   return [...new Set([...new Set(called)].flatMap((node) => [node, ...cleanupNodesOf(node)]))];

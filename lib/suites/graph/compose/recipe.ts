@@ -49,7 +49,7 @@ function finishStep(step: DraftStep): void {
   );
   const written = step.assertions?.mechanical ?? [];
   const saysStatus = written.some(({ type }) => type === "status") || statusesNamedBy(step.check).length > 0;
-  if (step.expectFailure || saysStatus || !(step.node ?? step.request)) return;
+  if (step.expectFailure || saysStatus || step.connect || !(step.node ?? step.request)) return;
   const success = withOrigin<Assertion>({ type: "status", expect: "2xx" }, originOf(step));
   step.assertions = { mechanical: [success, ...written] };
 }

@@ -86,6 +86,7 @@ export function renamed<T extends Reading & { node?: string | BoundNode }>(step:
     mapValues(values, (source) => edited(source, { from: reference, fromInput: reference }));
   const copy = edited(mapExpressions(readingOf(step), (site) => renameIn(site, own, rename)), {
     id: rename,
+    via: rename,
     dependsOn: (ids) => ids.map(rename),
     values: sources,
     selections: (all) => mapValues(all, (selection) => edited(selection, { from: reference })),
@@ -108,9 +109,9 @@ export function renamed<T extends Reading & { node?: string | BoundNode }>(step:
  * step, such as a mutation or a fuzz case, reads what it got itself.
  */
 export function readingOwnOutputs(step: StepFile, id: string): StepFile {
-  const { check, cleanup } = step;
+  const { check, cleanup, receive } = step;
   if (!check && !cleanup) return step;
   const own = ownNames(step);
   const rename = (other: string): string => (other === id ? "outputs" : other);
-  return { ...step, ...mapExpressions({ check, cleanup }, (site) => renameIn(site, own, rename)) };
+  return { ...step, ...mapExpressions({ check, cleanup, receive }, (site) => renameIn(site, own, rename)) };
 }

@@ -4,6 +4,7 @@ import {
   fieldSlot,
   jsonName,
   messageSlot,
+  repliesWithStream,
   type RpcMethod,
   type Slot,
 } from "../../../contract/protobuf/mod.ts";
@@ -59,7 +60,7 @@ function checkExtraction({ response }: Template, method: RpcMethod, found: Probl
   const reply = messageSlot(method.response);
   const faultOf = (keys: string[]) => {
     const step = (slot: Slot, key: string) => move(slot, key, true);
-    if (method.streams === "neither") return faultAlong(reply, keys, step);
+    if (!repliesWithStream(method)) return faultAlong(reply, keys, step);
     if (keys.length > 0 && keys[0] !== "messages") {
       return `a stream reads as {"messages": […]}, so start the path with messages`;
     }
@@ -86,13 +87,7 @@ function checkExtraction({ response }: Template, method: RpcMethod, found: Probl
 
 export function checkAgainstMethod(template: Template, method: RpcMethod, found: ProblemList): void {
   const { request } = template;
-  if (method.streams === "client") {
-    found.error(
-      "client-streaming",
-      `${method.name} is client streaming, which aat does not call`,
-      spanOf(request, "rpc"),
-    );
-  } else if (request.stream && method.streams === "neither") {
+  if (request.stream && !repliesWithStream(method)) {
     found.error(
       "grpc-stream",
       `${method.name} gives one reply, so stream does not apply to it`,

@@ -20,7 +20,7 @@ export interface Address {
 }
 
 function startsAsUrl(text: Json | undefined): boolean {
-  return typeof text === "string" && /^\s*https?:\/\//i.test(text);
+  return typeof text === "string" && /^\s*(?:http|ws)s?:\/\//i.test(text);
 }
 
 /** Whether a node's requests need a base URL, whatever its values turn out to be. */

@@ -38,8 +38,8 @@ function rulesOf({ errorRules, template: { request: { graphql } } }: BoundNode):
 }
 
 /** A body that should be JSON and is not may hold an error that no rule could look for. */
-export function unreadableBody(node: BoundNode, { body, headers }: Response): Problem | undefined {
-  if (rulesOf(node).length === 0 || body?.isJson) return undefined;
+export function unreadableBody(node: BoundNode, { body, headers, stream }: Response): Problem | undefined {
+  if (rulesOf(node).length === 0 || stream || body?.isJson) return undefined;
   const shouldBeJson = node.template.request.graphql ||
     (body && /json/i.test(headerValue(headers, "Content-Type") ?? ""));
   return shouldBeJson

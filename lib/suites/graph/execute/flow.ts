@@ -4,10 +4,10 @@ import type { JsonObject } from "../../../core/json.ts";
 import type { Auth } from "../../../environment/format.ts";
 import type { Target } from "../../../environment/target.ts";
 import type { PausePoint } from "../../../run/pause.ts";
-import type { StepOpening } from "../../../run/record.ts";
+import type { StepKind, StepOpening } from "../../../run/record.ts";
 import type { Run } from "../../../run/run.ts";
 import type { Credential, HeaderMap } from "../../../transport/message.ts";
-import { allSteps, type Plan, type PlannedStep, withUsedPlans } from "../compose/plan.ts";
+import { allSteps, type Plan, type PlannedStep, sendsRequest, withUsedPlans } from "../compose/plan.ts";
 import type { Contracts } from "../contract/contracts.ts";
 import type { Identity } from "../format/identity.ts";
 import type { Project } from "../project/project.ts";
@@ -18,6 +18,7 @@ import { Ledger } from "./cleanup/ledger.ts";
 import type { CleanupLog } from "./cleanup/log.ts";
 import { frameOf } from "./frame.ts";
 import { credentialOutputs } from "./secrets.ts";
+import { Streams } from "./streams.ts";
 
 /** What a command opens once for all its runs. */
 export interface Surroundings {
@@ -74,12 +75,18 @@ export interface Use {
   as?: Identity;
 }
 
+function kindOf(step: Pick<PlannedStep, "action" | "node">): StepKind {
+  if (sendsRequest(step)) return step.node.template.protocol ?? "http";
+  return step.action.kind === "send" || step.action.kind === "receive" ? "stream" : "workflow";
+}
+
 export class Flow {
   readonly project: Project;
   readonly target: Target;
   readonly contracts: Contracts;
   readonly state: PlanState;
   readonly shared: RunState;
+  readonly streams: Streams;
   /** Some step has failed under a known issue. */
   hasFailed = false;
   /** Why the plan's `when` skips every step, or false if it does not. Unset until the first step. */
@@ -91,6 +98,7 @@ export class Flow {
     this.target = surroundings.target;
     this.contracts = surroundings.contracts;
     this.shared = use?.parent?.flow.shared ?? new RunState(this.target, plan);
+    this.streams = new Streams(run);
     this.state = new PlanState(plan, this.target.environment, surroundings.files, use?.params, this.shared.volatile);
   }
 
@@ -99,7 +107,12 @@ export class Flow {
     return this.use?.parent?.stepId;
   }
 
-  /** Opens a step, with no inputs yet. In a plan that another uses, its id is led by that of the `use` step. */
+  /** A step's id in the record. In a plan that another uses, it is led by that of the `use` step. */
+  recordedId(id: string): string {
+    return this.parentId ? `${this.parentId}/${id}` : id;
+  }
+
+  /** Opens a step, with no inputs yet. */
   open(
     { id, action, node }: Pick<PlannedStep, "id" | "action" | "node">,
     opening: Omit<StepOpening, "stepId" | "node" | "kind"> & { holdsOthers?: boolean },
@@ -108,8 +121,8 @@ export class Flow {
   ): StepScope {
     const { parentId, run } = this;
     const { holdsOthers, ...rest } = opening;
-    const kind = action.kind === "call" && !holdsOthers ? node.template.protocol ?? "http" : "workflow";
-    const stepId = parentId ? `${parentId}/${id}` : id;
+    const kind = holdsOthers ? "workflow" : kindOf({ action, node });
+    const stepId = this.recordedId(id);
     const parent = rest.parent ?? parentId;
     const step = run.step(
       { ...rest, parent, isPart: parent !== undefined || undefined, stepId, node: node.name, kind },

@@ -6,6 +6,7 @@ import { parsePredicate } from "../../../expr/parse.ts";
 import { dataScope } from "../../../expr/scope.ts";
 import type { Frame } from "../../../run/pause.ts";
 import type { Request, Response } from "../../../transport/message.ts";
+import { messageValue } from "../../../transport/stream/stream.ts";
 import type { StepScope } from "../resolve/scope.ts";
 
 function messageJson(message: Request | Response | undefined): Json | undefined {
@@ -31,6 +32,7 @@ export function frameOf(planName: string, scope: StepScope, span: Span | undefin
       Locals: { stepId: record.stepId, node: record.node, ...record.outputs },
       Request: messageJson(record.request),
       Response: messageJson(record.response),
+      Messages: record.messages?.map(messageValue),
       Inputs: scope.inputs,
       Steps: steps(),
     }),

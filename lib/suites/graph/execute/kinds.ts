@@ -10,6 +10,7 @@ import { StepScope } from "../resolve/scope.ts";
 import { callNode } from "./call.ts";
 import { Flow } from "./flow.ts";
 import { judgeOutputs } from "./verdict.ts";
+import { receiveVia, sendVia } from "./via.ts";
 
 /** Runs the steps of a flow. A `use` step is handed it, since that in turn runs steps. */
 export type RunSteps = (flow: Flow) => Promise<Verdict>;
@@ -42,7 +43,7 @@ const usePlan: StepRunner<"use"> = async (flow, planned, scope, runSteps) => {
   if (plan.cleanup.length > 0) flow.shared.log?.noteUse(flow.shared.ledger.addUse(record.stepId, plan, caller));
   const parent = { flow, stepId: record.stepId };
   const inner = new Flow(flow.run, flow.surroundings, plan, { parent, params: scope.inputs, as });
-  const { outcome, error = "", errorCode = "" } = await runSteps(inner);
+  const { outcome, error = "", errorCode = "" } = await runSteps(inner).finally(() => inner.streams.closeAll());
   if (outcome === "error") throw problem(errorCode, error);
   step.signal.throwIfAborted();
   if (outcome === "failed") step.fail(`failed: ${error}`);
@@ -56,7 +57,15 @@ const wait: StepRunner<"wait"> = async (flow, planned, scope) => {
   return await judgeOutputs(flow, planned, scope, bareObject());
 };
 
-const STEP_KINDS: { [Kind in StepAction["kind"]]: StepRunner<Kind> } = { call: callNode, use: usePlan, wait };
+const STEP_KINDS: { [Kind in StepAction["kind"]]: StepRunner<Kind> } = {
+  call: callNode,
+  // Its node is bound so that the request opens a stream. All else about it is as for any call.
+  connect: callNode,
+  send: sendVia,
+  receive: receiveVia,
+  use: usePlan,
+  wait,
+};
 
 export function carryOut(
   flow: Flow,

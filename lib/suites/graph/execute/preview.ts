@@ -6,7 +6,7 @@ import { dictionary, mapValues } from "../../../core/shape/mod.ts";
 import { percentEncode } from "../../../core/text.ts";
 import { mergeHeaders, type Request } from "../../../transport/message.ts";
 import { namingOf } from "../compose/names.ts";
-import { allSteps, type PlannedStep } from "../compose/plan.ts";
+import { allSteps, type PlannedStep, sendsRequest } from "../compose/plan.ts";
 import { referencesOf } from "../compose/references.ts";
 import { splitReference } from "../format/value.ts";
 import { resolveInputs } from "../resolve/inputs.ts";
@@ -63,7 +63,7 @@ export function previewRequest(flow: Flow, target: PlannedStep, known: Known): P
     return { scope, pending: pending.filter((name) => !(name in overrides)) };
   }
 
-  if (target.action.kind !== "call") throw problem("no-request", `step "${target.id}" sends no request of its own`);
+  if (!sendsRequest(target)) throw problem("no-request", `step "${target.id}" sends no request of its own`);
   const all = allSteps(flow.plan);
   for (const step of all.slice(0, Math.max(0, all.indexOf(target)))) {
     const recorded = known.recorded?.(step.id);

@@ -9,6 +9,7 @@ import type { Target } from "../../../environment/target.ts";
 import type { Context } from "../../../expr/scope.ts";
 import { valueText } from "../../../expr/values.ts";
 import { FORM_TYPE, type Payload, RequestBuilder } from "../../../request/builder.ts";
+import { asHttpUrl } from "../../../request/url.ts";
 import { requestFrom } from "../../../transport/built.ts";
 import { type HeaderMap, headerValue, mergeHeaders, type Request } from "../../../transport/message.ts";
 import { type SendOptions, setHeader } from "../../../transport/message.ts";
@@ -70,7 +71,7 @@ export function buildRequest(context: RequestContext, node: BoundNode, values: R
   const route = target.route(node.name);
   const renderer = new Renderer(inputs, { raw, context: scope, mayOmit: omissionRule(project, node) });
   const address = addressOf(node, target, renderer, { origin: caller.origin, isExact: values.exactPath });
-  const origin = address.kind === "routed" ? undefined : URL.parse(address.path)?.origin;
+  const origin = address.kind === "routed" ? undefined : URL.parse(asHttpUrl(address.path))?.origin;
   // What the environment sets goes only to its own origins, and what the plan sets also to those that it writes.
   const isEnvironments = address.kind === "routed" || target.serves(address.path);
   const isPlans = isEnvironments || address.kind === "written" || origin === caller.origin;

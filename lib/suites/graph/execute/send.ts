@@ -1,9 +1,10 @@
 /** One try of a step: build the request, send it, and read the response. It judges nothing. */
 import { collecting, Problem, problem } from "../../../core/diagnostic.ts";
 import { bareObject, type JsonObject } from "../../../core/json.ts";
+import type { StepRecord } from "../../../run/record.ts";
 import type { StepSendOptions } from "../../../run/step.ts";
 import { sendHttp } from "../../../transport/http.ts";
-import type { Request, Response } from "../../../transport/message.ts";
+import type { Request, Response, Send } from "../../../transport/message.ts";
 import { isOwnAnswer, redirectsFor } from "../../../transport/redirect.ts";
 import { statusMatches, type StatusPattern } from "../../../transport/status.ts";
 import type { PlannedStep } from "../compose/plan.ts";
@@ -58,6 +59,15 @@ export function hasResponse(answer: Answer): answer is Answered {
   return answer.response !== undefined;
 }
 
+function carrierOf({ contracts, streams }: Flow, record: StepRecord, { node, rawBody, expected = [] }: Sending): Send {
+  const isGrpc = node.template.protocol === "grpc";
+  if (!node.opensStream) return (isGrpc && contracts.carrier(node)) || sendHttp;
+  const method = isGrpc ? contracts.method(node) : undefined;
+  const hasMessage = node.template.request.message !== undefined || rawBody !== undefined;
+  const expectsRefusal = expected.some((pattern) => !statusMatches(pattern, 200, "OK"));
+  return streams.carrier(record, method && { method, hasMessage, expectsRefusal });
+}
+
 /** Sends a request, and once more if the login that it relied on has lapsed. */
 async function exchange(
   flow: Flow,
@@ -69,7 +79,7 @@ async function exchange(
   const { node, caller, expected = [] } = sending;
   const { request, auth } = prepared;
   const login = auth && flow.surroundings.logins.credentialFor(auth, flow.run);
-  const carry = (request.protocol && flow.contracts.carrier(node)) || sendHttp;
+  const carry = carrierOf(flow, step.record, sending);
   let elapsed = 0;
   const options: StepSendOptions = {
     ...prepared.options,
@@ -92,6 +102,7 @@ async function exchange(
   if (login && response.status === 401 && step.generate("login", () => hasLapsed)) {
     response = await step.send(request, options);
   }
+  await flow.streams.keepRecorded(step.record.stepId, response);
   return { response, elapsed: () => step.generate("elapsed", () => elapsed) };
 }
 
@@ -129,7 +140,8 @@ export async function send(flow: Flow, scope: StepScope, sending: Sending): Prom
     if (!(cause instanceof Problem) || step.signal.aborted) throw cause;
     const { message, code, diagnostics: [{ span }] } = cause;
     logResult?.({ error: code });
-    const isUnbuilt = request === undefined || code === "unsendable";
+    // In a replay, what the transport refused comes back with the whole message that was recorded.
+    const isUnbuilt = request === undefined || (code === "unsendable" && !step.run.recordedStep);
     return { problem: isUnbuilt ? problem(code, `building request: ${message}`, { span, cause }) : cause };
   }
   const { response } = exchanged;

@@ -6,6 +6,7 @@ import { counted } from "../../../core/text.ts";
 import type { ExpectFailure } from "../../../environment/format.ts";
 import { contractFailureOf, type StepRecord } from "../../../run/record.ts";
 import type { Step } from "../../../run/step.ts";
+import { headerValue } from "../../../transport/message.ts";
 import { statusMatches, type StatusPattern } from "../../../transport/status.ts";
 import type { PlannedStep } from "../compose/plan.ts";
 import { expectsSuccess } from "../format/assertion.ts";
@@ -61,6 +62,14 @@ function checkExpectedFailure(
   step.record.expectFailure = { expected, actual: status, actualName, passed };
   step.record.errorClassification = passed ? undefined : step.record.errorClassification;
   if (!passed) step.fail(`expected failure with status ${expected.join(" or ")}, but got ${actualName ?? status}`);
+}
+
+/** A `connect` step that was not refused must have its stream, unless it names a redirect or a 204. */
+function requireStream(step: Step, { response, status }: Answered, expected: readonly StatusPattern[]): void {
+  const isNamed = (status === 204 || status >= 300) && expected.some((pattern) => statusMatches(pattern, status));
+  if (response.stream || isNamed) return;
+  const type = headerValue(response.headers, "Content-Type")?.split(";")[0];
+  step.fail(`opened no stream: the answer has status ${status}${type ? ` and is ${type}` : ""}`);
 }
 
 /** Why a step's checks fail it, such as `2 of 3 checks failed`. Nothing if they do not. */
@@ -124,6 +133,7 @@ export async function judgeAnswer(
   if (expectFailure) checkExpectedFailure(step, expectFailure, answer);
   else if (refusal && !isWanted) step.fail(refusal);
   else record.errorClassification = answer.problem && record.errorClassification;
+  if (planned.node.opensStream && !refusal) requireStream(step, answer, expected);
   const isAsserted = assertions.some(({ type }) => type === "schema");
   await checkContract(flow, step, planned.node, answer, {
     isLenient: expectFailure !== undefined || isWanted,

@@ -12,6 +12,7 @@ import { knownIssue, mutation, repeat, retry } from "./controls.ts";
 import { fuzzBlock } from "./fuzz.ts";
 import { identity } from "./identity.ts";
 import { type InlineRequest, inlineRequest, splitRequest } from "./inline.ts";
+import { settleStreamKeys, STREAM_FIELDS } from "./stream.ts";
 import { REQUEST_FIELDS } from "./template.ts";
 import { namedSelection, stepValue, type ValueSource } from "./value.ts";
 
@@ -75,7 +76,7 @@ const COMMON_FIELDS = {
 };
 
 /** The keys that say what a step does. A step has exactly one. */
-const ACTION_KEYS = ["node", "request", "use", "wait", "slot"] as const;
+const ACTION_KEYS = ["node", "request", "use", "wait", "via", "slot"] as const;
 
 const FOR_ANY_STEP = ["id", "description", "dependsOn", "isGoal", "when", "check", "save", "knownIssue"];
 
@@ -83,11 +84,12 @@ const FOR_ANY_STEP = ["id", "description", "dependsOn", "isGoal", "when", "check
 const KEYS_OF_ACTION: Partial<Record<typeof ACTION_KEYS[number], string[]>> = {
   use: [...FOR_ANY_STEP, "values", "selections", "as", "each", "parallel"],
   wait: FOR_ANY_STEP,
+  via: [...FOR_ANY_STEP, "send", "close", "receive", "each"],
 };
 
 /** A key that is there but empty would be passed over, and with it what the author meant to check. */
 function refuseEmptyKeys(step: object, complain: Complain): void {
-  for (const key of ["check", "when", "save", "cleanup", "as", "each"]) {
+  for (const key of ["check", "when", "save", "cleanup", "as", "each", "connect", "send"]) {
     const entry = entryOf(originOf(step), key);
     if (entry && isNull(entry.value)) complain(key, `${key} is empty`);
   }
@@ -101,6 +103,7 @@ export const step = withRules(
     cleanup: optional(stepCleanup, "What undoes this step, in place of its node's own cleanup."),
     use: optional(text, "In place of `node`: another plan to run, relative to this file. `values` are its params."),
     wait: optional(duration, "In place of `node`: does nothing for this long."),
+    ...STREAM_FIELDS,
     slot: optional(text, "In a base workflow, in place of `node`: a choice point."),
     each: optional(
       either<string | Json[]>({ scalar: expression, list: listOf(valueWithPlaceholders) }),
@@ -130,8 +133,10 @@ export const step = withRules(
     },
   }),
   (value, complain, problems) => {
+    settleStreamKeys(value, complain);
     const [action, second] = ACTION_KEYS.filter((key) => value[key] !== undefined);
-    if (!action) complain(undefined, "a step needs a node, a request, use or wait");
+    if (!action && value.connect) complain("connect", "connect: true goes beside a node; else write the request here");
+    else if (!action) complain(undefined, "a step needs a node, a request, use, wait, connect or via");
     if (second) complain(undefined, `a step needs ${action} or ${second}, not both`);
     const allowed = KEYS_OF_ACTION[action];
     for (const key of allowed && !second ? Object.keys(value) : []) {

@@ -13,6 +13,8 @@ export interface BoundNode extends GraphNode {
   pairing?: BoundPairing;
   /** It is written in a step, so its name is only a label. */
   isInline?: boolean;
+  /** A `connect` step calls it, so its request opens a stream. */
+  opensStream?: boolean;
 }
 
 export interface BoundPairing extends Omit<Pairing, "node"> {

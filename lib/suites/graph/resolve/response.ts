@@ -23,7 +23,14 @@ function cookiesOf(response: Response): JsonObject {
   return Object.fromEntries(pairs.map(([name, value = ""]) => [name.trim(), value.trim()]));
 }
 
-function jsonOf({ body, headers }: Response): Json {
+/** A stream that has opened has no body yet. To read it as empty would let a check pass by accident. */
+function bodyOf({ body, stream }: Response): Response["body"] {
+  return stream ? refuse("the response is an open stream; read its messages with via and receive") : body;
+}
+
+function jsonOf(response: Response): Json {
+  const { headers } = response;
+  const body = bodyOf(response);
   if (body?.json !== undefined) return body.json;
   const type = headerValue(headers, "Content-Type")?.split(";")[0];
   return refuse(
@@ -41,6 +48,6 @@ export const RESPONSE_VALUES = new Map<string, (received: Received) => Value>(Ob
     ),
   cookies: ({ response }: Received) => cookiesOf(response),
   body: ({ response }: Received) => jsonOf(response),
-  text: ({ response }: Received) => response.body?.text ?? "",
-  bytes: ({ response }: Received) => response.body?.bytes ?? new Uint8Array(),
+  text: ({ response }: Received) => bodyOf(response)?.text ?? "",
+  bytes: ({ response }: Received) => bodyOf(response)?.bytes ?? new Uint8Array(),
 }));

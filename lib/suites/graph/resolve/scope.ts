@@ -8,6 +8,7 @@ import type { Context } from "../../../expr/scope.ts";
 import { Namespace, refuse, type Value, valueText } from "../../../expr/values.ts";
 import type { Step } from "../../../run/step.ts";
 import { namingOf, PLAN_NAMES, RESPONSE_NAMES, shortFormReadsStep } from "../compose/names.ts";
+import { MESSAGE_VALUES, type MessagesRead } from "./messages.ts";
 import { type Received, RESPONSE_VALUES } from "./response.ts";
 import type { PlanState } from "./state.ts";
 
@@ -18,6 +19,8 @@ export class StepScope implements Context {
   inputs: JsonObject = bareObject();
   /** Set once the response has come. */
   received?: Received;
+  /** Set once a `receive` step starts to read. */
+  read?: MessagesRead;
   outputs?: JsonObject;
   #now?: number;
 
@@ -28,6 +31,8 @@ export class StepScope implements Context {
     const { state, received } = this;
     const fromResponse = RESPONSE_VALUES.get(name);
     if (fromResponse) return received ? fromResponse(received) : refuse(`there is no response, so there is no ${name}`);
+    const fromMessages = MESSAGE_VALUES.get(name);
+    if (fromMessages && this.read) return fromMessages(this.read);
     switch (name) {
       case "inputs":
         return this.inputs;
