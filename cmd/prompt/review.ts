@@ -6,19 +6,8 @@ import { join } from "../../lib/core/path.ts";
 import { counted } from "../../lib/core/text.ts";
 import { columns, stdout } from "../../lib/report/terminal/screen.ts";
 import type { Workspace } from "../../lib/suites/graph/mod.ts";
+import { ask } from "../frame/asking.ts";
 import { showProblem } from "../frame/dispatch.ts";
-
-const LINE_FEED = 10;
-
-/** A line of standard input, or `undefined` at its end. */
-function ask(question: string): string | undefined {
-  stdout.write(question);
-  const byte = new Uint8Array(1);
-  const bytes: number[] = [];
-  while (bytes.at(-1) !== LINE_FEED && Deno.stdin.readSync(byte)) bytes.push(byte[0]);
-  if (bytes.at(-1) !== LINE_FEED || !Deno.stdin.isTerminal()) stdout.line("");
-  return bytes.length > 0 ? new TextDecoder().decode(Uint8Array.from(bytes)).trim().toLowerCase() : undefined;
-}
 
 function show({ yaml, plan }: Drafted, { target: { environment } }: Workspace): void {
   const steps = [...plan.steps, ...plan.verification];
@@ -39,7 +28,7 @@ function show({ yaml, plan }: Drafted, { target: { environment } }: Workspace): 
 function adjusted({ yaml, plan: { name } }: Drafted, workspace: Workspace): Drafted | undefined {
   const path = join(scratchFolder(), `${name}.yaml`);
   writeAtomically(path, yaml);
-  while (ask(`Edit ${path}, then press Enter: `) !== undefined) {
+  while (ask(stdout, `Edit ${path}, then press Enter: `) !== undefined) {
     try {
       const source = readSource(path);
       return { yaml: source.text, plan: workspace.planFrom(name, source) };
@@ -59,7 +48,7 @@ export function review(
   for (let draft: Drafted | undefined = first; draft; draft = adjusted(draft, workspace)) {
     show(draft, workspace);
     onShown(draft);
-    const answer = isAccepted ? "y" : ask("Execute this plan? [Y/n/a(djust)] ");
+    const answer = isAccepted ? "y" : ask(stdout, "Execute this plan? [Y/n/a(djust)] ");
     if (answer === "" || answer === "y" || answer === "yes") return draft;
     if (answer !== "a" && answer !== "adjust") return undefined;
   }

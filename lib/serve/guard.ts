@@ -1,9 +1,6 @@
 /** Who may talk to one of our HTTP servers: the checks of Host, Origin and token that they all share. */
+import { isLoopback } from "../core/loopback.ts";
 import { utf8 } from "../core/text.ts";
-
-export function isLoopback(host: string): boolean {
-  return /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
-}
 
 /** Takes the same time wherever the two differ. */
 export function isToken(given: string | null | undefined, token: string): boolean {

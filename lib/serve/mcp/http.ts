@@ -5,7 +5,8 @@
 import { messageOf, problem } from "../../core/diagnostic.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { urlHost, utf8 } from "../../core/text.ts";
-import { bearerOf, isLoopback, isToken, whyForeign } from "../guard.ts";
+import { isLoopback } from "../../core/loopback.ts";
+import { bearerOf, isToken, whyForeign } from "../guard.ts";
 import { listen } from "../listen.ts";
 import { CODES, type Failure, failure } from "./errors.ts";
 import { checkHeaders, VERSION_HEADER } from "./headers.ts";

@@ -9,7 +9,7 @@ import { buildRequest } from "../request/build.ts";
 import { Gaps } from "../request/gaps.ts";
 import type { AttemptContext, Deadline, Execution, Failure } from "./context.ts";
 import { bodyReader } from "./response.ts";
-import { isLoopback } from "./warnings.ts";
+import { isLoopbackUrl } from "../../../core/loopback.ts";
 
 const DEFAULT_TRANSPORT: SendOptions = { maxBodyBytes: 10 * 1024 * 1024, maxRedirects: 10, refuseDowngrade: true };
 const DEFAULT_RATE = 10;
@@ -19,7 +19,7 @@ const DEFAULT_BURST = 20;
 const pacers = new Map<number, Pacer>();
 
 function pacerFor(url: string, { options, run }: Execution): Pacer | undefined {
-  const rate = options.rate ?? (isLoopback(url) ? 0 : DEFAULT_RATE);
+  const rate = options.rate ?? (isLoopbackUrl(url) ? 0 : DEFAULT_RATE);
   if (rate === 0 || options.answer) return undefined;
   if (!pacers.has(rate)) pacers.set(rate, new Pacer(1000 / rate, options.rate ? 1 : DEFAULT_BURST, run.clock));
   return pacers.get(rate);

@@ -1,14 +1,11 @@
 /** arazzo-cli's warnings about unchecked certificates and unencrypted credentials. */
+import { isLoopbackUrl } from "../../../core/loopback.ts";
 import { headerValue, type Request } from "../../../transport/message.ts";
 
 export interface TransportWarning {
   kind: "insecureAllHosts" | "insecureHostsActive" | "unusedInsecureHosts" | "cleartextCredentials";
   hosts?: string[];
   message: string;
-}
-
-export function isLoopback(url: string): boolean {
-  return /^https?:\/\/(?:[^/@]*@)?(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?(?:[/?]|$)/i.test(url);
 }
 
 export class TransportWarnings {
@@ -27,7 +24,7 @@ export class TransportWarnings {
   }
 
   noteRequest({ url, headers }: Request): void {
-    if (!url.startsWith("http:") || isLoopback(url)) return;
+    if (!url.startsWith("http:") || isLoopbackUrl(url)) return;
     const host = URL.parse(url)?.host;
     const credential = headerValue(headers, "Authorization") ?? headerValue(headers, "Cookie");
     if (host && credential !== undefined) this.#cleartextHosts.add(host);
