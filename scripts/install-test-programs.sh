@@ -37,4 +37,9 @@ if [ -n "$missing" ]; then
   micromamba "$action" -y -q -p "$tools" --override-channels -c conda-forge $missing
 fi
 
+# Postman's own runner, which imported collections are compared with.
+if [ ! -x "$tools/bin/newman" ]; then
+  npm install --global --silent --ignore-scripts --prefix "$tools" newman@6.2.2
+fi
+
 echo "The test programs are installed; conda-forge's are in $tools/bin."

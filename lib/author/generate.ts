@@ -5,10 +5,12 @@ import { DEFAULT_TIMEOUT_MS } from "../transport/message.ts";
 import type { Layout } from "./draft/layout.ts";
 import type { ProjectDraft } from "./draft/model.ts";
 
-/** An OpenAPI file, a file of descriptors, or the address of a gRPC server that offers reflection. */
-export interface Source {
-  kind: "oas" | "proto" | "grpc";
+/** An OpenAPI file, descriptors, the address of a gRPC server that offers reflection, a collection or a recording. */
+export interface DraftSource {
+  kind: "oas" | "proto" | "grpc" | "postman" | "har";
   location: string;
+  /** For a collection, its other files. For a recording, the OpenAPI file that it is matched to. */
+  companions?: readonly string[];
 }
 
 export interface Choice {
@@ -19,7 +21,19 @@ export interface Choice {
   server?: string;
 }
 
-export async function draftProject({ kind, location }: Source, choice: Choice, layout: Layout): Promise<ProjectDraft> {
+export async function draftProject(
+  { kind, location, companions = [] }: DraftSource,
+  choice: Choice,
+  layout: Layout,
+): Promise<ProjectDraft> {
+  if (kind === "postman") {
+    const { draftFromPostman } = await import("./postman/mod.ts");
+    return draftFromPostman([location, ...companions], { server: choice.server, project: layout.folder });
+  }
+  if (kind === "har") {
+    const { draftFromHar } = await import("./har/mod.ts");
+    return draftFromHar(location, { server: choice.server, oas: companions.at(0) });
+  }
   if (kind === "oas") {
     const { loadSpec } = await import("../contract/openapi/mod.ts");
     const { draftFromOpenApi } = await import("./openapi/mod.ts");
@@ -39,7 +53,9 @@ export async function draftProject({ kind, location }: Source, choice: Choice, l
 }
 
 /** What was written, what was not, and what to do next. */
-export function summaryOf({ nodes, plans, secrets, gaps }: ProjectDraft, layout: Layout): string[] {
+export function summaryOf(draft: ProjectDraft, layout: Layout): string[] {
+  if (draft.notes) return importSummary(draft, layout.folder);
+  const { nodes, plans, secrets, gaps } = draft;
   const { templates, environment, kept, project } = layout;
   const lines = gaps.length > 0 ? ["Not inferred:", ...gaps.map((gap) => `  ${gap}`), ""] : [];
   if (templates !== undefined) {
@@ -60,4 +76,20 @@ export function summaryOf({ nodes, plans, secrets, gaps }: ProjectDraft, layout:
   const commands = join(project) === "." ? ["aat validate"] : [`cd ${shellQuote(project)}`, "aat validate"];
   if (plans.keys().some((path) => path.startsWith("plans/"))) commands.push("aat run batch");
   return [...lines, `Next: ${commands.join(" && ")}`];
+}
+
+const MOST_GAPS_SHOWN = 50;
+
+function importSummary({ plans, gaps, notes = [] }: ProjectDraft, project: string): string[] {
+  const shown = gaps.slice(0, MOST_GAPS_SHOWN).map((gap) => `  ${gap}`);
+  if (gaps.length > shown.length) shown.push(`  … and ${gaps.length - shown.length} more, which aat validate lists`);
+  const written = [...plans.keys()].filter((path) => path.startsWith("plans/"));
+  return [
+    ...gaps.length > 0
+      ? ["Not translated. Each is a todo in its step, and fails the plan until you settle it:", ...shown, ""]
+      : [],
+    `Generated ${counted(written.length, "plan")} in ${join(project, "plans")}/`,
+    ...notes,
+    `Next: ${join(project) === "." ? "" : `cd ${shellQuote(project)} && `}aat validate && aat run batch`,
+  ];
 }

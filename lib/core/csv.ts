@@ -27,7 +27,7 @@ interface Reading {
   matches: number;
 }
 
-function rowsOf(text: string, delimiter: string, to?: number): Row[] {
+function rowsOf(text: string, delimiter: string, { to, trim }: { to?: number; trim?: boolean }): Row[] {
   const rows: Row[] = [];
   parse(text, {
     delimiter,
@@ -37,6 +37,7 @@ function rowsOf(text: string, delimiter: string, to?: number): Row[] {
     skip_empty_lines: true,
     skip_records_with_empty_values: true,
     to,
+    trim,
     on_record(cells: string[], { lines }: { lines: number }) {
       rows.push({ cells, line: lines });
       return cells;
@@ -58,7 +59,7 @@ function width({ cells }: Row): number {
 function readingWith(text: string, separator: string, wanted: ReadonlySet<string>): Reading {
   let rows: Row[] = [];
   try {
-    rows = rowsOf(text, separator, MOST_TITLE_ROWS);
+    rows = rowsOf(text, separator, { to: MOST_TITLE_ROWS });
   } catch (thrown) {
     if (!(thrown instanceof CsvError)) throw thrown;
   }
@@ -86,8 +87,11 @@ function columnNames(source: Source, header: Row, wanted: readonly string[]): st
   throw problem("bad-rows", `the header has the column "${repeated}" twice`, { span: lineSpan(source, header.line) });
 }
 
-/** A map of text cells for each row under the header. `wanted` are the columns that the caller will read. */
-export function readTable(source: Source, wanted: readonly string[]): JsonObject[] {
+/**
+ * A map of text cells for each row under the header. `wanted` are the columns that the caller will read. With `isLax`,
+ * cells are trimmed and a row may be short.
+ */
+export function readTable(source: Source, wanted: readonly string[], { isLax = false } = {}): JsonObject[] {
   const declared = SEPARATOR_LINE.exec(source.text)?.[1];
   const text = source.text.replace(SEPARATOR_LINE, "\n");
   const { separator, header: headerAt } = bestReading(
@@ -97,7 +101,7 @@ export function readTable(source: Source, wanted: readonly string[]): JsonObject
   );
   let rows: Row[];
   try {
-    rows = rowsOf(text, separator);
+    rows = rowsOf(text, separator, { trim: isLax });
   } catch (cause) {
     if (!(cause instanceof CsvError)) throw cause;
     const message = cause.code === "CSV_QUOTE_NOT_CLOSED" ? "a quoted cell is never closed" : cause.message;
@@ -108,7 +112,7 @@ export function readTable(source: Source, wanted: readonly string[]): JsonObject
   const names = columnNames(source, header, [...wanted, "name"]);
   return body.map(({ cells, line }) => {
     const isUnnamed = (cell: string, index: number): boolean => index >= names.length && cell.trim() !== "";
-    if (cells.some(isUnnamed) || cells.length <= names.findLastIndex(Boolean)) {
+    if (cells.some(isUnnamed) || (!isLax && cells.length <= names.findLastIndex(Boolean))) {
       const message = `the row has ${counted(cells.length, "cell")}, but the header has ${names.length}`;
       const advice = `put quotes around a cell that holds ${JSON.stringify(separator)}`;
       throw problem("bad-rows", message, {
@@ -116,6 +120,8 @@ export function readTable(source: Source, wanted: readonly string[]): JsonObject
         advice: cells.length > names.length ? advice : undefined,
       });
     }
-    return Object.fromEntries(names.flatMap((name, index) => (name === "" ? [] : [[name, cells[index]]])));
+    return Object.fromEntries(
+      names.flatMap((name, index) => (name === "" || index >= cells.length ? [] : [[name, cells[index]]])),
+    );
   });
 }

@@ -34,6 +34,7 @@ export const LIMITS = {
   BROWSER_LOG_ENTRIES: { value: 10_000, doc: "console messages, page errors or HAR entries kept for a browser" },
   SCREENSHOT_BYTES: { value: 32 * MB, doc: "bytes in a screenshot" },
   CLEANUP_MS: { value: 30_000, doc: "milliseconds that cleanup gets after an interrupt" },
+  HAR_BYTES: { value: 500 * MB, doc: "bytes in a HAR file that generate reads" },
   IMPORT_BYTES: { value: 500 * MB, doc: "bytes in an imported archive, unpacked" },
   IMPORT_ENTRIES: { value: 10_000, doc: "files in an imported archive" },
   UPLOAD_BYTES: { value: 100 * MB, doc: "bytes in an archive uploaded to the web UI" },

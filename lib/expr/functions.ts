@@ -188,6 +188,13 @@ export const FUNCTIONS = new Map<string, (this: Caller, ...args: Value[]) => Val
   file(this: Caller, path: Value) {
     return textOrBytes(this.context().readFile(text(path)));
   },
+  randomInt(this: Caller, least: Value, most: Value) {
+    const [low, high] = [least, most].map((bound) => Number(int(bound)));
+    if (low > high) refuse(`randomInt has no number from ${low} to ${high}`);
+    return Number(
+      this.context().generate("randomInt", () => String(low + Math.floor(Math.random() * (high - low + 1)))),
+    );
+  },
   capture,
   gjson: gjsonAt,
   jsonpath: (value: Value, query: Value) => jsonPath(toJson(value), text(query)),

@@ -50,17 +50,19 @@ export interface ContractFile {
 /** A whole project, whatever it was made from. `texts.ts` turns it into files. */
 export interface ProjectDraft {
   title?: string;
-  contract: ContractFile;
+  contract?: ContractFile;
   nodes: NodeDraft[];
   environment: { environments: Record<string, unknown> };
   /** The variables that the environment reads its secrets from. */
   secrets: string[];
-  /** By their path in the project, such as `plans/pet.yaml`. */
+  /** By their path in the project, such as `plans/pet.yaml`. Any other YAML file that they read is here too. */
   plans: Map<string, unknown>;
   /** What is left for the user to write or check. */
   warnings: string[];
   /** What inference could not work out. */
   gaps: string[];
+  /** For an import: what the command says in place of its counts. */
+  notes?: string[];
 }
 
 const LONGEST_NAME = 100;

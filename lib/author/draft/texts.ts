@@ -16,7 +16,7 @@ export function graphText({ title, nodes, contract }: ProjectDraft, folder: stri
   return toYaml({
     version: "1.0.0",
     title,
-    [contract.key]: relative(folder, contract.path),
+    ...contract && { [contract.key]: relative(folder, contract.path) },
     nodes: Object.fromEntries(nodes.map((node) => [node.name, graphEntry(node)])),
   });
 }
@@ -48,10 +48,12 @@ export function filesOf(draft: ProjectDraft, layout: Layout): Record<string, str
   const files = new Map<string, string | Uint8Array>();
   if (graph !== undefined) {
     files.set(graph, graphText(draft, folder));
-    if (draft.contract.bytes) files.set(draft.contract.path, draft.contract.bytes);
+    if (draft.contract?.bytes) files.set(draft.contract.path, draft.contract.bytes);
   }
   if (templates !== undefined) {
     for (const node of draft.nodes) files.set(join(templates, `${node.name}.yaml`), templateText(node));
+    // The manifest names the folder, and Git keeps no empty one.
+    if (draft.nodes.length === 0 && project !== undefined) files.set(join(templates, ".gitkeep"), "");
   }
   if (environment !== undefined) files.set(environment, toYaml(draft.environment));
   if (project !== undefined) {

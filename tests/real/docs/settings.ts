@@ -49,6 +49,14 @@ export const SETTINGS = {
     desk.write({ "zero.yaml": { execution: { steps } } });
     return [() => terminal.type("aat run plan ../../zero.yaml --manifest ..", 1)];
   },
+  "docs/importing.md"({ terminal, desk }) {
+    const url = `${terminal.servers[8765]}/healthz`;
+    const entry = { request: { method: "GET", url }, response: { status: 200 } };
+    desk.write({
+      "shop/shop.postman_collection.json": JSON.stringify({ item: [{ name: "Health", request: url }] }),
+      "shop/from-postman/checkout.har": JSON.stringify({ log: { entries: [entry] } }),
+    });
+  },
   async "docs/grpc.md"({ terminal, stack }) {
     terminal.servers[50051] = stack.use(await serveLab()).target;
   },

@@ -290,6 +290,10 @@ export const STATED = {
       return await resultOf(child);
     },
   },
+  HAR_BYTES: {
+    "a large file": () =>
+      withFiles({ "r.har": " ".repeat(MB) }, "generate --har r.har --project out", { AAT_LIMIT_HAR_BYTES: "1000" }),
+  },
   IMPORT_BYTES: { "a zip bomb": () => imported(zip([["archive.json", new Uint8Array(most("IMPORT_BYTES") + 1)]])) },
   IMPORT_ENTRIES: { "many files": () => imported(zip(times(most("IMPORT_ENTRIES") + 1, (n) => [`${n}`, utf8("x")]))) },
   UPLOAD_BYTES: {

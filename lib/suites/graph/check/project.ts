@@ -93,7 +93,9 @@ export async function validateGraph(
       problems,
       paths.graph === manifest?.graph ? spanOf(manifest, "graph") : undefined,
     );
-    problems.push(...checkGraph(read.graph, read.domain).filter(({ code }) => !lacksDomain || code !== "unknown-pool"));
+    // Plans that write their own requests need no nodes.
+    const excused = [lacksDomain && "unknown-pool", manifest?.plans && "no-nodes"];
+    problems.push(...checkGraph(read.graph, read.domain).filter(({ code }) => !excused.includes(code)));
     return counted(Object.keys(read.graph.nodes).length, "node");
   }));
   const { graph, domain } = read;

@@ -1,6 +1,7 @@
 /** Checks one step against its node. */
 import { keySpanOf, spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
+import { shorten } from "../../../core/text.ts";
 import { isMarker } from "../compose/autowire.ts";
 import { ANY_TYPE } from "../compose/bind.ts";
 import type { PlannedStep } from "../compose/plan.ts";
@@ -142,5 +143,12 @@ export function checkStep(project: Project, step: PlannedStep, allowUnfed: boole
   checkAssertions(step, node, found);
   checkFuzz(step, node, found);
   checkOwnCleanup(step, found);
+  for (const [index, todo] of step.todo?.entries() ?? []) {
+    found.warn(
+      "todo",
+      `step "${step.id}" has a todo: ${shorten(todo.split("\n")[0], 200)}`,
+      spanOf(step.todo, index) ?? spanOf(step, "todo"),
+    );
+  }
   if (step.request) found.all.push(...checkPlaceholders(node, node.template), ...checkUploads(node.template));
 }

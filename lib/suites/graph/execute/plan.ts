@@ -1,4 +1,5 @@
 /** Runs a plan: its steps, its verification, any fuzzing, and then its cleanup, whatever happened. */
+import { counted, listedUpTo } from "../../../core/text.ts";
 import { Journal } from "../../../run/journal.ts";
 import type { RunDescription, Verdict } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
@@ -54,9 +55,15 @@ function deferCleanup(flow: Flow, cleaner: Cleaner, invocation: object | undefin
   });
 }
 
-/** The verdict of a plan that passed, with its declared outputs. One that skipped every step has not passed. */
+/** The verdict of a plan that passed, with its declared outputs. One that has a todo, or skipped every step, has not. */
 function withOutputs(flow: Flow, verdict: Verdict): Verdict {
   const { run, plan } = flow;
+  const unfinished = withUsedPlans(plan).flatMap(allSteps).filter(({ todo }) => todo?.length);
+  if (verdict.outcome === "passed" && unfinished.length > 0) {
+    const ids = listedUpTo(unfinished.map(({ id }) => id), 5);
+    const error = `${counted(unfinished.length, "step has", "steps have")} a todo, so the test is not whole: ${ids}`;
+    return { outcome: "failed", error, errorCode: "todo" };
+  }
   if (verdict.outcome !== "passed" || verdict.endedEarly) return verdict;
   if (!flow.shared.hasRun && !run.signal.aborted) {
     const [first] = flow.state.steps.values();

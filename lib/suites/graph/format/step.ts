@@ -112,6 +112,7 @@ export const step = withRules(
     parallel: optional(boolean, "With `each`: sends them together."),
     description: optional(text, "What the step is for."),
     dependsOn: optional(texts, "Steps to run first, beyond those whose data it reads."),
+    todo: optional(oneOrMore(text), "What the step still lacks. While it is there, the plan fails and validate warns."),
     isGoal: optional(boolean, "Marks the step that the plan is about."),
     selections: optional(mapOf(namedSelection), "Elements picked once, for several inputs to share."),
     retry: optional(retry, "Tries again after a failure."),
