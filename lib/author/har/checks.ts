@@ -1,8 +1,7 @@
 /** The checks of a recorded response that will hold again. */
-import { isNumber, isObject, type Json, tryParseJson } from "../../core/json.ts";
+import { isNumber, isObject, type Json } from "../../core/json.ts";
 import { isSensitiveName } from "../../core/sensitive/names.ts";
 import { literalExpression, member } from "../inline/text.ts";
-import type { Exchange } from "./recording.ts";
 
 const MOST_FIELDS = 3;
 const LONGEST_ECHO = 80;
@@ -18,10 +17,9 @@ function echoesIn(body: Json, sent: ReadonlyMap<string, string>): string[] {
 }
 
 /** `sent` has the last value that a request gave each field. */
-export function checksFor({ status, mediaType, text = "" }: Exchange, sent: ReadonlyMap<string, string>): string[] {
+export function checksFor(status: number, body: Json | undefined, sent: ReadonlyMap<string, string>): string[] {
   // The test has no cache, so it gets the whole response.
   const checks = [`status == ${status === 304 ? 200 : status}`];
-  const body = /json/.test(mediaType) ? tryParseJson(text) : undefined;
   if (body === undefined) return checks;
   if (Array.isArray(body)) return [...checks, 'type(body) == "list"'];
   const echoes = echoesIn(body, sent);

@@ -1,5 +1,6 @@
 /** Finds the values that a response gave, each with the expression that reads it. */
 import { isNumber, isObject, type Json, tryParseJson } from "../../core/json.ts";
+import { mapValues } from "../../core/shape/mod.ts";
 import type { Pair } from "../inline/request.ts";
 import { literalExpression, member } from "../inline/text.ts";
 import type { Exchange } from "./recording.ts";
@@ -31,21 +32,32 @@ const PLAIN_HEADERS =
 
 type IsWanted = (value: string) => boolean;
 
+/** A list may hold one value thousands of times. */
+const MOST_PLACES = 4;
+
 function inJson(root: Json, isWanted: IsWanted): Given[] {
   const found: Given[] = [];
+  const counts = new Map<string, number>();
   const keys: (string | number)[] = [];
+  function note(value: string, isNumber: boolean): void {
+    const names = keys.filter((key) => typeof key === "string");
+    const name = names.at(-1) ?? "id";
+    const count = counts.get(`${name} ${value}`) ?? 0;
+    if (count === MOST_PLACES) return;
+    counts.set(`${name} ${value}`, count + 1);
+    const expression = keys.reduce<string>(member, "body");
+    found.push({ value, name, expression, isNumber, holder: names.at(-2), isListed: names.length < keys.length });
+  }
+  function enter(key: string | number, value: Json): void {
+    keys.push(key);
+    if (keys.length <= DEEPEST) visit(value);
+    keys.pop();
+  }
   function visit(value: Json): void {
-    if (Array.isArray(value) || isObject(value)) {
-      for (const [key, inner] of keys.length < DEEPEST ? Object.entries(value) : []) {
-        keys.push(Array.isArray(value) ? Number(key) : key);
-        visit(inner);
-        keys.pop();
-      }
-    } else if ((typeof value === "string" || isNumber(value)) && isWanted(String(value))) {
-      const names = keys.filter((key) => typeof key === "string");
-      const expression = keys.reduce<string>(member, "body");
-      const facts = { isNumber: isNumber(value), holder: names.at(-2), isListed: names.length < keys.length };
-      found.push({ value: String(value), name: names.at(-1) ?? "id", expression, ...facts });
+    if (Array.isArray(value)) value.forEach((item, index) => enter(index, item));
+    else if (isObject(value)) { for (const key in value) enter(key, value[key]); }
+    else if (value !== null && typeof value !== "boolean" && isWanted(String(value))) {
+      note(String(value), isNumber(value));
     }
   }
   visit(root);
@@ -101,7 +113,10 @@ function inPage(text: string, isWanted: IsWanted): Given[] {
     const value = isWanted(token) ? token : token.replace(/=+$/, "");
     if (found.has(value) || !isWanted(value)) continue;
     // Digits may differ next time, and so may what is on another line or in another tag.
-    const lead = /[^\d\n<>]{0,40}>?$/.exec(text.slice(Math.max(0, index - 41), index))?.[0].trimStart() ?? "";
+    const before = text.slice(Math.max(0, index - 60), index);
+    const lead =
+      (/name=["'][^"'\d]+["'] +value=["']$/.exec(before) ?? /(?<![A-Za-z])[^\d\n<>]{0,40}>?$/.exec(before))?.[0]
+        .trimStart() ?? "";
     const name = (lead.match(/[A-Za-z_][\w-]*/g) ?? []).findLast((word) =>
       !/^(?:value|content|type|hidden)$/.test(word)
     );
@@ -113,8 +128,20 @@ function inPage(text: string, isWanted: IsWanted): Given[] {
   return [...found.values()];
 }
 
+/** All that a plan needs of a response. */
+export interface Reading {
+  given: Given[];
+  /** A JSON body without its lists' items and its inner objects. */
+  outline?: Json;
+}
+
 /** Only the values that `isWanted` are kept, so that a large response costs little. */
-export function givenBy({ headers, mediaType, text = "" }: Exchange, isWanted: IsWanted): Given[] {
+export function readResponse({ headers, mediaType, text = "" }: Exchange, isWanted: IsWanted): Reading {
   const json = /json/.test(mediaType) ? tryParseJson(text) : undefined;
-  return [...json === undefined ? inPage(text, isWanted) : inJson(json, isWanted), ...inHeaders(headers, isWanted)];
+  const given = [
+    ...json === undefined ? inPage(text, isWanted) : inJson(json, isWanted),
+    ...inHeaders(headers, isWanted),
+  ];
+  const flat = (value: Json): Json => (Array.isArray(value) || isObject(value) ? [] : value);
+  return { given, outline: isObject(json) ? mapValues(json, flat) : json && flat(json) };
 }

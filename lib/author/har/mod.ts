@@ -10,7 +10,7 @@ import { decoderFor, type Fill, inlineRequest, type Pair, type PlainRequest } fr
 import { whyUnsendable } from "../inline/request.ts";
 import { fromExpression, literalOf, merged, Names, type Pieces } from "../inline/text.ts";
 import { checksFor } from "./checks.ts";
-import { cookiesIn, isDistinctive } from "./given.ts";
+import { cookiesIn, isDistinctive, type Reading, readResponse } from "./given.ts";
 import { type Exchange, readRecording, valueOf } from "./recording.ts";
 import { type StepDraft, type Wire, Wiring } from "./wiring.ts";
 
@@ -50,13 +50,15 @@ class PlanWriter {
   /** The cookies that the run's own jar will hold. */
   #jar = new Set<string>();
 
-  constructor(readonly wiring: Wiring, readonly credentials: Credentials) {}
+  readonly wiring = new Wiring();
+
+  constructor(readonly credentials: Credentials) {}
 
   get usesCookies(): boolean {
     return this.#jar.size > 0;
   }
 
-  add(exchange: Exchange, operationId: string | undefined): void {
+  add(exchange: Exchange, { given, outline }: Reading, operationId: string | undefined): void {
     const request = { ...exchange.request, headers: exchange.request.headers.flatMap((one) => this.#withoutJar(one)) };
     const obstacle = whyUnsendable(request);
     if (obstacle) request.body = undefined;
@@ -68,11 +70,15 @@ class PlanWriter {
     const todo = obstacle ?? exchange.gap;
     if (todo) this.gaps.push(`${id}: ${todo}`);
     if (request.method === "DELETE" && exchange.status < 400) this.#pair(step, written, wires);
-    this.#steps.set(step, { request: written, check: oneOrMore(checksFor(exchange, this.#sent)), todo });
+    this.#steps.set(step, {
+      request: written,
+      check: oneOrMore(checksFor(exchange.status, outline, this.#sent)),
+      todo,
+    });
     for (const { value } of exchange.headers.filter(({ name }) => /^set-cookie$/i.test(name))) {
       for (const { name } of cookiesIn(value)) this.#jar.add(name);
     }
-    this.wiring.addResponse(step);
+    this.wiring.addResponse(step, given);
   }
 
   steps(): object[] {
@@ -151,10 +157,13 @@ export async function draftFromHar(path: string, { server, oas }: HarOptions): P
   const { origin, exchanges, leftOut } = readRecording(path, server);
   const operationOf = await matcherFor(oas);
   const used = valuesUsed(exchanges);
+  const readings = exchanges.map((exchange) => readResponse(exchange, (value) => used.has(value)));
   const credentials = new Credentials();
   const write = (): PlanWriter => {
-    const writer = new PlanWriter(new Wiring(used), credentials);
-    for (const exchange of exchanges) writer.add(exchange, operationOf(exchange.request)?.id);
+    const writer = new PlanWriter(credentials);
+    for (const [index, exchange] of exchanges.entries()) {
+      writer.add(exchange, readings[index], operationOf(exchange.request)?.id);
+    }
     return writer;
   };
   // A credential may stand under a harmless name before it is met under its own, so the first writing only finds them.

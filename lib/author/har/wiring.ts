@@ -2,7 +2,7 @@
 import { folded, singular, wordsOf } from "../../contract/resources/words.ts";
 import type { Spot } from "../inline/credentials.ts";
 import { member, type Names } from "../inline/text.ts";
-import { type Given, givenBy, isDistinctive } from "./given.ts";
+import { type Given, isDistinctive } from "./given.ts";
 import type { Exchange } from "./recording.ts";
 
 /** A step that is being written. */
@@ -18,7 +18,7 @@ export interface Wire extends Given {
   step: StepDraft;
 }
 
-const MOST_CANDIDATES = 50;
+const MOST_CANDIDATES = 30;
 
 function isIdName(name: string): boolean {
   return /^(?:u?u?id|guid|ids|key|slug|number|index|no|code|ref|sha|handle|version|cursor|etag)$/.test(
@@ -56,17 +56,14 @@ export class Wiring {
   /** What the client chose by itself. A response that holds it only repeats it. */
   #chosen = new Set<string>();
 
-  /** `used` is every value that some request of the recording holds. */
-  constructor(private readonly used: ReadonlySet<string>) {}
-
   /** Call it once a step's request has been written. */
-  addResponse(step: StepDraft): void {
-    const isWanted = (value: string): boolean => this.used.has(value) && !this.#chosen.has(value);
-    for (const given of givenBy(step.exchange, isWanted)) {
+  addResponse(step: StepDraft, all: readonly Given[]): void {
+    for (const given of all.filter(({ value }) => !this.#chosen.has(value))) {
       const candidates = this.#candidates.get(given.value) ?? [];
       // The first is kept, since it is often the create.
       if (candidates.length === MOST_CANDIDATES) candidates.splice(1, 1);
-      this.#candidates.set(given.value, [...candidates, { ...given, step }]);
+      candidates.push({ ...given, step });
+      this.#candidates.set(given.value, candidates);
     }
   }
 

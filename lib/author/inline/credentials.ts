@@ -1,6 +1,8 @@
 /** Keeps recorded credentials out of a project: each becomes an environment variable. */
 import { wordsOf } from "../../contract/resources/words.ts";
+import { Secrets } from "../../core/secrets.ts";
 import { isSecretField, isSecretNumber, isSensitiveSetting } from "../../core/sensitive/names.ts";
+import { uniqueId } from "../../suites/graph/engine.ts";
 import { fromExpression, literalOf, type Pieces } from "./text.ts";
 
 /** Where in a request a value stands. `text` is any part of a body that has no name. */
@@ -36,6 +38,9 @@ export class Credentials {
   /** By variable: its recorded value, which is never written, and where that was found. */
   readonly variables = new Map<string, { value: string; origin: string }>();
   #byValue = new Map<string, string>();
+  /** Finds them in a text at once, however many there are. */
+  #secrets = new Secrets();
+  #taken = new Map<string, number>();
 
   /** The name of the variable that stands for a credential. Equal values share one. */
   variableFor(name: string, value: string, origin: string): string {
@@ -45,8 +50,8 @@ export class Credentials {
     const stem = /^[A-Z]/.test(words) && !["PWD", "PATH", "HOME", "USER"].includes(words)
       ? words
       : `API_${words || "SECRET"}`;
-    let variable = stem;
-    for (let count = 2; this.variables.has(variable); count++) variable = `${stem}_${count}`;
+    const variable = uniqueId(stem, this.#taken);
+    this.#secrets.add(value);
     this.variables.set(variable, { value, origin });
     this.#byValue.set(value, variable);
     return variable;
@@ -72,6 +77,7 @@ export class Credentials {
 
   /** Replaces the known credentials wherever they stand in a text. */
   withoutKnown(text: Pieces): Pieces {
+    if (!text.some((part) => typeof part === "string" && this.#secrets.occurIn(part))) return text;
     let parts = text;
     for (const [value, variable] of this.#byValue) {
       // A password such as "password" would match the names of fields too.

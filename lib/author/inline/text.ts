@@ -56,17 +56,22 @@ export function member(holder: string, key: string | number): string {
 
 /** What expressions already call something else. */
 const TAKEN_NAMES = "status headers cookies elapsed body text bytes inputs outputs steps vars row item params env " +
-  "environment message messages uuid random today now unixtime";
+  "environment jar message messages uuid random today now unixtime";
 
 const LONGEST_NAME = 40;
 
 /** Gives out names that an expression can read, each once. */
 export class Names {
   #taken = new Set([...TAKEN_NAMES.split(" "), ...KEYWORDS]);
+  /** For each name that was wanted, the last number that it was given. */
+  #counts = new Map<string, number>();
 
   claim(wanted: string, fallback: string): string {
     const words = /^[A-Za-z]\w*$/.test(wanted) ? wanted : camelCase(wanted.normalize("NFKD").replace(/[^ -~]/g, ""));
     const name = words.slice(0, LONGEST_NAME);
-    return claim(this.#taken, /^[A-Za-z]/.test(name) ? name : fallback + name);
+    const stem = /^[A-Za-z]/.test(name) ? name : fallback + name;
+    const count = (this.#counts.get(stem) ?? 0) + 1;
+    this.#counts.set(stem, count);
+    return claim(this.#taken, count > 1 ? `${stem}${count}` : stem);
   }
 }

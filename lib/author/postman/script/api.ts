@@ -61,7 +61,7 @@ export function readApi(holder: string | undefined, key: string, host: Host): Te
 export const ITERATION = "$iteration";
 
 function cookie(name: Term | undefined): Computed {
-  return { ...computed(member("cookies", fixedText(name)), "string"), mayBeAbsent: true };
+  return { ...computed(member("jar", fixedText(name)), "string"), mayBeAbsent: true };
 }
 
 function parsed(text: Term | undefined): Data {

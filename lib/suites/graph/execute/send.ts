@@ -103,7 +103,11 @@ async function exchange(
     response = await step.send(request, options);
   }
   await flow.streams.keepRecorded(step.record.stepId, response);
-  return { response, elapsed: () => step.generate("elapsed", () => elapsed) };
+  return {
+    response,
+    elapsed: () => step.generate("elapsed", () => elapsed),
+    jar: () => step.generate("jar", () => options.cookies?.headerFor(new URL(request.url)) ?? ""),
+  };
 }
 
 /** The inputs of a cleanup that the step writes itself. One that cannot be read is left out, which fails the cleanup. */

@@ -10,6 +10,8 @@ export interface Received {
   status: number;
   /** Milliseconds on the wire. */
   elapsed(): number;
+  /** The `Cookie` header that the caller's jar would now send to the same URL. */
+  jar(): string;
 }
 
 export function responseHeader(response: Response, name: string): string | undefined {
@@ -19,7 +21,11 @@ export function responseHeader(response: Response, name: string): string | undef
 /** Repeated headers are joined by commas, and a cookie's date has one too. Only a comma before `name=` parts two. */
 function cookiesOf(response: Response): JsonObject {
   const lines = responseHeader(response, "Set-Cookie")?.split(/,\s*(?=[^;,=\s]+=)/) ?? [];
-  const pairs = lines.map((line) => line.split(";")[0].split(/=(.*)/s));
+  return cookieMap(lines.map((line) => line.split(";")[0]));
+}
+
+function cookieMap(cookies: readonly string[]): JsonObject {
+  const pairs = cookies.filter(Boolean).map((cookie) => cookie.split(/=(.*)/s));
   return Object.fromEntries(pairs.map(([name, value = ""]) => [name.trim(), value.trim()]));
 }
 
@@ -47,6 +53,7 @@ export const RESPONSE_VALUES = new Map<string, (received: Received) => Value>(Ob
       () => Object.keys({ ...response.headers, ...response.trailers }).map((name) => name.toLowerCase()),
     ),
   cookies: ({ response }: Received) => cookiesOf(response),
+  jar: ({ jar }: Received) => cookieMap(jar().split("; ")),
   body: ({ response }: Received) => jsonOf(response),
   text: ({ response }: Received) => bodyOf(response)?.text ?? "",
   bytes: ({ response }: Received) => bodyOf(response)?.bytes ?? new Uint8Array(),
