@@ -140,6 +140,7 @@ export class RequestWriter {
     const [, head = "", rest = ""] = /^((?:[^/]*:\/\/)?(?:\{\{[^{}]*\}\}|[^/?#])*)([^#]*)/s.exec(written) ?? [];
     const recorded = this.recordedText(head);
     const sole = /^\{\{([^{}]*)\}\}$/.exec(head)?.[1];
+    if (sole && variables.isMarkedSecret(sole) && !server) return { start: this.fill(head), path: rest };
     if (recorded === undefined) {
       const names = [...head.matchAll(/\{\{([^{}]*)\}\}/g)].map(([, name]) => name);
       const isSetByRun = names.some((name) => variables.peek(name) === undefined && variables.has(name));

@@ -1,6 +1,7 @@
 /** Follows Postman's variables through a collection, so that each use knows where its value comes from. */
 import { type Json, type JsonObject, own, typeOf } from "../../core/json.ts";
-import { isSensitiveName, isSensitiveSetting } from "../../core/sensitive/names.ts";
+import { isSecretField, isSensitiveName, isSensitiveSetting } from "../../core/sensitive/names.ts";
+import { isWebUrl } from "../../core/text.ts";
 import { type Credentials, isCredential } from "../inline/credentials.ts";
 import { member, Names } from "../inline/text.ts";
 import { textIn, type Variable } from "./collection.ts";
@@ -14,7 +15,11 @@ const SCOPES: Scope[] = ["local", "data", "environment", "collection", "globals"
 /** A name such as `sortKey` may hold a plain word, and one such as `stripeKey` a credential. */
 function isSecretVariable(name: string, text: string): boolean {
   const looksMadeUp = /\d/.test(text) || text.length >= 16;
-  return isSensitiveName(name) || isCredential({ place: looksMadeUp ? "header" : "text", name }, text);
+  const holdsOne = [...text.matchAll(/"?([\w-]+)"?\s*[:=]\s*"?([^"&\s]+)/g)].some(([, key, value]) =>
+    isSecretField(key, value)
+  );
+  return isSensitiveName(name) || (holdsOne && !isWebUrl(text)) ||
+    isCredential({ place: looksMadeUp ? "header" : "text", name }, text);
 }
 
 /** The plan of one folder, while it is being written. */
@@ -87,6 +92,13 @@ export class Variables {
 
   get(scope: Scope | undefined, name: string, plan: FolderPlan): Data {
     return this.#find(scope, name)?.read(plan) ?? known(undefined);
+  }
+
+  /** Whether a file marks the variable as a secret. */
+  isMarkedSecret(name: string): boolean {
+    const { globals, collection, environments } = this.files;
+    const all = [globals, collection.variables, ...environments.map(({ variables }) => variables)].flat();
+    return all.some((variable) => variable.name === name && variable.isSecret);
   }
 
   has(name: string): boolean {

@@ -32,6 +32,9 @@ const SCOPES: Record<string, Scope> = {
 /** In older scripts, these are plain objects. */
 const SCOPE_OBJECTS: Record<string, Scope> = { globals: "globals", environment: "environment", data: "data" };
 
+/** Starts the path of a cookie's object, before its name. */
+const COOKIE = "the cookie ";
+
 const ELAPSED = computed("elapsed", "number");
 
 const VALUES: Record<string, Data> = {
@@ -49,6 +52,7 @@ export function readApi(holder: string | undefined, key: string, host: Host): Te
   const path = holder ? `${holder}.${key}` : key;
   const scope = own(SCOPE_OBJECTS, holder ?? "");
   if (scope) return host.get(scope, key);
+  if (holder?.startsWith(COOKIE) && key === "value") return cookie(known(holder.slice(COOKIE.length)));
   if (holder === "responseHeaders" && key !== "hasOwnProperty") return RESPONSE.header(known(key));
   if (path === "pm.response.to") {
     return { kind: "expectation", subject: { kind: "api", path: "pm.response" }, words: [] };
@@ -98,7 +102,7 @@ const FUNCTIONS: Record<string, ApiFunction> = {
   "pm.cookies.has": ([name]) => isDefined(cookie(name)),
   "pm.variables.replaceIn": ([text], host) => host.fill(fixedText(text)),
   "postman.getResponseHeader": ([name]) => RESPONSE.header(name),
-  "postman.getResponseCookie": ([name]) => computed(`{"value": ${cookie(name).text}}`, "object"),
+  "postman.getResponseCookie": ([name]) => ({ kind: "api", path: `${COOKIE}${fixedText(name)}` }),
   "postman.getEnvironmentVariable": ([name], host) => host.get("environment", fixedText(name)),
   "postman.getGlobalVariable": ([name], host) => host.get("globals", fixedText(name)),
   "postman.setEnvironmentVariable": setAsText("environment"),

@@ -5,7 +5,7 @@ import type { PlanFile } from "../format/plan.ts";
 import type { Reading, Site } from "./expressions.ts";
 
 /** What a response gives. They are there only once it has come. */
-export const RESPONSE_NAMES = ["status", "headers", "cookies", "elapsed", "body", "text", "bytes", "outputs"];
+export const RESPONSE_NAMES = ["status", "headers", "cookies", "jar", "elapsed", "body", "text", "bytes", "outputs"];
 
 /** What a `receive` step has read. In any other step they are free to be the ids of steps. */
 export const MESSAGE_NAMES = ["message", "messages", "closed"];
