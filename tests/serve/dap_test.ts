@@ -5,6 +5,7 @@ import { Places } from "../../lib/serve/dap/places.ts";
 import { DebugClient } from "npm:@vscode/debugadapter-testsupport@1.68.0";
 import { frame, readMessages } from "../../lib/serve/framing.ts";
 import { openShop } from "../sandbox/client.ts";
+import { serveStreams } from "../suites/graph/stream_server.ts";
 import { AAT, Folder, HANG, ROOT, serve, spawnAat } from "../support/mod.ts";
 import { smallProject } from "./project.ts";
 import { spawn } from "node:child_process";
@@ -222,4 +223,18 @@ Deno.test("a client may name files by URI", () => {
   assert.equal(places.ourPath("file:///my%20plans/a.yaml"), "/my plans/a.yaml");
   const span = { source: { path: "/my plans/a#1.yaml", text: "a" }, start: 0, end: 1 };
   assert.equal(places.of(span).source.path, "file:///my%20plans/a%231.yaml");
+});
+
+Deno.test("it shows the messages that a receive step has read", async () => {
+  using server = serveStreams();
+  const steps = `  - id: feed\n    connect: ${server.url}/events\n  - via: feed\n    receive: { count: 2 }\n`;
+  using folder = new Folder({ "feed.yaml": `steps:\n${steps}    check: message.data.hello\n` });
+  await using debug = await attach();
+  const plan = folder.at("feed.yaml");
+  await debug.client.launchRequest({ plan });
+  await debug.breakAt(plan, { line: 6 });
+  assert.equal(await debug.start(), "breakpoint | feed: step2 feed.yaml:6");
+  assert.equal(await debug.watch("message.data.hello"), "true");
+  assert.equal(await debug.variable("Messages", "0", "text"), '"ping"');
+  assert.equal(await debug.finish(), 0);
 });

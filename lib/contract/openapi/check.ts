@@ -59,13 +59,21 @@ export async function guarded(check: () => Promise<Violation[]>): Promise<Violat
   }
 }
 
+function undeclaredType(content: Media[], body: Payload): Violation[] {
+  const declared = content.map(({ type }) => type).join(", ");
+  const actual = essence(body.contentType ?? "");
+  return broken("content", `the content type ${actual} is not one that the spec declares (${declared})`);
+}
+
+/** Of a stream that has only just opened, the type is all that can be checked. */
+export function checkOpenStream({ content }: DeclaredResponse, body: Payload): Violation[] | undefined {
+  const isDeclared = content.length === 0 || !body.contentType || matchMedia(content, body.contentType);
+  return isDeclared ? undefined : undeclaredType(content, body);
+}
+
 async function checkBody(content: Media[], body: Payload, direction: Direction): Promise<Violation[] | undefined> {
   const media = body.contentType ? matchMedia(content, body.contentType) : preferredMedia(content);
-  if (!media) {
-    const declared = content.map(({ type }) => type).join(", ");
-    const actual = essence(body.contentType ?? "");
-    return broken("content", `the content type ${actual} is not one that the spec declares (${declared})`);
-  }
+  if (!media) return undeclaredType(content, body);
   if (!media.schema.exists && !media.itemSchema) return undefined;
   const labelled = body.contentType ? body : { contentType: media.type, text: body.text };
   return await guarded(() => checkContent(media, labelled, direction));

@@ -1,5 +1,5 @@
 /** Checks a request and its response against their operation, and gives the verdicts in the archive's shape. */
-import { checkRequestBody, checkResponseBody } from "./check.ts";
+import { checkOpenStream, checkRequestBody, checkResponseBody } from "./check.ts";
 import type { Payload } from "./content.ts";
 import type { Operation } from "./operation.ts";
 import { checkParameters, checkResponseHeaders, type SentRequest } from "./parameters.ts";
@@ -52,7 +52,8 @@ export async function checkResponse(
     return verdictOf([{ path: "", rule: "status", message }]);
   }
   const inHeaders = await checkResponseHeaders(declared.headers, headers);
-  const hasBody = operation.method !== "HEAD" && !stream && !BODILESS_STATUSES.includes(status);
-  const inBody = hasBody ? await checkResponseBody(declared, body) : undefined;
+  const hasBody = operation.method !== "HEAD" && !BODILESS_STATUSES.includes(status);
+  const checkBody = stream ? checkOpenStream : checkResponseBody;
+  const inBody = hasBody ? await checkBody(declared, body) : undefined;
   return inBody || inHeaders.length > 0 ? verdictOf([...inHeaders, ...inBody ?? []]) : undefined;
 }

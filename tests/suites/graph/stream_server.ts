@@ -44,6 +44,7 @@ export function serveStreams(tls) {
 
   const routes = {
     "/events": feed,
+    "/mistyped": feed,
     "/chat": chat,
     "/broken": broken,
     "/lines": () => reply(200, '{"n":9007199254740993}\n{"n":2}\n{"n":3}\n', { "Content-Type": "application/json" }),
