@@ -12,7 +12,7 @@ import { defineCommand, type Flag, flag, usageProblem } from "./frame/command.ts
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
 
 const least: Flag<number | undefined> = {
-  doc: "exit 1 if a smaller share of the operations ran",
+  doc: "exit 1 if a smaller share of the operations is covered",
   value: "PERCENT",
   initial: undefined,
   read(text) {
@@ -62,7 +62,7 @@ export default defineCommand({
     const { covered, total, percent } = coverage.summary.operations;
     if (flags.min === undefined) return 0;
     if ((total > 0 ? covered * 100 / total : 0) >= flags.min) return 0;
-    stderr.line(`${stderr.paint("FAILED", "red")}: ${percent}% of operations ran, below --min ${flags.min}`);
+    stderr.line(`${stderr.paint("FAILED", "red")}: ${percent}% of operations are covered, below --min ${flags.min}`);
     return 1;
   },
 });

@@ -64,8 +64,7 @@ export function summaryOf(draft: ProjectDraft, layout: Layout): string[] {
   }
   const byFolder = Map.groupBy(plans.keys(), (path) => path.slice(0, path.lastIndexOf("/")));
   for (const [folder, paths] of byFolder) {
-    const noun = folder.endsWith("/reads") ? "plan of one read" : "lifecycle plan";
-    const amount = counted(paths.length, noun, noun.replace("plan", "plans"));
+    const amount = counted(paths.length, folder.startsWith("plans/") ? "plan" : "lifecycle plan");
     lines.push(`Generated ${amount} in ${join(project ?? "", folder)}/`);
   }
   if (kept) lines.push(`Kept ${kept}; --output-env FILE writes the spec's servers and security`);
@@ -75,7 +74,10 @@ export function summaryOf(draft: ProjectDraft, layout: Layout): string[] {
   if (project === undefined) return lines;
   const commands = join(project) === "." ? ["aat validate"] : [`cd ${shellQuote(project)}`, "aat validate"];
   if (plans.keys().some((path) => path.startsWith("plans/"))) commands.push("aat run batch");
-  return [...lines, `Next: ${commands.join(" && ")}`];
+  const learning = gaps.length > 0 && draft.contract?.key === "oas"
+    ? ["aat learn asks the server for what the description leaves out"]
+    : [];
+  return [...lines, ...learning, `Next: ${commands.join(" && ")}`];
 }
 
 const MOST_GAPS_SHOWN = 50;

@@ -115,7 +115,9 @@ export interface Selection {
 
 export interface PayloadVerdict {
   valid: boolean;
-  errors?: { path: string; message: string }[];
+  errors?: { path: string; message: string; rule?: string; property?: string }[];
+  /** The violations that the project has pinned as departures. They do not count against `valid`. */
+  pinned?: { path: string; message: string }[];
   compilationWarnings?: string[];
   skipped?: boolean;
   skipReason?: string;

@@ -70,7 +70,7 @@ const CALLS = {
     /Saved plans\/drafted\.yaml.*addons: \[Coupon\]/s,
   ],
   get_sample_response: [{ node: "createCart", shape: true }, /cartId +string/],
-  get_coverage: [{}, /Ran:.*createCart.*Never ran:.*checkoutCart/s],
+  get_coverage: [{}, /Covered:.*createCart.*Never ran:.*checkoutCart/s],
   diff_archives: [{ run_id_1: "latest", run_id_2: "latest" }, /No change/],
 };
 

@@ -89,6 +89,12 @@ export function gjsonPath(keys: readonly string[]): string {
   return keys.map((key) => key.replace(/[^\p{L}\p{N}_ -]/gu, "\\$&")).join(".");
 }
 
+/** The expression that reads these keys and indexes from `root`, such as `body.items[0]["a-b"]`. */
+export function accessor(root: string, keys: readonly (string | number)[]): string {
+  const isPlain = (key: string | number) => /^(?!(?:in|true|false|null)$)[A-Za-z_]\w*$/.test(String(key));
+  return root + keys.map((key) => isPlain(key) ? `.${key}` : `[${JSON.stringify(key)}]`).join("");
+}
+
 /** A literal as a graph default or a step value, where a bare list or map would mean something else. */
 export function literal(value: Json): Json | undefined {
   // Text in double braces would be evaluated, and there is no escape for them.

@@ -1,6 +1,6 @@
 /** A draft from an OpenAPI description: a node for each operation and, for a project, wiring and plans too. */
 import { brokenRefs, type Operation, type Spec } from "../../contract/openapi/mod.ts";
-import { camelCase, claim, inferLifecycles, inferReads, pathKeys, wordsOf } from "../../contract/resources/mod.ts";
+import { camelCase, claim, inferLifecycles, pathKeys } from "../../contract/resources/mod.ts";
 import { problem, throwErrors } from "../../core/diagnostic.ts";
 import { displayPath } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
@@ -8,7 +8,7 @@ import { firstParagraph, type NodeDraft, type ProjectDraft, safeName } from "../
 import { environmentFor } from "./environment.ts";
 import { addResponseOutputs } from "./outputs.ts";
 import { RequestDraft } from "./request.ts";
-import { lifecyclePlan, readPlan } from "./plans.ts";
+import { suiteOf } from "./suite.ts";
 import { type DraftedOperation, Wiring } from "./wiring.ts";
 
 export interface OpenApiChoice {
@@ -76,7 +76,6 @@ export function draftFromOpenApi(spec: Spec, choice: OpenApiChoice): ProjectDraf
 
   const planned = choice.project ? operations : [];
   const { lifecycles, gaps } = inferLifecycles(planned, { readsLocation: true });
-  const { reads, gaps: unread } = inferReads(planned);
   const resources = lifecycles.map(({ resource }) => resource);
   const nodeNames = new Set<string>();
   const drafts = new Map<Operation, DraftedOperation>();
@@ -90,16 +89,7 @@ export function draftFromOpenApi(spec: Spec, choice: OpenApiChoice): ProjectDraf
   const wiring = new Wiring(drafts);
   const unpaired = lifecycles.flatMap((lifecycle) => wiring.prepare(lifecycle));
   wiring.feedPaths();
-  const plans = new Map<string, unknown>();
-  const planNames = new Set(["reads"]);
-  for (const lifecycle of lifecycles) {
-    const name = claim(planNames, safeName(wordsOf(lifecycle.resource.name).join("-"), "resource"));
-    // A batch runs only what is under plans/.
-    plans.set(`${lifecycle.leak ? "manual" : "plans"}/${name}.yaml`, lifecyclePlan(wiring, lifecycle));
-  }
-  for (const read of reads) {
-    plans.set(`plans/reads/${wiring.draftOf(read.operation).node.name}.yaml`, readPlan(wiring, read));
-  }
+  const { plans, gaps: unplanned } = suiteOf(planned, lifecycles, wiring);
 
   const byName = new Map([...drafts].map(([operation, { node }]) => [node.name, operation]));
   const environment = environmentFor(spec, byName, choice.server);
@@ -110,6 +100,6 @@ export function draftFromOpenApi(spec: Spec, choice: OpenApiChoice): ProjectDraf
     nodes: [...drafts.values()].map(({ node }) => node),
     plans,
     warnings: [...environment.warnings, ...warnings],
-    gaps: [...[...gaps, ...unread].map(({ subject, reason }) => `${subject}: ${reason}`), ...unpaired],
+    gaps: [...[...gaps, ...unplanned].map(({ subject, reason }) => `${subject}: ${reason}`), ...unpaired],
   };
 }

@@ -1,6 +1,7 @@
 /** A schema in a graph's terms: its type, constraints and default. */
 import { suits } from "../../contract/openapi/example.ts";
 import { factsOf, type SchemaFacts, type SpecNode } from "../../contract/openapi/mod.ts";
+import { withoutRealHosts } from "../../contract/resources/mod.ts";
 import { compareNumbers } from "../../core/decimal.ts";
 import { collecting } from "../../core/diagnostic.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
@@ -47,7 +48,9 @@ export function inputFor(name: string, { schema, required, neverAssume, ...decla
     value !== undefined && value !== null && suits(facts, value) ? value : undefined;
   const usual = fitting(facts.default);
   const example = fitting(declared.example ?? facts.example);
-  const assumed = neverAssume ? undefined : usual ?? (required ? example : undefined);
+  const assumed = neverAssume
+    ? undefined
+    : usual ?? (required && example !== undefined ? withoutRealHosts(example) : undefined);
   const type = schema.exists ? graphType(schema) : "string";
   const members = (facts.items ? factsOf(facts.items) : facts).enum;
   const note = (label: string, value: Json | undefined) =>

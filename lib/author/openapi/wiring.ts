@@ -94,7 +94,10 @@ export class Wiring {
     const path = gjsonPath(keys);
     const fits = (rule: Json) => rule === path || (presence === "optional" && isObject(rule) && rule.path === path);
     const existing = [...node.extract].find(([, rule]) => fits(rule))?.[0];
-    return existing ?? addOutput(node, { name: camelCase("returned", ...keys), type: "any" }, path);
+    if (existing) return existing;
+    const output = { name: camelCase("returned", ...keys), type: "any" };
+    if (presence === "required") return addOutput(node, output, path);
+    return addOutput(node, { ...output, optional: true }, { path, optional: true });
   }
 
   #addKeyOutput({ name, origin, resource }: Key): void {

@@ -87,7 +87,13 @@ export function compileWithAjv(schema: boolean | object): ValidateFunction {
 
 function violationsIn({ keyword, instancePath: path, params, message }: ErrorObject, value: Json): Violation[] {
   if (keyword === OWN_RULE) return under(path, params.violations);
-  return [{ path, rule: keyword, message: worded(keyword, valueAt(value, pointerKeys(path)), params, message) }];
+  const violation = {
+    path,
+    rule: keyword,
+    message: worded(keyword, valueAt(value, pointerKeys(path)), params, message),
+  };
+  const property: string | undefined = params.missingProperty ?? params.additionalProperty;
+  return [property === undefined ? violation : { ...violation, property }];
 }
 
 /** `if` only announces the errors beside it, and an item that fails `contains` is no violation by itself. */

@@ -8,8 +8,11 @@ import { factsOf, type SchemaFacts } from "./schema.ts";
 /** `minimal`: required properties. `typical`: also those with an example or default. `full`: all. */
 export type Fill = "minimal" | "typical" | "full";
 
-const EMAIL = "aat@example.com";
-const ADDRESS = "https://example.com/aat";
+/** The domain `.example` is reserved and never resolves, so a server that is given this calls nobody. */
+export const NO_HOST = "aat.example";
+
+const EMAIL = `aat@${NO_HOST}`;
+const ADDRESS = `https://${NO_HOST}/aat`;
 const PASSWORD = "Aat-example-1!";
 
 const FORMATS = new Map(Object.entries({
@@ -18,7 +21,7 @@ const FORMATS = new Map(Object.entries({
   "time": "10:00:00Z",
   "duration": "PT1H",
   "email": EMAIL,
-  "hostname": "example.com",
+  "hostname": NO_HOST,
   "ipv4": "192.0.2.1",
   "ipv6": "2001:db8::1",
   "uri": ADDRESS,
@@ -91,6 +94,27 @@ function object(facts: SchemaFacts, fill: Fill, path: unknown[]): JsonObject {
   return Object.fromEntries(entries);
 }
 
+/** Another value like `value`, different for each `index`, since a list may have to hold unique items. */
+function varied(value: Json, facts: SchemaFacts, index: number): Json {
+  if (facts.enum?.length) return facts.enum[(facts.enum.indexOf(value) + index) % facts.enum.length] ?? value;
+  if (typeof value === "boolean") return index % 2 === 0 ? value : !value;
+  if (typeof value === "number") {
+    const next = value + index * toDouble(facts.multipleOf ?? 1);
+    return next <= toDouble(facts.maximum ?? Infinity) ? next : value;
+  }
+  if (typeof value === "string") {
+    const lastDigitRaised = value.replace(/\d(?=\D*$)/, (digit) => String((Number(digit) + index) % 10));
+    const tries = [lastDigitRaised, value.replace(/(?=@)|$/, String(index)), value.slice(0, -1) + index.toString(36)];
+    return tries.find((one) => one !== value && textFits(facts, one)) ?? value;
+  }
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => {
+    const schema = facts.properties.get(key);
+    return [key, schema ? varied(item, factsOf(schema), index) : item];
+  });
+  return Object.fromEntries(entries);
+}
+
 function build(schema: SpecNode, fill: Fill, name: string, above: unknown[]): Json {
   const facts = factsOf(schema);
   const given = facts.example ?? facts.default;
@@ -118,7 +142,9 @@ function build(schema: SpecNode, fill: Fill, name: string, above: unknown[]): Js
     case "array": {
       const length = Math.min(Math.max(facts.minItems ?? 1, 1), facts.maxItems ?? Infinity, 100);
       if (!facts.items || path.includes(facts.items.follow().value)) return [];
-      return Array(length).fill(build(facts.items, fill, name, path));
+      const first = build(facts.items, fill, name, path);
+      const itemFacts = factsOf(facts.items);
+      return Array.from({ length }, (_, index) => index === 0 ? first : varied(first, itemFacts, index));
     }
     case "integer":
     case "number":

@@ -76,7 +76,7 @@ function unevaluatedRule(keyword: Keyword, schema: SpecNode, by: Translator): Ru
     if (keyword === "unevaluatedItems" ? !Array.isArray(value) : !isObject(value)) return [];
     return unevaluated(keyword, schema, value, by).flatMap(([key, member]): Violation[] =>
       rest.value === false
-        ? [{ path: "", rule: keyword, message: worded(keyword, value, { key }) }]
+        ? [{ path: "", rule: keyword, message: worded(keyword, value, { key }), property: String(key) }]
         : under(formatPointer([key]), by.descend(rest, member))
     );
   };

@@ -8,6 +8,8 @@ export interface Violation {
   /** The schema keyword that was broken, such as `type` or `maxLength`. */
   rule: string;
   message: string;
+  /** For an object that lacks a property or has one too many: its name. */
+  property?: string;
 }
 
 /** The `rule` of an entry which says that a part of the value could not be judged. Such a value is not valid. */

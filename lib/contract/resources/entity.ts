@@ -18,6 +18,11 @@ export function pathShape(path: string): string {
   return path.replace(FORMAT_SUFFIX, "").replace(/\{[^{}]*\}/g, "{}").replace(/\/$/, "");
 }
 
+/** The shape of a path without the parameters at its end: `/pets` for `/pets/{id}`. */
+export function collectionOf(path: string): string {
+  return pathShape(path).replace(/(\/[^/]*\{\}[^/]*)+$/, "");
+}
+
 /** The fixed segments of a path. */
 export function literals(path: string): string[] {
   return pathShape(path).split("/").filter((segment) => segment !== "" && !segment.includes("{"));

@@ -1,5 +1,6 @@
 /** The test of one resource, in no language in particular: create, read back, update, read back, delete, confirm. */
 import { factsOf, type Operation, pathNames } from "../openapi/mod.ts";
+import { writeObstacle } from "./conduct.ts";
 import { acceptedBy, isScalar, pathShape, returnedBy } from "./entity.ts";
 import { type Gap, type InferenceOptions, inferResources, type Resource } from "./infer.ts";
 import { createFields, type Field, freshValue, isFresh, isNaming, isProse, keyFieldsOf } from "./values.ts";
@@ -135,6 +136,8 @@ function parentsOf(
   const calls = waiting.length > 0 ? [create] : [create, read, update, remove].filter((call) => call !== undefined);
   const parents = new Set<Lifecycle>();
   for (const { operation, fields } of calls) {
+    const obstacle = operation === create.operation || operation === remove?.operation ? writeObstacle(operation) : "";
+    if (obstacle) return `for ${operation.route}, ${obstacle}`;
     const isFed = (name: string) => fields.some((one) => one.in === "path" && one.name === name);
     const unfed = pathNames(operation.path).find((name) => !isFed(name));
     if (unfed) return `nothing creates the {${unfed}} of ${operation.route}`;

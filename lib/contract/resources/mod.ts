@@ -1,9 +1,14 @@
 /** From an API description to the tests that it implies. `inferLifecycles(spec.operations)` is the way in. */
-export { acceptedBy } from "./entity.ts";
+export { isQuery, isReading, readObstacle, writeObstacle } from "./conduct.ts";
+export { acceptedBy, collectionOf, literals, nounOf, pathShape, returnedBy } from "./entity.ts";
+export { withoutRealHosts } from "./hosts.ts";
 export type { Gap, Key } from "./infer.ts";
 export { type Echo, inferLifecycles, type Lifecycle } from "./lifecycle.ts";
-export { inferReads } from "./reads.ts";
+export { keyNames } from "./origin.ts";
+export { inferListedReads, inferReads, type ListedRead } from "./reads.ts";
 export { type NamedRoute, riskOf } from "./risk.ts";
-export type { Field, OperationCall } from "./values.ts";
+export { inferSingletons, type Singleton } from "./singletons.ts";
+export { type Field, freshValue, isNaming, isProse, isReference, isSeeding, type OperationCall } from "./values.ts";
+export { inferVisits, type Visit } from "./visits.ts";
 export { pathKeys } from "./wiring.ts";
-export { camelCase, claim, wordsOf } from "./words.ts";
+export { camelCase, claim, folded, singular, wordsOf } from "./words.ts";

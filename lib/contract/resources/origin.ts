@@ -45,7 +45,7 @@ const HANDLES = ["slug", "login", "username", "name", "key", "code"];
 const SYNONYMS = new Map([["index", ["number", "iid"]], ["number", ["index", "iid"]], ["id", ["uuid", "uid"]]]);
 
 /** The property names that could hold a parameter's value, the likeliest first. */
-function candidates(parameter: string, noun: string, description = ""): string[] {
+export function keyNames(parameter: string, noun: string, description = ""): string[] {
   const name = folded(parameter);
   const last = wordsOf(parameter).at(-1) ?? "";
   const bare = name.startsWith(noun) ? name.slice(noun.length) : last;
@@ -100,7 +100,7 @@ export function inferOrigin(
   const inResponse = (path: string | string[] | undefined): Origin | undefined =>
     entity && path !== undefined ? { from: "body", path: entity.path.concat(path) } : undefined;
   const inRequest = (name?: string): Origin | undefined => name ? { from: "request", in: "body", name } : undefined;
-  const names = candidates(parameter, folded(nounOf(user.path)), declared?.description);
+  const names = keyNames(parameter, folded(nounOf(user.path)), declared?.description);
   const [exact] = names;
   return inResponse(returnedUnder(exact, returned, wanted)) ??
     inRequest(findProperty(sent, [exact], wanted)) ??
@@ -108,6 +108,13 @@ export function inferOrigin(
     inRequest(findProperty(sent, names, wanted)) ??
     inResponse(onlyOneEndingIn(exact, returned)) ??
     (isInLocation ? { from: "location" } : undefined);
+}
+
+/** The property of a listed item that holds the value of `parameter`, a parameter in the path of `user`. */
+export function keyAmong(properties: Map<string, SpecNode>, user: Operation, parameter: string): string | undefined {
+  const declared = user.parameters.find((one) => one.in === "path" && one.name === parameter);
+  const names = keyNames(parameter, folded(nounOf(user.path)), declared?.description);
+  return findProperty(properties, names, factsOf(declared?.schema ?? user.node.get("schema")));
 }
 
 /** Whether a create says that it answers with the address of what it made. */

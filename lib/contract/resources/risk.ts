@@ -1,5 +1,5 @@
 /** The operations that a generated test must not call unasked, since they could lock it out or harm the whole server. */
-import { wordsOf } from "./words.ts";
+import { spellings, wordsOf } from "./words.ts";
 
 /** An `Operation` will do. So will a node's method, path and name. */
 export interface NamedRoute {
@@ -52,12 +52,6 @@ const RISKS: Risk[] = [
     isHarmlessToRead: true,
   },
 ];
-
-/** With each pair of neighbours joined too, so that `log-out` and `stepDown` are found. */
-function spellings(text: string): string[] {
-  const words = wordsOf(text);
-  return [...words, ...words.slice(1).map((word, index) => words[index] + word)];
-}
 
 /** `DELETE /me` and `POST /token/renew-self` act on the caller. */
 function actsOnCaller({ method, path }: NamedRoute): boolean {

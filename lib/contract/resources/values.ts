@@ -1,6 +1,6 @@
 /** Chooses what a lifecycle sends: every required value, and the few optional ones that make a test worth running. */
 import { isObject, type Json, own } from "../../core/json.ts";
-import { conventionalText, suits, textFits } from "../openapi/example.ts";
+import { conventionalText, NO_HOST, suits, textFits } from "../openapi/example.ts";
 import {
   exampleOf,
   factsOf,
@@ -11,6 +11,7 @@ import {
   type SpecNode,
 } from "../openapi/mod.ts";
 import { acceptedBy, returnedBy } from "./entity.ts";
+import { withoutRealHosts } from "./hosts.ts";
 import type { Key, Resource } from "./infer.ts";
 import { keyNamed, pathKeys } from "./wiring.ts";
 import { wordsOf } from "./words.ts";
@@ -54,6 +55,16 @@ export function isNaming(name: string): boolean {
   return NAMING.test(lastWord(name));
 }
 
+/** Whether a field holds the id of something else. */
+export function isReference(name: string): boolean {
+  return /^(uu?)?ids?$/.test(lastWord(name));
+}
+
+/** A switch such as `auto_init`, which gives a new resource the content that operations beneath it need. */
+export function isSeeding(name: string, schema: SpecNode): boolean {
+  return factsOf(schema).type === "boolean" && /^(init|initiali[sz]e|seed|populate)$/.test(lastWord(name));
+}
+
 /** Unique text where the schema allows it, since names tend to clash; else the schema's example. */
 export function freshValue(name: string, schema: SpecNode, example?: Json, isKey = false): Value {
   const facts = factsOf(schema);
@@ -68,15 +79,13 @@ export function freshValue(name: string, schema: SpecNode, example?: Json, isKey
   const isEmail = conventionalText(facts, name)?.includes("@");
   const isFree = (isKey || isNaming(name) || isProse(name)) && conventionalText(facts, name) === undefined;
   if ((facts.type ?? "string") === "string" && !facts.enum && facts.format !== "binary" && (isEmail || isFree)) {
-    const suffix = isEmail ? "@example.com" : "";
+    const suffix = isEmail ? `@${NO_HOST}` : "";
     const length = Math.min(Math.max(8, (facts.minLength ?? 0) - 3), (facts.maxLength ?? 99) - 3 - suffix.length, 64);
     const fits = (character: string) => textFits(facts, `aat${character.repeat(length)}${suffix}`);
     if (length >= 4 && fits("a") && fits("7")) return { kind: "unique", prefix: "aat", length, suffix };
   }
-  return {
-    kind: "literal",
-    value: example !== undefined && suits(facts, example) ? example : exampleOf(schema, "minimal", name),
-  };
+  const value = example !== undefined && suits(facts, example) ? example : exampleOf(schema, "minimal", name);
+  return { kind: "literal", value: facts.enum ? value : withoutRealHosts(value) };
 }
 
 /** Path keys, and the other required parameters. A path parameter with no key is left out. */
@@ -116,16 +125,19 @@ export function createFields(resource: Resource, resources: readonly Resource[],
   const { properties, required } = acceptedBy(resource.create);
   if (!media?.schema.exists) return [];
   if (properties.size === 0) {
-    return [{ in: "body", name: "", value: { kind: "literal", value: media.example ?? exampleOf(media.schema) } }];
+    const value = withoutRealHosts(media.example ?? exampleOf(media.schema));
+    return [{ in: "body", name: "", value: { kind: "literal", value } }];
   }
   const sample = [media.example, factsOf(media.schema).example].find(isObject);
   const keyFields = keyFieldsOf(resource);
   const fields = [...properties].flatMap(([name, schema]): Field[] => {
     const facts = factsOf(schema);
-    const isReference = /^ids?$/.test(lastWord(name));
+    if (isSeeding(name, schema)) return [{ in: "body", name, value: { kind: "literal", value: true } }];
     const isWorthSending = /^(name|title|password)$/.test(name) ||
       (facts.example !== undefined && suits(facts, facts.example));
-    if (!required.has(name) && !wanted.has(name) && (isReference || !isWorthSending || facts.deprecated)) return [];
+    if (!required.has(name) && !wanted.has(name) && (isReference(name) || !isWorthSending || facts.deprecated)) {
+      return [];
+    }
     const key = required.has(name) ? keyNamed(name, resources) : undefined;
     const value: Value = key && key.resource !== resource
       ? { kind: "key", key }

@@ -5,6 +5,12 @@ export function wordsOf(text: string): string[] {
   return text.replace(/(\p{Ll}|\d)(\p{Lu})/gu, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u).filter(Boolean);
 }
 
+/** The words, with each pair of neighbours joined too, so that `log-out` and `stepDown` are found. */
+export function spellings(text: string): string[] {
+  const words = wordsOf(text);
+  return [...words, ...words.slice(1).map((word, index) => words[index] + word)];
+}
+
 export function camelCase(...parts: string[]): string {
   return parts.flatMap(wordsOf).map((word, index) => index ? word[0].toUpperCase() + word.slice(1) : word).join("");
 }

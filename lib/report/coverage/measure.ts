@@ -10,6 +10,8 @@ export interface OperationCoverage {
   operation_id?: string;
   /** Requests that got a response. */
   calls: number;
+  /** Those that got a success which the test asked for. Only an operation with some is covered; the others were tried. */
+  successes: number;
   /** Each documented status, such as `200`, `4XX` or `default`. */
   statuses: { status: string; calls: number }[];
   /** Statuses that came back and are not documented. For gRPC, which documents none, all that came. */
@@ -31,8 +33,13 @@ export interface Coverage {
   unmatched: string[];
 }
 
-function share(counts: readonly { calls: number }[]): Share {
-  const covered = counts.filter(({ calls }) => calls > 0).length;
+/** A step that failed, or that hoped for a refusal, did not get what it asked for. A fuzz case asks for nothing. */
+function asksForSuccess({ passed, expectFailure, fuzz, responseBodyError }: StepRecord): boolean {
+  return passed && !expectFailure && !fuzz && !responseBodyError;
+}
+
+function share(counts: readonly number[]): Share {
+  const covered = counts.filter((count) => count > 0).length;
   return {
     total: counts.length,
     covered,
@@ -48,9 +55,11 @@ export function coverageOf(
   const rows = new Map<Operation | string, OperationCoverage>();
   for (const one of operations) {
     const statuses = one.responses.map(({ status }) => ({ status, calls: 0 }));
-    rows.set(one, { operation: one.route, operation_id: one.id, calls: 0, statuses, other_statuses: [] });
+    rows.set(one, { operation: one.route, operation_id: one.id, calls: 0, successes: 0, statuses, other_statuses: [] });
   }
-  for (const name of rpcs) rows.set(name, { operation: name, calls: 0, statuses: [], other_statuses: [] });
+  for (const name of rpcs) {
+    rows.set(name, { operation: name, calls: 0, successes: 0, statuses: [], other_statuses: [] });
+  }
   const unmatched = new Set<string>();
   for (const step of steps) {
     const checkedId = step.oasValidation?.operationId;
@@ -66,6 +75,7 @@ export function coverageOf(
         continue;
       }
       row.calls++;
+      if (response.status < 400 && asksForSuccess(step)) row.successes++;
       const documented = documentedAs(row.statuses.map(({ status }) => status), response.status);
       const status = documented ?? response.grpcCode ?? String(response.status);
       const list = documented ? row.statuses : row.other_statuses;
@@ -75,6 +85,9 @@ export function coverageOf(
     }
   }
   const all = [...rows.values()];
-  const summary = { operations: share(all), statuses: share(all.flatMap((row) => row.statuses)) };
+  const summary = {
+    operations: share(all.map(({ successes }) => successes)),
+    statuses: share(all.flatMap((row) => row.statuses).map(({ calls }) => calls)),
+  };
   return { version: 1, summary, operations: all, unmatched: [...unmatched].sort() };
 }

@@ -191,7 +191,7 @@ export const RUN_OUTPUTS: Keys = {
     version,
     summary: object({ "operations statuses": share }),
     operations: listOf(
-      object({ "operation operation_id?": string, calls: integer, "statuses other_statuses": statuses }),
+      object({ "operation operation_id?": string, "calls successes": integer, "statuses other_statuses": statuses }),
     ),
     unmatched: texts,
   })),

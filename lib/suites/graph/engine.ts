@@ -7,7 +7,7 @@ export { rawInputs } from "./execute/call.ts";
 export type { Caller } from "./execute/caller.ts";
 export type { Cleaner } from "./execute/cleaner.ts";
 export type { Flow } from "./execute/flow.ts";
-export type { ExecuteOptions, Fuzzer } from "./execute/plan.ts";
+export { driveSteps, type ExecuteOptions, type Fuzzer } from "./execute/plan.ts";
 export { buildRequest, type PreparedRequest, type RequestContext, type RequestValues } from "./execute/request.ts";
 export { throttlingOnly, withRetries } from "./execute/retry.ts";
 export { type Answer, send } from "./execute/send.ts";

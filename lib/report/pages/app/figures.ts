@@ -40,8 +40,10 @@ export async function coverage(base: string): Promise<Child> {
   const { summary, operations, unmatched } = measured;
   const share = ({ covered, total, percent }: Share, label: string) =>
     total > 0 && tile(`${percent}%`, `${covered} of ${total} ${label}`);
-  const rows = operations.toSorted((a, b) => Math.sign(b.calls) - Math.sign(a.calls)).map((row) => [
-    mark(row.calls > 0 ? "passed" : "never ran"),
+  const rows = operations.toSorted((a, b) =>
+    Math.sign(b.successes) - Math.sign(a.successes) || Math.sign(b.calls) - Math.sign(a.calls)
+  ).map((row) => [
+    mark(row.successes > 0 ? "passed" : row.calls > 0 ? "tried" : "never ran"),
     h("code", row.operation),
     row.operation_id,
     row.calls,

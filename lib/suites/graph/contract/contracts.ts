@@ -1,4 +1,5 @@
 /** What a run needs of the API's descriptions: checks against OpenAPI, and a way to call gRPC methods. */
+import type { Departure } from "../../../contract/openapi/departures.ts";
 import type { Operation } from "../../../contract/openapi/mod.ts";
 import type { RpcMethod } from "../../../contract/protobuf/mod.ts";
 import { type Diagnostic, distinct, Problem, problem, throwErrors } from "../../../core/diagnostic.ts";
@@ -90,11 +91,24 @@ export class Contracts {
     if (!operationId || !operation) return undefined;
     if (operation instanceof Problem) return { operationId, skipped: true, skipReason: operation.message };
     const { checkRequest, checkResponse } = await import("../../../contract/openapi/exchange.ts");
+    const sent = { side: "request", payload: payloadOf(request) } as const;
+    const received = { side: "response", payload: payloadOf(response), status: response.status } as const;
+    const ofRequest = await checkRequest(operation, { ...request, hasCookieJar }, sent.payload);
+    const ofResponse = await checkResponse(operation, response, received.payload);
+    const pins = this.#pinsFor(node, operationId);
+    if (pins.length === 0) return { operationId, request: ofRequest, response: ofResponse };
+    const { withPins } = await import("../../../contract/openapi/departures.ts");
     return {
       operationId,
-      request: await checkRequest(operation, { ...request, hasCookieJar }, payloadOf(request)),
-      response: await checkResponse(operation, response, payloadOf(response)),
+      request: ofRequest && withPins(ofRequest, pins, sent),
+      response: ofResponse && withPins(ofResponse, pins, received),
     };
+  }
+
+  /** An inline request shares the departures of the nodes on its operation. */
+  #pinsFor(node: BoundNode, operationId: string): Departure[] {
+    const nodes = node.isInline ? Object.values(this.project.graph.nodes) : [node];
+    return nodes.flatMap(({ oas }) => oas?.operationId === operationId ? oas.departures ?? [] : []);
   }
 
   /** Carries the requests of a prepared gRPC node. */

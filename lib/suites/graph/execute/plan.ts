@@ -81,6 +81,20 @@ export async function executeWithin(flow: Flow, invocation?: object): Promise<Ve
   return withOutputs(flow, await runSteps(flow));
 }
 
+/**
+ * A run in which `work` sends the steps itself. None of the plan's is run: they only tell the journal which cleanup may
+ * come to be owed. That cleanup follows the work, whatever happened.
+ */
+export function driveSteps(flow: Flow, invocation: object, work: () => Promise<void>): Promise<RunReport> {
+  const { run, plan, target } = flow;
+  registerSecrets(run.secrets, target, plan);
+  return run.perform({ language: "aat", planName: plan.name, invocation }, async () => {
+    deferCleanup(flow, new Cleaner(flow), invocation);
+    await work();
+    return { outcome: "passed" };
+  });
+}
+
 export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<RunReport> {
   const { run, plan, target, project, contracts } = flow;
   const { attempt, totalAttempts, invocation, stopAfter } = options;

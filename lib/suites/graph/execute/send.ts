@@ -31,6 +31,8 @@ export interface Sending extends RequestValues {
   expected?: readonly StatusPattern[];
   /** The API should refuse it. Even if it does not, the step is not trusted to have released anything. */
   isRefusal?: boolean;
+  /** Gives the inputs of the node's written cleanup, for a caller that finds them only once it has seen the response. */
+  cleanupInputsFrom?(response: Response, outputs: JsonObject): JsonObject;
   /** For a cleanup: what it is owed for. */
   owedFor?: object;
   /** For a cleanup: a 404 would not show that the resource is gone. */
@@ -165,6 +167,7 @@ export async function send(flow: Flow, scope: StepScope, sending: Sending): Prom
   const unsaved = saveOutputs(sending.save, scope, outputs);
   const caller = { ...sending.caller, origin: shared.origin };
   const accepted = { id: record.stepId, node, inputs, outputs, status, ...ownCleanup(node, scope, caller) };
+  if (sending.cleanupInputsFrom) accepted.cleanupInputs = sending.cleanupInputsFrom(response, outputs);
   const isConfirmed = isOwn && status < 300;
   if (record.phase !== "cleanup") {
     const canRelease = isConfirmed && record.phase !== "verification" && !sending.isRefusal;

@@ -9,6 +9,13 @@ import { elementType, enumMembers } from "./types.ts";
 import { plainPredicate, regex } from "./checked.ts";
 import { defaultValue } from "./value.ts";
 
+const departure = record("departure", {
+  in: required(oneOf(["request", "response"]), "Which message departs from the description."),
+  at: optional(text, "Where, as a JSON Pointer in which `*` is any one key or index. Default: the whole message."),
+  rule: required(text, "The rule that is broken: a schema keyword, `status`, `content` or `not-checked`."),
+  found: optional(text, "The status, media type, JSON type, value or property that was found. Default: any."),
+});
+
 const typeName = checkedText("type", (type) => {
   const bare = type.replace(/(?:\[\])+$/, "");
   const members = enumMembers(bare);
@@ -152,6 +159,7 @@ export const node = record("node", {
     record("node oas", {
       operationId: optional(text, "The OpenAPI operation."),
       spec: optional(text, "This node's own OpenAPI file."),
+      departures: optional(listOf(departure), "Violations that the server is known for, which fail no run."),
     }),
     "Links the node to its OpenAPI operation.",
   ),

@@ -49,6 +49,14 @@ export function coerce(value: Json, type: string): Json {
   return COERCIONS.get(type)?.(value) ?? value;
 }
 
+/** A `json` body keeps each value's type, so there a number or a boolean must first become the text that its input takes. */
+export function asDeclaredText(value: Json, type: string): Json {
+  const isText = type === "string" || enumMembers(type) !== undefined;
+  if (isText && (isNumber(value) || typeof value === "boolean")) return valueText(value);
+  const element = elementType(type);
+  return element && Array.isArray(value) ? value.map((item) => asDeclaredText(item, element)) : value;
+}
+
 /** Why a written value cannot be of a type, if it cannot. Expressions and custom types always fit. */
 export function misfit(value: Json, type: string): string | undefined {
   if (value === null || (typeof value === "string" && value.includes("{{"))) return undefined;

@@ -12,7 +12,7 @@ import { ANY_TYPE } from "../compose/bind.ts";
 import type { BoundSource, PlannedStep } from "../compose/plan.ts";
 import type { Domain } from "../format/data.ts";
 import type { Input } from "../format/node.ts";
-import { asWritten, coerce } from "../format/types.ts";
+import { asDeclaredText, asWritten, coerce } from "../format/types.ts";
 import { isEmpty, splitReference, type ValueSource, writtenNode } from "../format/value.ts";
 import { poolFor } from "../project/files.ts";
 import { inputOf } from "../project/graph.ts";
@@ -153,6 +153,8 @@ export function resolveInputs(planned: PlannedStep, scope: StepScope, overrides:
   scope.drawsAs = planned.copyOf ?? record.stepId;
   const picks = new Picks(scope, planned.selections);
   const resolutions: Resolution[] = [];
+  // A mutation may mean to send the wrong type.
+  const convertsToText = node.template.request.json !== undefined && planned.mutation !== planned.id;
   if (node.inputs.length > 0) {
     record.inputs = inputs;
     record.resolutions = resolutions;
@@ -163,6 +165,9 @@ export function resolveInputs(planned: PlannedStep, scope: StepScope, overrides:
     try {
       const mayLack = Boolean(planned.rawBody) || inputName in overrides;
       const found = resolveInput(source, { scope, picks, domain, input }, mayLack);
+      if (found.finalValue !== undefined && convertsToText && !source?.raw) {
+        found.finalValue = asDeclaredText(found.finalValue, input.type);
+      }
       if (found.finalValue !== undefined) inputs[inputName] = found.finalValue;
       resolutions.push({ inputName, layer: source?.layer, ...found });
     } catch (cause) {

@@ -10,7 +10,7 @@ import { valueText } from "../../../../expr/values.ts";
 import type { Request } from "../../../../transport/message.ts";
 import { ANY_TYPE } from "../../compose/bind.ts";
 import type { Plan } from "../../compose/plan.ts";
-import { coerce } from "../../format/types.ts";
+import { asDeclaredText, coerce } from "../../format/types.ts";
 import { type BoundNode, type BoundPairing, isReadOnly } from "../../project/bound.ts";
 import { inputOf, outputOf } from "../../project/graph.ts";
 import type { Caller } from "../caller.ts";
@@ -141,7 +141,9 @@ export class Ledger {
       const mayBorrow = !declared || (declared.optional && (optional || (latest?.index ?? 0) >= index));
       const matched = producer?.outputs[name] ?? sender?.inputs[name] ?? (mayBorrow ? latest?.value : undefined);
       const value = Object.hasOwn(written, name) ? own(create.cleanupInputs, name) : matched;
-      if (value !== undefined && value !== null) inputs[name] = coerce(value, inputOf(node, name)?.type ?? ANY_TYPE);
+      if (value === undefined || value === null) continue;
+      const type = inputOf(node, name)?.type ?? ANY_TYPE;
+      inputs[name] = coerce(node.template.request.json === undefined ? value : asDeclaredText(value, type), type);
     }
     return inputs;
   }
