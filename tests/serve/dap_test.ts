@@ -232,7 +232,7 @@ Deno.test("it shows the messages that a receive step has read", async () => {
   await using debug = await attach();
   const plan = folder.at("feed.yaml");
   await debug.client.launchRequest({ plan });
-  await debug.breakAt(plan, { line: 6 });
+  assert.deepEqual(await debug.breakAt(plan, { line: 6 }), [6]);
   assert.equal(await debug.start(), "breakpoint | feed: step2 feed.yaml:6");
   assert.equal(await debug.watch("message.data.hello"), "true");
   assert.equal(await debug.variable("Messages", "0", "text"), '"ping"');

@@ -39,8 +39,12 @@ function inPlan(source: Source): Checkpoint[] {
   const checks = (assertions: object[] = []) => assertions.flatMap((one) => at("check", spanOf(one)));
   if ("kind" in file) return checks(Object.values(file.overrides?.assertions ?? {}).flat());
   const { steps = [], verification = [] } = file.execution;
-  return [...steps, ...verification].filter(({ node }) => node)
-    .flatMap((step) => [...at("step", spanOf(step)), ...checks(step.assertions?.mechanical)]);
+  // A slot is replaced by other steps, so no run stops at it.
+  return [...steps.filter(({ slot }) => slot === undefined), ...verification].flatMap((step) => {
+    const { assertions, check = [] } = step;
+    const expressions = check.flatMap((_, index) => at("check", spanOf(check, index)));
+    return [...at("step", spanOf(step)), ...checks(assertions?.mechanical), ...expressions];
+  });
 }
 
 /** In the order of their lines. Throws a `Problem` if the file is no document, plan, workflow or recipe. */
