@@ -94,14 +94,16 @@ function columnNames(source: Source, header: Row, wanted: readonly string[]): st
 export function readTable(source: Source, wanted: readonly string[], { isLax = false } = {}): JsonObject[] {
   const declared = SEPARATOR_LINE.exec(source.text)?.[1];
   const text = source.text.replace(SEPARATOR_LINE, "\n");
-  const { separator, header: headerAt } = bestReading(
+  const { separator, header: headerAt, rows: firstRows } = bestReading(
     text,
     declared ? [declared] : SEPARATORS,
     new Set(wanted.map(looseName)),
   );
+  // Someone who types `name, age` does not mean the space to be a part of any cell.
+  const isSpaced = firstRows.at(headerAt)?.cells.slice(1).some((cell) => cell.startsWith(" "));
   let rows: Row[];
   try {
-    rows = rowsOf(text, separator, { trim: isLax });
+    rows = rowsOf(text, separator, { trim: isLax || isSpaced });
   } catch (cause) {
     if (!(cause instanceof CsvError)) throw cause;
     const message = cause.code === "CSV_QUOTE_NOT_CLOSED" ? "a quoted cell is never closed" : cause.message;

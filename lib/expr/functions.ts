@@ -73,7 +73,7 @@ function double(value: Value): Json {
 /** A number loses its fraction, but text that has one is refused. A timestamp gives Unix seconds. */
 function int(value: Value): Json {
   if (value instanceof Timestamp) return Number(value.seconds);
-  const digits = isNumber(value) ? plainDigits(value).replace(/\.\d+$/, "") : text(value).trim();
+  const digits = isNumber(value) ? plainDigits(value).replace(/\.\d+$/, "") : text(value).trim().replace(/\.0+$/, "");
   if (!isDecimalText(digits) || digits.includes(".")) refuse(`${describe(value)} is not a whole number`);
   return numberFromText(BigInt(digits).toString());
 }

@@ -34,6 +34,7 @@ const SAVED_SHEETS = {
   semicolons: "\ufeffname;age\r\nRex;3\r\n;\r\nTom, Jr.;007\r\n\r\n",
   tabs: "name\tage\nRex\t3\nTom, Jr.\t007",
   titled: 'Pets of 2031,\n,\nName, Age \nRex,3\n"Tom, Jr.",007\n',
+  spaced: 'name, age\nRex, 3\n"Tom, Jr.", 007\n',
   hinted: "sep=;\nname;age\nRex;3\nTom, Jr.;007\n",
 };
 

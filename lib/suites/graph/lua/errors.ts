@@ -20,7 +20,7 @@ export function scriptError({ line, message }: Failure): LuaError {
 }
 
 function withoutPosition(text: string): Failure {
-  const [, line, message] = /^(?:<string>:(\d+): )?(.*)$/s.exec(text)!;
+  const [, line, message = text] = /^<string>:(\d+): (.*)$/s.exec(text) ?? [];
   return { line: line ? Number(line) : undefined, message };
 }
 
