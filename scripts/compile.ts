@@ -25,7 +25,8 @@ await bundle(chunks);
 await Deno.mkdir(folder, { recursive: true });
 for (const name of chosen.length > 0 ? chosen : Object.keys(TARGETS)) {
   const file = `aat-${name}${name.startsWith("windows") ? ".exe" : ""}`;
-  const options = ["-q", "-A", "--no-check", "--no-config", ENGINE_FLAGS, "--target", TARGETS[name]];
+  // A binary would keep its code cache in the shared temporary folder, where another user could plant one.
+  const options = ["-q", "-A", "--no-check", "--no-config", "--no-code-cache", ENGINE_FLAGS, "--target", TARGETS[name]];
   await outputOf(Deno.execPath(), ["compile", ...options, "--output", join(folder, file), "main.js"], chunks);
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await Deno.readFile(join(folder, file))));
   await Deno.writeTextFile(join(folder, `${file}.sha256`), `${digest.toHex()}  ${file}\n`);

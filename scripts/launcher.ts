@@ -13,7 +13,7 @@ export const ENGINE_FLAGS = `--v8-flags=${[
   "--invocation-count-for-turbofan=20000",
 ]}`;
 
-const FLAGS = "run -q -A --no-config --no-lock --no-npm --no-remote";
+export const RUN_FLAGS = "run -q -A --no-config --no-lock --no-npm --no-remote";
 
 // Deno keeps one compiled copy of its own scripts, valid for one set of engine flags. In a shared cache, aat and any
 // other Deno program would each throw away the other's. The launcher for Windows shares the cache, and sets no flags.
@@ -25,7 +25,7 @@ export ${LAUNCHER_ONLY}="DENO_NO_UPDATE_CHECK DENO_NO_PACKAGE_JSON" DENO_NO_UPDA
 if [ -z "$DENO_DIR" ] && [ -n "$HOME" ]; then
   export ${LAUNCHER_ONLY}="$${LAUNCHER_ONLY} DENO_DIR" DENO_DIR="\${XDG_CACHE_HOME:-$HOME/.cache}/aat"
 fi
-exec "$here/deno" ${FLAGS} ${ENGINE_FLAGS} "$here/main.js" "$@"
+exec "$here/deno" ${RUN_FLAGS} ${ENGINE_FLAGS} "$here/main.js" "$@"
 `;
 
-export const WINDOWS_LAUNCHER = `@"%~dp0deno.exe" ${FLAGS} "%~dp0main.js" %*\r\n`;
+export const WINDOWS_LAUNCHER = `@"%~dp0deno.exe" ${RUN_FLAGS} "%~dp0main.js" %*\r\n`;

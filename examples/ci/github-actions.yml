@@ -13,13 +13,13 @@ jobs:
     env:
       API_TOKEN: ${{ secrets.API_TOKEN }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: npm ci
       - run: npx --no-install aat run batch --shard ${{ matrix.shard }}/${{ strategy.job-total }} --output runs
       - name: Finish the cleanup of a cancelled run
         if: always()
         run: npx --no-install aat recover --output runs
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -29,16 +29,16 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: npm ci
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: shards
       - run: >-
           npx --no-install aat run merge shards --report "markdown=$GITHUB_STEP_SUMMARY"
           --report junit=reports/junit.xml --report html=reports/report.html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: reports

@@ -1,12 +1,17 @@
 // The ways to install: dist/, a bare root that stands in for the image, npm, and the release build.
 import assert from "node:assert/strict";
+import { readSource } from "../../lib/core/files.ts";
 import { dirname, join } from "../../lib/core/path.ts";
+import { toJson } from "../../lib/core/yaml/node.ts";
+import { parseYaml } from "../../lib/core/yaml/parse.ts";
 import { api, document, step } from "../suites/arazzo/project.ts";
-import { Folder, ROOT } from "../support/mod.ts";
+import { Folder, ROOT, serve } from "../support/mod.ts";
 import { findProgram, runProgram } from "./servers/programs.ts";
 
 const task = (name, args, options) =>
   runProgram([Deno.execPath(), "task", "-q", name, ...args], { cwd: ROOT, ...options });
+
+const healthPlan = ({ url }) => `steps:\n  - request: GET ${url}/healthz\n    check: body.status == "ok"\n`;
 
 Deno.test("dist/ works from any folder with an empty cache, and in a root that holds nothing else", async () => {
   using root = new Folder({ "tmp/.keep": "", "dev/.keep": "" });
@@ -46,18 +51,22 @@ Deno.test("the launcher keeps a cache of its own, and what it sets for Deno goes
   assert.deepEqual([...Deno.readDirSync(home.at(".cache"))].map(({ name }) => name), ["aat"]);
 });
 
-Deno.test("installed by npm, from a tarball and from a git URL, the demo passes", async () => {
-  using home = new Folder();
+Deno.test("installed by npm, from a tarball and from a git URL, the demo and a three-line test pass with an empty cache", async () => {
+  await using server = serve(() => ({ status: "ok" }));
+  using home = new Folder({ "health.yaml": healthPlan(server) });
   await runProgram(["npm", "pack", "--silent", "--pack-destination", home.path], { cwd: ROOT });
   const sources = { packed: home.at(home.list("", /\.tgz$/)[0]), cloned: `git+file://${ROOT}` };
   for (const [name, source] of Object.entries(sources)) {
     await runProgram(["npm", "install", "--global", "--silent", "--allow-git=all", "--prefix", home.at(name), source], {
       cwd: home.path,
     });
+    const options = { cwd: home.path, env: { TMPDIR: home.path, DENO_DIR: home.at(`${name}-cache`) } };
+    assert.match(await runProgram([home.at(`${name}/bin/aat`), "demo"], options), /PASSED \(6\/6/);
     assert.match(
-      await runProgram([home.at(`${name}/bin/aat`), "demo"], { cwd: home.path, env: { TMPDIR: home.path } }),
-      /PASSED \(6\/6/,
+      await runProgram([home.at(`${name}/bin/aat`), "run", "plan", "health.yaml"], options),
+      /PASSED \(1\/1/,
     );
+    assert.deepEqual(home.list(`${name}-cache/npm`), []);
   }
 });
 
@@ -68,4 +77,21 @@ Deno.test("the compile task embeds the program and writes a checksum, and the re
   assert.match(await runProgram(["sha256sum", "--check", "aat-linux-x64.sha256"], { cwd: folder.path }), /OK/);
   assert.ok(Deno.statSync(folder.at("aat-linux-x64")).size > Deno.statSync(Deno.execPath()).size + 1_000_000);
   await runProgram([findProgram("actionlint"), join(ROOT, ".github/workflows/release.yml")]);
+});
+
+Deno.test("the GitHub Action's steps build aat, run a suite and write its reports", async () => {
+  await using server = serve(() => ({ status: "ok" }));
+  using runner = new Folder({ "work/health.yaml": healthPlan(server), "summary.md": "" });
+  const { steps } = toJson(parseYaml(readSource(join(ROOT, "action.yml")))).runs;
+  const env = {
+    GITHUB_ACTION_PATH: ROOT,
+    GITHUB_STEP_SUMMARY: runner.at("summary.md"),
+    RUNNER_TEMP: runner.path,
+    AAT_ARGUMENTS: "run batch *.yaml",
+  };
+  for (const { run } of steps.filter((one) => one.run)) {
+    await runProgram(["bash", "-ec", run], { cwd: runner.at("work"), env });
+  }
+  assert.match(runner.read("summary.md"), /health/);
+  assert.deepEqual(runner.list("aat-report"), ["aat-report/junit.xml", "aat-report/report.html"]);
 });
