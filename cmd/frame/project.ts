@@ -36,7 +36,7 @@ export function archivesOf(flags: FlagValues<typeof ARCHIVE_FLAGS>): string {
   return archiveFolder(flags.output, () => findManifest(flags.manifest));
 }
 
-/** An `onProblem` that under `--json` also prints a document, so that a reader of standard output always gets one. */
+/** With `--json`, also prints the error as JSON on standard output. It serves as a command's `onProblem`. */
 export function jsonProblem(document: (error: string) => object = (error) => ({ error })) {
   return ({ diagnostics }: Problem, flags: { json?: boolean }): undefined => {
     if (flags.json) stdout.json({ ...document(diagnosticsText(diagnostics)), diagnostics: diagnostics.map(noticeOf) });

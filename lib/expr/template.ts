@@ -40,7 +40,8 @@ export const parseTemplate = cached((text): ExpressionOf<"text"> => {
       const parts: (string | Expression)[] = [];
       if (sign === "?") siblings.push({ kind: "conditional", names: name.split("|"), parts, ...at });
       else siblings.push({ kind: "iteration", name, parts, ...at });
-      if (open.push({ tag, name, at, parts }) >= limit("NESTING")) throw overLimit("NESTING", "the template");
+      open.push({ tag, name, at, parts });
+      if (open.length >= limit("NESTING")) throw overLimit("NESTING", "the template");
     } else if (section?.name === name) open.pop();
     else refuse(section ? `${tag} comes while ${section.tag} is still open` : `${tag} closes no block`);
   }
@@ -74,9 +75,10 @@ export function inputUses(parts: TextParts, guarded: boolean = false): InputUse[
     if (part.kind === "conditional") {
       return [...part.names.map((name): InputUse => ({ name, as: "gate", guarded })), ...inputUses(part.parts, true)];
     }
-    const names = readsOf(part).flatMap(({ name, field }) =>
-      name === "env" && field ? [] : name === "inputs" && field || name
-    );
+    const names = readsOf(part).flatMap(({ name, field }) => {
+      if (field && name === "env") return [];
+      return field && name === "inputs" ? [field] : [name];
+    });
     return names.filter((name) => !namesElement(name)).map((name) => ({ name, as: "value", guarded }));
   });
 }

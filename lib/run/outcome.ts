@@ -7,7 +7,10 @@ export const ARCHIVE_VERSION = "1.1.0";
 
 export type Language = "aat" | "arazzo" | "spectest" | "acl";
 
-/** `failed`: the API did not do as the test says. `error`: the test could not be carried out. */
+/**
+ * `failed`: the API did not do as the test says. `error`: the test could not be carried out. `aborted`: it was
+ * interrupted. `stopped`: it ended early on request, at `--stop-after`. `skipped`: no step ran.
+ */
 export type Outcome = "passed" | "failed" | "error" | "aborted" | "stopped" | "skipped";
 
 export const EXIT_CODES: Record<Outcome, number> = {
@@ -71,7 +74,9 @@ export interface Verdict {
 
 /** The fuzz cases that show one fault, led by the smallest. */
 export interface Finding {
+  /** The kind of fault, such as `server-error`. */
   finding: string;
+  /** Whether it fails the run. */
   fails: boolean;
   target: string;
   /** The step that sent the smallest case. */

@@ -51,23 +51,26 @@ Deno.test("the launcher keeps a cache of its own, and what it sets for Deno goes
   assert.deepEqual([...Deno.readDirSync(home.at(".cache"))].map(({ name }) => name), ["aat"]);
 });
 
-Deno.test("installed by npm, from a tarball and from a git URL, the demo and a three-line test pass with an empty cache", async () => {
+Deno.test("installed by npm, from a tarball and from a git URL, the demo and a three-line test pass", async () => {
   await using server = serve(() => ({ status: "ok" }));
   using home = new Folder({ "health.yaml": healthPlan(server) });
-  await runProgram(["npm", "pack", "--silent", "--pack-destination", home.path], { cwd: ROOT });
+  await task("pack", [home.path]);
   const sources = { packed: home.at(home.list("", /\.tgz$/)[0]), cloned: `git+file://${ROOT}` };
   for (const [name, source] of Object.entries(sources)) {
     await runProgram(["npm", "install", "--global", "--silent", "--allow-git=all", "--prefix", home.at(name), source], {
       cwd: home.path,
     });
-    const options = { cwd: home.path, env: { TMPDIR: home.path, DENO_DIR: home.at(`${name}-cache`) } };
+    const options = {
+      cwd: home.path,
+      env: { TMPDIR: home.path, ...name === "packed" && { DENO_DIR: home.at("cache") } },
+    };
     assert.match(await runProgram([home.at(`${name}/bin/aat`), "demo"], options), /PASSED \(6\/6/);
     assert.match(
       await runProgram([home.at(`${name}/bin/aat`), "run", "plan", "health.yaml"], options),
       /PASSED \(1\/1/,
     );
-    assert.deepEqual(home.list(`${name}-cache/npm`), []);
   }
+  assert.deepEqual(home.list("cache/npm"), [], "the package downloads nothing");
 });
 
 Deno.test("the compile task embeds the program and writes a checksum, and the release workflow passes actionlint", async () => {

@@ -1,7 +1,7 @@
 /** A browser of our own, and its tabs. */
 import type { Problem } from "../../core/diagnostic.ts";
 import { type Patience, poll, within } from "../patience.ts";
-import type { Owned } from "../process/owned.ts";
+import type { OwnedProcess } from "../process/owned.ts";
 import type { Connection } from "./connection.ts";
 import { webProblem } from "./failure.ts";
 import { launch, type Launched, type LaunchOptions } from "./launch.ts";
@@ -21,7 +21,7 @@ interface TargetInfo {
 }
 
 export class Browser {
-  readonly process: Owned;
+  readonly process: OwnedProcess;
   readonly connection: Connection;
   /** A private folder, which is removed with the browser. */
   readonly profile: string;

@@ -4,7 +4,7 @@ import { join } from "../../core/path.ts";
 import { type Patience, within } from "../patience.ts";
 import { findExecutable } from "../process/executable.ts";
 import { privateFolder } from "../process/folder.ts";
-import type { Owned } from "../process/owned.ts";
+import type { OwnedProcess } from "../process/owned.ts";
 import { startPiped } from "../process/piped.ts";
 import { Connection } from "./connection.ts";
 import { webProblem } from "./failure.ts";
@@ -20,7 +20,7 @@ export interface LaunchOptions {
 }
 
 export interface Launched {
-  process: Owned;
+  process: OwnedProcess;
   connection: Connection;
   /** A private folder, which is removed with the browser. */
   profile: string;

@@ -19,7 +19,7 @@ export interface OwnedOptions {
 }
 
 /** A program in a session of its own, so that Ctrl-C reaches only us, and we end it in order. */
-export class Owned {
+export class OwnedProcess {
   running = true;
   readonly #watchdog: Watchdog;
   #stopping?: Promise<void>;
@@ -28,13 +28,13 @@ export class Owned {
   constructor(readonly pid: number, readonly exit: Promise<number>, readonly folder?: string) {
     exit.then(() => {
       this.running = false;
-      // At once, because later its id may belong to a stranger. A failure is kept for whoever calls stop.
+      // Kill its children now, before the system reuses the group's id. A failure is kept for whoever calls stop.
       if (!IS_WINDOWS) this.stop(AFTER_EXIT_MS).catch(() => {});
     });
     this.#watchdog = new Watchdog({ group: pid, folder });
   }
 
-  static start(program: string, { args, cwd, env, folder, onOutput }: OwnedOptions): Owned {
+  static start(program: string, { args, cwd, env, folder, onOutput }: OwnedOptions): OwnedProcess {
     const output = onOutput ? "piped" : "null";
     const streams = { stdin: "null", stdout: output, stderr: output } as const;
     let child: Deno.ChildProcess;
@@ -48,7 +48,7 @@ export class Owned {
     for (const stream of onOutput ? [child.stdout, child.stderr] : []) {
       stream.pipeTo(new WritableStream({ write: onOutput })).catch(() => {});
     }
-    return new Owned(child.pid, child.status.then(({ code }) => code), folder);
+    return new OwnedProcess(child.pid, child.status.then(({ code }) => code), folder);
   }
 
   /** With `graceMs`, the program is first asked to end, and gets that long. */

@@ -1,6 +1,6 @@
 /** Starts a program that is spoken to on two further pipes, which no other process can reach. */
 import { IS_WINDOWS } from "./executable.ts";
-import { Owned, type OwnedOptions } from "./owned.ts";
+import { type OwnedOptions, OwnedProcess } from "./owned.ts";
 
 export interface Pipe {
   /** Writes to the program's file descriptor 3. What is written after the program has ended is dropped. */
@@ -10,7 +10,10 @@ export interface Pipe {
   close(): void;
 }
 
-export async function startPiped(program: string, options: OwnedOptions): Promise<{ process: Owned; pipe: Pipe }> {
+export async function startPiped(
+  program: string,
+  options: OwnedOptions,
+): Promise<{ process: OwnedProcess; pipe: Pipe }> {
   const { args, cwd, env, folder, onOutput } = options;
   // `Deno.Command` has only the three standard streams.
   const { spawn } = await import("node:child_process");
@@ -26,7 +29,7 @@ export async function startPiped(program: string, options: OwnedOptions): Promis
     const failure = new Promise<Error>((resolve) => child.once("error", resolve));
     const [, , errors, input, output] = child.stdio;
     if (child.pid === undefined) throw await failure;
-    const process = new Owned(child.pid, exit, folder);
+    const process = new OwnedProcess(child.pid, exit, folder);
     if (!(input instanceof Writable && output instanceof Readable)) {
       await process.stop(0).catch(() => {});
       throw new Error("this runtime gives a program no further pipes");

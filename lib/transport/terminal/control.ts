@@ -6,7 +6,7 @@ import { fromByteString, toByteString, utf8 } from "../../core/text.ts";
 import { type Patience, poll, within } from "../patience.ts";
 import { findExecutable } from "../process/executable.ts";
 import { privateFolder } from "../process/folder.ts";
-import { Owned } from "../process/owned.ts";
+import { OwnedProcess } from "../process/owned.ts";
 
 export function tuiProblem(code: string, message: string): Problem {
   return problem(`test.driver.tui.${code}`, message, { kind: "runtime" });
@@ -26,7 +26,7 @@ export class Tmux {
   /** Gets what the program writes, one character per byte. */
   onOutput: (bytes: string) => void = () => {};
   readonly folder: string;
-  readonly #server: Owned;
+  readonly #server: OwnedProcess;
   readonly #program: string;
   #client?: Deno.ChildProcess;
   #input?: WritableStreamDefaultWriter<Uint8Array>;
@@ -41,7 +41,7 @@ export class Tmux {
     this.#program = program;
     this.folder = folder;
     const args = ["-u", "-S", join(folder, "socket"), "-f", join(folder, "conf"), "-D"];
-    this.#server = Owned.start(program, { args, cwd, folder });
+    this.#server = OwnedProcess.start(program, { args, cwd, folder });
   }
 
   /** Starts the one session. The arguments go on tmux's command line, where only a final `;` has a meaning. */

@@ -28,7 +28,7 @@ export interface StartOptions {
   allowDomains: string[];
   browser: Omit<BrowserOptions, "admits" | "hosts">;
   commandTimeoutMs: number;
-  /** With no request for this long, the session is aborted. */
+  /** With no observation or action for this long, the session is aborted. */
   idleTimeoutMs?: number;
 }
 
@@ -43,7 +43,7 @@ export class AgentSession {
   readonly ended: Promise<void>;
   readonly #end = Promise.withResolvers<void>();
   readonly #stop = new AbortController();
-  readonly #done: Action[];
+  readonly #actionsToSave: Action[];
   #observations = 0;
   #queue: Promise<unknown> = Promise.resolve();
   #idle?: ReturnType<typeof setTimeout>;
@@ -55,7 +55,7 @@ export class AgentSession {
     readonly surface: WebSurface,
   ) {
     this.ended = this.#end.promise;
-    this.#done = [{ type: "navigate", url: options.url }];
+    this.#actionsToSave = [{ type: "navigate", url: options.url }];
   }
 
   /** If the page does not open, nothing is left, and the name is free again. */
@@ -94,7 +94,8 @@ export class AgentSession {
       started.#record({ kind: "start", action, output: opened });
       return started;
     } catch (thrown) {
-      await surface?.close();
+      // The reason that it did not start matters more than a failure to close.
+      await surface?.close().catch(() => {});
       Deno.removeSync(folder, { recursive: true });
       throw thrown;
     }
@@ -123,7 +124,8 @@ export class AgentSession {
       this.policy.checkPage(await this.surface.url(signal));
       return await this.surface.perform({ type: "snapshot", interactive }, signal);
     });
-    const observation_id = this.state.latest_observation = result.error ? null : ++this.#observations;
+    const observation_id = result.error ? null : ++this.#observations;
+    this.state.latest_observation = observation_id;
     return this.#record({ kind: "observe", observation_id, ...result });
   }
 
@@ -133,20 +135,20 @@ export class AgentSession {
     const url = urlOf(action);
     if (url !== undefined) surface.artifacts.redactor.secrets.addUrl(url);
     this.policy.checkAction(action);
-    const aimed = withPlainTargets(action);
-    const refs = targetsOf(aimed).filter((target) => target.type === "ref");
+    const plainAction = withPlainTargets(action);
+    const refs = targetsOf(plainAction).filter((target) => target.type === "ref");
     if (refs.length > 0 && (observation === undefined || observation !== state.latest_observation)) {
-      const now = state.latest_observation ? `pass --observation ${state.latest_observation}` : "observe again";
+      const advice = state.latest_observation ? `pass --observation ${state.latest_observation}` : "observe again";
       const code = observation === undefined ? "observation_required" : "stale_observation";
-      throw problem(`test.session.${code}`, `${refs[0].value} needs the latest observation: ${now}`);
+      throw problem(`test.session.${code}`, `${refs[0].value} needs the latest observation: ${advice}`);
     }
     state.latest_observation = null;
     const result = await this.#attempt(async () => {
       const stable = new Map<Target, Target>();
       for (const ref of refs) stable.set(ref, await surface.stable(ref, signal));
-      const done = await surface.perform(action, signal);
-      this.#done.push(mapTargets(aimed, (target) => stable.get(target) ?? target));
-      return done;
+      const performed = await surface.perform(action, signal);
+      this.#actionsToSave.push(mapTargets(plainAction, (target) => stable.get(target) ?? target));
+      return performed;
     }, action);
     return this.#record({ kind: command, observation_id: observation, action, ...result });
   }
@@ -156,7 +158,12 @@ export class AgentSession {
     let saved: Reply["saved"];
     if (request.kind === "finish" && request.save !== undefined) {
       const path = resolve(options.root, request.save);
-      const { text, variables } = suiteOf(state.session, state.goal, this.#done, surface.artifacts.redactor.secrets);
+      const { text, variables } = suiteOf(
+        state.session,
+        state.goal,
+        this.#actionsToSave,
+        surface.artifacts.redactor.secrets,
+      );
       writeOutput({ path, force: request.force }, text);
       saved = { path, variables };
     }
@@ -176,6 +183,8 @@ export class AgentSession {
     try {
       return { output: await work() };
     } catch (thrown) {
+      // If explaining the failure fails too, nothing is recorded, and the session must still time out.
+      this.#restartIdleTimer();
       const { code, message } = failureOf(thrown);
       if (!action || code === CANCELLED.code) return { error: { code, message } };
       const { hints, evidence } = await this.surface.explain(action, thrown, `failures/${this.state.event_count + 1}`);
@@ -184,16 +193,18 @@ export class AgentSession {
     }
   }
 
-  #record(raw: SessionEvent): Reply {
-    const { options: { root, idleTimeoutMs }, state } = this;
-    const event = this.surface.artifacts.redactor.record(raw);
+  #restartIdleTimer(): void {
+    const { idleTimeoutMs } = this.options;
     clearTimeout(this.#idle);
-    if (state.status === "active" && idleTimeoutMs) {
-      this.#idle = setTimeout(
-        () => this.abort(`no command came for ${idleTimeoutMs} ms`),
-        Math.min(idleTimeoutMs, LONGEST_TIMER_MS),
-      );
-    }
+    if (this.state.status !== "active" || !idleTimeoutMs) return;
+    const abort = () => this.abort(`no command came for ${idleTimeoutMs} ms`);
+    this.#idle = setTimeout(abort, Math.min(idleTimeoutMs, LONGEST_TIMER_MS));
+  }
+
+  #record(raw: SessionEvent): Reply {
+    const { options: { root }, state } = this;
+    const event = this.surface.artifacts.redactor.record(raw);
+    this.#restartIdleTimer();
     recordEvent(root, state, event);
     const { observation_id, output, error } = event;
     return { ...replyOf(state), ...event.kind === "observe" && { observation_id }, output, error } as Reply;

@@ -2,7 +2,7 @@
 import { untilAborted } from "../../../core/clock.ts";
 import { type Diagnostic, error, messageOf, warning } from "../../../core/diagnostic.ts";
 import { kindOf } from "../../../core/files.ts";
-import type { Owned } from "../../../transport/process/owned.ts";
+import type { OwnedProcess } from "../../../transport/process/owned.ts";
 import { serveSession } from "../agent/door.ts";
 import { AgentSession } from "../agent/session.ts";
 import { sessionFolder, type SessionState } from "../agent/store.ts";
@@ -62,7 +62,7 @@ function openSession(profile: Profile, signal: AbortSignal): Promise<AgentSessio
 export async function develop(profile: Profile, signal: AbortSignal, listener: DevListener): Promise<StopReason> {
   const stop = Promise.withResolvers<StopReason>();
   untilAborted(signal).then(() => stop.resolve("interrupt"));
-  let server: Owned | undefined;
+  let server: OwnedProcess | undefined;
   let session: AgentSession | undefined;
   try {
     server = await startServer(profile.server, signal, listener.onOutput);

@@ -1,7 +1,7 @@
 /** Starts a project's dev server, unless one already answers. */
 import { type Problem, problem } from "../../../core/diagnostic.ts";
 import { findExecutable } from "../../../transport/process/executable.ts";
-import { Owned } from "../../../transport/process/owned.ts";
+import { OwnedProcess } from "../../../transport/process/owned.ts";
 import { waitUntilReady, whyNotReady } from "../../../transport/ready.ts";
 import type { Profile } from "./profile.ts";
 
@@ -10,7 +10,7 @@ export async function answers(url: string, signal?: AbortSignal): Promise<boolea
 }
 
 /** Half of the time for cleanup is the server's, to end by itself. */
-export async function stopServer(server: Owned | undefined, { cleanupMs }: Profile["server"]): Promise<void> {
+export async function stopServer(server: OwnedProcess | undefined, { cleanupMs }: Profile["server"]): Promise<void> {
   await server?.stop(cleanupMs, cleanupMs / 2);
 }
 
@@ -23,10 +23,10 @@ export async function startServer(
   settings: Profile["server"],
   signal: AbortSignal,
   onOutput: (bytes: Uint8Array) => void,
-): Promise<Owned | undefined> {
+): Promise<OwnedProcess | undefined> {
   const { executable, args, folder, url, startupMs } = settings;
   if (await answers(url, signal)) return undefined;
-  const server = Owned.start(findExecutable(executable, folder) ?? executable, { args, cwd: folder, onOutput });
+  const server = OwnedProcess.start(findExecutable(executable, folder) ?? executable, { args, cwd: folder, onOutput });
   async function checkRunning(): Promise<void> {
     if (!server.running) throw startFailure(`ended with code ${await server.exit} before ${url} answered`);
   }

@@ -27,7 +27,7 @@ export interface WorkflowRun {
   outputs: JsonObject;
   /** Set when a source or an operation could not be found, so that nothing was sent. */
   refusal?: Problem;
-  /** Raw, like the two after it: `record/` makes what may be shown of them. */
+  /** `inputs`, `attempts` and `execution` are not redacted. The code in `record/` redacts them. */
   inputs: JsonObject;
   attempts: Attempt[];
   execution: Execution;
@@ -60,7 +60,10 @@ async function linked(workflow: Workflow, sources: Sources, { run, options, warn
   const serverless = links.problems.filter(({ code }) => code === NO_SERVER);
   const others = links.problems.filter(({ code }) => code !== NO_SERVER);
   // A dry run and a replay send nothing, so they need no server.
-  throwErrors([...options.strict ? asErrors(others) : others, ...options.answer ? [] : asErrors(serverless)]);
+  const isOffline = options.answer !== undefined;
+  const serverErrors = isOffline ? [] : asErrors(serverless);
+  const otherErrors = options.strict ? asErrors(others) : others;
+  throwErrors([...otherErrors, ...serverErrors]);
   for (const found of others) {
     run.warn(found);
     warnings.add(diagnosticsText([found]));
@@ -80,6 +83,7 @@ function deadlineOf({ run, options }: Execution): Deadline {
 function withoutGivenSecrets(outputs: JsonObject, given: JsonObject[], run: Run): JsonObject {
   const secrets = new Secrets();
   mapStrings(given, (text) => {
+    // As a header, `Bearer abc` registers both itself and `abc`.
     if (run.secrets.occurIn(text)) secrets.addHeaders({ Authorization: text });
     return text;
   });

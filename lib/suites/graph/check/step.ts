@@ -52,7 +52,7 @@ function checkValues(
     }
   }
   for (const { name, optional } of allowUnfed ? [] : node.inputs) {
-    if (optional || name in step.values || step.rawBody) continue;
+    if (optional || name in step.values || step.rawBody !== undefined) continue;
     const message = `step "${step.id}": required input "${name}" has no plan value`;
     found.error(
       "missing-input",

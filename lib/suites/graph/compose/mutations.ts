@@ -16,7 +16,7 @@ export function withoutVariants(step: PlannedStep): PlannedStep {
 
 function siblingOf(parent: PlannedStep, mutation: Mutation, naming: Naming): PlannedStep {
   const base = withoutVariants(parent);
-  // These say what must hold of a success.
+  // A mutation should be refused, so the keys that assume a success go.
   for (const key of ["assertions", "check", "repeat", "retry", "knownIssue"] as const) delete base[key];
   const id = `${parent.id}--${mutation.name}`;
   const sibling: PlannedStep = {
@@ -25,7 +25,7 @@ function siblingOf(parent: PlannedStep, mutation: Mutation, naming: Naming): Pla
     mutation: id,
     description: mutation.description,
     values: dictionary(parent.values, mutation.set),
-    rawBody: mutation.rawBody || parent.rawBody,
+    rawBody: mutation.rawBody ?? parent.rawBody,
     expectFailure: { status: mutation.expectStatus, description: mutation.description },
   };
   linkReferences(sibling, naming);
@@ -68,7 +68,7 @@ export function expandMutations(
       return made;
     });
     if (variants.length === 0) return [parent];
-    const { mutations: _, mutationScope: _scope, ...happy } = parent;
-    return [happy, ...variants];
+    const { mutations: _, mutationScope: _scope, ...original } = parent;
+    return [original, ...variants];
   });
 }

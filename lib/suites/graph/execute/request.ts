@@ -96,7 +96,7 @@ export function buildRequest(context: RequestContext, node: BoundNode, values: R
     const filled = renderer.json(value) ?? undefined;
     if (filled !== undefined) builder.addQuery(name, filled);
   }
-  const payload: Payload | undefined = rawBody
+  const payload: Payload | undefined = rawBody !== undefined
     ? { kind: "content", content: rawBody, defaultType: rawBodyType(template) }
     : templatePayload(template, renderer, builder.headerValue("Content-Type"), project.folder);
   if (payload) builder.setBody(payload);

@@ -87,7 +87,7 @@ export const mutation = withRules(
     expectStatus: required(failureStatuses, "The refusals that pass."),
   }),
   ({ set = {}, rawBody }, complain) => {
-    if (Object.keys(set).length === 0 && !rawBody) complain("name", "a mutation needs set or rawBody");
+    if (Object.keys(set).length === 0 && rawBody === undefined) complain("name", "a mutation needs set or rawBody");
   },
 );
 

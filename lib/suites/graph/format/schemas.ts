@@ -39,7 +39,8 @@ export function pointedAtSchemas<T>(
   return Object.fromEntries(
     Object.entries(files).map(([path, content]) => {
       const kind = kindAt(relative(folder, path));
-      const schema = relative(dirname(path), join(folder, SCHEMA_FOLDER, `${kind}.json`)).replace(/^(?!\.\.)/, "./");
+      const fromFile = relative(dirname(path), join(folder, SCHEMA_FOLDER, `${kind}.json`));
+      const schema = fromFile.startsWith("..") ? fromFile : `./${fromFile}`;
       return [
         path,
         kind && typeof content === "string" ? `# yaml-language-server: $schema=${schema}\n${content}` : content,

@@ -163,7 +163,7 @@ export function resolveInputs(planned: PlannedStep, scope: StepScope, overrides:
     const inputName = input.name;
     const source = planned.values[inputName];
     try {
-      const mayLack = Boolean(planned.rawBody) || inputName in overrides;
+      const mayLack = planned.rawBody !== undefined || inputName in overrides;
       const found = resolveInput(source, { scope, picks, domain, input }, mayLack);
       if (found.finalValue !== undefined && convertsToText && !source?.raw) {
         found.finalValue = asDeclaredText(found.finalValue, input.type);
