@@ -7,7 +7,7 @@ set -eu
 debian_packages="curl git bsdutils util-linux fonts-dejavu-core"
 debian_packages="$debian_packages python3-httpbin gunicorn etcd-server chromium tmux ffmpeg procps protobuf-compiler libprotobuf-dev libxml2-utils lua5.1 openssl zsh fish websocketd"
 # Each is package:program.
-conda_packages="gitea:gitea actionlint:actionlint kubernetes-server:kube-apiserver"
+conda_packages="gitea:gitea actionlint:actionlint kubernetes-server:kube-apiserver grpcurl:grpcurl"
 
 tools=${AAT_TOOLS:-$(cd "$(dirname "$0")/.." && pwd)/.tools}
 
