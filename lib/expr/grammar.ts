@@ -68,7 +68,8 @@ export class Parser {
   #refuse(why: string, at: Located, advice?: string): never {
     const noun = this.dialect.isPredicate ? "predicate" : "expression";
     const text = shorten(this.source.slice(this.range.start, this.range.end).trim(), 200);
-    throw new Mistake(`bad-${noun}`, `invalid ${noun} "${text}": ${why}`, at, advice);
+    const lead = this.dialect.isPredicate ? "invalid predicate" : "invalid expression syntax:";
+    throw new Mistake(`bad-${noun}`, `${lead} "${text}": ${why}`, at, advice);
   }
 
   #expected(wanted: string): never {

@@ -31,10 +31,10 @@ Deno.test("the primer's examples are a project that validates and passes, and it
     project.aat(`run batch --json --var url=${api.url}`, { env }),
   ]);
   assert.equal(checked.code, 0, checked.output);
-  assert.equal(ran.json.summary.passed_plans, 3, ran.output);
+  assert.equal(ran.json.summary.passed_plans, 4, ran.output);
   assert.equal(ran.code, 0, ran.output);
   assert.equal(notes.size, 0, ran.output);
-  const shown = await project.aat("run show latest --step read --response --shape");
+  const shown = await project.aat(`run show ${ran.json.batch_id}/best-note --step read --response --shape`);
   assert.match(shown.stdout, /title +string/);
 
   const { tools } = projectOffer({ manifest: project.at("aat-project.yaml") }, "all");

@@ -48,7 +48,7 @@ for (const transport of TRANSPORTS) {
       type: "object",
       properties: { email: { type: "string", format: "email" }, age: { type: "integer", minimum: 18 } },
     };
-    assert.deepEqual(await json("generate_example", { schema }), { email: "aat@example.com", age: 18 });
+    assert.deepEqual(await json("generate_example", { schema }), { email: "aat@aat.example", age: 18 });
     assert.deepEqual([...unused], []);
 
     folder.write({ "arazzo/order.arazzo.yaml": folder.read("arazzo/order.arazzo.yaml").replace("steps:", "stpes:") });

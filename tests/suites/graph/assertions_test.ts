@@ -77,9 +77,9 @@ Deno.test("predicates compare strictly, and say what they read", () =>
     ['total == "120"', /cannot compare number 120 with string "120"/],
     ["tags == 1", /cannot compare list/],
     ["ok > false", /booleans have no order/],
-    ["total", /gives 120, not true or false/],
-    ["!total == 1", /! needs true or false/],
-    ["tags.0 == 1", /unknown field "tags.0"/],
+    ["total", /expected true or false, got 120/],
+    ["!total == 1", /expected true or false, got 120/],
+    ["tags.0 == 1", /has no field "0"/],
     ["total = 1", /invalid predicate "total = 1"/],
     ["total + 1 > 2", /invalid predicate/],
   ], (expr) => ({ assertions: [predicate(expr)] })));

@@ -120,7 +120,8 @@ export class ConditionParser extends Cursor {
     const text = single?.slice(1, -1).replaceAll("''", "'") ?? double?.slice(1, -1).replace(/\\(["\\])/g, "$1");
     if (text === undefined) return undefined;
     if (double) this.#looseSpellings.push({ written: double, standard: `'${text.replaceAll("'", "''")}'` });
-    const template = parseTemplate(text, true);
+    // Only a string that is one whole expression evidently means its value. Any other is the text that it spells.
+    const template = /^\{\$[^{}]*\}$/.test(text) ? parseTemplate(text, true) : [text];
     for (const part of template.filter((each) => typeof each !== "string")) {
       this.#expressions.push(part);
       this.#looseSpellings.push({ written: `'{${part.text}}'`, standard: part.text });
