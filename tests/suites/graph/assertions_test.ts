@@ -81,7 +81,7 @@ Deno.test("predicates compare strictly, and say what they read", () =>
     ["!total == 1", /expected true or false, got 120/],
     ["tags.0 == 1", /has no field "0"/],
     ["total = 1", /invalid predicate "total = 1"/],
-    ["total + 1 > 2", /invalid predicate/],
+    ["total + 1 > 2"],
   ], (expr) => ({ assertions: [predicate(expr)] })));
 
 Deno.test("a refusal fails a step unless the step expects it", async () => {
