@@ -1,7 +1,6 @@
 import { basename, displayPath } from "../lib/core/path.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { importRecord, readBundle } from "../lib/run/archive/bundle.ts";
-import { nameFromFile } from "../lib/run/archive/names.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 import { ARCHIVE_FLAGS, archivesOf, jsonProblem, OUTPUT_FLAGS } from "./frame/project.ts";
 
@@ -15,8 +14,8 @@ export default defineCommand({
   },
   onProblem: jsonProblem(),
   run({ args: [file], flags }) {
-    const name = flags.name ?? nameFromFile(file);
-    const { kind, path } = importRecord(readBundle(file), file, archivesOf(flags), name);
+    const { kind, path } = importRecord(readBundle(file), file, archivesOf(flags), flags.name);
+    const name = basename(path).replace(/^!/, "");
     if (flags.json) stdout.json({ type: kind, name, ref: basename(path), path });
     else stdout.line(stdout.paint(`Imported ${kind} "${name}" → ${displayPath(path)}`));
     return 0;

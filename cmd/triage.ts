@@ -5,7 +5,7 @@ import { storedSubject } from "../lib/report/subject.ts";
 import { stdout } from "../lib/report/terminal/screen.ts";
 import { isBundle, openWhole } from "../lib/run/archive/open.ts";
 import { BATCH_FILE } from "../lib/run/archive/write.ts";
-import { rowLabel } from "../lib/run/archive/batch.ts";
+import { rowLabel } from "../lib/run/archive/rows.ts";
 import { defineCommand, flag } from "./frame/command.ts";
 import { showWarnings } from "./frame/dispatch.ts";
 import {

@@ -43,7 +43,7 @@ export const EXECUTION_FLAGS = {
   "ca-file": flag.text("FILE", "also trust this PEM certificate authority"),
   "insecure-host": flag.list("HOST[:PORT]", "do not check this host's certificate"),
   "insecure": flag.boolean("do not check any certificate"),
-  "output": flag.text("DIR", "keep an archive in this folder, for aat run show"),
+  "output": flag.text("DIR", "keep an archive in this folder (default: the project's, if there is one)"),
 };
 
 export function sourcesFrom(flags: FlagValues<typeof SOURCE_FLAGS>): Sources {

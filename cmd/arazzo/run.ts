@@ -10,6 +10,7 @@ import { RunFiles } from "../../lib/suites/arazzo/record/files.ts";
 import { resultOf } from "../../lib/suites/arazzo/record/result.ts";
 import { flag, usageProblem } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
+import { archivesIfAny } from "../frame/project.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { arazzoCommand, EXIT_CODES, SPEC_ARGUMENT, WORKFLOW_ARGUMENT } from "./frame.ts";
 import { INPUT_FLAGS, inputsFrom } from "./inputs.ts";
@@ -46,7 +47,8 @@ export default arazzoCommand("run", {
 
     const isDrawn = verbose || !(json || dryRun);
     const running = new Running({ flags, signal: interrupt(), screen: isDrawn ? stderr : undefined });
-    const run = running.newRun({ archives: flags.output, listeners: verbose ? [showDetails] : [] });
+    const archives = dryRun ? flags.output : archivesIfAny(flags);
+    const run = running.newRun({ archives, listeners: verbose ? [showDetails] : [] });
     const ran = await runWorkflow(run, description, workflowId, inputs, options, sources);
     for (const { message } of verbose ? ran.execution.fallbacks.values() : []) {
       stderr.line(stderr.paint(`Parallel mode: ${message}`));

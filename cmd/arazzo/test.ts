@@ -7,6 +7,7 @@ import { testResults } from "../../lib/suites/arazzo/record/tests.ts";
 import { unlessEmpty } from "../../lib/suites/arazzo/record/trace.ts";
 import { flag, usageProblem } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
+import { archivesIfAny } from "../frame/project.ts";
 import { BATCH_FLAGS, Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { arazzoCommand, EXIT_CODES } from "./frame.ts";
 import { INPUT_FLAGS, inputsFrom } from "./inputs.ts";
@@ -48,7 +49,7 @@ export default arazzoCommand("test", {
     const running = new Running({ flags, signal: interrupt(), screen });
     const report = await running.batch(tests.jobs((options) => running.newRun(options)), {
       description: { source: paths.join(" ") },
-      archives: flags.output,
+      archives: archivesIfAny(flags),
       parallel: flags.jobs,
       failFast: flags["fail-fast"],
     });

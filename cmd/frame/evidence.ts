@@ -4,7 +4,7 @@ import { FORMAT_NAMES } from "../../lib/report/formats/table.ts";
 import type { Extras } from "../../lib/report/pages/views/batch.ts";
 import { Screen, stdout } from "../../lib/report/terminal/screen.ts";
 import type { WantedReport } from "../../lib/report/write.ts";
-import type { Shard } from "../../lib/run/archive/batch.ts";
+import type { Shard } from "../../lib/run/archive/rows.ts";
 import { type Flag, flag } from "./command.ts";
 import { showWarnings } from "./dispatch.ts";
 

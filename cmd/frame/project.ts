@@ -1,5 +1,5 @@
 /** The flags that name an AAT project, its environment and its archives, and what they open. */
-import type { Problem } from "../../lib/core/diagnostic.ts";
+import { collecting, type Problem } from "../../lib/core/diagnostic.ts";
 import { diagnosticsText, noticeOf } from "../../lib/core/place.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { archiveFolder, findManifest } from "../../lib/suites/graph/project/mod.ts";
@@ -34,6 +34,13 @@ export const OUTPUT_FLAGS = {
 
 export function archivesOf(flags: FlagValues<typeof ARCHIVE_FLAGS>): string {
   return archiveFolder(flags.output, () => findManifest(flags.manifest));
+}
+
+/** The folder that `--output` names, or else the project's. Outside a project there is none. */
+export function archivesIfAny({ output, manifest }: Partial<FlagValues<typeof ARCHIVE_FLAGS>>): string | undefined {
+  if (output) return output;
+  const found = collecting([], () => findManifest(manifest));
+  return found && archiveFolder(undefined, () => found);
 }
 
 /** With `--json`, also prints the error as JSON on standard output. It serves as a command's `onProblem`. */

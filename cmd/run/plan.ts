@@ -7,6 +7,7 @@ import { DEFAULT_ARCHIVES } from "../../lib/suites/graph/project/mod.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
 import { jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
+import { archivingProblems } from "./unstarted.ts";
 import { openWorkspace, WORKSPACE_FLAGS } from "./workspace.ts";
 
 export default defineCommand({
@@ -31,18 +32,21 @@ export default defineCommand({
     }
     const dumpFile = dumpTo && dumpTo !== "-" ? stateOutput(dumpTo, flags.force) : undefined;
     if (dumpFile) reserveOutput(dumpFile);
-    const workspace = openWorkspace(flags, { stopAfter: flags["stop-after"], row: flags.row });
-    const plan = reference === "-" ? workspace.planFrom("stdin", readStandardInput()) : workspace.loadPlan(reference);
-    workspace.requireKnownVars(varsOfPlan(plan));
+    const { workspace, plan, plans } = await archivingProblems(reference, flags, async () => {
+      const workspace = openWorkspace(flags, { stopAfter: flags["stop-after"], row: flags.row });
+      const plan = reference === "-" ? workspace.planFrom("stdin", readStandardInput()) : workspace.loadPlan(reference);
+      workspace.requireKnownVars(varsOfPlan(plan));
+      const plans = await workspace.byRow(plan);
+      await workspace.prepare(plan);
+      return { workspace, plan, plans };
+    });
     const archives = workspace.archives(flags.output);
     const screen = json ? undefined : dumpTo === "-" ? stderr : stdout;
     const running = new Running({ flags, signal: interrupt(), screen, quiet, journalsIn: DEFAULT_ARCHIVES });
-    const plans = await workspace.byRow(plan);
     if (plans[0].row && flags.row === undefined) {
       if (dumpTo || flags["stop-after"]) {
         throw usageProblem("a plan with data rows needs --row NAME to be stopped or dumped");
       }
-      await workspace.prepare(plan);
       const jobs = rowJobs(
         workspace,
         plans,

@@ -1,7 +1,8 @@
 import { replayLines } from "../../lib/report/diff/replay.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { openRecord, openWhole } from "../../lib/run/archive/open.ts";
-import { readBatch, rowLabel } from "../../lib/run/archive/batch.ts";
+import { readBatch } from "../../lib/run/archive/batch.ts";
+import { rowLabel } from "../../lib/run/archive/rows.ts";
 import { ReplaySession } from "../../lib/serve/replay/session.ts";
 import { defineCommand, flag, usageProblem } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";

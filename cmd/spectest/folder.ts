@@ -3,7 +3,10 @@ import { resolve } from "../../lib/core/path.ts";
 import type { WantedReport } from "../../lib/report/write.ts";
 import { flag } from "../frame/command.ts";
 
-export const REPORT_DIR_FLAG = { "report-dir": flag.text("DIR", "the folder of reports and archives", "reports") };
+export const DEFAULT_REPORT_DIR = "reports";
+export const REPORT_DIR_FLAG = {
+  "report-dir": flag.text("DIR", "the folder of reports and archives", DEFAULT_REPORT_DIR),
+};
 
 export function archivesIn(reportDir: string): string {
   return resolve(reportDir, "runs");

@@ -1,5 +1,6 @@
 /** What the `aat web` commands share: their flags, and serving until Ctrl-C. */
 import { untilAborted } from "../../lib/core/clock.ts";
+import { resolve } from "../../lib/core/path.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { openBrowser, serveOrReuse } from "../../lib/serve/web/launch.ts";
 import type { Site } from "../../lib/serve/web/routes.ts";
@@ -10,6 +11,7 @@ import { flag, type FlagValues } from "../frame/command.ts";
 import { extrasOf } from "../../lib/serve/web/extras.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { ARCHIVE_FLAGS, archivesOf } from "../frame/project.ts";
+import { archivesIn, DEFAULT_REPORT_DIR } from "../spectest/folder.ts";
 
 export const WEB_FLAGS = {
   host: flag.text("HOST", "the address to listen on; beyond loopback, callers need a token", "127.0.0.1"),
@@ -22,7 +24,9 @@ type Flags = FlagValues<typeof WEB_FLAGS>;
 export function projectSite(flags: Flags): Site {
   const manifest = findManifest(flags.manifest);
   const traces = traceFolder(manifest);
-  return { shelf: new Shelf(archivesOf(flags)), traces, extras: () => extrasOf(manifest?.path, showWarnings) };
+  const spectestArchives = archivesIn(resolve(manifest?.folder ?? ".", DEFAULT_REPORT_DIR));
+  const shelf = new Shelf(archivesOf(flags), undefined, flags.output ? [] : [spectestArchives]);
+  return { shelf, traces, extras: () => extrasOf(manifest?.path, showWarnings) };
 }
 
 /** With `reuse`, a taken port is no error: a server of the same archives is used, or else another port. */

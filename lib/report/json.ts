@@ -1,7 +1,7 @@
 /** What `--json` prints for a run and for a batch. Keys are only ever added. */
 import { join } from "../core/path.ts";
 import { ARCHIVE_FILE } from "../run/archive/write.ts";
-import type { BatchRow } from "../run/archive/batch.ts";
+import type { BatchRow } from "../run/archive/rows.ts";
 import type { BatchReport } from "../run/batch/schedule.ts";
 import type { Listener } from "../run/events.ts";
 import type { CleanupSkip } from "../run/outcome.ts";

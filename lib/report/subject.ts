@@ -1,17 +1,16 @@
 /** What a report is about: one run or a batch, as a list of tests. A test's verdict is its run's outcome. */
 import { messageOf, type Problem } from "../core/diagnostic.ts";
 import { join } from "../core/path.ts";
+import { readBatch, UNFINISHED_BATCH } from "../run/archive/batch.ts";
 import {
   type Batch,
   type BatchRow,
   type BatchTotals,
   emptyRow,
   problemRow,
-  readBatch,
   rowOf,
   totalsOf,
-  UNFINISHED_BATCH,
-} from "../run/archive/batch.ts";
+} from "../run/archive/rows.ts";
 import type { Found } from "../run/archive/find.ts";
 import { openRun, type StoredRun, summarize } from "../run/archive/read.ts";
 import type { BatchReport } from "../run/batch/schedule.ts";

@@ -3,7 +3,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { KnownIssue, StepRecord } from "./record.ts";
 
 /** The version of `archive.json`, `summary.json` and `batch.json`. A reader refuses only a newer major version. */
-export const ARCHIVE_VERSION = "1.1.0";
+export const ARCHIVE_VERSION = "1.2.0";
 
 export type Language = "aat" | "arazzo" | "spectest" | "acl";
 
@@ -110,6 +110,11 @@ export interface RunResult extends Verdict {
   knownIssues?: number;
   /** Set when the run drew on its seed. */
   seed?: number;
+}
+
+/** Whether `--retries` runs a plan again after this result. One that may have left something behind is not. */
+export function mayBeRunAgain({ outcome, leftovers }: RunResult): boolean {
+  return (outcome === "failed" || outcome === "error") && !leftovers;
 }
 
 export interface CleanupSkip {

@@ -46,6 +46,8 @@ export interface SentExchange extends Exchange {
 
 export interface Attempt extends Exchange {
   durationMs: number;
+  /** Why another try followed this one. */
+  reason?: string;
 }
 
 /** One request of a step that polls or pages. */
@@ -189,6 +191,8 @@ export interface StepRecord extends StepOpening, Exchange {
   source?: Place;
   /** Why a step that got its answer failed, such as `returned status 409`. With no usable answer, see `error`. */
   failure?: string;
+  /** The action that took the run on from this step's failure, which therefore did not end it. */
+  handledBy?: string;
   warnings?: string[];
   inputs?: JsonObject;
   resolutions?: Resolution[];
@@ -197,6 +201,8 @@ export interface StepRecord extends StepOpening, Exchange {
   generated?: { kind: string; value: Json }[];
   /** The tries before the last, oldest first. */
   attempts?: Attempt[];
+  /** The time of the last try alone, when there were earlier ones. */
+  lastTryMs?: number;
   retryCount?: number;
   retriedOn?: string[];
   errorClassification?: { category: string; detail: string; action: string; retryAttempt: number };
@@ -241,6 +247,12 @@ export interface StepRecord extends StepOpening, Exchange {
 export function exchangesOf(step: StepRecord): SentExchange[] {
   const exchanges = (step.iterations ?? [step]).flatMap((last): Exchange[] => [...last.attempts ?? [], last]);
   return exchanges.filter((exchange): exchange is SentExchange => exchange.request !== undefined);
+}
+
+/** Every try of a step or of one of its polls, the last included. Nothing if there was only one. */
+export function triesOf(last: Iteration & Pick<StepRecord, "lastTryMs">): Attempt[] {
+  const { attempts, request, response, error, errorCode, lastTryMs, durationMs } = last;
+  return attempts ? [...attempts, { request, response, error, errorCode, durationMs: lastTryMs ?? durationMs }] : [];
 }
 
 export function violationsOf(

@@ -122,10 +122,19 @@ export class Redactor {
       hidden = withoutFields(hidden, fields);
     }
     if (hidden === text) return body;
-    const redacted = new Body(body.isText ? hidden : fromByteString(hidden));
+    const redacted = body.isText ? this.#withText(body, hidden, status) : new Body(fromByteString(hidden));
     // A secret that is a bare number leaves a mark without quotes.
     const isBroken = body.isJson && !redacted.isJson && body.shallowJson !== undefined;
     return isBroken ? new Body(JSON.stringify(this.data(body.shallowJson))) : redacted;
+  }
+
+  /** A body that reads as `hidden`. It keeps its charset and its byte order mark, if hiding in the bytes gives that text. */
+  #withText(body: Body, hidden: string, status: number): Body {
+    if (body.isPlainUtf8) return new Body(hidden);
+    const known = this.secrets.hide(toByteString(body.bytes));
+    const bytes = fromByteString(this.byName ? withoutFields(known, secretFieldsOf(known, status)) : known);
+    const inPlace = new Body(bytes, bytes.length, body.charset);
+    return inPlace.isText && inPlace.text === hidden ? inPlace : new Body(hidden);
   }
 
   #fieldsOf(body: Body, status: number): SecretField[] {

@@ -8,9 +8,11 @@ import { isSecretField } from "../core/sensitive/names.ts";
 import { mergeHeaders, type Request, type Response, type SendOptions } from "../transport/message.ts";
 import { droppedWrite } from "../transport/redirect.ts";
 import { contentOf, type StreamMessage } from "../transport/stream/stream.ts";
+import { abridgedCheck } from "./abridge.ts";
 import type { RunContext } from "./context.ts";
 import { failsOnHiddenValue, withoutHiddenViolations } from "./hidden.ts";
 import type { Attempt, Check, ContractVerdict, Iteration, MessageRecord, StepOpening, StepRecord } from "./record.ts";
+import { sentWithOf, withScheme } from "./sent_with.ts";
 
 /** How long a request that creates something may go on after an interrupt. Cut short, it could not be cleaned up. */
 const GRACE_MS = 2000;
@@ -18,6 +20,8 @@ const GRACE_MS = 2000;
 export interface StepSendOptions extends SendOptions {
   /** The request creates something that cleanup will need the response to remove. */
   creates?: boolean;
+  /** For gRPC, the files that describe the method. */
+  protoFiles?: string[];
 }
 
 export class Step {
@@ -45,12 +49,18 @@ export class Step {
     this.redirectFailure = undefined;
     run.secrets.addHeaderName(options.credential?.header);
     run.learnFrom(request);
-    const credential = options.credential && { [options.credential.header]: REDACTED };
-    record.request = credential ? { ...request, headers: mergeHeaders(request.headers, credential) } : request;
+    const header = options.credential?.header;
+    const headers = header ? mergeHeaders(request.headers, { [header]: REDACTED }) : request.headers;
+    const recorded = { ...request, headers, sentWith: sentWithOf(request, options) };
+    record.request = recorded;
+    const noteCredential = (value: string): void => {
+      if (header) recorded.sentWith = withScheme(recorded.sentWith, header, value);
+    };
     const started = performance.now();
     using grace = options.creates && !signal.aborted ? laggingSignal(signal, GRACE_MS, () => signal.reason) : undefined;
     try {
-      const context = { ...options, signal: grace?.signal ?? signal, secrets: run.secrets, stepId: record.stepId };
+      const { secrets } = run;
+      const context = { ...options, signal: grace?.signal ?? signal, secrets, stepId: record.stepId, noteCredential };
       const response = await run.send(request, context);
       record.response = response;
       run.learnFrom(response);
@@ -62,6 +72,14 @@ export class Step {
     } finally {
       this.#exchangeMs = Math.round(performance.now() - started);
     }
+  }
+
+  /** Ends a try, as the next is about to start. `reason` says what was wrong with it, and `category` says so in a word. */
+  noteRetry(reason: string, category: string): void {
+    const { record } = this;
+    (record.attempts ??= []).push({ ...this.#takeAttempt(), reason });
+    (record.retriedOn ??= []).push(category);
+    record.retryCount = record.retriedOn.length;
   }
 
   /** Records a message of a stream, and registers the secrets in it. */
@@ -163,6 +181,9 @@ export class Step {
     record.durationMs = Math.round(performance.now() - this.#started);
     run.redactor.learn([record.inputs, record.outputs]);
     for (const name of this.#credentialOutputs) run.redactor.learnCredential(record.outputs?.[name]);
+    if (record.attempts) record.lastTryMs = this.#exchangeMs;
+    const { validation } = record;
+    if (validation) validation.results = validation.results.map((check) => abridgedCheck(check, run.redactor));
     if (span) record.source = record.passed ? shortPlaceOf(span) : this.#placeOf(span);
     run.endStep(record);
     return record;

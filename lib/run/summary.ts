@@ -9,6 +9,7 @@ export interface RunSummary {
   language: Language;
   planName: string;
   row?: string;
+  environment?: string;
   outcome: Outcome;
   error?: string;
   skipReason?: string;
@@ -68,6 +69,7 @@ export class Tally {
       language,
       planName,
       row: metadata.row,
+      environment: metadata.environment,
       outcome: result.outcome,
       skipReason: result.skipReason,
       error: result.error,

@@ -19,7 +19,7 @@ export class Body {
   #size?: number;
 
   /**
-   * `size` is the size on the wire, for a body read back from an archive, where JSON loses its spacing. `charset` is
+   * `size` is the size on the wire, for a body read back from an archive that kept no spacing. `charset` is
    * that of the bytes, if it is not UTF-8.
    */
   constructor(content: string | Uint8Array<ArrayBuffer>, size?: number, readonly charset?: string) {
@@ -49,6 +49,13 @@ export class Body {
   /** Whether the bytes are valid in the charset. */
   get isText(): boolean {
     return this.text === "" || this.#isText;
+  }
+
+  /** Whether {@link text} in UTF-8 gives back the very bytes: they have no other charset and no byte order mark. */
+  get isPlainUtf8(): boolean {
+    if (this.isMadeOfText) return true;
+    const hasMark = this.bytes[0] === 0xef && this.bytes[1] === 0xbb && this.bytes[2] === 0xbf;
+    return this.isText && !this.charset && !hasMark;
   }
 
   get isJson(): boolean {

@@ -1,7 +1,9 @@
 /** Bodies in the charset that their `Content-Type` declares. Without one, text is UTF-8. */
+import { collecting } from "../core/diagnostic.ts";
 import { toByteString } from "../core/text.ts";
+import { Body } from "./body.ts";
 import { transportProblem } from "./failure.ts";
-import { headerValue, type Request } from "./message.ts";
+import { headerValue, type Request, type Response } from "./message.ts";
 
 /** Some servers add a charset to every type, but it means nothing for an image or a PDF. */
 const TEXT_TYPE = /^\s*(?:text\/|[^;]*(?:json|xml|yaml|javascript|graphql|x-www-form-urlencoded)\s*(?:;|$))/i;
@@ -49,4 +51,14 @@ export function bytesToSend({ headers, body }: Request): Uint8Array<ArrayBuffer>
   const label = body.isMadeOfText ? labelIn(headerValue(headers, "Content-Type") ?? "") : undefined;
   const charset = label && otherThanUtf8(label);
   return charset ? encoded(body.text, charset) : body.bytes;
+}
+
+/** The body of a request or a response, with the bytes that it had on the wire. */
+export function wireBody(message: Request | Response): Body | undefined {
+  const { body } = message;
+  if (!body?.isMadeOfText || !("url" in message)) return body;
+  const charset = declaredCharset(headerValue(message.headers, "Content-Type"), new Uint8Array());
+  // Text that its charset cannot carry was never sent.
+  const bytes = charset && collecting([], () => bytesToSend(message));
+  return bytes ? new Body(bytes, bytes.length, charset) : body;
 }

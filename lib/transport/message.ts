@@ -21,6 +21,17 @@ export interface Request {
   /** For gRPC, the metadata. */
   headers: HeaderMap;
   body?: Body;
+  /** Only in a record. */
+  sentWith?: SentWith;
+}
+
+/** What it takes to send a recorded request again, beside its own URL, headers and body. */
+export interface SentWith {
+  /** The headers that carried a credential, with only the secret itself hidden: `Bearer [REDACTED]`. */
+  maskedHeaders?: HeaderMap;
+  tls?: TlsSettings;
+  /** For gRPC, the absolute paths of the `.proto` files or descriptor sets. */
+  protoFiles?: string[];
 }
 
 export interface Redirect {
@@ -97,6 +108,8 @@ export interface SendContext extends SendOptions {
   secrets: Secrets;
   /** The step that is sending. */
   stepId: string;
+  /** Hears the value of the credential's header, before the request goes out. */
+  noteCredential?(value: string): void;
 }
 
 /** Throws a `Problem` whose code is a `TransportFailure`, or the signal's reason once it aborts. */

@@ -6,6 +6,7 @@ export async function send(request: Request, context: SendContext): Promise<Resp
   const { credential, pacer, carrier = sendHttp } = context;
   const value = await credential?.value(context);
   if (credential && value !== undefined) {
+    context.noteCredential?.(value);
     request = { ...request, headers: mergeHeaders(request.headers, { [credential.header]: value }) };
   }
   if (pacer) await pacer.wait(context.signal);

@@ -13,7 +13,7 @@ export interface WireResponse {
   isDecompressed: boolean;
 }
 
-const IDEMPOTENT = /^(?:GET|HEAD|OPTIONS|PUT|DELETE|QUERY)$/i;
+const READS = /^(?:GET|HEAD)$/i;
 
 /** A Blob that hands over its bytes at once. A plain one reads them back from the runtime, a turn of the loop later. */
 function readyBlob(bytes: Uint8Array<ArrayBuffer>): Blob {
@@ -69,10 +69,10 @@ export async function transmit(request: Request, context: SendContext, signal: A
 
   if (tls && context.unverified?.(urlOf(request))) return await overNode(false);
   if (tls && selfSigned.has(urlOf(request).origin)) return await overNode(true);
-  // When a reused connection closes with no answer, `fetch` sends the request again unasked, which would create a
-  // resource twice. It cannot do that to a Blob. An empty Blob would lose its Content-Length, so a request with no
-  // body gets a connection of its own instead.
-  const mayRepeat = IDEMPOTENT.test(method);
+  // When a reused connection closes with no answer, `fetch` sends the request again unasked and tells nobody, so a
+  // write could be made twice and recorded once. It cannot do that to a Blob. An empty Blob would lose its
+  // Content-Length, so a request with no body gets a connection of its own instead. Reads keep the pool, for speed.
+  const mayRepeat = READS.test(method);
   const body = bytes && !mayRepeat ? readyBlob(bytes) : bytes;
   const allowHost = headerKey(request.headers, "Host") !== undefined;
   const client = clientFor({ tls, proxy, allowHost, ownConnection: !mayRepeat && !bytes });

@@ -148,12 +148,23 @@ Deno.test("a dead, slow, garbled or endless server gets one clear line and exit 
   );
 });
 
-Deno.test("a POST is never sent twice when a reused connection closes", async () => {
+Deno.test("a write is never sent twice when a reused connection closes", async () => {
   using server = rawServer((text) => text.startsWith("GET") ? "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}" : "");
-  const nodes = { warm: { call: "GET /" }, full: { call: "POST /full", body: "x" }, bare: { call: "POST /bare" } };
+  const nodes = {
+    warm: { call: "GET /" },
+    full: { call: "POST /full", body: "x" },
+    bare: { call: "POST /bare" },
+    put: { call: "PUT /put", body: "x" },
+    remove: { call: "DELETE /remove" },
+  };
   using project = new Project(server, {
     nodes,
-    plans: { a: [{ node: "warm" }, { node: "full" }], b: [{ node: "warm" }, { node: "bare" }] },
+    plans: {
+      a: [{ node: "warm" }, { node: "full" }],
+      b: [{ node: "warm" }, { node: "bare" }],
+      c: [{ node: "warm" }, { node: "put" }],
+      d: [{ node: "warm" }, { node: "remove" }],
+    },
   });
   await project.expect(2, "run batch");
   const posts = server.requests.filter((text) => text.startsWith("POST"));
@@ -161,6 +172,7 @@ Deno.test("a POST is never sent twice when a reused connection closes", async ()
     ["/full", "1"],
     ["/bare", "0"],
   ]);
+  assert.deepEqual(server.requests.flatMap((text) => /^(?:PUT|DELETE)/.exec(text) ?? []), ["PUT", "DELETE"]);
 });
 
 Deno.test("NO_PROXY keeps a request away from the proxy", async () => {

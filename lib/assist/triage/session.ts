@@ -3,7 +3,7 @@ import { collecting, type Diagnostic, messageOf, Problem, warning } from "../../
 import { isBad } from "../../report/formats/explain.ts";
 import { reportSubject, type Subject } from "../../report/subject.ts";
 import { type Painter, type Screen, stderr } from "../../report/terminal/screen.ts";
-import { rowLabel } from "../../run/archive/batch.ts";
+import { rowLabel } from "../../run/archive/rows.ts";
 import type { BatchReport } from "../../run/batch/schedule.ts";
 import type { Triage } from "../../run/record.ts";
 import type { RunReport } from "../../run/run.ts";

@@ -101,7 +101,8 @@ export function findingFrom(
   result: Found,
   shrunk?: string,
 ): Finding {
-  const { fuzzCase, stepId, request, got } = result;
+  const { fuzzCase, stepId, got } = result;
+  const { request, response } = trial.flow.run.redactor.record({ request: result.request, response: result.response });
   const [lead] = group;
   return {
     finding: lead.finding,
@@ -113,7 +114,7 @@ export function findingFrom(
     got,
     cases: group.map((one) => one.fuzzCase.id),
     shrunk,
-    curl: request && lead.finding !== "not-sent" ? curlCommand(trial.flow.run.redactor.record(request)) : undefined,
+    curl: request && lead.finding !== "not-sent" ? curlCommand(request, response) : undefined,
     repeat: repeatCommand(trial, settings, lead),
   };
 }

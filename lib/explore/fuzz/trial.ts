@@ -36,6 +36,8 @@ export interface CaseResult {
   finding?: FindingName;
   /** Kept only with a finding. */
   request?: StepRecord["request"];
+  /** Without its body. */
+  response?: StepRecord["response"];
   status?: number;
   grpcCode?: string;
   /** It could have been sent, but its setup or its login failed. */
@@ -110,6 +112,7 @@ export class Trial {
       judgedAs,
       finding,
       request: finding && step.record.request,
+      response: finding && answer.response && { ...answer.response, body: undefined },
       status,
       grpcCode,
       isLost: failure?.code === "no-setup" || failure?.code === "auth-failed",

@@ -3,7 +3,7 @@ import { formatDuration } from "../../core/duration.ts";
 import { isObject, type Json, sortedJson } from "../../core/json.ts";
 import { escapeKey } from "../../query/gjson/mod.ts";
 import type { StoredStep } from "../../run/archive/read.ts";
-import { rowLabel } from "../../run/archive/batch.ts";
+import { rowLabel } from "../../run/archive/rows.ts";
 import type { Body } from "../../transport/body.ts";
 import { shapeOf } from "../show/shape.ts";
 import type { Subject, Test } from "../subject.ts";

@@ -2,6 +2,7 @@
 import { formatDuration } from "../../core/duration.ts";
 import type { Place } from "../../core/place.ts";
 import type { StepRecord } from "../../run/record.ts";
+import { blamedSteps } from "../blame.ts";
 import type { Test } from "../subject.ts";
 import { indented } from "../terminal/draw.ts";
 import { cautions } from "../terminal/ending.ts";
@@ -17,14 +18,7 @@ export function isBad({ outcome }: Pick<Test, "outcome">): boolean {
 /** The steps that made a test bad. A fuzz fault is told once, by its smallest case. */
 export function culprits(test: Test): StepRecord[] {
   if (!isBad(test) || !test.run) return [];
-  const { steps, result: { findings = [], errorCode } } = test.run;
-  const failed = steps.filter(({ passed, phase }) => !passed && (phase !== "cleanup" || errorCode === "leftovers"));
-  const smallestCases = new Set(findings.map(({ stepId }) => stepId));
-  // A step that holds others fails only because one of them did.
-  const parents = new Set(failed.map(({ parent }) => parent));
-  const isCulprit = ({ knownIssue, fuzz, fuzzSetup, stepId }: StepRecord): boolean =>
-    !knownIssue?.applied && !parents.has(stepId) && (!(fuzz || fuzzSetup) || smallestCases.has(stepId));
-  return failed.values().map((step) => step.load()).filter(isCulprit).take(MOST_EXPLAINED).toArray();
+  return blamedSteps(test.run).take(MOST_EXPLAINED).map((step) => step.load()).toArray();
 }
 
 /** The line that a failure is best shown at. */
@@ -66,7 +60,7 @@ export function notesOn(test: Test): string[] {
   ];
 }
 
-export function skipReason({ duplicateOf, skipReason: own }: Test): string {
+export function skipReason({ duplicateOf, skipReason: own }: Pick<Test, "duplicateOf" | "skipReason">): string {
   return duplicateOf ? `duplicate of ${duplicateOf}` : own ?? "not started after a failure";
 }
 

@@ -1,8 +1,10 @@
 /** HAR 1.2: every request, retries and polls included, with a page per run. */
 import { VERSION } from "../../core/version.ts";
-import { rowLabel } from "../../run/archive/batch.ts";
+import { rowLabel } from "../../run/archive/rows.ts";
 import { type Attempt, exchangesOf, type StepRecord } from "../../run/record.ts";
+import { shownHeaders } from "../../run/sent_with.ts";
 import type { Body } from "../../transport/body.ts";
+import { wireBody } from "../../transport/charset.ts";
 import { type HeaderMap, headerValue, type Request, type Response } from "../../transport/message.ts";
 import { becomesGet } from "../../transport/redirect.ts";
 import type { Subject } from "../subject.ts";
@@ -24,13 +26,17 @@ function commonFields(headers: HeaderMap, body: Body | undefined, isGrpc: boolea
   };
 }
 
+/** Text that is not plain UTF-8 goes as base64 too, so that it keeps its bytes. */
 function contentOf(headers: HeaderMap, body: Body | undefined, encodingKey: string): object {
   const mimeType = headerValue(headers, "Content-Type") ?? (body?.isJson ? "application/json" : "x-unknown");
-  if (!body || body.isText) return { mimeType, text: body?.text ?? "" };
+  if (!body || body.isPlainUtf8) return { mimeType, text: body?.text ?? "" };
   return { mimeType, text: body.bytes.toBase64(), [encodingKey]: "base64" };
 }
 
-function requestOf({ protocol, method, url, headers, body }: Request): object {
+function requestOf(request: Request): object {
+  const { protocol, method, url } = request;
+  const headers = shownHeaders(request);
+  const body = wireBody(request);
   return {
     method: protocol ? "POST" : method,
     url: url.replace(/^grpc/, "http"),
@@ -58,7 +64,7 @@ function hopsOf(request: Request, response: Response | undefined): { request: Re
     hops.push({ request, response: { status, headers: { Location: to } } });
     request = becomesGet(request.method, status)
       ? { method: "GET", url: to, headers: {} }
-      : { ...request, url: to, headers: {} };
+      : { ...request, url: to, headers: {}, sentWith: undefined };
   }
   return [...hops, { request, response }];
 }
@@ -82,7 +88,9 @@ function messagesOf({ messages = [], startTime }: StepRecord): object[] {
 function entriesOf(step: StepRecord, pageref: string, onStream: readonly StepRecord[] = []): object[] {
   let elapsed = 0;
   return exchangesOf(step).flatMap((exchange) => {
-    const total = exchange === step ? Math.max(0, step.durationMs - elapsed) : (exchange as Attempt).durationMs ?? 0;
+    const total = exchange === step
+      ? step.lastTryMs ?? Math.max(0, step.durationMs - elapsed)
+      : (exchange as Attempt).durationMs ?? 0;
     const startedDateTime = new Date((Date.parse(step.startTime) || 0) + elapsed).toISOString();
     elapsed += total;
     return hopsOf(exchange.request, exchange.response).map(({ request, response }, index, hops) => {

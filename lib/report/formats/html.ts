@@ -5,8 +5,9 @@ import { percentEncode } from "../../core/text.ts";
 import { stepsOf, type StoredRun } from "../../run/archive/read.ts";
 import { shell } from "../pages/shell.ts";
 import { batchView, type Extras, latencyOf } from "../pages/views/batch.ts";
+import { BODY_CHARACTERS } from "../pages/views/body.ts";
 import { runView } from "../pages/views/run.ts";
-import { BODY_CHARACTERS, stepView } from "../pages/views/step.ts";
+import { stepView } from "../pages/views/step.ts";
 import type { Subject } from "../subject.ts";
 
 /** Bodies of steps that passed get less room than a failure's, so that a large batch stays a small file. */
@@ -19,7 +20,12 @@ function addRun(answers: Answers, run: StoredRun, batch: string | undefined, { v
   const base = `/runs/${percentEncode(run.metadata.runId)}`;
   answers.set(base, { ...runView(run), batch });
   for (const step of stepsOf([run])) {
-    const view = stepView(step, run.metadata, visualizers, step.passed ? PASSED_BODY_CHARACTERS : BODY_CHARACTERS);
+    const view = stepView(
+      step,
+      run.metadata,
+      visualizers,
+      step.passed && !step.fuzz?.fails ? PASSED_BODY_CHARACTERS : BODY_CHARACTERS,
+    );
     answers.set(`${base}/steps/${percentEncode(step.stepId)}`, view);
     for (const { id, html } of visualizers.filter(({ id }) => view.visualizers.some((one) => one.id === id))) {
       answers.set(`/visualizers/${percentEncode(id)}`, html);

@@ -2,7 +2,7 @@
 import { displayPath } from "../../core/path.ts";
 import { shorten } from "../../core/text.ts";
 import { xmlElement } from "../../query/xml/write.ts";
-import { rowLabel } from "../../run/archive/batch.ts";
+import { rowLabel } from "../../run/archive/rows.ts";
 import type { Subject, Test } from "../subject.ts";
 import { explain, isBad, notesOn, skipReason, stepLog } from "./explain.ts";
 

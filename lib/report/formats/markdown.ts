@@ -1,7 +1,7 @@
 /** Markdown for a CI job's summary: the verdict, the failures, then every test. */
 import { formatDuration } from "../../core/duration.ts";
 import { counted, printable, shorten } from "../../core/text.ts";
-import { rowLabel } from "../../run/archive/batch.ts";
+import { rowLabel } from "../../run/archive/rows.ts";
 import type { Subject, Test } from "../subject.ts";
 import { explain, isBad, notesOn, skipReason, stepLog } from "./explain.ts";
 

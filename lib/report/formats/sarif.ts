@@ -4,7 +4,7 @@ import { dirname, isInside, join, relative, resolve } from "../../core/path.ts";
 import type { Place } from "../../core/place.ts";
 import { percentEncode } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import { rowLabel } from "../../run/archive/batch.ts";
+import { rowLabel } from "../../run/archive/rows.ts";
 import { type StepRecord, violationsOf } from "../../run/record.ts";
 import type { Subject, Test } from "../subject.ts";
 import { culprits, explain, explainStep, isBad, placeOfFailure } from "./explain.ts";

@@ -1,6 +1,6 @@
 /** TAP version 13: a test point per run, with a YAML block under those that need one. */
 import { tapDocument, type TestPoint } from "../../core/tap.ts";
-import { rowLabel } from "../../run/archive/batch.ts";
+import { rowLabel } from "../../run/archive/rows.ts";
 import type { Subject, Test } from "../subject.ts";
 import { explain, isBad, notesOn, skipReason } from "./explain.ts";
 

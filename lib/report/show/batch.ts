@@ -3,9 +3,11 @@ import { Problem } from "../../core/diagnostic.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { shorten } from "../../core/text.ts";
-import { type Batch, type BatchRow, readBatch, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
+import { readBatch, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
+import type { Batch, BatchRow } from "../../run/archive/rows.ts";
 import { openRun } from "../../run/archive/read.ts";
 import type { RunSummary } from "../../run/summary.ts";
+import { skipReason } from "../formats/explain.ts";
 import { snakeKeys } from "../json.ts";
 import { totalsLine } from "../terminal/batch.ts";
 import { OUTCOME_STYLES } from "../terminal/ending.ts";
@@ -81,6 +83,7 @@ function rowJson(row: BatchRow): object {
     duration_ms: row.durationMs,
     skipped: row.skipped,
     duplicate_of: row.duplicateOf,
+    skip_reason: row.skipReason,
     error: row.error,
   };
 }
@@ -115,11 +118,11 @@ export function batchLines(
       ...columns([heading.split(",").map((cell) => painter.paint(cell, "dim")), ...rows], "  "),
     ];
   const rows = runs.map((row) => [
-    ...plain([row.runId, row.planName, row.layers?.join(", ")]),
+    ...plain([row.runId, row.planName, row.layers?.join(", ") ?? row.permutation]),
     painter.paint(row.outcome.toUpperCase(), OUTCOME_STYLES[row.outcome]),
     ...plain([`${row.passedCount}/${row.stepCount}`, formatDuration(row.durationMs)]),
     painter.paint(
-      row.duplicateOf ? `duplicate of ${row.duplicateOf}` : shorten(row.error?.replace(/\s+/g, " ") ?? "", 160),
+      row.outcome === "skipped" ? skipReason(row) : shorten(row.error?.replace(/\s+/g, " ") ?? "", 160),
     ),
   ]);
   const outcome = painter.paint(result.outcome.toUpperCase(), OUTCOME_STYLES[result.outcome]);

@@ -1,9 +1,12 @@
 /** Prints what `aat run show` is asked for: a batch, a run, a step, or a part of one step or of them all. */
 import { problem } from "../../core/diagnostic.ts";
 import { utf8 } from "../../core/text.ts";
+import { gjsonRaw } from "../../query/gjson/mod.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
 import { curlCommand } from "../../run/curl.ts";
 import type { StepRecord } from "../../run/record.ts";
+import type { Body } from "../../transport/body.ts";
+import { wireBody } from "../../transport/charset.ts";
 import { columns, stderr, stdout } from "../terminal/screen.ts";
 import { batchLines, overviewJson, overviewOf } from "./batch.ts";
 import { findStep, iterationOf, type PartName, partOf, requirePart } from "./parts.ts";
@@ -30,9 +33,24 @@ function printCut(text: string, maxBytes: number): void {
   const isCut = maxBytes > 0 && bytes.length > maxBytes;
   const shown = isCut ? new TextDecoder().decode(bytes.subarray(0, maxBytes), { stream: true }) : text;
   stdout.line(stdout.isTerminal ? stdout.paint(shown) : shown);
-  if (!isCut) return;
-  const advice = "narrow it with --path or --shape, or pass --max-bytes 0";
-  stderr.line(`aat: cut at ${maxBytes} of ${bytes.length} bytes; ${advice}`);
+  if (isCut) noteCut(maxBytes, bytes.length);
+}
+
+function noteCut(maxBytes: number, size: number): void {
+  stderr.line(`aat: cut at ${maxBytes} of ${size} bytes; narrow it with --path or --shape, or pass --max-bytes 0`);
+}
+
+/** A pipe or a file gets the very bytes. A terminal gets text that is safe to print, and JSON laid out. */
+function printBody(body: Body, maxBytes: number): void {
+  if (stdout.stream.isTerminal()) {
+    const laidOut = body.isJson ? gjsonRaw(body.text, "@pretty")?.trimEnd() : undefined;
+    const text = laidOut ??
+      (body.isText ? body.text : `(${body.size} bytes that are not text; redirect them to a file)`);
+    return printCut(stdout.paint(text), maxBytes);
+  }
+  const isCut = maxBytes > 0 && body.bytes.length > maxBytes;
+  stdout.write(isCut ? body.bytes.subarray(0, maxBytes) : body.bytes);
+  if (isCut) noteCut(maxBytes, body.bytes.length);
 }
 
 function printPartOfEveryStep({ steps }: StoredRun, part: PartName, options: ShowOptions): void {
@@ -50,6 +68,9 @@ function printPartOfEveryStep({ steps }: StoredRun, part: PartName, options: Sho
 }
 
 function printPart(step: StepRecord, part: PartName, { path, shape, json, compact, maxBytes }: ShowOptions): void {
+  const message = part === "request" || part === "response" ? step[part] : undefined;
+  const body = message && wireBody(message);
+  if (body && path === undefined && !(shape || json || compact)) return printBody(body, maxBytes);
   const value = requirePart(step, part, path);
   if (shape && json) stdout.json(shapeOf(value), compact);
   else if (shape) printCut(columns(shapeRows(shapeOf(value))).join("\n"), maxBytes);
@@ -57,9 +78,9 @@ function printPart(step: StepRecord, part: PartName, { path, shape, json, compac
   else printCut(JSON.stringify(value, null, compact ? undefined : 2), maxBytes);
 }
 
-function printCurl({ stepId, request }: StepRecord, { json, compact }: ShowOptions): void {
+function printCurl({ stepId, request, response }: StepRecord, { json, compact }: ShowOptions): void {
   if (!request) throw problem("no-such-part", `step "${stepId}" sent no request`);
-  const curl = curlCommand(request);
+  const curl = curlCommand(request, response);
   if (json) stdout.json({ step_id: stepId, curl }, compact);
   else stdout.line(curl);
 }

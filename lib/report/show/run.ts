@@ -6,6 +6,7 @@ import { counted, shorten } from "../../core/text.ts";
 import { attemptsIn, type StoredRun, type StoredStep, storedSummaryOf } from "../../run/archive/read.ts";
 import { attemptFile } from "../../run/archive/write.ts";
 import type { RunSummary } from "../../run/summary.ts";
+import { smallestCases } from "../blame.ts";
 import { skipsJson, snakeKeys } from "../json.ts";
 import { OUTCOME_STYLES, skipText } from "../terminal/ending.ts";
 import { columns, type Painter } from "../terminal/screen.ts";
@@ -69,6 +70,11 @@ export function runJson(run: StoredRun): object {
   });
 }
 
+function lastCell({ skipped, cleanupFor, outputNames = [] }: StoredStep): string {
+  if (skipped) return `(${skipped})`;
+  return cleanupFor ? `(for ${cleanupFor})` : outputNames.join(", ");
+}
+
 export function runLines(run: StoredRun, painter: Painter): string[] {
   const { metadata, result, knownIssues = [], cleanupSkipped = [] } = run;
   const oas = storedSummaryOf(run)?.oas;
@@ -78,22 +84,25 @@ export function runLines(run: StoredRun, painter: Painter): string[] {
   );
   const facts = [
     ["plan", metadata.planName],
+    ["row", metadata.row],
     ["layers", metadata.layers?.join(", ")],
     ["archive", displayPath(run.path)],
     ["attempt", metadata.attempt && `${metadata.attempt} of ${metadata.totalAttempts}`],
     ["seed", result.seed],
     ["oas", oas && oasLine(oas)],
     ["error", result.error && shorten(result.error, 1000)],
+    ["skipped", result.skipReason],
     ...knownIssues.map(({ stepId, until, reason }) => ["known issue", `${stepId}, until ${until}: ${reason}`]),
   ].flatMap(([name, value]) => (value ? [painter.paint(`${name}: ${value}`)] : []));
+  const smallest = smallestCases(run);
   const table = (title: string, steps: StoredStep[], first: number): string[] => {
     const rows = steps.map((step, index) => [
       ...[`${first + index}`, step.stepId, step.node, `${step.grpcCode ?? step.status ?? "-"}`].map((cell) =>
         painter.paint(cell)
       ),
-      paintedResult(step, painter),
+      paintedResult(smallest.has(step.stepId) ? { passed: false } : step, painter),
       formatDuration(step.durationMs),
-      painter.paint(step.cleanupFor ? `(for ${step.cleanupFor})` : step.outputNames?.join(", ") ?? ""),
+      painter.paint(lastCell(step)),
     ]);
     const heading = ["#", "STEP", "NODE", "STATUS", "RESULT", "TIME", "OUTPUTS"].map((cell) =>
       painter.paint(cell, "dim")

@@ -3,7 +3,7 @@ import { formatDuration } from "../../core/duration.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { placeLabel } from "../../core/place.ts";
 import { counted, shorten, showValue } from "../../core/text.ts";
-import type { Attempt, Iteration, Resolution, StepRecord } from "../../run/record.ts";
+import { type Attempt, type Resolution, type StepRecord, triesOf } from "../../run/record.ts";
 import { describeEnd } from "../../transport/stream/stream.ts";
 import { resultWord } from "../formats/explain.ts";
 import { snakeKeys } from "../json.ts";
@@ -30,6 +30,10 @@ export function stepJson(step: StepRecord): object {
     durationMs: step.durationMs,
     retries: step.retryCount,
     retriedOn: step.retriedOn,
+    tries: step.attempts &&
+      triesOf(step).map(({ response, error, reason, durationMs }) =>
+        snakeKeys({ status: response?.status, error, reason, durationMs })
+      ),
     error: step.error,
     failure: step.failure,
     inputs: step.inputs,
@@ -59,18 +63,21 @@ function origin({ source, layer, fromStep, fromOutput, fromInput, expression, po
 }
 
 export function stepLines(step: StepRecord, painter: Painter): string[] {
-  const { request, response, resolutions = [], messages = [], streamEnd } = step;
+  const { request, response, resolutions = [], messages = [], iterations = [], streamEnd } = step;
   const section = (title: string, rows: string[][] = []): string[] =>
     rows.length > 0
       ? ["", `${title}:`, ...columns(rows.map((row) => row.map((cell) => painter.paint(cell))), "  ")]
       : [];
   const values = (object: JsonObject = {}): string[][] =>
     Object.entries(object).map(([name, value]) => [name, shorten(showValue(value), LONGEST_VALUE)]);
-  const tries = (all: readonly (Attempt | Iteration)[] = []): string[][] =>
-    all.map((
-      one,
-      index,
-    ) => [`${index + 1}`, one.error ?? statusLabel(one), formatDuration(one.durationMs), one.request?.url ?? ""]);
+  const tries = (all: readonly Attempt[] = []): string[][] =>
+    all.map((one, index) => [
+      `${index + 1}`,
+      one.error ?? statusLabel(one),
+      formatDuration(one.durationMs),
+      one.request?.url ?? "",
+      one.reason ? `tried again: ${shorten(one.reason, LONGEST_VALUE)}` : "",
+    ]);
   const inputs = resolutions.length === 0 ? values(step.inputs) : resolutions.map((one) => {
     const value = step.inputs?.[one.inputName];
     return [one.inputName, value === undefined ? "-" : shorten(showValue(value), LONGEST_VALUE), origin(one)];
@@ -100,12 +107,13 @@ export function stepLines(step: StepRecord, painter: Painter): string[] {
     ),
     ...section("outputs", values(step.outputs)),
     ...section(
-      "assertions",
+      "checks",
       step.validation?.results.map((one) => [resultWord(one), one.type, shorten(one.message, 300)]),
     ),
     ...section("redirects", response?.redirects?.map(({ status, to }) => [`${status}`, to])),
-    ...section("earlier tries", tries(step.attempts)),
-    ...section(`requests (stopped: ${step.repeatStop})`, tries(step.iterations)),
+    ...section("tries", tries(triesOf(step))),
+    ...iterations.flatMap((one, index) => section(`tries of request ${index + 1}`, tries(triesOf(one)))),
+    ...section(`requests (stopped: ${step.repeatStop})`, tries(iterations)),
   ];
 }
 

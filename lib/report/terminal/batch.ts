@@ -2,7 +2,7 @@
 import { formatDuration } from "../../core/duration.ts";
 import { displayPath } from "../../core/path.ts";
 import { counted, shorten } from "../../core/text.ts";
-import { type Batch, type BatchRow, rowLabel } from "../../run/archive/batch.ts";
+import { type Batch, type BatchRow, rowLabel } from "../../run/archive/rows.ts";
 import type { BatchEvent } from "../../run/batch/schedule.ts";
 import type { Listener } from "../../run/events.ts";
 import { drawDiagnostics, indented } from "./draw.ts";

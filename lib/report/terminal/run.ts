@@ -2,9 +2,10 @@
 import { formatDuration } from "../../core/duration.ts";
 import { kindOf } from "../../core/files.ts";
 import { displayPath, join } from "../../core/path.ts";
-import { shellQuote } from "../../core/text.ts";
+import { shellQuote, shorten } from "../../core/text.ts";
 import { ARCHIVE_FILE } from "../../run/archive/write.ts";
 import type { Listener, RunEvent } from "../../run/events.ts";
+import { mayBeRunAgain } from "../../run/outcome.ts";
 import type { StepOpening, StepRecord } from "../../run/record.ts";
 import { drawNotice, indented } from "./draw.ts";
 import { cautions, fuzzLines, leftoverLines, OUTCOME_STYLES, outcomeLine, skipText } from "./ending.ts";
@@ -12,6 +13,7 @@ import { type Screen, stderr } from "./screen.ts";
 import { stepDetails, stepLabel, stepLine } from "./step.ts";
 
 const LABEL_WIDTH = 32;
+const MOST_FAILURES = 100;
 
 function markOf({ skipped, passed }: StepRecord, screen: Screen): string {
   if (skipped) return screen.paint("-", "dim");
@@ -51,7 +53,8 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
   let section = "main";
   let fuzzed = false;
   let directory: string | undefined;
-  let firstFailure: string | undefined;
+  /** The steps that have failed so far, and that nothing has made up for. */
+  let failures: Pick<StepRecord, "stepId" | "parent">[] = [];
 
   function enter(next: string): void {
     if (next !== section && next !== "main") screen.line("", screen.paint(`  ${next}:`, "dim"));
@@ -63,8 +66,18 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
     screen.status(() => `${stepLabel(step)}  ${formatDuration(Date.now() - started)}  ${note}`);
   }
 
+  function noteResult({ stepId, parent, passed, handledBy, knownIssue }: StepRecord): void {
+    if (passed || handledBy || knownIssue?.applied) {
+      failures = failures.filter((failure) => failure.parent !== stepId);
+    } else {
+      // The failures inside this step now stand or fall with the step that holds it.
+      for (const failure of failures) if (failure.parent === stepId) failure.parent = parent;
+      if (failures.length < MOST_FAILURES) failures.push({ stepId, parent });
+    }
+  }
+
   function showStep(step: StepRecord): void {
-    if (step.phase !== "cleanup" && !step.passed) firstFailure ??= step.stepId;
+    if (step.phase !== "cleanup") noteResult(step);
     if (step.fuzz || step.fuzzSetup) fuzzed = true;
     // Fuzzing copies and cleans up many steps, which matter only when they fail.
     if (step.fuzz?.shrinks || (step.passed && (step.fuzzSetup || (fuzzed && step.phase === "cleanup")))) return;
@@ -81,16 +94,26 @@ export function runReporter(screen: Screen, options: RunReporterOptions = {}): L
 
   function showEnd({ summary, ending: { result } }: RunEvent & { type: "run-end" }): void {
     const { quiet, nested } = options;
+    const { attempt = 1, totalAttempts = 1 } = summary;
+    if (attempt < totalAttempts && mayBeRunAgain(result)) {
+      const text = `Attempt ${attempt} of ${totalAttempts} did not pass: ${shorten(result.error ?? "", 1000)}`;
+      screen.status();
+      return screen.line(...quiet ? [] : ["", screen.paint(text, "yellow"), ""]);
+    }
     const lines = [screen.paint(outcomeLine(summary, result, planned, !quiet), OUTCOME_STYLES[result.outcome])];
     lines.push(...cautions(summary).map((text) => screen.paint(`Note: ${text}`, "yellow")));
     if (result.errorCode !== "leftovers" || result.leftovers?.length !== 1) {
       lines.push(...leftoverLines(result).map((text) => screen.paint(text, "yellow")));
+    }
+    if (attempt > 1 && result.outcome === "passed") {
+      lines.push(screen.paint(`Note: it passed only on attempt ${attempt} of ${totalAttempts}`, "yellow"));
     }
     if (result.endedEarly) lines.push(screen.paint("Note: the steps after the known issue did not run", "yellow"));
     if (!quiet) lines.push(...fuzzLines(summary, result, screen));
     if (!quiet && result.seed) {
       lines.push(screen.paint(`Seed: ${result.seed} (repeat with --seed ${result.seed})`, "dim"));
     }
+    const firstFailure = result.findings?.find(({ fails }) => fails)?.stepId ?? failures.at(0)?.stepId;
     if (directory && !quiet && firstFailure) {
       const command = `aat run show ${shellQuote(displayPath(directory))} --step ${shellQuote(firstFailure)}`;
       lines.push(screen.paint(`Inspect: ${command}`, "dim"));

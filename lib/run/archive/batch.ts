@@ -1,167 +1,82 @@
-/** `batch.json`: one row per run, and the totals. Keys are only ever added. */
-import type { Position, Problem } from "../../core/diagnostic.ts";
+/** Reads a batch's folder: its `batch.json`, or what there is so far of one that has not ended. */
+import { collecting } from "../../core/diagnostic.ts";
 import { kindOf, modifiedAt } from "../../core/files.ts";
 import { noteInput } from "../../core/inputs.ts";
 import { parseJson } from "../../core/json.ts";
 import { basename, isPlainName, join } from "../../core/path.ts";
-import { diagnosticsText, shortPlaceOf } from "../../core/place.ts";
-import { archiveIn, checkVersion, foldersIn, openRun, readingStored, summaryOf } from "./read.ts";
-import { BATCH_FILE } from "./write.ts";
-import type { Outcome } from "../outcome.ts";
 import type { RunSummary } from "../summary.ts";
-
-export interface BatchRow {
-  planName: string;
-  /** Also the name of the run's folder. Absent when nothing ran. */
-  runId?: string;
-  outcome: Outcome;
-  stepCount: number;
-  passedCount: number;
-  failedCount: number;
-  durationMs: number;
-  error?: string;
-  /** Where a test that did not load is at fault. */
-  problemAt?: Position;
-  attempts?: number;
-  layers?: string[];
-  permutation?: string;
-  skipped?: boolean;
-  duplicateOf?: string;
-  /** The test's own reason for not running. */
-  skipReason?: string;
-  issues?: RunSummary["issues"];
-  oas?: RunSummary["oas"];
-  knownIssues?: number;
-  cleanupFailures?: number;
-  /** The row's place in the whole batch, from 0, when this file holds one shard of it. */
-  position?: number;
-}
-
-export interface Shard {
-  /** From 1. */
-  index: number;
-  count: number;
-  /** Stands for the whole list of jobs, so that only shards of one list are merged. */
-  jobs?: string;
-  /** How many jobs the whole batch has. */
-  total?: number;
-}
-
-export interface BatchDescription {
-  /** The filter, or `all`. */
-  source: string;
-  layers?: string[];
-  layerGroups?: string[][];
-  /** The seed of the shuffle. */
-  seed?: number;
-  shard?: Shard;
-}
-
-export interface BatchMetadata extends BatchDescription {
-  version: string;
-  batchId: string;
-  timestamp: string;
-  toolVersion: string;
-  /** When its shards were joined. `timestamp` is when the first of them started. */
-  mergedAt?: string;
-}
-
-export interface BatchTotals {
-  outcome: Outcome;
-  totalRuns: number;
-  passedRuns: number;
-  failedRuns: number;
-  errorRuns: number;
-  abortedRuns?: number;
-  skippedRuns?: number;
-  totalDurationMs: number;
-}
-
-export interface Batch {
-  metadata: BatchMetadata;
-  runs: BatchRow[];
-  result: BatchTotals;
-  /** The batch is still going, or was killed. Its outcome reads `aborted`. */
-  unfinished?: boolean;
-}
+import { ProgressFile, readProgress } from "./progress.ts";
+import { archiveIn, checkVersion, foldersIn, openRun, readingStored, summaryOf } from "./read.ts";
+import { type Batch, type BatchRow, emptyRow, rowOf, type TestName, totalsOf } from "./rows.ts";
+import { BATCH_FILE, PARTIAL_BATCH_FILE } from "./write.ts";
 
 export const UNFINISHED_BATCH = "the batch has not finished: it is still going, or it was killed";
 
-type TestName = Pick<BatchRow, "planName" | "layers" | "permutation">;
-
-export function emptyRow(
-  { planName, layers, permutation }: TestName,
-  outcome: BatchRow["outcome"],
-  error?: string,
-): BatchRow {
-  return { planName, outcome, stepCount: 0, passedCount: 0, failedCount: 0, durationMs: 0, error, layers, permutation };
-}
-
-export function rowOf(test: TestName, summary: RunSummary): BatchRow {
-  const { runId, outcome, error, stepCount, passedCount, failedCount, durationMs, attempt = 1 } = summary;
-  const { layers, issues, oas, knownIssues, cleanupFailures } = summary;
-  const counts = { stepCount, passedCount, failedCount, durationMs, attempts: attempt > 1 ? attempt : undefined };
-  const skip = outcome === "skipped" ? { skipped: true, skipReason: summary.skipReason } : {};
-  const notes = { layers, issues, oas, knownIssues, cleanupFailures };
-  return { ...emptyRow(test, outcome, error), runId, ...counts, ...notes, ...skip };
-}
-
-/** The row of a test that a problem kept from running. */
-export function problemRow(test: TestName, { diagnostics }: Problem): BatchRow {
-  const span = diagnostics.find((found) => found.span)?.span;
-  return { ...emptyRow(test, "error", diagnosticsText(diagnostics)), problemAt: span && shortPlaceOf(span) };
-}
-
-/** A batch has its worst run's outcome. */
-export function totalsOf(rows: readonly BatchRow[], totalDurationMs: number): BatchTotals {
-  const count = (outcome: BatchRow["outcome"]): number => rows.filter((row) => row.outcome === outcome).length;
-  const worst = (["aborted", "error", "failed"] as const).find((outcome) => count(outcome) > 0);
-  const isAllSkipped = rows.length > 0 && count("skipped") === rows.length;
-  return {
-    outcome: worst ?? (isAllSkipped ? "skipped" : "passed"),
-    totalRuns: rows.length,
-    passedRuns: count("passed") + count("stopped"),
-    failedRuns: count("failed"),
-    errorRuns: count("error"),
-    abortedRuns: count("aborted") || undefined,
-    skippedRuns: count("skipped") || undefined,
-    totalDurationMs,
-  };
-}
-
-/** `smoke`, or in a matrix `smoke [eu, express]`. */
-export function rowLabel(row: Pick<BatchRow, "planName" | "permutation">): string {
-  return row.permutation ? `${row.planName} [${row.permutation}]` : row.planName;
-}
-
-/** Whether a folder is a batch's. One that has not ended has no `batch.json`, and is known by its name. */
+/** Whether a folder is a batch's. An unfinished one of archive version 1.1 has neither file, and is known by its name. */
 export function isBatchFolder(path: string): boolean {
-  return kindOf(join(path, BATCH_FILE)) !== undefined || /^batch-\d{8}-\d{6}-/.test(basename(path));
+  const has = (name: string): boolean => kindOf(join(path, name)) !== undefined;
+  return /^batch-\d{8}-\d{6}-/.test(basename(path)) || has(BATCH_FILE) || has(PARTIAL_BATCH_FILE);
 }
 
-/** Makes up a batch that has not ended from the runs that it has so far. */
-function unfinishedBatch(directory: string): Batch {
-  const folders = foldersIn(directory).filter(archiveIn);
-  const summaries = folders.map((folder) => summaryOf(openRun(folder)));
+/** A test's own layers come after those that its batch gives it. */
+function isRunOf({ planName, layers = [], permutation = "" }: TestName, summary: RunSummary): boolean {
+  const hasLayers = layers.every((layer) => summary.layers?.includes(layer));
+  return planName === summary.planName && hasLayers && permutation.includes(summary.row ?? "");
+}
+
+/** The rows of the tests that are under way. A run that belongs to none of them goes by its own name. */
+function rowsUnderWay(tests: readonly TestName[], folders: readonly string[]): BatchRow[] {
+  // A run that has only just made its file cannot be read yet.
+  const summaries = folders.flatMap((folder) => collecting([], () => summaryOf(openRun(folder))) ?? []);
   summaries.sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
-  const runs = summaries.map((summary) => rowOf(summary, summary));
-  const changed = [directory, ...folders].reduce((latest, folder) => Math.max(latest, modifiedAt(folder)), 0);
-  const timestamp = summaries.at(0)?.timestamp ?? new Date(changed).toISOString();
+  const unmatched = tests.toSorted((a, b) => (b.layers?.length ?? 0) - (a.layers?.length ?? 0));
+  const rows = summaries.map((summary) => {
+    const at = unmatched.findIndex((test) => isRunOf(test, summary));
+    return rowOf(at < 0 ? summary : unmatched.splice(at, 1)[0], summary);
+  });
+  const withoutRun = unmatched.slice(0, Math.max(0, tests.length - rows.length));
+  return [...rows, ...withoutRun.map((test) => emptyRow(test, "aborted"))];
+}
+
+function unfinishedBatch(directory: string): Batch {
+  // The folders are listed first, so that each run among them is of a test that the progress shows as started.
+  const folders = foldersIn(directory).filter(archiveIn);
+  const { metadata, tests = [], advances = [] } = readProgress(directory) ?? {};
+  const rowsByTest = new Map(advances.map(({ test, row }) => [test, row]));
+  const ended = [...rowsByTest].sort(([a], [b]) => a - b).flatMap(([, row]) => row ?? []);
+  const endedIds = new Set(ended.map(({ runId }) => runId));
+  const started = tests.filter((_, at) => rowsByTest.has(at) && !rowsByTest.get(at));
+  const waiting = tests.filter((_, at) => !rowsByTest.has(at));
+  const runs = [...ended, ...rowsUnderWay(started, folders.filter((folder) => !endedIds.has(basename(folder))))];
+
+  const times = [join(directory, PARTIAL_BATCH_FILE), ...folders].map(modifiedAt).filter(Boolean).sort((a, b) => a - b);
+  const [firstChange = modifiedAt(directory)] = times;
   const batchId = basename(directory);
+  const timestamp = metadata?.timestamp ?? new Date(firstChange).toISOString();
+  const durationMs = Math.max(0, (times.at(-1) ?? firstChange) - Date.parse(timestamp));
   return {
-    metadata: { version: "", toolVersion: "", batchId, timestamp, source: batchId },
+    metadata: metadata ?? { version: "", toolVersion: "", batchId, timestamp, source: batchId },
     runs,
-    result: { ...totalsOf(runs, Math.max(0, changed - Date.parse(timestamp))), outcome: "aborted" },
+    result: { ...totalsOf(runs, durationMs), totalRuns: runs.length + waiting.length, outcome: "aborted" },
     unfinished: true,
+    waiting,
   };
+}
+
+/** Gives a batch that is known only by its folder's name a file that says what it is, before it leaves that name. */
+export function markAsBatch(directory: string): void {
+  if (kindOf(join(directory, BATCH_FILE)) || kindOf(join(directory, PARTIAL_BATCH_FILE))) return;
+  new ProgressFile(directory, { metadata: readBatch(directory).metadata, tests: [] }).close();
 }
 
 export function readBatch(directory: string): Batch {
   const path = join(directory, BATCH_FILE);
-  if (!kindOf(path) && isBatchFolder(directory)) return unfinishedBatch(directory);
-  noteInput(path);
-  return readingStored(path, () => {
-    const batch = parseJson(Deno.readTextFileSync(path)) as unknown as Batch;
+  const isUnfinished = !kindOf(path) && isBatchFolder(directory);
+  if (!isUnfinished) noteInput(path);
+  return readingStored(isUnfinished ? directory : path, () => {
+    const batch = isUnfinished
+      ? unfinishedBatch(directory)
+      : parseJson(Deno.readTextFileSync(path)) as unknown as Batch;
     if (!batch?.metadata || !batch.result) throw new Error("it has no metadata or no result");
     checkVersion(batch.metadata.version, path);
     const stray = batch.runs?.find(({ runId }) => runId && !isPlainName(runId));

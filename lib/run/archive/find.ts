@@ -5,8 +5,9 @@ import { basename, dirname, displayPath, join, resolve } from "../../core/path.t
 import { suggestion } from "../../core/suggest.ts";
 import { isBatchFolder, readBatch } from "./batch.ts";
 import { readStart } from "./lines.ts";
+import { isSaved } from "./names.ts";
 import { archiveIn, foldersIn } from "./read.ts";
-import { BATCH_FILE, PARTIAL_FILE } from "./write.ts";
+import { BATCH_FILE, PARTIAL_BATCH_FILE, PARTIAL_FILE } from "./write.ts";
 
 export interface Found {
   kind: "run" | "batch";
@@ -19,10 +20,28 @@ export function allRunFolders(archives: string): string[] {
   return foldersIn(archives).flatMap((folder) => archiveIn(folder) ? [folder] : foldersIn(folder).filter(archiveIn));
 }
 
+/** The file whose start says what a run or a batch is. */
+function headFile({ kind, path }: Found): string | undefined {
+  if (kind === "run") return archiveIn(path);
+  return [BATCH_FILE, PARTIAL_BATCH_FILE].map((name) => join(path, name)).find((file) => kindOf(file));
+}
+
+/** The id that a run or a batch was given as it began, whatever its folder is called now. */
+export function idOf(found: Found): string | undefined {
+  const file = headFile(found);
+  return file && /"(?:runId|batchId)": ?"([^"]+)"/.exec(readStart(file))?.[1];
+}
+
+/** The run or the batch with this id that has since been saved under a name, so that links to it keep working. */
+export function savedWithId(archives: string, id: string): Found | undefined {
+  const saved = foldersIn(archives).filter((folder) => isSaved(basename(folder)));
+  return saved.values().flatMap((folder) => [foundAt(folder)]).find((found) => found && idOf(found) === id);
+}
+
 /** When a run or a batch began, as it says itself. The times of files change when they are copied. */
 function startOf({ kind, path }: Found): number {
-  const file = kind === "run" ? archiveIn(path) : join(path, BATCH_FILE);
-  if (file && kindOf(file)) {
+  const file = headFile({ kind, path });
+  if (file) {
     const start = readStart(file);
     const stated = /"mergedAt": ?"([^"]+)"/.exec(start) ?? /"timestamp": ?"([^"]+)"/.exec(start);
     return Date.parse(stated?.[1] ?? "") || modifiedAt(file);
@@ -91,8 +110,11 @@ export function findRecord(reference: string, archives: () => string, mayBePath:
   if (found) return found;
   const folder = archives();
   const [first, ...rest] = reference.split("/");
-  if (rest.length > 0 && foundAt(join(folder, first))?.kind === "batch") {
-    return { kind: "run", path: runInBatch(join(folder, first), rest.join("/")) };
+  const outer = foundAt(join(folder, first)) ?? savedWithId(folder, first);
+  if (outer && rest.length === 0) return outer;
+  if (outer?.kind === "batch") {
+    const inner = rest.join("/");
+    return foundAt(join(outer.path, inner)) ?? { kind: "run", path: runInBatch(outer.path, inner) };
   }
   const inBatch = allRunFolders(folder).find((path) => basename(path) === reference);
   if (inBatch) return { kind: "run", path: inBatch };

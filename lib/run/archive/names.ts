@@ -21,7 +21,7 @@ export function savedName(name: string): string {
 /** `nightly run (2).aar` gives `nightly-run-2`. */
 export function nameFromFile(file: string): string {
   const stem = basename(file.replaceAll("\\", "/")).replace(/\.[^.]*$/, "");
-  return stem.replace(/[^\w.]+/g, "-").replace(/^[-.]+|-+$/g, "") || "imported";
+  return stem.replace(/[^\p{L}\p{M}\p{N}_.]+/gu, "-").replace(/^[-.]+|-+$/g, "") || "imported";
 }
 
 export function refuseTaken(path: string): void {

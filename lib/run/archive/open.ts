@@ -17,7 +17,7 @@ export async function openRecord(reference: string, archives: () => string): Pro
   if (!isBundle(reference)) return findRecord(reference, archives);
   const { importRecord, readBundle } = await import("./bundle.ts");
   const scratch = join(scratchFolder(), uniqueText(8, 16));
-  return importRecord(readBundle(reference), reference, scratch, nameFromFile(reference));
+  return importRecord(readBundle(reference), reference, scratch);
 }
 
 /** Like {@link openRecord}, but `latest` is the whole batch when the last run was part of one. */

@@ -5,7 +5,8 @@
 import { isObject, parseJson } from "../../core/json.ts";
 import type { Archive } from "../outcome.ts";
 import type { StepRecord } from "../record.ts";
-import { reviveStep, storedMessages } from "./line.ts";
+import { reviveBody } from "./bodies.ts";
+import { storedMessages } from "./line.ts";
 
 type OriginalStep = StepRecord & { duration_ms?: number };
 
@@ -14,6 +15,7 @@ function completeStep(step: OriginalStep, isCleanup: boolean): StepRecord {
     message.headers ??= {};
     // The original says nothing of a body's encoding or size, and there a string is a body that was not JSON.
     if (typeof message.body === "string" && message.bodyBytes === undefined) message.bodyEncoding ??= "text";
+    reviveBody(message);
   }
   step.stepId ??= step.node;
   step.kind ??= step.request?.protocol ?? "http";
@@ -22,7 +24,7 @@ function completeStep(step: OriginalStep, isCleanup: boolean): StepRecord {
   step.durationMs ??= step.duration_ms ?? 0;
   const wasAccepted = (step.response?.status ?? 0) < 400 && !step.responseBodyError;
   step.passed ??= !step.error && (step.expectFailure?.passed ?? wasAccepted) && step.validation?.passed !== false;
-  return reviveStep(step);
+  return step;
 }
 
 /** The document as it is stored. Throws an `Error` if it is no archive. */

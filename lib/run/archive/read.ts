@@ -10,7 +10,14 @@ import { type RunSummary, Tally } from "../summary.ts";
 import { headOf, parseHead, parseStep, type StepHead } from "./line.ts";
 import { type Line, readLine, scanLines } from "./lines.ts";
 import { completeArchive, parseArchiveDocument } from "./original.ts";
-import { ARCHIVE_FILE, CLEANUP_OPENING, PARTIAL_CLEANUP_FILE, PARTIAL_FILE, SUMMARY_FILE } from "./write.ts";
+import {
+  ARCHIVE_FILE,
+  CLEANUP_OPENING,
+  PARTIAL_BATCH_FILE,
+  PARTIAL_CLEANUP_FILE,
+  PARTIAL_FILE,
+  SUMMARY_FILE,
+} from "./write.ts";
 
 /** A listed step, whose whole record is read on request. */
 export interface StoredStep extends StepHead {
@@ -100,16 +107,23 @@ export function foldersIn(directory: string): string[] {
 
 /** The archive in a run's folder, finished or not. */
 export function archiveIn(directory: string): string | undefined {
-  return [ARCHIVE_FILE, PARTIAL_FILE].map((name) => join(directory, name)).find((path) => kindOf(path) === "file");
+  // A run that ends between the first two looks is found by the third.
+  return [ARCHIVE_FILE, PARTIAL_FILE, ARCHIVE_FILE].map((name) => join(directory, name)).find((path) =>
+    kindOf(path) === "file"
+  );
 }
 
 /** Where there is no lock to go by, a run counts as live for this long after its last step. */
 const QUIET_MS = 60_000;
 
-/** Whether a process is still writing the run in this folder. */
+/** Whether a process is still writing the run or the batch in this folder. */
 export function isBeingWritten(directory: string): boolean {
+  return isHeldOpen(join(directory, PARTIAL_FILE)) || isHeldOpen(join(directory, PARTIAL_BATCH_FILE));
+}
+
+function isHeldOpen(path: string): boolean {
   try {
-    using file = Deno.openSync(join(directory, PARTIAL_FILE));
+    using file = Deno.openSync(path);
     return Deno.build.os === "windows"
       ? Date.now() - Number(file.statSync().mtime) < QUIET_MS
       : !file.tryLockSync(false);
@@ -120,6 +134,15 @@ export function isBeingWritten(directory: string): boolean {
 
 /** Opens a run's folder or archive file. */
 export function openRun(location: string): StoredRun {
+  try {
+    return readRun(location);
+  } catch {
+    // A run that ends as it is being read has its partial file renamed. Any other fault comes up again.
+    return readRun(location);
+  }
+}
+
+function readRun(location: string): StoredRun {
   const path = kindOf(location) === "folder" ? archiveIn(location) ?? join(location, ARCHIVE_FILE) : location;
   noteInput(path);
   return readingStored(path, () => {

@@ -13,7 +13,7 @@ const HOLD_MS = 50;
 const SMALL_BYTES = 65_536;
 
 /** The lock tells a live run from a killed one. On Windows it would also shut readers out. */
-function createLocked(path: string): Deno.FsFile {
+export function createLocked(path: string): Deno.FsFile {
   const file = Deno.openSync(path, { write: true, create: true, truncate: true });
   if (Deno.build.os !== "windows") file.lockSync(true);
   return file;

@@ -23,6 +23,7 @@ import { StepFile } from "./step_file.ts";
 export const ARCHIVE_FILE = "archive.json";
 export const SUMMARY_FILE = "summary.json";
 export const BATCH_FILE = "batch.json";
+export const PARTIAL_BATCH_FILE = "batch.partial";
 export const PARTIAL_FILE = "archive.partial";
 export const PARTIAL_CLEANUP_FILE = "cleanup.partial";
 export const CLEANUP_OPENING = '],"cleanup":[';

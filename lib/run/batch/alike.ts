@@ -2,7 +2,7 @@
 import { problem } from "../../core/diagnostic.ts";
 import { type Json, sortedJson } from "../../core/json.ts";
 import { basename, displayPath, join } from "../../core/path.ts";
-import type { Batch } from "../archive/batch.ts";
+import type { Batch } from "../archive/rows.ts";
 import { archiveIn, openRun, type StoredRun } from "../archive/read.ts";
 
 /** The options of a run that choose what is called, or how strictly it is checked. */

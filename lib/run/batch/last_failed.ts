@@ -1,6 +1,7 @@
 /** Narrows a batch to what did not pass the time before. */
 import { problem } from "../../core/diagnostic.ts";
-import { isBatchFolder, readBatch, rowLabel } from "../archive/batch.ts";
+import { isBatchFolder, readBatch } from "../archive/batch.ts";
+import { rowLabel } from "../archive/rows.ts";
 import { foldersIn } from "../archive/read.ts";
 import type { Job } from "./schedule.ts";
 

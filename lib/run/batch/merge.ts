@@ -2,15 +2,8 @@
 import { problem } from "../../core/diagnostic.ts";
 import { fileProblem, kindOf, listFolder, makeFolder } from "../../core/files.ts";
 import { dirname, displayPath, join } from "../../core/path.ts";
-import {
-  type Batch,
-  type BatchRow,
-  isBatchFolder,
-  readBatch,
-  type Shard,
-  totalsOf,
-  UNFINISHED_BATCH,
-} from "../archive/batch.ts";
+import { isBatchFolder, readBatch, UNFINISHED_BATCH } from "../archive/batch.ts";
+import { type Batch, type BatchRow, type Shard, totalsOf } from "../archive/rows.ts";
 import { filesUnder } from "../archive/bundle.ts";
 import { archiveIn, openRun } from "../archive/read.ts";
 import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";

@@ -13,7 +13,8 @@ import {
   rowOf,
   type Shard,
   totalsOf,
-} from "../archive/batch.ts";
+} from "../archive/rows.ts";
+import { ProgressFile } from "../archive/progress.ts";
 import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
 import { newId } from "../id.ts";
 import { ARCHIVE_VERSION } from "../outcome.ts";
@@ -73,6 +74,13 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
   const directory = options.archives && join(options.archives, batchId);
   if (directory) makeFolder(directory);
   const positions = positionsOf(jobs, description);
+  const metadata = { version: ARCHIVE_VERSION, batchId, timestamp, toolVersion: VERSION, ...description };
+  const tests = positions.map((at) => jobs[at]).map(({ planName, layers, permutation }) => ({
+    planName,
+    layers,
+    permutation,
+  }));
+  const progress = directory ? new ProgressFile(directory, { metadata, tests }) : undefined;
   const rows = new Map<number, BatchRow>();
   const faults: unknown[] = [];
   let halted = false;
@@ -94,11 +102,15 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
   }
 
   listener?.({ type: "batch-start", batchId, total: positions.length, parallel });
-  const order = description.seed === undefined ? positions : new Random(description.seed).shuffled(positions);
+  const places = [...positions.keys()];
+  const order = description.seed === undefined ? places : new Random(description.seed).shuffled(places);
   const queue = order.values();
   await Promise.all(Array.from({ length: Math.min(parallel, order.length) }, async () => {
-    for (const position of queue) {
+    for (const test of queue) {
+      const position = positions[test];
+      progress?.note({ test });
       const { row, problem } = await settle(jobs[position]);
+      progress?.note({ test, row });
       if (options.failFast && (row.outcome === "failed" || row.outcome === "error")) halted = true;
       rows.set(position, description.shard ? { ...row, position } : row);
       listener?.({ type: "job-end", row, problem });
@@ -106,10 +118,10 @@ export async function runBatch(jobs: readonly Job[], options: BatchOptions): Pro
   }));
 
   const runs = [...rows].sort(([a], [b]) => a - b).map(([, row]) => row);
-  const metadata = { version: ARCHIVE_VERSION, batchId, timestamp, toolVersion: VERSION, ...description };
   const batch = { metadata, runs, result: totalsOf(runs, Math.round(performance.now() - started)) };
   try {
     if (directory) writeJsonFile(join(directory, BATCH_FILE), batch);
+    progress?.remove();
   } catch (thrown) {
     faults.push(thrown);
   }

@@ -2,7 +2,8 @@
 import { problem } from "../../core/diagnostic.ts";
 import { join } from "../../core/path.ts";
 import { type Replayed, requestDiff } from "../../report/diff/replay.ts";
-import { type Batch, type BatchRow, rowLabel, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
+import { UNFINISHED_BATCH } from "../../run/archive/batch.ts";
+import { type Batch, type BatchRow, rowLabel } from "../../run/archive/rows.ts";
 import { openRun } from "../../run/archive/read.ts";
 import type { Job } from "../../run/batch/schedule.ts";
 import { replayOf } from "../../run/replay.ts";

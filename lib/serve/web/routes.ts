@@ -2,26 +2,29 @@
 import { problem } from "../../core/diagnostic.ts";
 import { containedFile, kindOf } from "../../core/files.ts";
 import { limit, overLimit } from "../../core/limits.ts";
-import { basename, dirname, join } from "../../core/path.ts";
+import { basename, join } from "../../core/path.ts";
 import { percentEncode } from "../../core/text.ts";
 import { VISUALIZER_POLICY } from "../../report/pages/shell.ts";
-import { batchView, type Extras, latencyOf } from "../../report/pages/views/batch.ts";
+import { batchView, type Extras, latencyOf, liveBatchView } from "../../report/pages/views/batch.ts";
+import { bodyFile, selectedView } from "../../report/pages/views/body.ts";
+import { histories, historyOf } from "../../report/pages/views/history.ts";
 import { type RunView, runView } from "../../report/pages/views/run.ts";
-import { selectedView, stepView } from "../../report/pages/views/step.ts";
+import { stepView } from "../../report/pages/views/step.ts";
 import { exportRecord, EXTENSIONS, importRecord } from "../../run/archive/bundle.ts";
-import { findRecord } from "../../run/archive/find.ts";
-import { isSaved, nameFromFile, renameFolder, savedName } from "../../run/archive/names.ts";
+import { markAsBatch } from "../../run/archive/batch.ts";
+import { idOf } from "../../run/archive/find.ts";
+import { isSaved, renameFolder, savedName } from "../../run/archive/names.ts";
 import { attemptsIn, isBeingWritten, openRun, stepsOf, type StoredRun } from "../../run/archive/read.ts";
 import { attemptFile } from "../../run/archive/write.ts";
-import type { Body } from "../../transport/body.ts";
-import { notFound, type Shelf, stampOf } from "./shelf.ts";
+import { Catalog, type Search } from "./catalog.ts";
+import { notFound, type Shelf, shelvedBatch, shelvedSubject, stampOf } from "./shelf.ts";
 import { listTraces, readTrace } from "./traces.ts";
 
 export interface Site {
   shelf: Shelf;
   traces?: string;
   readOnly?: boolean;
-  /** ApiRequest each time, so that an edit to a visualizer shows at once. */
+  /** Called each time, so that an edit to a visualizer shows at once. */
   extras(): Extras;
 }
 
@@ -52,9 +55,29 @@ function stepOf(api: ApiRequest) {
 }
 
 function stepsIn(api: ApiRequest) {
-  return stepsOf(
-    kindIn(api) === "run" ? [opened(api).run] : api.site.shelf.subject(folderOf(api)).tests.map(({ run }) => run),
-  );
+  if (kindIn(api) === "run") return stepsOf([opened(api).run]);
+  const folder = folderOf(api);
+  return stepsOf(shelvedSubject(folder, shelvedBatch(folder).batch).tests.map(({ run }) => run));
+}
+
+const catalogs = new WeakMap<Shelf, Catalog>();
+
+function catalogOf({ site: { shelf } }: ApiRequest): Catalog {
+  const catalog = catalogs.get(shelf) ?? new Catalog(shelf);
+  catalogs.set(shelf, catalog);
+  return catalog;
+}
+
+const PAGE_SIZE = 50;
+/** How many of each plan's runs the list of plans shows. */
+const RECENT_RUNS = 20;
+
+function limitIn({ query }: ApiRequest): number {
+  return Math.max(1, parseInt(query.get("limit") ?? "") || PAGE_SIZE);
+}
+
+function searchIn(api: ApiRequest): Search {
+  return { text: api.query.get("q") ?? "", onlySaved: api.query.get("saved") === "true", limit: limitIn(api) };
 }
 
 /** Whatever an API sent is handed over as a file to save, never as something for the browser to open. */
@@ -64,21 +87,14 @@ function download(bytes: Uint8Array<ArrayBuffer>, name: string, type: string = "
   });
 }
 
-function extensionOf(body: Body): string {
-  if (body.isJson) return "json";
-  return body.isText ? "txt" : "bin";
-}
-
 function rename(api: ApiRequest, name: string | undefined): object {
-  const folder = folderOf(api);
-  const { shelf } = api.site;
-  if (dirname(folder) !== shelf.folder) throw problem("bad-name", "a run of a batch is saved with its batch");
-  const { live, batch } = kindIn(api) === "batch"
-    ? shelf.batch(folder)
-    : { live: isBeingWritten(folder), batch: undefined };
-  if (live) throw problem("name-taken", "it is still running");
-  const ref = name === undefined ? batch?.metadata.batchId ?? openRun(folder).metadata.runId : savedName(name);
-  renameFolder(folder, ref);
+  const path = folderOf(api);
+  const kind = kindIn(api);
+  if (api.site.shelf.batchOf(path)) throw problem("bad-name", "a run of a batch is saved with its batch");
+  if (isBeingWritten(path)) throw problem("name-taken", "it is still running");
+  if (kind === "batch") markAsBatch(path);
+  const ref = name === undefined ? idOf({ kind, path }) ?? basename(path) : savedName(name);
+  renameFolder(path, ref);
   return { ref, name: name ?? "" };
 }
 
@@ -87,9 +103,8 @@ async function upload({ request, site }: ApiRequest): Promise<object> {
   if (!(size <= limit("UPLOAD_BYTES"))) throw overLimit("UPLOAD_BYTES", "the upload, or one of unknown length,");
   const file = (await request.formData().catch(() => undefined))?.get("file");
   if (!(file instanceof File)) throw problem("bad-import", 'send the archive as the multipart field "file"');
-  const name = nameFromFile(file.name);
-  const { kind, path } = importRecord(await file.bytes(), file.name, site.shelf.folder, name);
-  return { ref: basename(path), name, type: kind };
+  const { kind, path } = importRecord(await file.bytes(), file.name, site.shelf.folder);
+  return { ref: basename(path), name: basename(path).replace(/^!/, ""), type: kind };
 }
 
 const EITHER = "/(?<kinds>runs|batches)/(?<id>[^/]+)";
@@ -99,14 +114,13 @@ const NAME = "(?<name>[^/]+)";
 /** By method and path. The first match wins. */
 export const ROUTES: Record<string, (api: ApiRequest) => unknown> = {
   "GET /abilities": ({ site }) => ({ writable: !site.readOnly }),
-  "GET /(?<kinds>runs|batches)": (api) =>
-    api.site.shelf.list(
-      kindIn(api),
-      Math.max(1, parseInt(api.query.get("limit") ?? "") || 50),
-      api.query.get("saved") === "true",
-    ),
+  "GET /(?<kinds>runs|batches)": (api) => catalogOf(api).search({ ...searchIn(api), type: kindIn(api) }),
+  "GET /search": (api) => catalogOf(api).search(searchIn(api)),
+  "GET /plans": (api) => histories(catalogOf(api).runs(), RECENT_RUNS),
+  [`GET /plans/${NAME}`]: (api) =>
+    historyOf(api.name, catalogOf(api).runs().filter(({ title }) => title === api.name), limitIn(api)),
   "GET /runs/latest": ({ site }) => {
-    const { kind, path } = findRecord("latest", () => site.shelf.folder);
+    const { kind, path } = site.shelf.latest();
     const Location = `/api/${kind === "run" ? "runs" : "batches"}/${percentEncode(basename(path))}`;
     return new Response(null, { status: 302, headers: { Location } });
   },
@@ -114,17 +128,20 @@ export const ROUTES: Record<string, (api: ApiRequest) => unknown> = {
     const folder = folderOf(api);
     const held = opened(api);
     const attempts = attemptsIn(folder);
-    const batch = dirname(folder) === api.site.shelf.folder ? undefined : basename(dirname(folder));
+    const batch = api.site.shelf.batchOf(folder);
+    const ref = basename(folder);
     const live = held.run.unfinished && (isBeingWritten(folder) || !kindOf(held.run.path));
-    return { ...held.view ??= runView(held.run), ref: api.id, saved: isSaved(api.id), live, batch, attempts };
+    return { ...held.view ??= runView(held.run), ref, saved: isSaved(ref), live, batch, attempts };
   },
   [`GET ${RUN}/steps/${NAME}`]: (api) => stepView(stepOf(api), opened(api).run.metadata, api.site.extras().visualizers),
   [`GET ${RUN}/steps/${NAME}/body`]: (api) => {
     const side = api.query.get("side") === "request" ? "request" as const : "response" as const;
     const path = api.query.get("path");
-    const body = stepOf(api)[side]?.body;
-    if (!body) throw notFound(`${side} body`);
-    return path ? selectedView(body, path) : download(body.bytes, `${api.name}-${side}.${extensionOf(body)}`);
+    const message = stepOf(api)[side];
+    if (message?.body && path) return selectedView(message.body, path);
+    const file = message && bodyFile(message);
+    if (!file) throw notFound(`${side} body`);
+    return download(file.bytes, `${api.name}-${side}.${file.extension}`);
   },
   [`GET ${RUN}/files/${NAME}`]: (api) => {
     const file = containedFile(folderOf(api), api.name);
@@ -134,9 +151,9 @@ export const ROUTES: Record<string, (api: ApiRequest) => unknown> = {
   },
   "GET /(?<kinds>batches)/(?<id>[^/]+)": (api) => {
     const folder = folderOf(api);
-    const { shelf } = api.site;
-    const { batch, ...state } = shelf.batch(folder);
-    return { ...batchView(shelf.subject(folder, batch)), ...state, ref: api.id, saved: isSaved(api.id) };
+    const { batch, live } = shelvedBatch(folder);
+    const ref = basename(folder);
+    return { ...live ? liveBatchView(batch) : batchView(shelvedSubject(folder, batch)), ref, saved: isSaved(ref) };
   },
   [`GET ${EITHER}/latency`]: (api) => latencyOf(stepsIn(api)),
   [`GET ${EITHER}(?:/attempts/(?<attempt>\\d+))?/coverage`]: async (api) =>
@@ -144,7 +161,7 @@ export const ROUTES: Record<string, (api: ApiRequest) => unknown> = {
   [`GET ${EITHER}/export`]: (api) =>
     download(
       exportRecord({ kind: kindIn(api), path: folderOf(api) }),
-      api.id.replace(/^!/, "") + EXTENSIONS[kindIn(api)],
+      basename(folderOf(api)).replace(/^!/, "") + EXTENSIONS[kindIn(api)],
       "application/zip",
     ),
   [`PUT ${EITHER}/name`]: async (api) => {

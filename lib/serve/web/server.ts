@@ -26,12 +26,13 @@ const STATUSES: Record<string, number> = {
   "not-found": 404,
   "no-runs": 404,
   "name-taken": 409,
+  "unfinished": 409,
   "over-limit": 413,
   "broken-archive": 422,
   "file-error": 500,
 };
 const PATTERNS = Object.entries(ROUTES).map(([pattern, route]) => [new RegExp(`^${pattern}$`), route] as const);
-const PAGE = /^\/(?:(?:runs|batches)\/.+|traces(?:\/.*)?)?$/;
+const PAGE = /^\/(?:(?:runs|batches|plans)\/.+|traces(?:\/.*)?)?$/;
 
 const secretText = (): string => crypto.getRandomValues(new Uint8Array(18)).toHex();
 const refusal = (status: number, error: string): Response => Response.json({ error }, { status });
@@ -83,6 +84,12 @@ async function answer(request: Request, url: URL, site: Site): Promise<Response>
   throw notFound("such page");
 }
 
+/** A run that ends while it is being read has its files renamed, so a read that fails is tried once more. */
+function answerSteadily(request: Request, url: URL, site: Site): Promise<Response> {
+  const first = answer(request, url, site);
+  return request.method === "GET" ? first.catch(() => answer(request, url, site)) : first;
+}
+
 function failure(thrown: unknown): Response {
   if (thrown instanceof Problem) return refusal(STATUSES[thrown.code] ?? 400, thrown.message);
   return refusal(thrown instanceof URIError ? 404 : 500, messageOf(thrown));
@@ -96,7 +103,7 @@ export function serveWeb(options: WebOptions): WebServer {
   async function handle(request: Request): Promise<Response> {
     const url = URL.parse(request.url);
     if (!url) return refusal(400, "the address cannot be read");
-    const response = guard(request, url, token) ?? await answer(request, url, options).catch(failure);
+    const response = guard(request, url, token) ?? await answerSteadily(request, url, options).catch(failure);
     const fixed = {
       "X-Content-Type-Options": "nosniff",
       "Referrer-Policy": "same-origin",

@@ -1,18 +1,13 @@
-/** The archive folder as the server sees it. Only plain names are looked up in it, and no link leads out of it. */
-import { messageOf, type Problem, problem } from "../../core/diagnostic.ts";
-import { isLink, kindOf, listFolder, modifiedAt } from "../../core/files.ts";
-import { basename, isPlainName, join } from "../../core/path.ts";
-import type { Listed } from "../../report/pages/views/batch.ts";
+/** The archive folders as the server sees them. Only plain names are looked up in them, and no link leads out. */
+import { type Problem, problem } from "../../core/diagnostic.ts";
+import { isLink, kindOf, listFolder } from "../../core/files.ts";
+import { basename, dirname, isPlainName, join } from "../../core/path.ts";
 import { batchSubject, type Subject } from "../../report/subject.ts";
-import { type Found, foundAt } from "../../run/archive/find.ts";
-import { isSaved } from "../../run/archive/names.ts";
-import { archiveIn, foldersIn, isBeingWritten, openRun, summaryOf } from "../../run/archive/read.ts";
+import { readBatch } from "../../run/archive/batch.ts";
+import { findRecord, type Found, foundAt, savedWithId } from "../../run/archive/find.ts";
+import { archiveIn, foldersIn, isBeingWritten } from "../../run/archive/read.ts";
+import type { Batch } from "../../run/archive/rows.ts";
 import { BATCH_FILE } from "../../run/archive/write.ts";
-import { type Batch, readBatch } from "../../run/archive/batch.ts";
-import { batchListing, runListing, type ShelvedBatch } from "./listing.ts";
-
-/** A batch with no `batch.json` counts as running this long after its last run, since it may be between two. */
-const BETWEEN_RUNS_MS = 3000;
 
 export function notFound(what: string): Problem {
   return problem("not-found", `no ${what} here`);
@@ -30,82 +25,77 @@ export function stampOf(folder: string): string {
   }).join();
 }
 
+export function refuseLinks(path: string): string {
+  const linked = listFolder(path).find(({ isSymlink }) => isSymlink);
+  if (linked) throw problem("broken-archive", `${basename(path)}/${linked.name} is a link, which is not followed`);
+  return path;
+}
+
+export interface ShelvedBatch {
+  batch: Batch;
+  /** It is running now. */
+  live: boolean;
+}
+
+export function shelvedBatch(path: string): ShelvedBatch {
+  const isFinished = kindOf(join(refuseLinks(path), BATCH_FILE)) !== undefined;
+  if (!isFinished) foldersIn(path).forEach(refuseLinks);
+  const live = !isFinished && isBeingWritten(path);
+  const batch = readBatch(path);
+  // It may have ended while it was being read.
+  if (batch.unfinished && kindOf(join(path, BATCH_FILE))) return { batch: readBatch(path), live: false };
+  return { batch, live: live && batch.unfinished === true };
+}
+
+export function shelvedSubject(path: string, batch: Batch): Subject {
+  const folders = new Set(foldersIn(path));
+  return batchSubject(batch, (id) => {
+    if (!folders.has(join(path, id))) throw notFound(`run "${id}"`);
+    return refuseLinks(join(path, id));
+  });
+}
+
 export class Shelf {
-  #listed = new Map<string, { stamp: string; listed: Listed }>();
+  /**
+   * Imports go into `folder`. With `only`, that one folder in it is all that there is to see. `others` are more archive
+   * folders, whose runs are listed with its own.
+   */
+  constructor(readonly folder: string, readonly only?: string, readonly others: readonly string[] = []) {}
 
-  /** With `only`, that one folder is all that there is to see. */
-  constructor(readonly folder: string, readonly only?: string) {}
-
-  #records(): Found[] {
-    return foldersIn(this.folder).filter((path) => !this.only || basename(path) === this.only)
-      .flatMap((path) => foundAt(path) ?? []);
+  get #roots(): string[] {
+    return [...new Set([this.folder, ...this.others])];
   }
 
-  /** The folder of a run, which may be inside a batch, or of a batch. */
+  /** The folders that may hold a run or a batch. */
+  folders(): string[] {
+    return this.#roots.flatMap(foldersIn).filter((path) => !this.only || basename(path) === this.only);
+  }
+
+  /** The name of the batch that a run's folder lies in, if it does. */
+  batchOf(runFolder: string): string | undefined {
+    return this.#roots.includes(dirname(runFolder)) ? undefined : basename(dirname(runFolder));
+  }
+
+  latest(): Found {
+    const only = this.only && foundAt(join(this.folder, this.only));
+    return only || findRecord("latest", () => this.folder);
+  }
+
+  /** The folder of a run, which may be inside a batch, or of a batch. One that has been saved is still found by its id. */
   find(kind: Found["kind"], ref: string): string {
-    const records = isPlainName(ref) ? this.#records() : [];
-    const own = records.find((one) => one.kind === kind && basename(one.path) === ref)?.path;
-    const nested = () => records.map(({ path }) => join(path, ref)).find((path) => archiveIn(path) && !isLink(path));
-    const path = own ?? (kind === "run" ? nested() : undefined);
-    if (!path) throw notFound(`${kind} "${ref}"`);
-    return this.#refuseLinks(path);
+    const found = ref === "latest" ? this.latest() : this.#named(kind, ref);
+    if (found?.kind !== kind) throw notFound(`${kind} "${ref}"`);
+    return refuseLinks(found.path);
   }
 
-  #refuseLinks(path: string): string {
-    const linked = listFolder(path).find(({ isSymlink }) => isSymlink);
-    if (linked) throw problem("broken-archive", `${basename(path)}/${linked.name} is a link, which is not followed`);
-    return path;
-  }
-
-  batch(path: string): ShelvedBatch {
-    const isFinished = kindOf(join(this.#refuseLinks(path), BATCH_FILE)) !== undefined;
-    const runs = isFinished ? [] : foldersIn(path).map((folder) => this.#refuseLinks(folder));
-    const batch = readBatch(path);
-    if (!batch.unfinished) return { batch };
-    const changed = Date.parse(batch.metadata.timestamp) + batch.result.totalDurationMs;
-    const live = Date.now() - changed < BETWEEN_RUNS_MS || runs.some(isBeingWritten);
-    if (!live) return { batch, unfinished: true, live };
-    // While the batch is running, a run that has not ended is no fault.
-    const rows = batch.runs.map((row) => (row.outcome === "aborted" ? { ...row, error: undefined } : row));
-    return { batch: { ...batch, runs: rows, unfinished: false }, unfinished: true, live };
-  }
-
-  subject(path: string, batch: Batch = this.batch(path).batch): Subject {
-    const folders = new Set(foldersIn(path));
-    return batchSubject(batch, (id) => {
-      if (!folders.has(join(path, id))) throw notFound(`run "${id}"`);
-      return this.#refuseLinks(join(path, id));
-    });
-  }
-
-  #describe({ kind: type, path }: Found): Listed {
-    const about = { type, ref: basename(path), saved: isSaved(basename(path)) };
-    try {
-      return {
-        ...about,
-        ...type === "batch"
-          ? batchListing(this.batch(path))
-          : runListing(path, summaryOf(openRun(this.#refuseLinks(path)))),
-      };
-    } catch (thrown) {
-      const timestamp = new Date(modifiedAt(path)).toISOString();
-      return { ...about, title: about.ref, outcome: "damaged", error: messageOf(thrown), timestamp, badges: [] };
-    }
-  }
-
-  /** Newest first. Only as many as are asked for are opened, going by the time in their names. */
-  list(kind: Found["kind"], limit: number, onlySaved: boolean): Listed[] {
-    const { saved = [], dated = [] } = Object.groupBy(
-      this.#records().filter((one) => one.kind === kind),
-      ({ path }) => isSaved(basename(path)) ? "saved" : "dated",
-    );
-    return [...saved, ...onlySaved ? [] : dated.slice(-limit)].map((found) => {
-      const stamp = stampOf(found.path);
-      const known = this.#listed.get(found.path);
-      if (known?.stamp === stamp && !known.listed.live) return known.listed;
-      const listed = this.#describe(found);
-      this.#listed.set(found.path, { stamp, listed });
-      return listed;
-    }).sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp)).slice(0, limit);
+  #named(kind: Found["kind"], ref: string): Found | undefined {
+    if (!isPlainName(ref) || ref.startsWith(".")) return undefined;
+    const isFolder = (path: string): boolean => kindOf(path) === "folder" && !isLink(path);
+    const own = this.only && ref !== this.only ? undefined : this.#roots.map((root) => join(root, ref)).find(isFolder);
+    if (own) return foundAt(own);
+    const holders = kind === "run" ? this.folders().filter((path) => !basename(path).startsWith("run-")) : [];
+    const nested = holders.map((path) => join(path, ref)).find((path) => isFolder(path) && archiveIn(path));
+    if (nested) return { kind, path: nested };
+    return this.only ? undefined : this.#roots.map((root) => savedWithId(root, ref)).find(Boolean);
   }
 }

@@ -4,7 +4,7 @@ import { type Diagnostic, Problem, problem } from "../../core/diagnostic.ts";
 import { kindOf } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { diagnosticsText } from "../../core/place.ts";
-import type { BatchRow } from "../../run/archive/batch.ts";
+import type { BatchRow } from "../../run/archive/rows.ts";
 import type { Job } from "../../run/batch/schedule.ts";
 import type { Listener } from "../../run/events.ts";
 import type { Run } from "../../run/run.ts";

@@ -7,7 +7,7 @@ import { suggestion } from "../../core/suggest.ts";
 import { entryOf, toJson } from "../../core/yaml/node.ts";
 import { parseYaml } from "../../core/yaml/parse.ts";
 import { valueText } from "../../expr/values.ts";
-import { rowLabel } from "../../run/archive/batch.ts";
+import { rowLabel } from "../../run/archive/rows.ts";
 import type { Job } from "../../run/batch/schedule.ts";
 import type { Run } from "../../run/run.ts";
 import { varsOfPlan } from "./check/environment.ts";

@@ -6,7 +6,7 @@ import { basename } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { Credentials } from "../../environment/credentials.ts";
 import type { Target } from "../../environment/target.ts";
-import { EXIT_CODES, type Verdict } from "../../run/outcome.ts";
+import { EXIT_CODES, mayBeRunAgain, type Verdict } from "../../run/outcome.ts";
 import type { Run, RunReport } from "../../run/run.ts";
 import { checkAgainstEnvironments } from "./check/environment.ts";
 import { loadPlan, readProject } from "./check/load.ts";
@@ -49,11 +49,6 @@ export interface PlanRun {
 export type NewRun = (previous?: Run) => Run;
 
 const RERUN_WAIT_MS = 2000;
-
-/** Another attempt would hide what this one left behind, or could not store. */
-function mayBeRunAgain({ result, faults }: RunReport): boolean {
-  return ["failed", "error"].includes(result.outcome) && faults.length === 0 && !result.leftovers;
-}
 
 export class Workspace implements Surroundings {
   readonly project: Project;
@@ -202,7 +197,7 @@ export class Workspace implements Surroundings {
       watch?.(flow);
       const attempts = retries > 0 ? { attempt, totalAttempts: retries + 1 } : {};
       const report = await executePlan(flow, { ...attempts, invocation, stopAfter, fuzzer });
-      if (attempt > retries || !mayBeRunAgain(report)) return { report, flow };
+      if (attempt > retries || report.faults.length > 0 || !mayBeRunAgain(report.result)) return { report, flow };
       // An interrupt cuts the wait short, and the next attempt then ends as aborted before it sends anything.
       await run.clock.sleep(RERUN_WAIT_MS, run.signal).catch(() => {});
     }

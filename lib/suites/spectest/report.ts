@@ -3,7 +3,7 @@ import { type Output, reserveOutput, writeJsonOutput } from "../../core/output.t
 import { basename, resolve } from "../../core/path.ts";
 import { Secrets } from "../../core/secrets.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
-import type { Batch, BatchRow } from "../../run/archive/batch.ts";
+import type { Batch, BatchRow } from "../../run/archive/rows.ts";
 import type { StepRecord } from "../../run/record.ts";
 import { splitCall } from "./call.ts";
 import { type StepDetails, TRUNCATED } from "./scenario.ts";

@@ -124,6 +124,6 @@ Deno.test("inline requests mix with nodes, and are checked against the project's
     files: { "api.yaml": api },
   });
   const { archive } = await project.runPlan(1, "p");
-  assert.match(archive.result.error, /"look".*strict OAS validation.*price/);
+  assert.match(archive.result.error, /"look".*does not match its OpenAPI description.*price/);
   assert.deepEqual(server.calls, ["POST /items", "GET /items/i1", "DELETE /items/i1"]);
 });

@@ -1,48 +1,34 @@
 /** A batch: its totals, its failures, and its runs as a list or as a matrix of plans by layers. */
-import type { BatchRow } from "../../../run/archive/batch.ts";
-import type { BatchView } from "../views/batch.ts";
+import type { BatchRowView, BatchView } from "../views/batch.ts";
 import type { LatencyRow } from "../views/latency.ts";
 import { type Child, el, h } from "./dom.ts";
 import { coverage, latency, tile } from "./figures.ts";
-import {
-  badge,
-  filterBox,
-  heading,
-  mark,
-  type Page,
-  searchable,
-  shelfActions,
-  stateOf,
-  table,
-  tabs,
-  toneOf,
-  took,
-  when,
-} from "./parts.ts";
-import { ask, go, here, link, segment, withParameter } from "./source.ts";
+import { filterBox, searchable } from "./filter.ts";
+import { badge, heading, mark, type Page, shelfActions, stateOf, table, tabs, toneOf, took, when } from "./parts.ts";
+import { ask, go, here, link, segment, setAddress, withParameter } from "./source.ts";
 
 const BASE = "(base)";
-const isBad = ({ outcome }: BatchRow): boolean => toneOf(outcome) === "bad";
+const isBad = ({ outcome }: BatchRowView): boolean => toneOf(outcome) === "bad";
+const isSkipped = ({ skipReason }: BatchRowView): boolean => skipReason !== undefined;
 
-function toRun(classes: string, { runId }: BatchRow, ...content: Child[]): HTMLElement {
+function toRun(classes: string, { runId }: BatchRowView, ...content: Child[]): HTMLElement {
   return runId ? link(`a.${classes}`, `/runs/${segment(runId)}`, content) : h(`div.${classes}`, content);
 }
 
-function list(rows: BatchRow[]): HTMLElement {
+function list(rows: BatchRowView[]): HTMLElement {
   return h(
     "div.rows.card",
     rows.toSorted((a, b) => Number(isBad(b)) - Number(isBad(a))).map((row) => {
-      const { planName, permutation, outcome, error, duplicateOf, knownIssues, cleanupFailures, issues, attempts } =
-        row;
+      const { planName, permutation, outcome, error, skipReason, knownIssues, cleanupFailures, issues, attempts } = row;
       const notes = [
         knownIssues && "known issue",
         cleanupFailures && "cleanup failed",
-        issues?.oas && `OAS ${issues.oas}`,
+        issues?.oas && `OpenAPI violations: ${issues.oas}`,
         attempts && `${attempts} attempts`,
       ];
-      const detail = error ? h("small.why", error) : duplicateOf && h("small.dim", `duplicate of ${duplicateOf}`);
+      const detail = error ? h("small.why", error) : skipReason && h("small.dim", `Skipped: ${skipReason}`);
       const name = h("span.name", h("b", planName), permutation && [" ", badge(permutation)], detail);
-      const figures = row.runId &&
+      const figures = row.runId && !row.duplicateOf &&
         [h("span.dim", `${row.passedCount}/${row.stepCount} steps`), h("span.time", took(row.durationMs))];
       const line = toRun(
         `row.tall.${toneOf(outcome)}`,
@@ -52,23 +38,28 @@ function list(rows: BatchRow[]): HTMLElement {
         notes.map((note) => !!note && badge(note, "warn")),
         figures,
       );
-      return searchable(line, planName, permutation, outcome);
+      return searchable(line, planName, permutation, outcome, error);
     }),
   );
 }
 
-function matrix(rows: BatchRow[]): Child {
+function cellText({ duplicateOf, outcome, durationMs }: BatchRowView): string {
+  if (duplicateOf) return "duplicate";
+  return ["skipped", "waiting", "running"].includes(outcome) ? outcome : took(durationMs);
+}
+
+function matrix(rows: BatchRowView[]): Child {
   const columns = [...new Set(rows.map(({ permutation = BASE }) => permutation))];
-  const cell = (row: BatchRow | undefined): Child =>
+  const cell = (row: BatchRowView | undefined): Child =>
     row &&
     el(
       "div",
-      { title: row.error ?? row.duplicateOf },
+      { title: row.error ?? row.skipReason },
       toRun(
         `cell.${toneOf(row.outcome)}`,
         row,
         mark(row.outcome),
-        row.duplicateOf ? "duplicate" : took(row.durationMs),
+        cellText(row),
       ),
     );
   const plans = [...Map.groupBy(rows, ({ planName }) => planName)];
@@ -84,10 +75,12 @@ function matrix(rows: BatchRow[]): Child {
 }
 
 /** The rows that the filters in the address leave, and the controls that set them. */
-function filtered({ runs, metadata: { layerGroups = [] } }: BatchView): { rows: BatchRow[]; controls: HTMLElement } {
+function filtered(
+  { runs, metadata: { layerGroups = [] } }: BatchView,
+): { rows: BatchRowView[]; controls: HTMLElement } {
   const { searchParams: chosen } = here();
-  const has = (row: BatchRow, layer: string): boolean => row.permutation?.split(", ").includes(layer) ?? false;
-  const rows = runs.filter((row) => !(chosen.has("hide") && row.outcome === "skipped")).filter((row) =>
+  const has = (row: BatchRowView, layer: string): boolean => row.permutation?.split(", ").includes(layer) ?? false;
+  const rows = runs.filter((row) => !(chosen.has("hide") && isSkipped(row))).filter((row) =>
     layerGroups.every((group, at) => {
       const layer = chosen.get(`group${at}`);
       return !layer || (layer === BASE ? !group.some((one) => has(row, one)) : has(row, layer));
@@ -103,27 +96,45 @@ function filtered({ runs, metadata: { layerGroups = [] } }: BatchView): { rows: 
     );
     return el("select", { "aria-label": `Layer group ${at + 1}`, onchange: set(`group${at}`) }, options);
   });
-  const hide = runs.some(({ outcome }) => outcome === "skipped") &&
-    h("label", el("input", { type: "checkbox", checked: chosen.has("hide"), onchange: set("hide") }), " Hide skipped");
+  const hide = runs.some(isSkipped) &&
+    h(
+      "label",
+      el("input", {
+        type: "checkbox",
+        "aria-label": "Hide skipped",
+        checked: chosen.has("hide"),
+        onchange: set("hide"),
+      }),
+      " Hide skipped",
+    );
   return { rows, controls: h("div.tools", filterBox("Filter plans"), menus, hide) };
 }
 
-export async function batchPage(ref: string): Promise<Page> {
+export async function batchPage(wanted: string): Promise<Page> {
+  const batch = await ask<BatchView>(`/batches/${segment(wanted)}`);
+  const ref = batch.ref ?? wanted;
   const base = `/batches/${segment(ref)}`;
-  const batch = await ask<BatchView>(base);
-  const { metadata: { source, timestamp, shard, layers, seed }, result, runs } = batch;
+  if (ref !== wanted) setAddress(base + here().search);
+  const { metadata: { source, timestamp, shard, layers, layerGroups = [], seed }, result, runs } = batch;
   const state = stateOf(batch, result.outcome);
   const { rows, controls } = filtered(batch);
-  const isMatrix = runs.some(({ permutation }) => permutation);
+  // Data rows alone make a list: each plan has rows of its own.
+  const isMatrix = layerGroups.length > 0 && runs.some(({ permutation }) => permutation);
+  const countOf = (outcome: string): number => runs.filter((row) => row.outcome === outcome && !row.duplicateOf).length;
+  const running = countOf("running");
+  const waiting = countOf("waiting");
+  const ended = result.totalRuns - running - waiting;
   const counts = {
     passed: result.passedRuns,
     failed: result.failedRuns,
     error: result.errorRuns,
-    aborted: result.abortedRuns,
+    aborted: batch.live ? 0 : result.abortedRuns,
     skipped: result.skippedRuns,
+    running,
+    waiting,
   };
   const facts = [
-    `${result.totalRuns} runs`,
+    batch.live ? `${ended} of ${result.totalRuns} runs have ended` : `${result.totalRuns} runs`,
     took(result.totalDurationMs),
     when(timestamp),
     shard && `shard ${shard.index}/${shard.count}`,
@@ -137,9 +148,7 @@ export async function batchPage(ref: string): Promise<Page> {
     heading(state, source === "all" ? "All plans" : source, facts, shelfActions("batches", batch)),
     h(
       "div.tiles",
-      Object.entries(counts).map(([name, count]) =>
-        !!count && tile(count, batch.live && name === "aborted" ? "running" : name, toneOf(name))
-      ),
+      Object.entries(counts).map(([name, count]) => !!count && tile(count, name, toneOf(name))),
     ),
     await tabs("view", [
       !isMatrix && { name: "Runs", draw: () => [controls, list(rows)] },

@@ -1,8 +1,8 @@
 /** Bodies, values and source lines. JSON is laid out from its text, so digits survive and a cut body still reads. */
 import type { Place } from "../../../core/place.ts";
-import type { BodyView } from "../views/step.ts";
+import type { BodyView } from "../views/body.ts";
 import { type Child, el, fill, h } from "./dom.ts";
-import { copyButton, empty } from "./parts.ts";
+import { button, copyButton, empty, saveFile } from "./parts.ts";
 import { ask, isReport } from "./source.ts";
 
 const TOKEN = /("(?:[^"\\]|\\.)*"?)(\s*:)?|(\{\s*\}|\[\s*\])|([{[])|([}\]])|(,)|([^\s"{}[\],]+)/g;
@@ -57,14 +57,24 @@ function sizeText(bytes: number): string {
   return bytes < 1 << 20 ? `${(bytes / 1024).toFixed(1)} kB` : `${(bytes / (1 << 20)).toFixed(1)} MB`;
 }
 
-function content({ kind, text, cut, size }: BodyView): Child {
+function content({ kind, text, cut, size, data }: BodyView, isRaw: boolean = false): Child {
+  if (kind === "image") return data ? h("figure", el("img", { src: data, alt: "The body" })) : empty("A large image.");
   if (kind === "binary") return empty("Not text.");
   const rest = cut &&
     empty(
       `This is the start of ${sizeText(size)}. `,
       isReport ? "aat run show prints the rest." : "Download it, or select a part by its path.",
     );
-  return [h("pre.code", kind === "json" ? laidOut(text) : text), rest];
+  return [h("pre.code", kind === "json" && !isRaw ? laidOut(text) : text), rest];
+}
+
+/** A report has no server to ask, so it can save only a body that it holds whole. */
+function downloadButton({ kind, text, cut, data, extension }: BodyView, address: string | undefined): Child {
+  if (address && !isReport) return el("a.button", { href: `/api${address}`, download: true }, "Download");
+  const name = `body.${extension}`;
+  if (data) return el("a.button", { href: data, download: name }, "Download");
+  const isWhole = !cut && (kind === "json" || kind === "text");
+  return isWhole && button("Download", () => saveFile(new Blob([text]), name));
 }
 
 /** `address` is where the server has the whole body. */
@@ -80,14 +90,21 @@ export function body(view: BodyView | undefined, address?: string): Child {
     if (found instanceof Error) fill(shown, empty(found.message));
     else fill(shown, found.size === 0 ? empty("Nothing has that path.") : content(found));
   };
+  let isRaw = false;
+  const layout = button("As sent", () => {
+    isRaw = !isRaw;
+    layout.ariaPressed = String(isRaw);
+    fill(shown, content(view, isRaw));
+  });
   const tools = h(
     "div.tools",
     h("h3", "Body"),
-    h("span.dim", sizeText(view.size)),
+    h("span.dim", sizeText(view.size), view.charset && ` · ${view.charset}`),
     isServed && view.kind === "json" &&
       el("input", { placeholder: "Path, such as items.0.id", "aria-label": "GJSON path", onchange }),
-    !view.cut && view.kind !== "binary" && copyButton("Copy", () => view.text),
-    isServed && el("a.button", { href: `/api${address}`, download: true }, "Download"),
+    view.kind === "json" && layout,
+    !view.cut && view.text && copyButton("Copy", () => view.text),
+    downloadButton(view, address),
   );
   return [tools, shown];
 }
@@ -104,4 +121,16 @@ export function place({ file, line, column, excerpt, excerptColumn = 1, width = 
       excerpt.slice(at + width),
     );
   return h("div.place", h("span.dim", `${file}:${line}:${column}`), text);
+}
+
+/** A message of a stream, which opens laid out if it is long JSON. */
+export function messageText(text: string): Child {
+  try {
+    JSON.parse(text);
+  } catch {
+    return h("code", text);
+  }
+  return text.length <= LONGEST_INLINE
+    ? h("code", text)
+    : folded(h("code", `${text.slice(0, LONGEST_INLINE)}…`), () => h("pre.code", laidOut(text)));
 }

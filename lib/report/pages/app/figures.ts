@@ -1,11 +1,10 @@
 /** Latency, coverage and fuzz findings. */
-import type { Coverage, Share } from "../../coverage/measure.ts";
+import type { Coverage, OperationCoverage, Share } from "../../coverage/measure.ts";
 import type { LatencyRow } from "../views/latency.ts";
 import type { RunView } from "../views/run.ts";
 import { type Child, el, h } from "./dom.ts";
-import { badge, copyButton, empty, mark, pairs, section, table, took } from "./parts.ts";
+import { badge, copyButton, empty, mark, pairs, section, stepLink, table, took } from "./parts.ts";
 import { ask } from "./source.ts";
-import { stepLink } from "./step.ts";
 
 /** A bar in a track, from and to fractions of it. */
 export function bar(from: number, length: number, classes: string): HTMLElement {
@@ -34,6 +33,11 @@ export function latency(rows: LatencyRow[]): Child {
   );
 }
 
+function coverageMark({ successes, calls }: OperationCoverage): Child {
+  if (successes > 0) return h("span.state", mark("passed"), "covered");
+  return calls > 0 ? h("span.state", mark("tried"), "tried") : h("span.state.dim", mark("not called"), "not called");
+}
+
 export async function coverage(base: string): Promise<Child> {
   const measured = await ask<Coverage | null>(`${base}/coverage`);
   if (!measured) return empty("Coverage needs a project with an OpenAPI file or gRPC descriptors.");
@@ -43,7 +47,7 @@ export async function coverage(base: string): Promise<Child> {
   const rows = operations.toSorted((a, b) =>
     Math.sign(b.successes) - Math.sign(a.successes) || Math.sign(b.calls) - Math.sign(a.calls)
   ).map((row) => [
-    mark(row.successes > 0 ? "passed" : row.calls > 0 ? "tried" : "never ran"),
+    coverageMark(row),
     h("code", row.operation),
     row.operation_id,
     row.calls,
@@ -56,6 +60,10 @@ export async function coverage(base: string): Promise<Child> {
   ]);
   return [
     h("div.tiles", share(summary.operations, "operations"), share(summary.statuses, "documented statuses")),
+    h(
+      "p.dim",
+      "An operation is covered once a test has asked for a success and got one. Any other call only tried it.",
+    ),
     table(["", "Operation", "Id", "Calls#", "Statuses seen"], rows),
     section("Not in the contract", ...unmatched.map((request) => h("p.line", request))),
   ];
@@ -67,7 +75,7 @@ export function findings({ summary: { fuzz }, result: { findings = [] } }: RunVi
   );
   const command = (text: string | undefined): Child => text && [h("code", text), " ", copyButton("Copy", () => text)];
   return [
-    h("div.tiles", tile(fuzz?.cases ?? 0, "cases"), counts),
+    fuzz && h("div.tiles", tile(fuzz.cases, "cases"), counts),
     findings.map(({ finding, fails, target, stepId, sent, got, cases, shrunk, curl, repeat, savedPlan }) =>
       h(
         `div.callout.${fails ? "bad" : "warn"}`,

@@ -1,48 +1,11 @@
 /** The list of runs and batches. */
-import type { Listed } from "../views/batch.ts";
+import type { Listed } from "../views/list.ts";
 import { type Child, el, h } from "./dom.ts";
-import {
-  badge,
-  button,
-  empty,
-  filterBox,
-  mark,
-  type Page,
-  searchable,
-  tabs,
-  toast,
-  toneOf,
-  took,
-  when,
-} from "./parts.ts";
-import { abilities, ask, go, here, link, segment, withParameter } from "./source.ts";
-
-const PAGE_SIZE = 50;
-const pathOf = ({ type, ref }: Pick<Listed, "type" | "ref">): string =>
-  `/${type === "run" ? "runs" : "batches"}/${segment(ref)}`;
-
-function row(listed: Listed): HTMLElement {
-  const { type, ref, title, outcome, error, saved, badges, passed, total } = listed;
-  const name = h(
-    "span.name",
-    h("b", title),
-    type === "batch" && [" ", badge("batch", "busy")],
-    saved && [" ", badge(`★ ${ref}`, "busy")],
-    error && h("small.why", error),
-  );
-  const counts = total !== undefined && h("span.count", `${passed}/${total} ${type === "run" ? "steps" : "runs"}`);
-  const line = link(
-    `a.row.tall.${toneOf(outcome)}`,
-    pathOf(listed),
-    mark(outcome),
-    name,
-    badges.map((text) => badge(text)),
-    counts,
-    h("span.time", took(listed.durationMs)),
-    when(listed.timestamp),
-  );
-  return searchable(line, title, ref, outcome, badges);
-}
+import { filterBox, filterText } from "./filter.ts";
+import { planList } from "./history.ts";
+import { pathOf, rowLimit, rows } from "./list.ts";
+import { button, empty, type Page, tabs, toast } from "./parts.ts";
+import { abilities, ask, go, link, segment } from "./source.ts";
 
 /** The input lives outside the page, which is drawn again while the user is choosing a file. */
 const picker = el("input", {
@@ -63,20 +26,23 @@ const picker = el("input", {
 }) as HTMLInputElement;
 document.body.append(picker);
 
+function nothingFound(isSaved: boolean): Child {
+  if (filterText()) return empty("No run has all of those words.");
+  if (isSaved) return empty("Nothing is saved. Open a run and choose Save.");
+  return empty("No runs yet. Start one with ", h("code", "aat run plan NAME"), " and it will appear here.");
+}
+
 async function listing(isSaved: boolean): Promise<Child> {
-  const limit = Number(here().searchParams.get("limit")) || PAGE_SIZE;
-  const lists = await Promise.all(
-    ["runs", "batches"].map((kind) => ask<Listed[]>(`/${kind}?limit=${limit + 1}&saved=${isSaved}`)),
+  const listed = await ask<Listed[]>(`/search?limit=${rowLimit() + 1}&saved=${isSaved}&q=${segment(filterText())}`);
+  return [h("div.tools", filterBox("Search runs", true)), listed.length > 0 ? rows(listed) : nothingFound(isSaved)];
+}
+
+function whereRunsGo(): HTMLElement {
+  return h(
+    "p.dim.footnote",
+    ["A run outside a project is kept only if it is given ", h("code", "--output DIR"), ". "],
+    [h("code", "aat web --output DIR"), " shows that folder."],
   );
-  const listed = lists.flat().sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp));
-  if (listed.length === 0) {
-    return isSaved
-      ? empty("Nothing is saved. Open a run and choose Save.")
-      : empty("No runs yet. Start one with ", h("code", "aat run plan NAME"), " and it will appear here.");
-  }
-  const more = listed.length > limit &&
-    h("p", link("a.button", withParameter("limit", String(limit * 4)), "Show more"));
-  return [h("div.tools", filterBox("Filter runs")), h("div.rows.card", listed.slice(0, limit).map(row)), more];
 }
 
 export async function homePage(): Promise<Page> {
@@ -88,6 +54,6 @@ export async function homePage(): Promise<Page> {
   const lists = await tabs("view", [{ name: "All", draw: () => listing(false) }, {
     name: "Saved",
     draw: () => listing(true),
-  }]);
-  return { title: "Runs", body: [h("div.heading", h("h1", "Runs"), actions), lists], live: true };
+  }, { name: "Plans", draw: planList }]);
+  return { title: "Runs", body: [h("div.heading", h("h1", "Runs"), actions), lists, whereRunsGo()], live: true };
 }

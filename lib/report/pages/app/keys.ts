@@ -30,7 +30,8 @@ function move(selector: string, by: number, wanted: string = "*"): void {
   const at = current >= 0 ? current : links.indexOf(document.activeElement as HTMLElement);
   const ahead = by > 0 ? links.slice(at + 1) : links.slice(0, Math.max(0, at)).reverse();
   const next = [...ahead, ...wanted === "*" ? [] : links].find((one) => one.matches(wanted));
-  if (!next?.closest("[data-replace]")) return next?.focus();
+  next?.focus();
+  if (!next?.closest("[data-replace]")) return;
   for (const one of links) one.ariaCurrent = one === next ? "true" : null;
   next.click();
 }
@@ -44,7 +45,7 @@ const KEYS: Record<string, [what: string, action?: () => void]> = {
   "]": ["Next view", () => move(".tabs.view a", 1)],
   "[": ["Previous view", () => move(".tabs.view a", -1)],
   "/": ["Filter", () => all("input.filter")[0]?.focus()],
-  c: ["Copy as cURL"],
+  c: ["Copy as cURL or grpcurl"],
   y: ["Copy a link to the step"],
   s: ["Save or rename"],
   u: ["Up, to the batch or the list", () => all("header nav a").at(-2)?.click()],
@@ -68,7 +69,12 @@ export function showKeys(): void {
 addEventListener("keydown", (event) => {
   const { key, ctrlKey, metaKey, altKey } = event;
   const target = event.target as HTMLElement;
-  if (target.matches("input, select")) return void ((key === "Escape" || key === "Enter") && target.blur());
+  if (target.matches("input, select")) {
+    if ((key !== "Escape" && key !== "Enter") || event.isComposing) return;
+    // Escape would also empty a search box.
+    event.preventDefault();
+    return target.blur();
+  }
   if (ctrlKey || metaKey || altKey || !Object.hasOwn(KEYS, key)) return;
   event.preventDefault();
   const [, action = () => all(`[data-key="${key}"]`)[0]?.click()] = KEYS[key];

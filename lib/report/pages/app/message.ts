@@ -33,7 +33,7 @@ export function response({ response, error }: Trip, address?: string): Child {
     (grpcCode || !address) && h("p.line", status(code, grpcCode, code < 400 ? "good" : "bad"), " ", grpcMessage),
     redirects.map(({ status, from, to }) => h("p.dim", `${status}: ${from} → ${to}`)),
     truncated && empty("The body was cut when it was received."),
-    body(response.body, address && `${address}/body?side=response`),
+    !response.stream && body(response.body, address && `${address}/body?side=response`),
     section("Details", grpcDetails && json(grpcDetails)),
     headers("Headers", response.headers),
     headers("Trailers", response.trailers),

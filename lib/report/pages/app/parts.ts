@@ -2,7 +2,7 @@
 import { formatDuration } from "../../../core/duration.ts";
 import type { Shelving } from "../views/run.ts";
 import { type Child, el, h } from "./dom.ts";
-import { abilities, ask, go, here, isReport, link, segment, withParameter } from "./source.ts";
+import { abilities, ask, fetchAnswer, go, here, isReport, link, segment, withParameter } from "./source.ts";
 
 export interface Page {
   title: string;
@@ -22,6 +22,8 @@ const TONES: Record<string, [tone: string, mark: string]> = {
   aborted: ["warn", "■"],
   unfinished: ["warn", "■"],
   running: ["busy", "●"],
+  waiting: ["quiet", "○"],
+  tried: ["warn", "~"],
 };
 
 function looks(state: string): [string, string] {
@@ -35,6 +37,10 @@ const pill = (state: string): HTMLElement => h(`span.pill.${toneOf(state)}`, `${
 export const badge = (text: Child, tone = "quiet"): HTMLElement => h(`span.badge.${tone}`, text);
 export const took = (ms: number | undefined): string => (ms === undefined ? "" : formatDuration(ms));
 export const empty = (...text: Child[]): HTMLElement => h("p.empty", text);
+
+export function stepLink(base: string, id: string, label: Child = id): HTMLElement {
+  return link("a", `${base}/steps/${segment(id)}`, label);
+}
 
 export function when(timestamp: string): HTMLElement {
   const time = new Date(timestamp);
@@ -65,7 +71,7 @@ export function section(title: string, ...content: Child[]): Child {
 
 export function toast(text: string): void {
   const note = document.body.appendChild(el("div.toast", { role: "status" }, text));
-  setTimeout(() => note.remove(), 2500);
+  setTimeout(() => note.remove(), Math.max(2500, text.length * 70));
 }
 
 /** A button whose failure is told to the user. */
@@ -105,6 +111,7 @@ export async function tabs(
       tab.name,
       tab.note && h("span.note", tab.note),
     );
+    anchor.dataset.focus = `${parameter} ${tab.name}`;
     if (tab === chosen) anchor.setAttribute("aria-current", "true");
     return anchor;
   });
@@ -114,20 +121,10 @@ export async function tabs(
   ];
 }
 
-/** Hides the `[data-search]` elements that lack a word of what is typed. */
-export function filterBox(placeholder: string): HTMLElement {
-  const oninput = ({ target }: Event): void => {
-    const words = (target as HTMLInputElement).value.toLowerCase().split(" ");
-    for (const row of document.querySelectorAll<HTMLElement>("[data-search]")) {
-      row.hidden = !words.every((word) => row.dataset.search?.includes(word));
-    }
-  };
-  return el("input.filter", { type: "search", placeholder: `${placeholder}  /`, "aria-label": placeholder, oninput });
-}
-
-export function searchable(row: HTMLElement, ...words: unknown[]): HTMLElement {
-  row.dataset.search = words.flat().join(" ").toLowerCase();
-  return row;
+export function saveFile(content: Blob, name: string): void {
+  const address = URL.createObjectURL(content);
+  el("a", { href: address, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }
 
 /** Save, rename and export, for a run or a batch at `/kind/ref`. */
@@ -141,11 +138,15 @@ export function shelfActions(kind: string, { ref, saved, live }: Shelving, isNes
     const name = prompt("Save under this name. aat run clean keeps what is saved.", saved ? ref.replace(/^!/, "") : "");
     return name && rename("PUT", name);
   };
+  const exportFile = async (): Promise<void> => {
+    const file = await (await fetchAnswer(`/${kind}/${segment(ref)}/export`)).blob();
+    saveFile(file, `${ref.replace(/^!/, "")}.${kind === "runs" ? "aar" : "aab"}`);
+  };
   return h(
     "div.actions",
     abilities.writable && !isNested &&
       [button(saved ? "Rename" : "Save", save, "s"), saved && button("Unsave", () => rename("DELETE"))],
-    el("a.button", { href: `/api/${kind}/${segment(ref)}/export`, download: true }, "Export"),
+    button("Export", exportFile),
   );
 }
 

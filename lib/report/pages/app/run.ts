@@ -3,16 +3,15 @@ import type { RunView, StepRow } from "../views/run.ts";
 import { json } from "./code.ts";
 import { type Child, el, h } from "./dom.ts";
 import { bar, coverage, findings, latency } from "./figures.ts";
+import { filterBox, searchable } from "./filter.ts";
 import { flowPicture } from "./flow.ts";
 import { status } from "./message.ts";
 import {
   badge,
   empty,
-  filterBox,
   heading,
   mark,
   type Page,
-  searchable,
   section,
   shelfActions,
   stateOf,
@@ -21,7 +20,7 @@ import {
   took,
   when,
 } from "./parts.ts";
-import { ask, here, href, link, segment } from "./source.ts";
+import { ask, go, here, href, isReport, link, segment, setAddress } from "./source.ts";
 import { stepPane } from "./step.ts";
 
 interface OpenRun {
@@ -38,6 +37,18 @@ export function forgetRun(): void {
   kept = undefined;
 }
 
+/** Each step, and then the steps that it holds. */
+function parentsFirst(steps: StepRow[]): StepRow[] {
+  const ids = new Set(steps.map(({ stepId }) => stepId));
+  const byParent = Map.groupBy(
+    steps,
+    ({ parent = "", phase }) => (ids.has(parent) && phase !== "cleanup" ? parent : undefined),
+  );
+  const under = (parent?: string): StepRow[] =>
+    (byParent.get(parent) ?? []).flatMap((step) => [step, ...under(step.stepId)]);
+  return under(undefined);
+}
+
 function timeline({ steps, metadata, result, cleanupSkipped = [] }: RunView, base: string): HTMLElement {
   const offset = (step: StepRow): number =>
     Math.max(0, Date.parse(step.startTime) - Date.parse(metadata.timestamp)) || 0;
@@ -47,10 +58,9 @@ function timeline({ steps, metadata, result, cleanupSkipped = [] }: RunView, bas
   );
   const depths = new Map<string | undefined, number>([[undefined, -1]]);
   const ordered = steps.toSorted((a, b) =>
-    Number(a.phase === "cleanup") - Number(b.phase === "cleanup") || offset(a) - offset(b) ||
-    Number(b.kind === "workflow") - Number(a.kind === "workflow")
+    Number(a.phase === "cleanup") - Number(b.phase === "cleanup") || offset(a) - offset(b)
   );
-  const rows = ordered.map((step, at) => {
+  const rows = parentsFirst(ordered).map((step, at, all) => {
     const { stepId, node, state, phase, notes } = step;
     const depth = (depths.get(step.parent) ?? 0) + 1;
     const tone = toneOf(state);
@@ -64,15 +74,16 @@ function timeline({ steps, metadata, result, cleanupSkipped = [] }: RunView, bas
     const row = link(
       `a.row.step.${tone}`,
       `${base}/steps/${segment(stepId)}`,
-      [mark(state), name, notes.map((note) => badge(note)), status(step.status, step.grpcCode, tone)],
+      [mark(state), name, h("span.notes", notes.map((note) => badge(note))), status(step.status, step.grpcCode, tone)],
       [
         h("span.track", bar(offset(step) / length, step.durationMs / length, tone)),
         h("span.time", took(step.durationMs)),
       ],
     );
     row.dataset.step = stepId;
+    row.dataset.focus = `step ${stepId}`;
     return [
-      phase !== (ordered[at - 1]?.phase ?? "main") && h("h3", phase),
+      phase !== (all[at - 1]?.phase ?? "main") && h("h3", phase),
       searchable(row, stepId, node, state, step.status, notes),
     ];
   });
@@ -91,13 +102,9 @@ function timeline({ steps, metadata, result, cleanupSkipped = [] }: RunView, bas
 }
 
 async function stepsPanel(open: OpenRun, wanted: string | undefined): Promise<Child> {
-  const { base, run, run: { steps, result } } = open;
+  const { base, run, run: { steps } } = open;
   if (steps.length === 0) return empty(run.live ? "Waiting for the first step…" : "No step ran.");
-  const failed = steps.filter(({ state, kind }) => state === "failed" && kind !== "workflow");
-  // In Arazzo a step may fail and be handled, so there it is the last failure that ended the run.
-  const main = failed.filter(({ phase }) => phase !== "cleanup");
-  const blamed = (run.metadata.language === "arazzo" ? main.at(-1) : main[0]) ?? failed[0] ?? steps[0];
-  const id = wanted ?? result.findings?.find(({ fails }) => fails)?.stepId ?? blamed.stepId;
+  const id = wanted ?? run.opensOn ?? steps[0].stepId;
   open.timeline ??= timeline(run, base);
   const list = open.timeline;
   const pane = await stepPane(run, base, id).catch((thrown) => empty(thrown.message));
@@ -112,11 +119,27 @@ async function stepsPanel(open: OpenRun, wanted: string | undefined): Promise<Ch
   return h("div.split", list, h("article.card", pane));
 }
 
-export async function runPage(ref: string, attempt: string | undefined, step: string | undefined): Promise<Page> {
-  const home = `/runs/${segment(ref)}`;
-  const base = attempt ? `${home}/attempts/${attempt}` : home;
-  if (kept?.base !== base || kept.run.live) kept = { base, run: await ask<RunView>(base) };
+function baseOf(ref: string, attempt: string | undefined): string {
+  return `/runs/${segment(ref)}${attempt ? `/attempts/${attempt}` : ""}`;
+}
+
+export async function runPage(wanted: string, attempt: string | undefined, step: string | undefined): Promise<Page> {
+  const asked = baseOf(wanted, attempt);
+  if (kept?.base !== asked || kept.run.live) {
+    const run = await ask<RunView>(asked);
+    if (!run.steps) {
+      // What began last is a batch that has no run to show.
+      go(`/batches/${segment(run.ref ?? wanted)}`, true);
+      return { title: "", body: "" };
+    }
+    kept = { base: baseOf(run.ref ?? wanted, attempt), run };
+  }
   const open = kept;
+  const { base } = open;
+  const ref = open.run.ref ?? wanted;
+  const home = baseOf(ref, undefined);
+  // `latest`, and the id of a run that has been saved, give way to the run's own address.
+  if (base !== asked) setAddress(base + (step ? `/steps/${segment(step)}` : "") + here().search);
   const { run, run: { metadata, summary, result, attempts = [] } } = open;
   const state = stateOf(run, result.outcome);
   const title = metadata.planName || metadata.runId;
@@ -124,16 +147,18 @@ export async function runPage(ref: string, attempt: string | undefined, step: st
     `${summary.passedCount}/${run.unfinished ? metadata.plannedSteps ?? summary.stepCount : summary.stepCount} steps`,
     took(result.durationMs),
     when(metadata.timestamp),
+    metadata.row && `row ${metadata.row}`,
     metadata.environment && `env ${metadata.environment}`,
     metadata.layers && `layers ${metadata.layers.join(", ")}`,
     result.seed && `seed ${result.seed}`,
     attempts.length > 0 &&
     ["attempts ", attempts.map((n) => [link("a", `${home}/attempts/${n}`, n), " "]), link("a", home, "last")],
   ];
-  const { plan, ...about } = metadata;
+  const { plan } = run;
   const views = await tabs("view", [
     { name: "Steps", note: run.steps.length, draw: () => stepsPanel(open, step) },
-    summary.fuzz && { name: "Findings", note: result.findings?.length, draw: () => findings(run, base) },
+    (summary.fuzz || result.findings) &&
+    { name: "Findings", note: result.findings?.length, draw: () => findings(run, base) },
     run.flow.length && { name: "Data flow", draw: () => flowPicture(run, base) },
     run.latency.length && { name: "Latency", draw: () => latency(run.latency) },
     { name: "Coverage", draw: () => coverage(base) },
@@ -143,15 +168,26 @@ export async function runPage(ref: string, attempt: string | undefined, step: st
         section("Inputs", result.inputs && json(result.inputs)),
         section("Outputs", result.outputs && json(result.outputs)),
         section("Plan", plan && json(plan)),
-        section("Run", json(about)),
+        section("Run", json(metadata)),
       ],
     },
   ], !step && result.findings?.length ? "Findings" : "Steps");
   const crumbs: Page["crumbs"] = run.batch ? [[run.batch, `/batches/${segment(run.batch)}`]] : [];
+  const actions = h(
+    "div.actions",
+    !isReport && metadata.planName && link("a.button", `/plans/${segment(metadata.planName)}`, "History"),
+    shelfActions("runs", run, Boolean(run.batch)),
+  );
+  const remarks = [
+    result.skipReason && `Skipped: ${result.skipReason}`,
+    result.outcome === "passed" && (metadata.attempt ?? 1) > 1 && `It passed only on attempt ${metadata.attempt}.`,
+    ...run.cautions,
+    ...(result.leftovers ?? []).map(({ reason }) => `May remain: ${reason}`),
+  ].filter(Boolean);
   const body = [
-    heading(state, title, facts, shelfActions("runs", run, Boolean(run.batch))),
+    heading(state, title, facts, actions),
     !run.live && result.error && h(`p.callout.${toneOf(state)}`, result.error),
-    run.cautions.length > 0 && h("p.callout.warn", run.cautions.join(" · ")),
+    remarks.length > 0 && h("div.callout.warn", remarks.map((remark) => h("p", remark))),
     views,
   ];
   return { title: `${state}: ${title}`, crumbs: [...crumbs, [ref, home]], body, live: run.live };

@@ -22,18 +22,22 @@ export function embeddedAnswer<T>(path: string): T | undefined {
   return text === undefined ? undefined : parseExactly(text) as T;
 }
 
+/** The server's answer, or an error in the server's own words. */
+export async function fetchAnswer(path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(`/api${path}`, init).catch(() => {
+    throw new Error("The server does not answer. Is aat web still running?");
+  });
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
 export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
   if (isReport) {
     const answer = embeddedAnswer<T>(path);
     if (answer === undefined) throw new Error("This report does not hold that page.");
     return answer;
   }
-  const response = await fetch(`/api${path}`, init).catch(() => {
-    throw new Error("The server does not answer. Is aat web still running?");
-  });
-  const answer = parseExactly(await response.text());
-  if (!response.ok) throw new Error((answer as { error: string }).error);
-  return answer as T;
+  return parseExactly(await (await fetchAnswer(path, init)).text()) as T;
 }
 
 export function here(): URL {
@@ -51,6 +55,11 @@ export function href(path: string): string {
 export function go(path: string, replace: boolean = false): void {
   history[replace ? "replaceState" : "pushState"](null, "", href(path));
   dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/** Changes the address, and leaves the page as it is. */
+export function setAddress(path: string): void {
+  history.replaceState(null, "", href(path));
 }
 
 /** This page, with one query parameter changed. */

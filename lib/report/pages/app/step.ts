@@ -5,15 +5,13 @@ import type { Shown, StepView } from "../views/step.ts";
 import { folded, json, place, value } from "./code.ts";
 import { type Child, h } from "./dom.ts";
 import { evidence, request, response, status, visualizer } from "./message.ts";
-import { badge, copyButton, mark, pairs, section, table, tabs, toneOf, took } from "./parts.ts";
-import { ask, href, link, segment } from "./source.ts";
-
-export function stepLink(base: string, id: string, label: Child = id): HTMLElement {
-  return link("a", `${base}/steps/${segment(id)}`, label);
-}
+import { badge, copyButton, mark, pairs, section, stepLink, table, tabs, toneOf, took } from "./parts.ts";
+import { ask, href, segment } from "./source.ts";
+import { messages, streamSteps } from "./stream.ts";
 
 function check({ type, message, expected, actual, source }: Check): Child {
-  const sides = pairs([["expected", value(expected)], ["got", value(actual)]]);
+  // A message of several lines has both sides in it already.
+  const sides = !message.includes("\n") && pairs([["expected", value(expected)], ["got", value(actual)]]);
   return [h("p", h("b", `${type}: `), message), sides, source && place(source)];
 }
 
@@ -23,7 +21,7 @@ function checkMark({ skipped, passed }: Check): Child {
 }
 
 function verdict(step: StepView, tone: string): Child {
-  const { triage, knownIssue, warnings = [], skipped } = step;
+  const { triage, knownIssue, warnings = [], skipped, fuzz } = step;
   const checks = step.validation?.results.filter(({ passed }) => !passed) ?? [];
   const reason = step.error ??
     (checks.every(({ type }) => type === "until") || step.responseBodyError ? step.failure : undefined);
@@ -36,7 +34,10 @@ function verdict(step: StepView, tone: string): Child {
     ...warnings,
   ].filter(Boolean);
   return [
-    !step.passed && h(`div.callout.${tone}`, reason && h("p", h("b", reason)), checks.map(check), where),
+    fuzz?.finding &&
+    h(`div.callout.${fuzz.fails ? "bad" : "warn"}`, h("b", fuzz.finding), ` with ${fuzz.input} = `, value(fuzz.value)),
+    !step.passed && !fuzz?.finding &&
+    h(`div.callout.${tone}`, reason && h("p", h("b", reason)), checks.map(check), where),
     triage && h(
       "div.callout.busy",
       h("p", badge(triage.classification, "busy"), " ", h("b", triage.rootCause)),
@@ -59,27 +60,27 @@ function origin(one: Resolution, base: string): Child {
   ];
 }
 
+/** Tries or polls, each of which opens to show its request and its response. */
 function exchanges(list: Shown<Iteration>[]): Child {
   return list.map((exchange, at) => {
     const { status: code, grpcCode } = exchange.response ?? {};
+    const { attempts, reason } = exchange;
     const summary = [
       `${at + 1}  `,
-      status(code, grpcCode, code !== undefined && code < 400 ? "good" : "bad"),
+      status(code, grpcCode, code !== undefined && code < 400 && !reason ? "good" : "bad"),
       ` ${exchange.error ?? exchange.request?.url ?? ""} `,
       h("span.dim", took(exchange.durationMs)),
+      attempts && [" ", badge(`${attempts.length} tries`, "warn")],
+      reason && h("small.reason", `Tried again: ${reason}`),
     ];
-    return folded(summary, () => [exchanges(exchange.attempts ?? []), request(exchange), response(exchange)]);
+    return folded(summary, () => (attempts ? exchanges(attempts) : [request(exchange), response(exchange)]));
   });
 }
 
-function messages({ messages: shown = [], messageCount = 0, via, streamEnd }: StepView, base: string): Child {
-  const rows = shown.map(({ direction, type, id, text, base64 }) => [direction, type, id, h("code", text ?? base64)]);
-  return [
-    via && h("p.line", "On the stream of ", stepLink(base, via)),
-    messageCount > shown.length && h("p.dim", `The last ${shown.length} of ${messageCount}.`),
-    table(["", "Type", "Id", "Message"], rows),
-    streamEnd && section("End of the stream", json(streamEnd)),
-  ];
+function firstTab({ evidence, response, via }: StepView): string {
+  if (evidence?.length) return "Evidence";
+  if (via) return "Messages";
+  return response?.stream ? "Stream" : "Response";
 }
 
 function contract({ operationId, skipReason, ...sides }: NonNullable<StepView["oasValidation"]>): Child {
@@ -128,7 +129,7 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
     ),
     h(
       "div.actions",
-      curl && copyButton("Copy as cURL", () => curl, "c"),
+      curl && copyButton(step.request?.protocol ? "Copy as grpcurl" : "Copy as cURL", () => curl, "c"),
       copyButton("Copy link", () => new URL(href(address), location.href).href, "y"),
     ),
   );
@@ -138,11 +139,12 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
     await tabs("tab", [
       step.request && { name: "Request", draw: () => request(step, address) },
       step.response && { name: "Response", draw: () => response(step, address) },
-      step.messages && { name: "Messages", note: step.messageCount, draw: () => messages(step, base) },
+      step.response?.stream && { name: "Stream", draw: () => streamSteps(run, step, base) },
+      (step.via || step.messages) && { name: "Messages", note: step.messageCount, draw: () => messages(step, base) },
       step.evidence?.length &&
       { name: "Evidence", note: step.evidence.length, draw: () => step.evidence?.map((one) => evidence(one, base)) },
       outputs && Object.keys(outputs).length && {
-        name: "Extractions",
+        name: "Outputs",
         draw: () =>
           table(
             ["Output", "Value", "Read by"],
@@ -150,19 +152,19 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
           ),
       },
       step.transformScript &&
-      { name: "Lua Output", draw: () => [json(outputs), section("Script", h("pre.code", step.transformScript))] },
+      { name: "Lua", draw: () => [json(outputs), section("Script", h("pre.code", step.transformScript))] },
       checks.length && {
-        name: "Assertions",
+        name: "Checks",
         note: `${checks.filter(({ passed }) => passed).length}/${checks.length}`,
         draw: () =>
           table(
             [],
-            checks.map((one) => [checkMark(one), one.type, one.message]),
+            checks.map((one) => [checkMark(one), one.type, h("span.lines", one.message)]),
           ),
       },
       resolutions?.length
         ? {
-          name: "Resolutions",
+          name: "Inputs",
           draw: () =>
             table(
               ["Input", "Value", "From"],
@@ -172,20 +174,20 @@ export async function stepPane(run: RunView, base: string, id: string): Promise<
         : inputs && Object.keys(inputs).length && { name: "Inputs", draw: () => list(inputs) },
       selections?.length &&
       { name: "Selections", draw: () => selections.map(({ inputName, ...rest }) => section(inputName, list(rest))) },
-      attempts?.length && { name: "Retries", note: attempts.length, draw: () => exchanges(attempts) },
+      attempts?.length && { name: "Tries", note: attempts.length, draw: () => exchanges(attempts) },
       iterations?.length &&
       {
-        name: "Iterations",
+        name: "Requests",
         note: iterations.length,
         draw: () => [exchanges(iterations), h("p.dim", `Stopped by: ${step.repeatStop}`)],
       },
-      oas && { name: "OAS", draw: () => contract(oas) },
+      oas && { name: "OpenAPI", draw: () => contract(oas) },
       fuzz && { name: "Fuzz", draw: () => list(fuzz) },
       Object.values(errors).some(Boolean) && { name: "Errors", draw: () => list(errors) },
       step.details && { name: "Details", draw: () => json(step.details) },
       step.planStep && { name: "Plan", draw: () => [step.source && place(step.source), json(step.planStep)] },
-      step.instantiatedStep && { name: "Instantiated", draw: () => json(step.instantiatedStep) },
+      step.instantiatedStep && { name: "As run", draw: () => json(step.instantiatedStep) },
       ...step.visualizers.map(({ id, name }) => ({ name, draw: () => visualizer(id, step, address) })),
-    ], step.evidence?.length ? "Evidence" : "Response"),
+    ], firstTab(step)),
   ];
 }

@@ -1,29 +1,20 @@
 /** A batch as its page shows it, and what a project adds to the pages. */
-import type { Batch } from "../../../run/archive/batch.ts";
+import { type Batch, type BatchRow, emptyRow, rowLabel, totalsOf } from "../../../run/archive/rows.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { Coverage } from "../../coverage/measure.ts";
+import { skipReason } from "../../formats/explain.ts";
 import type { Subject } from "../../subject.ts";
 import { Latencies, type LatencyRow } from "./latency.ts";
 import type { Shelving } from "./run.ts";
 import type { Visualizer } from "./step.ts";
 
-export interface BatchView extends Batch, Shelving {
-  unfinished?: boolean;
+export interface BatchRowView extends Omit<BatchRow, "outcome"> {
+  /** Or `running`, or `waiting` for a test that has not started. A duplicate has its original's, and its `runId`. */
+  outcome: string;
 }
 
-/** A line of the list of runs and batches. */
-export interface Listed extends Shelving {
-  ref: string;
-  type: "run" | "batch";
-  title: string;
-  /** Or `running`, `unfinished` or `damaged`. */
-  outcome: string;
-  timestamp: string;
-  durationMs?: number;
-  passed?: number;
-  total?: number;
-  error?: string;
-  badges: string[];
+export interface BatchView extends Omit<Batch, "runs">, Shelving {
+  runs: BatchRowView[];
 }
 
 export interface Extras {
@@ -38,7 +29,32 @@ export function latencyOf(steps: Iterable<StepRecord>): LatencyRow[] {
   return latencies.rows();
 }
 
+function rowViews(rows: readonly BatchRow[]): BatchRowView[] {
+  const byLabel = new Map(rows.map((row) => [rowLabel(row), row]));
+  return rows.map((row) => {
+    const original = row.duplicateOf === undefined ? undefined : byLabel.get(row.duplicateOf);
+    const shown = original ? { ...row, outcome: original.outcome, runId: original.runId } : row;
+    return row.outcome === "skipped" ? { ...shown, skipReason: skipReason(row) } : shown;
+  });
+}
+
+/** For a batch that is running now, in which a run that has not ended is no fault. Its archives are not opened. */
+export function liveBatchView(batch: Batch): BatchView {
+  const rows = rowViews(batch.runs).map((row) =>
+    row.outcome === "aborted" ? { ...row, outcome: "running", error: undefined } : row
+  );
+  const waiting = (batch.waiting ?? []).map((test) => ({ ...emptyRow(test, "skipped"), outcome: "waiting" }));
+  return { ...batch, runs: [...rows, ...waiting], live: true };
+}
+
 export function batchView({ id, timestamp, tests, totals, batch }: Subject): BatchView {
   const metadata = batch?.metadata ?? { version: "", batchId: id, timestamp, toolVersion: "", source: id };
-  return { metadata, result: totals, runs: tests.map(({ run, ...row }) => ({ ...row, runId: run && row.runId })) };
+  const rows = tests.map(({ run, ...row }) => ({ ...row, runId: run && row.runId }));
+  if (!batch?.unfinished) return { metadata, result: totals, runs: rowViews(rows) };
+  // The subject's last test only stands for the rest of the batch, which is listed here by name.
+  const reason = "the batch was killed before it started";
+  const waiting = (batch.waiting ?? []).map((test) => ({ ...emptyRow(test, "skipped"), skipReason: reason }));
+  const runs = [...rows.slice(0, batch.runs.length), ...waiting];
+  const result = { ...totalsOf(runs, totals.totalDurationMs), outcome: totals.outcome };
+  return { metadata, result, runs: rowViews(runs), unfinished: true };
 }

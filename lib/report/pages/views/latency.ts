@@ -13,13 +13,14 @@ export interface LatencyRow {
 export class Latencies {
   #samples = new Map<string, number[]>();
 
-  /** The last try of a retried step is left out: its own time cannot be told from the waits before it. */
+  /** Before archive version 1.2, the time of a retried step's last try was not kept apart from the waits before it. */
   add(step: StepRecord): void {
     if (step.skipped || step.kind === "workflow" || step.kind === "stream") return;
     const earlier = exchangesOf(step).filter((one) => one !== step).map((one) => (one as Attempt).durationMs ?? 0);
     const samples = this.#samples.get(step.node) ?? [];
     this.#samples.set(step.node, samples);
     samples.push(...earlier.length > 0 ? earlier : [step.durationMs]);
+    if (step.lastTryMs !== undefined) samples.push(step.lastTryMs);
   }
 
   /** Slowest first. Each percentile is a time that was measured: the nearest rank. */

@@ -3,16 +3,12 @@ import { shorten } from "../../../core/text.ts";
 import { escapeKey, gjsonRaw } from "../../../query/gjson/mod.ts";
 import { curlCommand } from "../../../run/curl.ts";
 import type { RunMetadata } from "../../../run/outcome.ts";
-import type { StepRecord } from "../../../run/record.ts";
-import { Body } from "../../../transport/body.ts";
-import type { Request, Response } from "../../../transport/message.ts";
-
-export interface BodyView {
-  size: number;
-  kind: "json" | "text" | "binary";
-  text: string;
-  cut?: boolean;
-}
+import { type Attempt, type StepRecord, triesOf } from "../../../run/record.ts";
+import { shownHeaders } from "../../../run/sent_with.ts";
+import type { Body } from "../../../transport/body.ts";
+import { describeEnd } from "../../../transport/stream/stream.ts";
+import { BODY_CHARACTERS, type BodyView, bodyView } from "./body.ts";
+import { cutValue, cutValues } from "./cut.ts";
 
 /** `T` with a {@link BodyView} for each of its bodies. */
 export type Shown<T> = T extends Body ? BodyView
@@ -33,34 +29,25 @@ export interface StepView extends Shown<StepRecord> {
   curl?: string;
   /** How many messages the step has. `messages` holds only the last of them, each cut short. */
   messageCount?: number;
+  /** How the stream ended, in words. */
+  ending?: string;
   visualizers: { id: string; name: string }[];
   /** The step as its plan has it, and with defaults and layers applied. */
-  planStep?: object;
-  instantiatedStep?: object;
+  planStep?: object | string;
+  instantiatedStep?: object | string;
 }
 
-export const BODY_CHARACTERS = 131_072;
 const MOST_MESSAGES = 200;
-const LONGEST_CURL_BODY = 1 << 20;
 
-function bodyView(body: Body, most: number = BODY_CHARACTERS): BodyView {
-  if (!body.isText) return { size: body.size, kind: "binary", text: "" };
-  const cut = body.text.length > most || undefined;
+/** In the view, `attempts` holds the last try too. */
+function shown<T extends Attempt & Pick<StepRecord, "attempts">>(exchange: T, most: number): Shown<T> {
+  const { request, response, attempts } = exchange;
   return {
-    size: body.size,
-    kind: (cut ? /^\s*[[{]/.test(body.text) : body.isJson) ? "json" : "text",
-    text: body.text.slice(0, most),
-    cut,
-  };
-}
-
-function shown<T extends Pick<StepRecord, "request" | "response" | "attempts">>(exchange: T, most: number): Shown<T> {
-  const withView = (message?: Request | Response) =>
-    message && { ...message, body: message.body && bodyView(message.body, most) };
-  const attempts = exchange.attempts?.map((attempt) => shown(attempt, most / 16));
-  return { ...exchange, request: withView(exchange.request), response: withView(exchange.response), attempts } as Shown<
-    T
-  >;
+    ...exchange,
+    request: request && { ...request, headers: shownHeaders(request), body: bodyView(request, most) },
+    response: response && { ...response, body: bodyView(response, most) },
+    attempts: attempts && triesOf(exchange).map((attempt) => shown(attempt, most / 16)),
+  } as Shown<T>;
 }
 
 function matches({ match: { node, bodyContains, bodyPath } = {} }: Visualizer, step: StepRecord): boolean {
@@ -83,24 +70,32 @@ export function stepView(
   visualizers: readonly Visualizer[],
   most: number = BODY_CHARACTERS,
 ): StepView {
-  const { request, iterations, stepId } = step;
+  const { request, response, iterations, resolutions, stepId, streamEnd, fuzz } = step;
+  const mostOfValue = most / 8;
   return {
     ...shown(step, most),
-    iterations: iterations?.map((one) => shown(one, most / 16)),
+    iterations: iterations?.map((one) => shown({ ...one, inputs: undefined, outputs: undefined }, most / 16)),
+    inputs: cutValues(step.inputs, mostOfValue),
+    outputs: cutValues(step.outputs, mostOfValue),
+    displayOutputs: undefined,
+    generated: undefined,
+    fuzz: fuzz && { ...fuzz, value: cutValue(fuzz.value, mostOfValue) },
+    resolutions: resolutions?.map((one) => ({
+      ...one,
+      rawValue: undefined,
+      tried: undefined,
+      finalValue: cutValue(one.finalValue, mostOfValue),
+    })),
+    ending: streamEnd && describeEnd(streamEnd),
     messages: step.messages?.slice(-MOST_MESSAGES).map(({ text, base64, ...message }) => ({
       ...message,
       text: text && shorten(text, most / 64),
       base64: base64 && shorten(base64, most / 64),
     })),
     messageCount: step.messages?.length,
-    curl: request && (request.body?.size ?? 0) <= LONGEST_CURL_BODY ? curlCommand(request) : undefined,
+    curl: request && (request.body?.size ?? 0) <= 8 * most ? curlCommand(request, response) : undefined,
     visualizers: visualizers.filter((one) => matches(one, step)).map(({ id, name }) => ({ id, name })),
-    planStep: writtenIn(metadata.plan, stepId),
-    instantiatedStep: writtenIn(metadata.instantiatedPlan, stepId),
+    planStep: cutValue(writtenIn(metadata.plan, stepId), mostOfValue),
+    instantiatedStep: cutValue(writtenIn(metadata.instantiatedPlan, stepId), mostOfValue),
   };
-}
-
-/** What a GJSON path selects in a body. */
-export function selectedView(body: Body, path: string): BodyView {
-  return bodyView(new Body(gjsonRaw(body.text, path) ?? ""));
 }

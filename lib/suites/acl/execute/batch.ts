@@ -3,7 +3,7 @@ import { problem } from "../../../core/diagnostic.ts";
 import { kindOf } from "../../../core/files.ts";
 import { resolve } from "../../../core/path.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import type { BatchRow } from "../../../run/archive/batch.ts";
+import type { BatchRow } from "../../../run/archive/rows.ts";
 import type { Job } from "../../../run/batch/schedule.ts";
 import type { Run } from "../../../run/run.ts";
 import type { Scenario, Suite } from "../suite/read.ts";

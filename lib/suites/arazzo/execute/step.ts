@@ -106,7 +106,7 @@ async function prepareRetry(action: Action, context: AttemptContext): Promise<Fa
 
 /** Takes the action that follows an attempt. Gives `"retry"`, or else why the step failed, if it did. */
 async function act(context: AttemptContext, retries: Map<Action, number>): Promise<"retry" | Failure | undefined> {
-  const { attempt, runStep: { record } } = context;
+  const { attempt, runStep } = context;
   const { action, spentRetry, failure: unjudged } = await chooseAction(context, retries);
   attempt.action = action;
   attempt.failure ??= unjudged;
@@ -114,8 +114,13 @@ async function act(context: AttemptContext, retries: Map<Action, number>): Promi
   if (!failure) return undefined;
   if (action?.type === "retry") {
     retries.set(action, (retries.get(action) ?? 0) + 1);
-    (record.retriedOn ??= []).push(String(response?.status ?? failure.code));
-    return await prepareRetry(action, context) ?? "retry";
+    const obstacle = await prepareRetry(action, context);
+    if (obstacle) {
+      attempt.failure = obstacle;
+      return obstacle;
+    }
+    runStep.noteRetry(failure.message, String(response?.status ?? failure.code));
+    return "retry";
   }
   if (action?.type === "end") {
     return { ...failure, message: `workflow ended by onFailure action "${action.name}": ${failure.message}` };
@@ -129,7 +134,7 @@ async function act(context: AttemptContext, retries: Map<Action, number>): Promi
 
 /** Only the last attempt decides the record; the exchanges of the others are kept in it. */
 function closeRecord({ call, attempt, runStep, scope }: AttemptContext): void {
-  const { judgements, warnings, failure, outputs = {}, number, action, step } = attempt;
+  const { judgements, warnings, failure, outputs = {}, action, step } = attempt;
   const { record } = runStep;
   for (const judgement of judgements) {
     const { type, condition, span } = judgement.criterion;
@@ -143,8 +148,10 @@ function closeRecord({ call, attempt, runStep, scope }: AttemptContext): void {
   for (const warning of failure || scope.isDryRun ? warnings : []) {
     if (!record.warnings?.includes(warning)) runStep.warn(warning);
   }
-  if (failure && action?.type === "goto") runStep.warn(`the action "${action.name}" handles this failure`);
-  if (number > 1) record.retryCount = number - 1;
+  if (failure && action?.type === "goto") {
+    record.handledBy = action.name;
+    runStep.warn(`the action "${action.name}" handles this failure`);
+  }
   if (Object.keys(outputs).length > 0) record.outputs = outputs;
   runStep.end();
 }

@@ -89,7 +89,6 @@ export async function withRetries(
     const wait = Math.max(backoff, asked);
     step.progress(`${detail}; retry ${retryAttempt + 1} of ${max} in ${formatDuration(wait)}`);
     await step.sleep(wait);
-    record.retryCount = (record.retryCount ?? 0) + 1;
-    (record.retriedOn ??= []).push(category);
+    step.noteRetry(detail, category);
   }
 }

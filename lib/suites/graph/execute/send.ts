@@ -89,6 +89,7 @@ async function exchange(
     cookies: flow.shared.cookies.for(caller),
     redirects: redirectsFor(prepared.options.redirects, expected),
     creates: node.pairing !== undefined,
+    protoFiles: request.protocol && flow.contracts.descriptions.protoFiles(node).map(({ path }) => path),
     async carrier(sent, context) {
       const started = performance.now();
       const response = await carry(sent, context);
@@ -102,6 +103,7 @@ async function exchange(
   const hasLapsed = login !== undefined && !isNamed && login.hasLapsed(response.status);
   // The record says whether it was sent again, so that a replay does the same with no login.
   if (login && response.status === 401 && step.generate("login", () => hasLapsed)) {
+    step.noteRetry("status 401: the login had lapsed", "auth");
     response = await step.send(request, options);
   }
   await flow.streams.keepRecorded(step.record.stepId, response);

@@ -49,7 +49,7 @@ export async function checkContract(
     step.warn("the description has no such operation, so nothing was checked against it");
   }
   const failure = contracts.mode === "strict" && !isLenient ? contractFailureOf(record) : undefined;
-  if (failure) step.fail(`failed strict OAS validation: ${failure}`);
+  if (failure) step.fail(`does not match its OpenAPI description: ${failure}`);
 }
 
 function checkExpectedFailure(
