@@ -1,16 +1,12 @@
 /** The report folder, which `run` writes and `ui` reads. */
 import { resolve } from "../../lib/core/path.ts";
 import type { WantedReport } from "../../lib/report/write.ts";
+import { DEFAULT_REPORT_DIR } from "../../lib/suites/spectest/archives.ts";
 import { flag } from "../frame/command.ts";
 
-export const DEFAULT_REPORT_DIR = "reports";
 export const REPORT_DIR_FLAG = {
   "report-dir": flag.text("DIR", "the folder of reports and archives", DEFAULT_REPORT_DIR),
 };
-
-export function archivesIn(reportDir: string): string {
-  return resolve(reportDir, "runs");
-}
 
 /** The reports that SpecTest writes and that other commands can write too. */
 export function reportsIn(reportDir: string, sarif: string | undefined): WantedReport[] {

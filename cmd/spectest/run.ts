@@ -3,6 +3,7 @@ import { displayPath, resolve } from "../../lib/core/path.ts";
 import { storedSubject } from "../../lib/report/subject.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
 import { reportProblem, reserveReports } from "../../lib/report/write.ts";
+import { archivesIn } from "../../lib/suites/spectest/archives.ts";
 import { SuiteTests } from "../../lib/suites/spectest/batch.ts";
 import { reportOf, reserveJsonReports, writeJsonReports } from "../../lib/suites/spectest/report.ts";
 import { defineCommand } from "../frame/command.ts";
@@ -10,7 +11,7 @@ import { showProblem, showWarnings } from "../frame/dispatch.ts";
 import { jsonProblem } from "../frame/project.ts";
 import { Running } from "../frame/running.ts";
 import { FLAGS, type Flags, settingsFrom } from "./flags.ts";
-import { archivesIn, reportsIn } from "./folder.ts";
+import { reportsIn } from "./folder.ts";
 
 const EXIT_CODES = { passed: 0, stopped: 0, skipped: 0, failed: 1, error: 1, aborted: 130 };
 

@@ -1,7 +1,8 @@
 import { Shelf } from "../../lib/serve/web/shelf.ts";
+import { archivesIn } from "../../lib/suites/spectest/archives.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { serveSite, VIEW_FLAGS } from "../web/site.ts";
-import { archivesIn, REPORT_DIR_FLAG } from "./folder.ts";
+import { REPORT_DIR_FLAG } from "./folder.ts";
 
 export default defineCommand({
   details: "This is aat web, on the archives of aat spectest run.",

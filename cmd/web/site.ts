@@ -7,11 +7,11 @@ import type { Site } from "../../lib/serve/web/routes.ts";
 import { serveWeb } from "../../lib/serve/web/server.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
 import { findManifest, traceFolder } from "../../lib/suites/graph/project/mod.ts";
+import { archivesIn, DEFAULT_REPORT_DIR } from "../../lib/suites/spectest/archives.ts";
 import { flag, type FlagValues } from "../frame/command.ts";
 import { extrasOf } from "../../lib/serve/web/extras.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { ARCHIVE_FLAGS, archivesOf } from "../frame/project.ts";
-import { archivesIn, DEFAULT_REPORT_DIR } from "../spectest/folder.ts";
 
 export const WEB_FLAGS = {
   host: flag.text("HOST", "the address to listen on; beyond loopback, callers need a token", "127.0.0.1"),

@@ -81,7 +81,7 @@ Deno.test("run show prints the list, a step, its parts, their shape and a curl l
     "--step buy --shape":
       /^lines +array +3 items\nlines.#.sku +string +"A"\nlines.#.note +string\|null +in 2 of 3 {2}"gift"\nlines.#.a\\.b +number +in 1 of 3 {2}1\ntotal +number +7\n$/,
     "--step buy --resolutions --path 0.source": /^"graph_default"\n$/,
-    "--step buy --response --max-bytes 9": /^\{\n {2}"line\naat: cut at 9 of \d+ bytes/,
+    "--step buy --response --max-bytes 9": /^\{\n {2}"lineaat: cut at 9 of \d+ bytes/,
     "--step buy --curl":
       /^curl -X POST http\S+\/order -H 'Content-Type: application\/x-www-form-urlencoded' --data-raw 'name=it%27s\+me&tag\[\]=a&tag\[\]=b'\n$/,
     "--step poll": /requests \(stopped: until\):\n {2}1 +200.*\n {2}2 .*\n {2}3 /,
@@ -125,7 +125,7 @@ Deno.test("AAT's own archives, unfinished ones and damaged ones are each read fo
     ),
   );
   assert.match(old.stdout, /1 +a +n +500 +FAIL +5ms/);
-  assert.equal(body.stdout, "oops\n");
+  assert.equal(body.stdout, "oops");
   assert.equal(killed.json.unfinished, true);
   assert.equal(killed.json.steps.length, 1);
   assert.equal(cut.code, 2);

@@ -1,6 +1,6 @@
 // What is shown of a run is what was on the wire, and a report opens on what went wrong.
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { lineOf, parseStep } from "../../lib/run/archive/line.ts";
 import { Body } from "../../lib/transport/body.ts";
 import { deadUrl } from "../support/server.ts";

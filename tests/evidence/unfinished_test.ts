@@ -25,7 +25,7 @@ Deno.test("after a kill, latest is what was killed, and no report, replay or mer
 
   await kill("run batch --shard 1/1", 2);
   // As if the kill had come between two runs: all that is left of the batch has passed.
-  const partial = project.list("runs", /partial/).find((path) => path.includes("batch-"));
+  const partial = project.list("runs", /archive.partial/).find((path) => path.includes("batch-"));
   Deno.removeSync(project.at(`${partial}/..`), { recursive: true });
   const [tap, junit, sarif, markdown, shown, replayed, merged] = await Promise.all([
     ...["tap", "junit", "sarif", "markdown"].map(report),

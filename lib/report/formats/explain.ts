@@ -60,10 +60,6 @@ export function notesOn(test: Test): string[] {
   ];
 }
 
-export function skipReason({ duplicateOf, skipReason: own }: Pick<Test, "duplicateOf" | "skipReason">): string {
-  return duplicateOf ? `duplicate of ${duplicateOf}` : own ?? "not started after a failure";
-}
-
 /** How a step or a check came out, in a column four characters wide. */
 export function resultWord({ skipped, passed }: { skipped?: unknown; passed: boolean }): "skip" | "pass" | "FAIL" {
   if (skipped) return "skip";

@@ -2,9 +2,9 @@
 import { displayPath } from "../../core/path.ts";
 import { shorten } from "../../core/text.ts";
 import { xmlElement } from "../../query/xml/write.ts";
-import { rowLabel } from "../../run/archive/rows.ts";
+import { rowLabel, whySkipped } from "../../run/archive/rows.ts";
 import type { Subject, Test } from "../subject.ts";
-import { explain, isBad, notesOn, skipReason, stepLog } from "./explain.ts";
+import { explain, isBad, notesOn, stepLog } from "./explain.ts";
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
@@ -20,7 +20,7 @@ function testCase(test: Test): string[] {
     file,
     time: seconds(test.durationMs),
   }, [
-    ...outcome === "skipped" ? xmlElement("skipped", { message: skipReason(test) }) : [],
+    ...outcome === "skipped" ? xmlElement("skipped", { message: whySkipped(test) }) : [],
     ...isBad(test) ? xmlElement(outcome === "failed" ? "failure" : "error", fault, explain(test)) : [],
     ...output("system-out", stepLog(test)),
     ...output("system-err", notesOn(test)),

@@ -1,9 +1,9 @@
 /** Markdown for a CI job's summary: the verdict, the failures, then every test. */
 import { formatDuration } from "../../core/duration.ts";
 import { counted, printable, shorten } from "../../core/text.ts";
-import { rowLabel } from "../../run/archive/rows.ts";
+import { rowLabel, whySkipped } from "../../run/archive/rows.ts";
 import type { Subject, Test } from "../subject.ts";
-import { explain, isBad, notesOn, skipReason, stepLog } from "./explain.ts";
+import { explain, isBad, notesOn, stepLog } from "./explain.ts";
 
 const MARKS = { passed: "✅", stopped: "⏸️", failed: "❌", error: "💥", aborted: "⏹️", skipped: "⏭️" };
 
@@ -29,7 +29,7 @@ function block(text: string): string[] {
 
 function row(test: Test): string {
   const { outcome, passedCount, stepCount, durationMs } = test;
-  const notes = outcome === "skipped" ? [skipReason(test)] : notesOn(test);
+  const notes = outcome === "skipped" ? [whySkipped(test)] : notesOn(test);
   const cells = [
     `${MARKS[outcome]} ${outcome}`,
     code(rowLabel(test)),

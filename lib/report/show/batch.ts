@@ -4,10 +4,9 @@ import { formatDuration } from "../../core/duration.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { shorten } from "../../core/text.ts";
 import { readBatch, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
-import type { Batch, BatchRow } from "../../run/archive/rows.ts";
+import { type Batch, type BatchRow, whySkipped } from "../../run/archive/rows.ts";
 import { openRun } from "../../run/archive/read.ts";
 import type { RunSummary } from "../../run/summary.ts";
-import { skipReason } from "../formats/explain.ts";
 import { snakeKeys } from "../json.ts";
 import { totalsLine } from "../terminal/batch.ts";
 import { OUTCOME_STYLES } from "../terminal/ending.ts";
@@ -122,7 +121,7 @@ export function batchLines(
     painter.paint(row.outcome.toUpperCase(), OUTCOME_STYLES[row.outcome]),
     ...plain([`${row.passedCount}/${row.stepCount}`, formatDuration(row.durationMs)]),
     painter.paint(
-      row.outcome === "skipped" ? skipReason(row) : shorten(row.error?.replace(/\s+/g, " ") ?? "", 160),
+      row.outcome === "skipped" ? whySkipped(row) : shorten(row.error?.replace(/\s+/g, " ") ?? "", 160),
     ),
   ]);
   const outcome = painter.paint(result.outcome.toUpperCase(), OUTCOME_STYLES[result.outcome]);

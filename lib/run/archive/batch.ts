@@ -7,7 +7,7 @@ import { basename, isPlainName, join } from "../../core/path.ts";
 import type { RunSummary } from "../summary.ts";
 import { ProgressFile, readProgress } from "./progress.ts";
 import { archiveIn, checkVersion, foldersIn, openRun, readingStored, summaryOf } from "./read.ts";
-import { type Batch, type BatchRow, emptyRow, rowOf, type TestName, totalsOf } from "./rows.ts";
+import { type Batch, type BatchRow, rowOf, type TestName, totalsOf } from "./rows.ts";
 import { BATCH_FILE, PARTIAL_BATCH_FILE } from "./write.ts";
 
 export const UNFINISHED_BATCH = "the batch has not finished: it is still going, or it was killed";
@@ -25,7 +25,10 @@ function isRunOf({ planName, layers = [], permutation = "" }: TestName, summary:
 }
 
 /** The rows of the tests that are under way. A run that belongs to none of them goes by its own name. */
-function rowsUnderWay(tests: readonly TestName[], folders: readonly string[]): BatchRow[] {
+function underWay(
+  tests: readonly TestName[],
+  folders: readonly string[],
+): { rows: BatchRow[]; withoutRun: TestName[] } {
   // A run that has only just made its file cannot be read yet.
   const summaries = folders.flatMap((folder) => collecting([], () => summaryOf(openRun(folder))) ?? []);
   summaries.sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
@@ -34,8 +37,7 @@ function rowsUnderWay(tests: readonly TestName[], folders: readonly string[]): B
     const at = unmatched.findIndex((test) => isRunOf(test, summary));
     return rowOf(at < 0 ? summary : unmatched.splice(at, 1)[0], summary);
   });
-  const withoutRun = unmatched.slice(0, Math.max(0, tests.length - rows.length));
-  return [...rows, ...withoutRun.map((test) => emptyRow(test, "aborted"))];
+  return { rows, withoutRun: unmatched.slice(0, Math.max(0, tests.length - rows.length)) };
 }
 
 function unfinishedBatch(directory: string): Batch {
@@ -46,8 +48,9 @@ function unfinishedBatch(directory: string): Batch {
   const ended = [...rowsByTest].sort(([a], [b]) => a - b).flatMap(([, row]) => row ?? []);
   const endedIds = new Set(ended.map(({ runId }) => runId));
   const started = tests.filter((_, at) => rowsByTest.has(at) && !rowsByTest.get(at));
-  const waiting = tests.filter((_, at) => !rowsByTest.has(at));
-  const runs = [...ended, ...rowsUnderWay(started, folders.filter((folder) => !endedIds.has(basename(folder))))];
+  const { rows, withoutRun } = underWay(started, folders.filter((folder) => !endedIds.has(basename(folder))));
+  const waiting = [...withoutRun, ...tests.filter((_, at) => !rowsByTest.has(at))];
+  const runs = [...ended, ...rows];
 
   const times = [join(directory, PARTIAL_BATCH_FILE), ...folders].map(modifiedAt).filter(Boolean).sort((a, b) => a - b);
   const [firstChange = modifiedAt(directory)] = times;

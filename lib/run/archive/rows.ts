@@ -128,3 +128,8 @@ export function totalsOf(rows: readonly BatchRow[], totalDurationMs: number): Ba
 export function rowLabel(row: Pick<BatchRow, "planName" | "permutation">): string {
   return row.permutation ? `${row.planName} [${row.permutation}]` : row.planName;
 }
+
+/** Why a row with the outcome `skipped` did not run. */
+export function whySkipped({ duplicateOf, skipReason }: BatchRow): string {
+  return duplicateOf ? `duplicate of ${duplicateOf}` : skipReason ?? "not started after a failure";
+}

@@ -1,8 +1,7 @@
 /** A batch as its page shows it, and what a project adds to the pages. */
-import { type Batch, type BatchRow, emptyRow, rowLabel, totalsOf } from "../../../run/archive/rows.ts";
+import { type Batch, type BatchRow, emptyRow, rowLabel, totalsOf, whySkipped } from "../../../run/archive/rows.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { Coverage } from "../../coverage/measure.ts";
-import { skipReason } from "../../formats/explain.ts";
 import type { Subject } from "../../subject.ts";
 import { Latencies, type LatencyRow } from "./latency.ts";
 import type { Shelving } from "./run.ts";
@@ -34,7 +33,7 @@ function rowViews(rows: readonly BatchRow[]): BatchRowView[] {
   return rows.map((row) => {
     const original = row.duplicateOf === undefined ? undefined : byLabel.get(row.duplicateOf);
     const shown = original ? { ...row, outcome: original.outcome, runId: original.runId } : row;
-    return row.outcome === "skipped" ? { ...shown, skipReason: skipReason(row) } : shown;
+    return row.outcome === "skipped" ? { ...shown, skipReason: whySkipped(row) } : shown;
   });
 }
 
