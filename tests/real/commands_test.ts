@@ -13,8 +13,9 @@ function inShell(line) {
 }
 
 function essentials({ method, path, body, headers }) {
-  const [authorization, cookie, type] = ["Authorization", "Cookie", "Content-Type"].map((name) => headers.get(name));
-  return { method, path, body, authorization, cookie, type };
+  // curl keeps a Content-Type on the GET that follows a 303, where it means nothing.
+  const type = method === "GET" ? null : headers.get("Content-Type");
+  return { method, path, body, type, authorization: headers.get("Authorization"), cookie: headers.get("Cookie") };
 }
 
 Deno.test("a copied curl line makes the requests that its step made, redirects and cookies included", async () => {
