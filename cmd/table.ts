@@ -61,6 +61,10 @@ export const COMMANDS: Entry = {
       summary: "Show which operations and documented statuses some runs reached",
       load: () => import("./coverage.ts"),
     },
+    learn: {
+      summary: "Ask a server what its description leaves out, and write plans that pass",
+      load: () => import("./learn.ts"),
+    },
     generate: {
       summary: "Write a graph, or a whole project, from OpenAPI or gRPC descriptors",
       load: () => import("./generate.ts"),

@@ -19,7 +19,9 @@ function findDeno() {
 
 /** An install from git has no bundle, so it runs the source. With the lock file, Deno would fetch the tests' packages too. */
 function programArguments() {
-  if (existsSync(inPackage("bundle"))) return [...require("../../bundle/package.json").denoArguments, inPackage("bundle/main.js")];
+  if (existsSync(inPackage("bundle"))) {
+    return [...require("../../bundle/package.json").denoArguments, inPackage("bundle/main.js")];
+  }
   return ["run", "-q", "-A", "--no-lock", "--config", inPackage("deno.json"), inPackage("scripts/launched.ts")];
 }
 

@@ -16,6 +16,8 @@ export interface OpenApiChoice {
   operations?: readonly string[];
   /** Path prefixes, matched by whole segments. */
   paths?: readonly string[];
+  /** Only the operations with these routes, such as `GET /pets`. */
+  routes?: ReadonlySet<string>;
   /** Where the API is served, in place of the description's host. */
   server?: string;
   /** Infer resources, and write plans. */
@@ -63,7 +65,7 @@ function draftOperation(
 }
 
 export function draftFromOpenApi(spec: Spec, choice: OpenApiChoice): ProjectDraft {
-  const picked = chosen(spec, choice);
+  const picked = chosen(spec, choice).filter(({ route }) => choice.routes?.has(route) ?? true);
   if (picked.length === 0) {
     const message = `${displayPath(spec.path)} has no operations under paths, so there is nothing to generate`;
     throw problem("no-operations", message);

@@ -14,6 +14,12 @@ export interface DraftedOperation {
 
 const FRESH = { uuid: "{{uuid}}", integer: "{{unixtime}}" };
 
+/** A value that depends on no other call, as a plan or a graph writes it. */
+export function writtenValue(value: Extract<Field["value"], { kind: "literal" | "unique" }>): Json | undefined {
+  if (value.kind === "unique") return `${value.prefix}{{random ${value.length}}}${value.suffix}`;
+  return value.fresh ? FRESH[value.fresh] : literal(value.value);
+}
+
 /** Lua that sets an output to the last segment of the `Location` header, decoded. */
 function fromLocation(output: string): string[] {
   return [
@@ -66,9 +72,8 @@ export class Wiring {
   written(value: Field["value"], create: OperationCall): Json | undefined {
     switch (value.kind) {
       case "literal":
-        return value.fresh ? FRESH[value.fresh] : literal(value.value);
       case "unique":
-        return `${value.prefix}{{random ${value.length}}}${value.suffix}`;
+        return writtenValue(value);
       case "key":
         return { from: `create.${value.key.name}` };
       case "sent":

@@ -19,7 +19,7 @@ export { type Section, section } from "../format/section.ts";
 export { statusTargets } from "../format/statuses.ts";
 export type { StepFile } from "../format/step.ts";
 export { textsOf } from "../format/template.ts";
-export { coerce, elementType, enumMembers } from "../format/types.ts";
+export { asDeclaredText, coerce, elementType, enumMembers } from "../format/types.ts";
 export { isEmpty, SOURCE_KEYS, splitReference, type ValueSource } from "../format/value.ts";
 export { type BoundNode, isReadOnly } from "./bound.ts";
 export { poolFor, poolValues, readLayers, readVisualizers } from "./files.ts";
