@@ -1,8 +1,8 @@
 // Measures generate, learn and two batches on an empty real server, and whether its data is then as it was.
-// Usage: deno run -A --no-check scripts/bench-learn.ts SERVER [FOLDER]. FOLDER keeps the project and learn's report.
+// Usage: deno run -A --no-check tests/real/measure_learn.ts SERVER [FOLDER]. FOLDER keeps the project and learn's report.
 import { join } from "node:path";
-import { aat } from "../tests/support/command.ts";
-import { SUBJECTS } from "../tests/real/servers/described.ts";
+import { aat } from "../support/command.ts";
+import { SUBJECTS } from "./servers/described.ts";
 
 const [name, folder = Deno.makeTempDirSync({ prefix: "aat-learn-" })] = Deno.args;
 const start = SUBJECTS.get(name);
@@ -11,7 +11,7 @@ await using subject = await start();
 Deno.mkdirSync(folder, { recursive: true });
 Deno.writeTextFileSync(join(folder, "api.json"), subject.description);
 
-async function timed(command: string) {
+async function timed(command) {
   const started = performance.now();
   const result = await aat(command, { cwd: folder, env: subject.env });
   console.log(`aat ${command}: exit ${result.code}, ${Math.round((performance.now() - started) / 1000)} s`);
