@@ -77,10 +77,9 @@ export class Session {
     if (signal.aborted) return;
     for (const [endpoint, { reason }] of discovered.searches) this.#reasons.set(endpoint, reason);
     this.#editor.writeLessons(this.#knowledge, wanted);
-    const hasChanged = this.#editor.changed.size > 0;
-    if (hasChanged) prover.workspace = this.options.open();
+    if (this.#editor.changed.size > 0) prover.workspace = this.options.open();
     await prover.workspace.sharingLogins(async () => {
-      for (const [entry, proof] of failed) await this.#settle(entry, proof, hasChanged);
+      for (const [entry, proof] of failed) await this.#settle(entry, proof);
       for (const story of discovered.stories) await this.#keep(story);
       return { faults: [] };
     });
@@ -147,10 +146,12 @@ export class Session {
     });
   }
 
-  /** A plan that failed gets another run if the graph has changed. If it still fails, only a person's stays. */
-  async #settle({ name, path }: PlanEntry, before: Proof, hasChanged: boolean): Promise<void> {
+  /** A plan that failed gets another run if one of its nodes has been mended. If it still fails, only a person's stays. */
+  async #settle({ name, path }: PlanEntry, before: Proof): Promise<void> {
     this.options.onProgress("Proving the plans", name);
-    const again = hasChanged ? await this.prover.prove(name, readSource(path)) : before;
+    const source = readSource(path);
+    const isMended = this.#editor.mended.values().some((node) => source.text.includes(node));
+    const again = isMended ? await this.prover.prove(name, source) : before;
     const proof = again.outcome === "unknown" ? before : again;
     if (proof.outcome !== "failed" || this.runs.options.signal.aborted) return;
     const { reason } = proof;

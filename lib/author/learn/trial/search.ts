@@ -5,9 +5,9 @@ import { problem } from "../../../core/diagnostic.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import type { Random } from "../../../core/random.ts";
 import { shorten } from "../../../core/text.ts";
-import { type Endpoint } from "../api/endpoint.ts";
+import type { Endpoint } from "../api/endpoint.ts";
 import type { Knowledge } from "../api/knowledge.ts";
-import { filled, fingerprint, type Recipe, Taken, withGuess } from "../api/recipe.ts";
+import { filled, fingerprint, type Recipe, Taken, takenIn, withGuess } from "../api/recipe.ts";
 import { isHarmless } from "../api/safety.ts";
 import { seenIn, tokensIn } from "../api/sample.ts";
 import { Options } from "../guess/options.ts";
@@ -46,6 +46,9 @@ export class Search {
   /** By gist, the first recipe that got each refusal. */
   #refusals = new Map<string, Refused>();
   #wasAdvised = false;
+  #knownLastTime = new Set<Endpoint>();
+  /** Its tries ran out just after a refusal that was new. */
+  #wasCutShort = false;
 
   /** With `isAllowed`, the user has asked for it, so it may act on what no test made. */
   constructor(
@@ -57,8 +60,14 @@ export class Search {
     this.#options = new Options(endpoint, tools.knowledge);
   }
 
+  /** A scene is costly, so a search goes on only to try a value from an endpoint that has been learnt since. */
   get hasMoreToTry(): boolean {
-    return !this.tools.knowledge.lessons.has(this.endpoint) && this.#sent < MOST_TRIES && this.#candidates().length > 0;
+    const { lessons } = this.tools.knowledge;
+    if (lessons.has(this.endpoint) || this.#sent >= MOST_TRIES) return false;
+    const isNew = ({ from }: Taken) => !this.#knownLastTime.has(from);
+    return this.#candidates().some(({ values }) =>
+      this.#tried.size === 0 || this.#wasCutShort || takenIn(values).some(isNew)
+    );
   }
 
   /** Calls the endpoint in a scene, by its recipe if that is known. */
@@ -71,6 +80,8 @@ export class Search {
     }
     const last = Math.min(this.#sent + TRIES_AT_A_TIME, MOST_TRIES);
     const queue = this.#candidates();
+    this.#knownLastTime = new Set(tools.knowledge.lessons.keys());
+    this.#wasCutShort = false;
     while (this.#sent < last && tools.mayGoOn()) {
       const recipe = (this.#sent === last - 1 && await this.#advice()) || queue.shift() || await this.#advice();
       if (!recipe) return;
@@ -131,6 +142,7 @@ export class Search {
       this.reason = shorten(`the server answered ${call.status} ${textOf(refusal)}`.trim(), LONGEST_REASON);
     }
     this.#refusals.set(gistOf(refusal), refused);
+    this.#wasCutShort = this.#sent % TRIES_AT_A_TIME > TRIES_AT_A_TIME - 4 || this.#sent === TRIES_AT_A_TIME;
     if ([401, 405, 501].includes(call.status)) this.#sent = MOST_TRIES;
     return this.#repairs(refused);
   }

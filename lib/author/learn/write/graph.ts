@@ -32,6 +32,8 @@ function named(list: Json | undefined, name: string): JsonObject | undefined {
 export class ProjectEditor {
   /** The files that have been changed. */
   readonly changed = new Set<string>();
+  /** The nodes that now send or read something else. */
+  readonly mended = new Set<string>();
   /** What could not be written. */
   readonly failures: string[] = [];
 
@@ -43,11 +45,13 @@ export class ProjectEditor {
     this.#edit(this.project.graph.path, (graph) => {
       for (const [endpoint, lesson] of lessons) {
         const node = mapAt(mapAt(graph, "nodes"), endpoint.name);
+        const before = JSON.stringify(node);
         this.#addFields(endpoint, lesson, node);
         if (lesson.wasRepaired && uncovered.has(endpoint)) this.#setDefaults(endpoint, lesson, node);
         for (const [output, keys] of misplacedOutputs.get(endpoint) ?? []) {
           this.#mendOutput(endpoint, output, keys, node);
         }
+        if (JSON.stringify(node) !== before || misplacedOutputs.has(endpoint)) this.mended.add(endpoint.name);
       }
     });
   }
