@@ -79,7 +79,7 @@ Deno.test("a large comparison is cut to its difference, and a plan that passes o
         { id: "large", request: "GET /large", assertions, check: "body.text == same.text" },
       ],
     },
-    "plans/once.yaml": { steps: [{ id: "once", request: "GET /once" }] },
+    "plans/once.yaml": { steps: [{ id: "once", request: "GET /{{item}}", each: ["once"] }] },
     "plans/broken.yaml": { steps: [{ request: "GET /", chek: "true" }] },
   });
   const [large, once] = await Promise.all([
@@ -91,10 +91,12 @@ Deno.test("a large comparison is cut to its difference, and a plan that passes o
   assert.ok(project.read("r.html").length < 400_000);
   assert.ok(project.read("j.xml").length < 10_000);
   assert.match(once.stdout, /Attempt 1 of 2 did not pass: [^]*PASSED \([^]*it passed only on attempt 2 of 2/);
+  assert.match(once.stdout, /once\[0\] \(GET \/\{\{item\}\}\)/);
   assert.doesNotMatch(once.stdout, /^FAILED/m);
 
   await using web = site(project.at("_output/runs"));
-  assert.match((await web.ask("/runs/latest/steps/" + (await web.ask("/runs/latest")).opensOn)).curl, /Bearer \[RED/);
+  const [{ ref }] = await web.ask("/runs?q=large");
+  assert.match((await web.ask(`/runs/${ref}/steps/large`)).curl, /'Authorization: Bearer \[REDACTED\]'/);
   assert.equal((await project.aat("run plan broken", { env })).code, 2);
   const { metadata, result } = await web.ask("/runs/latest");
   assert.equal(metadata.planName, "broken");

@@ -94,6 +94,26 @@ Deno.test("a running batch shows what is to come, and a killed one can be saved,
   assert.match((await web.ask("/batches/killed")).runs.at(-1).skipReason, /killed before it started/);
 });
 
+Deno.test("a batch and its runs can be read all the while that their files are being renamed", async () => {
+  await using server = serve();
+  const each = Array.from({ length: 60 }, (_, at) => ({ name: `r${at}` }));
+  using project = billing(server.url, { "plans/pay.yaml": { each, steps: [{ request: "GET /" }] } });
+  await using web = site(project.at("runs"));
+  const ended = project.aat("run batch --parallel 4 --output runs", { env });
+  await server.received(1);
+  const [{ ref }] = await web.ask("/batches");
+  let batch;
+  do {
+    batch = await web.ask(`/batches/${ref}`);
+    assert.equal(batch.runs?.length, 60, batch.error);
+    assert.deepEqual(batch.runs.filter(({ outcome }) => !["passed", "running", "waiting"].includes(outcome)), []);
+    const { runId } = batch.runs.findLast((row) => row.runId);
+    assert.equal((await web.ask(`/runs/${runId}`)).error, undefined);
+  } while (batch.live);
+  assert.equal(batch.result.passedRuns, 60);
+  assert.equal((await ended).code, 0);
+});
+
 Deno.test("off loopback, aat web wants its token; it lists a project's SpecTest runs too", async () => {
   using project = billing("http://127.0.0.1:1");
   const { directory } = await pastRun(project.at("reports/runs"), "scenario", "passed", 0, { language: "spectest" });

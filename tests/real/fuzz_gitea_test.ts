@@ -26,7 +26,7 @@ Deno.test("each finding on Gitea's issue creation is confirmed by its curl line,
   await api("/api/v1/user/repos", { method: "POST", body: '{"name": "confirm"}' });
   for (const { got, curl } of json.findings) {
     const command = `${
-      curl.replace("[REDACTED]", authorization).replace(/aat-\w{8}/, "confirm")
+      curl.replace("[REDACTED]", authorization.split(" ")[1]).replace(/aat-\w{8}/, "confirm")
     } -s -w '\\n%{http_code}'`;
     const { stdout } = await new Deno.Command("sh", { args: ["-c", command], env: { no_proxy: "127.0.0.1" } }).output();
     const lines = new TextDecoder().decode(stdout).trim().split("\n");

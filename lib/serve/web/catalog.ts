@@ -58,7 +58,8 @@ export class Catalog {
   runs(): Listed[] {
     const rows = this.#listings().flatMap(({ own, inner }) => own.type === "run" ? [own] : inner);
     const ended = rows.filter(({ outcome }) => outcome !== "running" && outcome !== "damaged");
-    const keyOf = ({ title, timestamp, variant }: Listed): string => JSON.stringify([title, timestamp, variant]);
+    const keyOf = ({ title, timestamp, variant, batch, ref }: Listed): string =>
+      JSON.stringify([title, timestamp, variant, batch && ref]);
     return newestFirst([...new Map(ended.map((row) => [keyOf(row), row])).values()]);
   }
 }

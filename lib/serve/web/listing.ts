@@ -66,7 +66,9 @@ function runListing(path: string): Listing {
   const { planName, row, language, fuzz, timestamp } = summary;
   const own = listedRun(rowOf({ planName, permutation: row }, summary), basename(path), timestamp);
   own.outcome = stateOf(summary.outcome, unfinished && summary.outcome === "aborted", live);
-  own.badges.unshift(...language === "aat" ? [] : [language], ...fuzz ? ["fuzz"] : []);
+  own.badges.unshift(...language === "aat" ? [] : [language]);
+  // In a plan's history, a run that was fuzzed is not held against those that were not.
+  if (fuzz) own.variant.push("fuzz");
   return { own: { ...own, live, error: live ? undefined : own.error }, inner: [] };
 }
 

@@ -81,9 +81,10 @@ export function flowPicture({ steps, flow }: RunView, base: string): Child {
       svg("circle", { cx: BOX, cy: start, r: 4 }),
     );
   });
+  const width = BOX + 40 + busyUntil.length * LANE;
   const picture = svg(
     "svg",
-    { class: "flow", width: BOX + 40 + busyUntil.length * LANE, height: y, "aria-label": "Data flow" },
+    { class: "flow", width, viewBox: `0 0 ${width} ${y}`, "aria-label": "Data flow" },
     boxes,
     drawn,
   );

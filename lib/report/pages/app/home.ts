@@ -40,8 +40,8 @@ async function listing(isSaved: boolean): Promise<Child> {
 function whereRunsGo(): HTMLElement {
   return h(
     "p.dim.footnote",
-    ["A run outside a project is kept only if it is given ", h("code", "--output DIR"), ". "],
-    [h("code", "aat web --output DIR"), " shows that folder."],
+    ["A run outside a project is kept only if it is given ", h("code", "--output DIR"), ". To see that folder, run "],
+    [h("code", "aat web --output DIR"), "."],
   );
 }
 

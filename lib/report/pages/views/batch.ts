@@ -43,7 +43,9 @@ export function liveBatchView(batch: Batch): BatchView {
     row.outcome === "aborted" ? { ...row, outcome: "running", error: undefined } : row
   );
   const waiting = (batch.waiting ?? []).map((test) => ({ ...emptyRow(test, "skipped"), outcome: "waiting" }));
-  return { ...batch, runs: [...rows, ...waiting], live: true };
+  const seconds = Math.floor((Date.now() - Date.parse(batch.metadata.timestamp)) / 1000);
+  const result = { ...batch.result, totalDurationMs: seconds * 1000 };
+  return { ...batch, runs: [...rows, ...waiting], result, live: true };
 }
 
 export function batchView({ id, timestamp, tests, totals, batch }: Subject): BatchView {

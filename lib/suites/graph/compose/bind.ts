@@ -47,9 +47,14 @@ export function unnamedNode(label: string, inputs: Input[], origin: object): Bou
 }
 
 /** Such as `GET /pets/{{id}}`. The host and the query are left out, since either may hold a credential. */
-function labelOf({ request: { method = "", path, rpc } }: Template): string {
+function labelOf({ request: { method = "", path, rpc } }: Template, values: Dictionary<ValueSource>): string {
   const route = path?.text.replace(/^\w+:\/\/[^/]*/, "").replace(/(?<!\{\{)\?.*/s, "");
-  return rpc ?? `${method.toUpperCase()} ${route?.trim() || "/"}`;
+  // An input may have been given a number, such as `item_2` for `{{item}}`, which the user never wrote.
+  const asWritten = route?.replace(/\{\{((\w+)_\d+)\}\}/g, (placeholder, name, stem) => {
+    const source = values[name]?.value;
+    return typeof source === "string" && source.includes(stem) && !source.includes(name) ? source : placeholder;
+  });
+  return rpc ?? `${method.toUpperCase()} ${asWritten?.trim() || "/"}`;
 }
 
 export function inlineNode(project: Project, request: InlineRequest, values: Dictionary<ValueSource> = {}): BoundNode {
@@ -59,7 +64,7 @@ export function inlineNode(project: Project, request: InlineRequest, values: Dic
     const type = typeOfSource(source);
     return { name, type, optional: type === ANY_TYPE && dispensable.has(name) };
   });
-  return { ...unnamedNode(labelOf(template), inputs, request), template, errorRules: project.errorRules() };
+  return { ...unnamedNode(labelOf(template, values), inputs, request), template, errorRules: project.errorRules() };
 }
 
 /** A plan as a node: its params are the inputs. */
