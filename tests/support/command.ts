@@ -27,6 +27,7 @@ export const ISOLATED_ENV = {
   AAT_LLM_PROVIDER: "",
   XDG_CONFIG_HOME: join(ROOT, "tests"),
   NO_PROXY: "127.0.0.1,localhost",
+  DENO_NO_UPDATE_CHECK: "1",
 };
 
 export interface Result {
