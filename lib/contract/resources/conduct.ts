@@ -37,9 +37,10 @@ export function isReading({ method }: Operation): boolean {
 /** A POST that only asks, such as `POST /orders/search`. */
 export function isQuery(operation: Operation): boolean {
   const [verb = ""] = wordsOf(operation.summary ?? "");
-  const name = nameOf(operation);
+  const [idVerb = ""] = wordsOf(operation.id ?? "");
+  const name = `${literals(operation.path).at(-1) ?? ""} ${idVerb} ${verb}`;
   return operation.method === "POST" && operation.responseFor(201)?.status !== "201" &&
-    wordAmong(ASKING, `${name} ${verb}`) !== undefined && wordAmong(CHANGING, `${name} ${verb}`) === undefined;
+    wordAmong(ASKING, name) !== undefined && wordAmong(CHANGING, name) === undefined;
 }
 
 /** Why a GET is not sent unasked, whatever its parameters are. */

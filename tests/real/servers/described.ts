@@ -15,7 +15,7 @@ async function textsAt(base, paths, init) {
 async function gitea() {
   const server = await startGitea();
   const headers = { authorization: `Basic ${btoa(`${server.user}:${server.password}`)}` };
-  const listings = "admin/users admin/orgs admin/emails admin/hooks?type=all admin/unadopted repos/search user/keys " +
+  const listings = "admin/users admin/orgs admin/emails admin/hooks?type=all repos/search user/keys " +
     "user/gpg_keys user/hooks user/applications/oauth2 user/actions/variables user/settings user/starred " +
     "user/following user/blocks users/tester/tokens";
   return {

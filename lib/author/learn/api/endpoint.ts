@@ -9,7 +9,7 @@ export interface Field {
   input: string;
   /** For a part of an input's value: the way to it. */
   keys: (string | number)[];
-  in: "path" | "body" | "other";
+  in: "path" | "body" | "query" | "header";
   /** As the API spells it. Empty for a body that is sent whole. */
   name: string;
   schema: SpecNode;
@@ -41,8 +41,16 @@ function fieldFor(input: Input, { template: { request } }: BoundNode, operation:
     ...Object.entries(headers).map(([key, { text }]): [string, string] => [key, text]),
   ]);
   const name = pathName ?? bodyName ?? otherName ?? input.name;
-  const place = pathName !== undefined ? "path" : bodyName !== undefined ? "body" : "other";
-  const parameter = operation.parameters.find((one) => one.name === name && (one.in === "path") === (place === "path"));
+  const parameter = operation.parameters.find((one) =>
+    one.name === name && (one.in === "path") === (pathName !== undefined)
+  );
+  const place = pathName !== undefined
+    ? "path"
+    : bodyName !== undefined
+    ? "body"
+    : parameter?.in === "header"
+    ? "header"
+    : "query";
   const media = preferredMedia(operation.body?.content ?? []);
   const property = name === "" ? media?.schema : acceptedBy(operation).properties.get(name);
   const declared = place === "body" ? property : parameter?.schema ?? property;

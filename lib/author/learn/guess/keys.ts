@@ -25,7 +25,9 @@ export const HANDLES = [
 
 /** The shape of the collection that a path parameter picks from: `/pets` for the `{id}` of `/pets/{id}/toys`. */
 export function collectionFor({ path }: Endpoint, { name }: Field): string {
-  return collectionOf(path.slice(0, path.indexOf(`{${name}}`)) + "{}");
+  const collection = collectionOf(`${path.slice(0, path.indexOf(`{${name}}`))}{}`);
+  // `/pets/name/{name}` and `/pets/by-name/{name}` pick from `/pets` too.
+  return collection.replace(/(?<=.)\/(?:by[-_]?)?([^/]+)$/, (last, word) => folded(word) === folded(name) ? "" : last);
 }
 
 /** From 0, for a value that the field cannot take, to 1. */

@@ -105,7 +105,7 @@ function fillIn({ recipe, options, random }: Context): Recipe[] {
   const { endpoint } = options;
   const unset = endpoint.fields.filter((field) => {
     const { type, deprecated } = factsOf(field.schema);
-    const isSendable = endpoint.onlyAsks ? field.in !== "path" : field.in === "body";
+    const isSendable = field.in === "body" || (endpoint.onlyAsks && field.in === "query");
     return isSendable && guessAt(recipe, field) === undefined && type !== "boolean" && !deprecated;
   });
   const additions = unset.flatMap((field) => {

@@ -7,7 +7,7 @@ import type { Workspace } from "../../../suites/graph/mod.ts";
 import type { Endpoint } from "../api/endpoint.ts";
 import { type Family, homeOf, type Layout } from "../api/layout.ts";
 import { isBeneathOwn } from "../api/safety.ts";
-import type { TrialCall } from "./call.ts";
+import { type TrialCall, withSources } from "./call.ts";
 import type { Runs } from "./runs.ts";
 import { Scene } from "./scene.ts";
 import { Search, type SearchTools } from "./search.ts";
@@ -63,6 +63,9 @@ function judgeCleanups(cleanups: readonly StepRecord[], { calls, knowledge }: Sc
     const create = calls.find(({ id }) => id === cleanupFor);
     const status = response?.status;
     if (!create || create.isGone || (removed && status !== undefined && status < 300)) continue;
+    const mayHaveRemovedIt = (call: TrialCall) =>
+      call.endpoint.method === "DELETE" && withSources(call).includes(create);
+    if (removed && calls.some(mayHaveRemovedIt)) continue;
     const remover = knowledge.layout.removerOf(create.endpoint);
     const liesBeneath = remover && homeOf(remover).includes("{}");
     if (liesBeneath && isBeneathOwn(create.endpoint, create.recipe)) {

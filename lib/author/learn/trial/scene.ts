@@ -1,4 +1,5 @@
 /** A scene is one run in which recipes are tried, with whatever they need made first. All of it is journalled and removed. */
+import { pathShape } from "../../../contract/resources/mod.ts";
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { dictionary } from "../../../core/shape/mod.ts";
 import { headerValue, type Response } from "../../../transport/message.ts";
@@ -6,7 +7,8 @@ import { type Flow, send, type StepScope, uniqueId, withRetries } from "../../..
 import { asDeclaredText, type BoundNode, coerce } from "../../../suites/graph/project/mod.ts";
 import type { Endpoint } from "../api/endpoint.ts";
 import type { Knowledge } from "../api/knowledge.ts";
-import { endsInParameter } from "../api/layout.ts";
+import { isBeneathOwn } from "../api/safety.ts";
+import { endsInParameter, homeOf } from "../api/layout.ts";
 import { filled, guessAt, type Guesses, type Recipe, Taken, takenIn } from "../api/recipe.ts";
 import { valueIn } from "../api/sample.ts";
 import { sourceOf, takenValue, type TrialCall, withSources } from "./call.ts";
@@ -38,6 +40,19 @@ function noteResponse(call: TrialCall, { status, body, headers }: Response, outp
   call.outputs = outputs;
   call.body = body?.isJson ? body.json : body?.isText ? body.text : undefined;
   call.location = headerValue(headers, "Location");
+}
+
+/** A cleanup that lacks a value can only fail, and is not needed for what lies beneath something that will be deleted. */
+function goesWithParent({ undoing, endpoint, recipe }: TrialCall): boolean {
+  if (!undoing || !homeOf(undoing.remover).includes("{}") || !isBeneathOwn(endpoint, recipe)) return false;
+  return undoing.remover.fields.some(({ input, required }) => required && !Object.hasOwn(undoing.values, input));
+}
+
+/** Whether a DELETE removes what `source` made. Deleting `/teams/1/members/ann` does not delete the user `ann`. */
+function removesResultOf(remover: Endpoint, source: TrialCall): boolean {
+  const isInSameCollection = pathShape(remover.path).startsWith(`${homeOf(source.endpoint)}/`) &&
+    remover.pathFields.length === source.endpoint.pathFields.length + 1;
+  return source.undoing?.remover === remover || isInSameCollection;
 }
 
 export class Scene {
@@ -98,12 +113,7 @@ export class Scene {
       ? endpoint.pathFields.slice(-1).map((field) => guessAt(recipe, field))[0]
       : undefined;
     const keySource = key instanceof Taken ? sourceOf(removal, key) : undefined;
-    const writes = samePath.filter((call) => call.endpoint.method !== "GET");
-    // Deleting `/teams/1/members/ann` does not delete the user that `ann` was taken from.
-    const isMaker = keySource &&
-      (keySource.undoing?.remover === endpoint ||
-        keySource.endpoint.path.startsWith(endpoint.path.split("{")[0]) && !writes.some((call) => call.undoing));
-    const gone = [...samePath, ...keySource && isMaker ? [keySource] : []];
+    const gone = [...samePath, ...keySource && removesResultOf(endpoint, keySource) ? [keySource] : []];
     for (const call of this.calls) call.isGone ||= withSources(call).some((one) => gone.includes(one));
   }
 
@@ -136,6 +146,10 @@ export class Scene {
       const cleanupInputsFrom = (response: Response, outputs: JsonObject): JsonObject => {
         noteResponse(call, response, outputs);
         call.undoing = remover && undoingOf(call, remover, knowledge);
+        if (goesWithParent(call)) {
+          call.undoing = undefined;
+          node.pairing = undefined;
+        }
         return call.undoing ? inputsFrom(call.undoing.values, call, call.undoing.remover.node, scope) : {};
       };
       const sending = { node, inputs: call.inputs, caller: flow.callerOf({}, scope), cleanupInputsFrom };

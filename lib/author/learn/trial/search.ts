@@ -37,7 +37,7 @@ export const FATAL = ["connection-refused", "dns", "tls", "auth-failed"];
 
 export class Search {
   /** Why it has not succeeded. */
-  reason = "it was not reached within --max-requests";
+  reason = "it was not tried, for want of requests or of what it needs first";
   /** The first call that got a 5xx. */
   crash?: TrialCall;
   #options: Options;
