@@ -21,7 +21,10 @@ async function timed(command) {
 
 const before = await subject.data();
 await timed(`generate --oas api.json --project . --server ${subject.url}`);
-await subject.addCredential?.(folder);
+if (subject.auth) {
+  const file = join(folder, "env.yaml");
+  Deno.writeTextFileSync(file, Deno.readTextFileSync(file).replace("    apiBaseUrl:", `    auth: ${subject.auth}\n$&`));
+}
 const learnt = await timed("learn --json");
 Deno.writeTextFileSync(join(folder, "learn.json"), learnt.stdout);
 console.log(learnt.json.summary);

@@ -14,7 +14,7 @@ import type { Runs } from "./trial/runs.ts";
 
 export type Proof =
   | { outcome: "passed" }
-  /** It is skipped, needs params, or was not within the budget. */
+  /** It is skipped, needs params, was throttled, or was not within the budget. */
   | { outcome: "unknown" }
   | { outcome: "failed"; reason: string; step?: StepRecord; errorCode?: string };
 
@@ -63,6 +63,8 @@ export class Prover {
       if (result.outcome === "skipped" || result.outcome === "aborted") return { outcome: "unknown" };
       if (result.outcome === "passed") return this.#notePass(steps);
       const step = steps.find(({ passed }) => !passed);
+      // Being throttled says nothing about the plan.
+      if (step?.response?.status === 429) return { outcome: "unknown" };
       const { status = 0, body } = step?.response ?? {};
       const said = status >= 400
         ? textOf(refusalOf(status, body?.json ?? body?.text ?? ""))

@@ -198,7 +198,7 @@ export class Session {
         this.notes.written.push(this.#shown(source.path));
         return;
       }
-      const reason = proof.outcome === "failed" ? proof.reason : "its plan could not be run within --max-requests";
+      const reason = proof.outcome === "failed" ? proof.reason : "its plan was throttled, or not within --max-requests";
       for (const endpoint of own) this.#reasons.set(endpoint, `it worked once, but ${reason}`);
       if (proof.outcome === "unknown") return;
       if (trims === 0) {

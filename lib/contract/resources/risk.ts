@@ -51,6 +51,18 @@ const RISKS: Risk[] = [
     isHarmlessOnOne: true,
     isHarmlessToRead: true,
   },
+  {
+    effect: "lock the caller out",
+    words: "quota quotas ratelimit ratelimits throttle firewall allowlist whitelist denylist blacklist ban bans",
+    isHarmlessOnOne: true,
+    isHarmlessToRead: true,
+  },
+  {
+    effect: "make the server load or run a program",
+    words: "plugin plugins exec shell",
+    isHarmlessOnOne: true,
+    isHarmlessToRead: true,
+  },
 ];
 
 /** `DELETE /me` and `POST /token/renew-self` act on the caller. */

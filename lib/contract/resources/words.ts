@@ -21,7 +21,7 @@ export function folded(name: string): string {
 }
 
 const SINGULARS: [RegExp, string][] = [
-  [/(ss|us|is|news|series)$/, "$1"],
+  [/(ss|us|is|news|series|sys)$/, "$1"],
   [/(ss|status|alias|x|ch|sh)es$/, "$1"],
   [/([^aeiou])ies$/, "$1y"],
   [/s$/, ""],

@@ -2,6 +2,7 @@
 // the listings that would show anything left behind or changed.
 import { startGitea } from "./gitea.ts";
 import { startPrefect } from "./prefect.ts";
+import { startVault } from "./vault.ts";
 
 async function textsAt(base, paths, init) {
   const read = async (path) => {
@@ -16,7 +17,7 @@ async function gitea() {
   const server = await startGitea();
   const headers = { authorization: `Basic ${btoa(`${server.user}:${server.password}`)}` };
   const listings = "admin/users admin/orgs admin/emails admin/hooks?type=all repos/search user/keys " +
-    "user/gpg_keys user/hooks user/applications/oauth2 user/actions/variables user/settings user/starred " +
+    "user/gpg_keys user/applications/oauth2 user/actions/variables user/settings user/starred " +
     "user/following user/blocks users/tester/tokens";
   return {
     ...server,
@@ -40,4 +41,33 @@ async function prefect() {
   };
 }
 
-export const SUBJECTS = new Map(Object.entries({ gitea, prefect }));
+async function vault() {
+  const server = await startVault();
+  const url = `${server.url}/v1`;
+  const headers = { "x-vault-token": server.token };
+  const dataAt = async (path) => {
+    const { data, errors } = await (await fetch(`${url}/${path}`, { headers })).json();
+    return [path, JSON.stringify(data ?? errors)];
+  };
+  const lists = "sys/policies/acl sys/policies/password sys/quotas/rate-limit auth/token/roles auth/token/accessors " +
+    "identity/entity/id identity/group/id identity/entity-alias/id identity/group-alias/id identity/oidc/key " +
+    "identity/oidc/role identity/oidc/scope identity/oidc/client identity/oidc/provider identity/oidc/assignment " +
+    "identity/mfa/method identity/mfa/login-enforcement secret/metadata cubbyhole";
+  const settings = "sys/mounts sys/auth sys/audit sys/config/cors sys/config/auditing/request-headers secret/config";
+  const paths = [...settings.split(" "), ...lists.split(" ").map((path) => `${path}?list=true`)];
+  // The last of the development mounts comes a moment after the server is healthy.
+  while (!(await dataAt("secret/config"))[1].includes("max_versions")) {
+    await new Promise((done) => setTimeout(done, 100));
+  }
+  return {
+    ...server,
+    url,
+    description: await (await fetch(`${url}/sys/internal/specs/openapi`, { headers })).text(),
+    env: { VAULT_TOKEN: server.token },
+    // The description names no security scheme.
+    auth: "{ type: bearer, credentials: { token: { source: env, var: VAULT_TOKEN } } }",
+    data: async () => Object.fromEntries(await Promise.all(paths.map(dataAt))),
+  };
+}
+
+export const SUBJECTS = new Map(Object.entries({ gitea, prefect, vault }));

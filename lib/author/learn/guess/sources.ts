@@ -16,6 +16,7 @@ export interface Source {
 }
 
 export const SURE = 45;
+const SURE_ENOUGH_TO_DELETE = 48;
 const MOST_SOURCES = 5;
 const MOST_PER_ENDPOINT = 2;
 
@@ -158,6 +159,8 @@ export function sourcesFor(endpoint: Endpoint, field: Field, knowledge: Knowledg
     const { from } = source.taken;
     const key = source.taken.toJSON();
     if (distinct.size === MOST_SOURCES) break;
+    // Many servers accept the delete of a name that they have never seen, which would prove nothing.
+    if (endpoint.method === "DELETE" && field.in === "path" && source.score < SURE_ENOUGH_TO_DELETE) break;
     if (!distinct.has(key) && !knowledge.barred.has(from) && !needs(from, endpoint, knowledge)) {
       distinct.set(key, source);
     }

@@ -184,7 +184,10 @@ export class Search {
     );
     const recipe = writer ? { ...call.recipe, after: [...call.recipe.after, writer.endpoint] } : call.recipe;
     if (writer) call.sources.set(writer.endpoint, writer);
-    knowledge.lessons.set(endpoint, { recipe, seen: seenIn(endpoint, call), wasRepaired: this.#sent > 1 });
+    const seen = seenIn(endpoint, call).filter(({ value }) =>
+      tokensIn(value).length > 0 || !scene.flow.run.secrets.occurIn(String(value))
+    );
+    knowledge.lessons.set(endpoint, { recipe, seen, wasRepaired: this.#sent > 1 });
     this.#noteMissingOutputs(call);
   }
 
