@@ -34,7 +34,9 @@ Deno.test("lifecycle plans generated from Gitea's Swagger file pass against it, 
   }
   const before = await everything();
   assert.ok(before.every(Number.isInteger), `${before}`);
-  const { json } = await folder.aat("run batch --json", {
+  // measure_learn.ts runs the plans in the subfolders too, which takes minutes.
+  const lifecycles = folder.list("plans").filter((path) => path.split("/").length === 2);
+  const { json } = await folder.aat(["run", "batch", ...lifecycles, "--json"], {
     env: { GITEA_USERNAME: gitea.user, GITEA_PASSWORD: gitea.password },
   });
   const whole = json.runs.filter((run) =>

@@ -10,9 +10,16 @@ export function endsInParameter({ path }: Endpoint): boolean {
   return pathShape(path).endsWith("{}");
 }
 
+/** The collection that a path picks from. That of `/pets/name/{name}` and `/pets/by-name/{name}` is `/pets` too. */
+export function collectionAt(path: string): string {
+  const [, segment = "", parameter] = /.\/(?:by[-_]?)?([^/{}]+)\/\{([^{}]+)\}\/?$/.exec(path) ?? [];
+  const namesItsKey = segment === parameter && /^(id|uid|uuid|name|slug|tag|key)$/.test(segment);
+  return namesItsKey ? collectionOf(path).replace(/\/[^/]*$/, "") : collectionOf(path);
+}
+
 /** The shape of the collection that an endpoint lists or adds to, or that its item lies in. */
 export function homeOf({ path }: Endpoint): string {
-  return collectionOf(path).replace(COLLECTION_VERB, "");
+  return collectionAt(path).replace(COLLECTION_VERB, "");
 }
 
 /** The endpoints that one plan tests, in the order to try them. */
@@ -38,7 +45,7 @@ export class Layout {
   #removerOf = new Map<Endpoint, Endpoint | undefined>();
 
   constructor(readonly endpoints: readonly Endpoint[]) {
-    this.collections = new Set(endpoints.filter(endsInParameter).map(({ path }) => collectionOf(path)));
+    this.collections = new Set(endpoints.filter(endsInParameter).map(({ path }) => collectionAt(path)));
     const pairings = new Set(endpoints.map(({ node }) => node.pairing?.node.name));
     this.removers = endpoints.filter(({ method, name }) => method === "DELETE" || pairings.has(name));
     for (const endpoint of endpoints) this.#removerOf.set(endpoint, this.#findRemover(endpoint));

@@ -1,8 +1,9 @@
 /** Tells which of a call's values is the id that a field asks for. */
 import { factsOf } from "../../../contract/openapi/mod.ts";
-import { collectionOf, folded, keyNames, nounOf } from "../../../contract/resources/mod.ts";
+import { folded, keyNames, nounOf } from "../../../contract/resources/mod.ts";
 import { isNumber } from "../../../core/json.ts";
 import type { Endpoint, Field } from "../api/endpoint.ts";
+import { collectionAt } from "../api/layout.ts";
 import type { Seen } from "../api/sample.ts";
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -25,9 +26,7 @@ export const HANDLES = [
 
 /** The shape of the collection that a path parameter picks from: `/pets` for the `{id}` of `/pets/{id}/toys`. */
 export function collectionFor({ path }: Endpoint, { name }: Field): string {
-  const collection = collectionOf(`${path.slice(0, path.indexOf(`{${name}}`))}{}`);
-  // `/pets/name/{name}` and `/pets/by-name/{name}` pick from `/pets` too.
-  return collection.replace(/(?<=.)\/(?:by[-_]?)?([^/]+)$/, (last, word) => folded(word) === folded(name) ? "" : last);
+  return collectionAt(`${path.slice(0, path.indexOf(`{${name}}`))}{${name}}`);
 }
 
 /** From 0, for a value that the field cannot take, to 1. */
