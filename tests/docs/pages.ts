@@ -19,6 +19,7 @@ export const NOT_RUN = {
   "cd dist/vscode": "it follows from that task",
   "npx @vscode/vsce": "it downloads the packager",
   "code --install-extension": "it needs VS Code",
+  "aat generate --oas my-api.yaml": "it needs the reader's API; docs/learn.md runs the same commands on the sandbox",
   "files ──▶": "it is a diagram",
 };
 

@@ -22,6 +22,9 @@ function unclearAction(operation: Operation, made: readonly Lifecycle[], isUndon
   if (!["POST", "PUT"].includes(operation.method) || pathShape(operation.path).endsWith("{}")) {
     return "the description does not say what it needs first";
   }
+  if (operation.responseFor(409)?.status === "409") {
+    return "it documents a 409, so a new resource may not be ready for it";
+  }
   const reference = [...acceptedBy(operation).required].find(isReference);
   if (reference) return `nothing supplies its "${reference}"`;
   const returned = returnedBy(operation)?.identity;
