@@ -5,7 +5,7 @@ export { type BoundSource, idOf, type Plan, type PlannedStep, uniqueId } from ".
 export { referencesOf, renamed } from "./compose/references.ts";
 export { rawInputs } from "./execute/call.ts";
 export type { Caller } from "./execute/caller.ts";
-export type { Cleaner } from "./execute/cleaner.ts";
+export { Cleaner } from "./execute/cleaner.ts";
 export type { Flow } from "./execute/flow.ts";
 export { driveSteps, type ExecuteOptions, type Fuzzer } from "./execute/plan.ts";
 export { buildRequest, type PreparedRequest, type RequestContext, type RequestValues } from "./execute/request.ts";

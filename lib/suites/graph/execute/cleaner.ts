@@ -6,7 +6,7 @@ import { judgeCondition } from "../../../expr/explain.ts";
 import { parsePlainPredicate } from "../../../expr/parse.ts";
 import { dataScope } from "../../../expr/scope.ts";
 import { inputUses } from "../../../expr/template.ts";
-import type { Outcome } from "../../../run/outcome.ts";
+import type { CleanupSkip, Outcome } from "../../../run/outcome.ts";
 import { allSteps, type ListedCleanup, uniqueId, withUsedPlans } from "../compose/plan.ts";
 import { textsOf } from "../format/template.ts";
 import { type BoundNode, isRead, methodOf } from "../project/bound.ts";
@@ -97,16 +97,19 @@ export class Cleaner {
     const { id: cleanupFor, node: { pairing }, outputs, caller } = chain[chain.length - 1];
     if (!pairing || barred.has(pairing.node.name)) return;
     const { node, when } = pairing;
-    const skip = { node: node.name, cleanupFor };
+    const skip = (why: Omit<CleanupSkip, "node" | "cleanupFor">): void => {
+      // The run keeps every skip until it ends, which one with many flows cannot afford.
+      if (!flow.label) run.skipCleanup({ node: node.name, cleanupFor, ...why });
+    };
     const inputs = ledger.inputsFor(node, chain, position);
     const prepared = collecting([], () => buildRequest(flow, node, { inputs, caller, exactPath: true }));
     const releasedBy = ledger.releaserOf(pairing, inputs, position.index) ??
       (prepared && ledger.deleterOf(prepared.request, position.index));
-    if (releasedBy) return run.skipCleanup({ ...skip, reason: "released", releasedBy });
+    if (releasedBy) return skip({ reason: "released", releasedBy });
     const judgement = when === undefined
       ? undefined
       : judgeCondition(when, parsePlainPredicate(when), dataScope(outputs));
-    if (judgement && !judgement.passed && !judgement.error) return run.skipCleanup({ ...skip, reason: "when", when });
+    if (judgement && !judgement.passed && !judgement.error) return skip({ reason: "when", when });
     const task = { node, inputs, caller, span: spanOf(pairing), chain, owedFor: chain[0].outputs };
     const result = await this.send({ ...task, whenError: judgement?.error });
     if (result.state === "cleaned") return await this.#follow([...chain, result.accepted], position, barred);

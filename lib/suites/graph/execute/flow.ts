@@ -91,6 +91,8 @@ export class Flow {
   hasFailed = false;
   /** Why the plan's `when` skips every step, or false if it does not. Unset until the first step. */
   skipped?: string | false;
+  /** Set when a run has many flows, one after another. It leads the ids of this one's steps. */
+  label?: string;
   #credentialOutputs?: Map<string, string[]>;
 
   constructor(readonly run: Run, readonly surroundings: Surroundings, readonly plan: Plan, readonly use?: Use) {
@@ -109,7 +111,8 @@ export class Flow {
 
   /** A step's id in the record. In a plan that another uses, it is led by that of the `use` step. */
   recordedId(id: string): string {
-    return this.parentId ? `${this.parentId}/${id}` : id;
+    const lead = this.parentId ?? this.label;
+    return lead ? `${lead}/${id}` : id;
   }
 
   /** Opens a step, with no inputs yet. */

@@ -1,17 +1,14 @@
 /** Runs a plan: its steps, its verification, any fuzzing, and then its cleanup, whatever happened. */
 import { counted, listedUpTo } from "../../../core/text.ts";
-import { Journal } from "../../../run/journal.ts";
 import type { RunDescription, Verdict } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { RunReport } from "../../../run/run.ts";
 import { Step } from "../../../run/step.ts";
 import { allSteps, instantiatedFile, type PlannedStep, withUsedPlans } from "../compose/plan.ts";
 import { Cleaner } from "./cleaner.ts";
-import { doubtOf, type Entry } from "./cleanup/entries.ts";
-import { journalHeader } from "./cleanup/header.ts";
-import { CleanupLog } from "./cleanup/log.ts";
 import type { Flow } from "./flow.ts";
 import { planOutputs } from "./kinds.ts";
+import { beginCleanup } from "./owed.ts";
 import { registerSecrets } from "./secrets.ts";
 import { runSteps } from "./step.ts";
 
@@ -30,29 +27,9 @@ export interface ExecuteOptions extends Pick<RunDescription, "attempt" | "totalA
   fuzzer?(flow: Flow, cleaner: Cleaner): Fuzzer;
 }
 
-/** A run that is told to stop leaves things standing, and its journal stays as a checkpoint. */
 function deferCleanup(flow: Flow, cleaner: Cleaner, invocation: object | undefined): void {
-  const { run, plan, shared } = flow;
-  const hasCleanup = withUsedPlans(plan).some((one) =>
-    one.cleanup.length > 0 || allSteps(one).some(({ node }) => node.pairing)
-  );
-  if (!hasCleanup) return;
-  const { journals } = run;
-  const open = journals && invocation
-    ? () => Journal.create<Entry>(journals, run.id, journalHeader(run, flow.target, plan, invocation))
-    : undefined;
-  const log = new CleanupLog(run, plan, open);
-  shared.log = log;
-  run.defer(async ({ outcome, endedEarly }) => {
-    if (outcome === "stopped") return log.close("checkpoint");
-    shared.endedShort ||= outcome !== "passed" || endedEarly === true;
-    await cleaner.run(outcome);
-    const doubts = [...log.doubtfulCreates().map(doubtOf), ...cleaner.doubts];
-    for (const { stepId, sent, why } of doubts) {
-      run.noteLeftover({ stepId, reason: `step "${stepId}" may have made something, since ${why}: ${sent}` });
-    }
-    log.close(doubts.length > 0 || cleaner.hasFailed ? "owed" : "done");
-  });
+  const finish = beginCleanup(flow, cleaner, invocation);
+  if (finish) flow.run.defer(finish);
 }
 
 /** The verdict of a plan that passed, with its declared outputs. One that has a todo, or skipped every step, has not. */
