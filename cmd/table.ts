@@ -49,6 +49,8 @@ export const COMMANDS: Entry = {
       summary: "Draft a recipe from a request in words, with a model",
       load: () => import("./prompt/command.ts"),
     },
+    explore: { summary: "Find the faults that take a sequence of calls", load: () => import("./explore.ts") },
+    fuzz: { summary: "Fuzz a project's operations, with no plans", load: () => import("./fuzz.ts") },
     triage: { summary: "Say why a run failed: a bug, drift or a flake", load: () => import("./triage.ts") },
     recover: { summary: "Finish the cleanup of runs that were killed", load: () => import("./recover.ts") },
     report: { summary: "Write a report of a run or a batch", load: () => import("./report.ts") },

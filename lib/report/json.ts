@@ -161,3 +161,14 @@ export function batchErrorJson(error: string): object {
   const summary = { total_plans: 0, passed_plans: 0, failed_plans: 0, error_plans: 0, duration_ms: 0 };
   return { outcome: "error", error, runs: [], summary, archive_path: "" };
 }
+
+/** The document of `aat explore`. It leaves out the steps, of which there are thousands. */
+export function exploreJson({ result, directory }: RunReport, summary: object): object {
+  const { outcome, error, seed, durationMs, findings = [], leftovers } = result;
+  return {
+    ...snakeKeys({ outcome, error, seed, durationMs, ...summary }),
+    findings: findings.map(snakeKeys),
+    leftovers: leftovers?.map(snakeKeys),
+    archive_path: directory && join(directory, ARCHIVE_FILE),
+  };
+}

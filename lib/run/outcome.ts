@@ -68,7 +68,7 @@ export interface Verdict {
   inputs?: JsonObject;
   /** What a workflow declares as its outputs. */
   outputs?: JsonObject;
-  /** Fuzz findings, one per fault. */
+  /** What fuzzing or exploring found, one per fault. */
   findings?: Finding[];
 }
 
@@ -94,6 +94,10 @@ export interface Finding {
   /** The command that runs the case again. */
   repeat?: string;
   savedPlan?: string;
+  /** From `aat explore`: what is wrong, in a sentence. `sent` is then the operations, and `cases` its like. */
+  explanation?: string;
+  /** From `aat explore`: the shortest sequence that shows it, a line for each step. */
+  sequence?: string[];
 }
 
 /** Something that a run made, or may have made, and did not remove. */

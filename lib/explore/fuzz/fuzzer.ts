@@ -1,13 +1,14 @@
 /** Fuzzes the targets of one plan, around the plan's own steps. */
 import { warning } from "../../core/diagnostic.ts";
 import { spanOf } from "../../core/shape/mod.ts";
+import { counted } from "../../core/text.ts";
 import type { Finding, Verdict } from "../../run/outcome.ts";
 import type { StepRecord } from "../../run/record.ts";
 import type { Cleaner, ExecuteOptions, Flow, Fuzzer, Plan, PlannedStep } from "../../suites/graph/engine.ts";
 import { type FuzzSettings, isReadOnly, type Settings, SHRINK_BUDGET } from "../../suites/graph/project/mod.ts";
 import type { Workspace } from "../../suites/graph/mod.ts";
 import { findingFrom, groupResults, simplest } from "./findings.ts";
-import { breachesOf } from "./judge.ts";
+import { breachesOf, UNLISTED_REFUSAL } from "./judge.ts";
 import { whyUntested } from "./reach.ts";
 import { savePlan } from "./save.ts";
 import { Setup, stepsToCopy } from "./setup.ts";
@@ -113,6 +114,12 @@ class PlanFuzzer implements Fuzzer {
     if (reason) this.#untested.set(target, reason);
 
     for (const group of groupResults(results.filter(isFound))) {
+      if (group[0].signature === UNLISTED_REFUSAL && !group[0].fuzz.fails) {
+        const statuses = [...new Set(group.map(({ got }) => got))].sort().join(", ");
+        const message = `step "${step.id}": ${counted(group.length, "case was", "cases were")} refused with ${statuses}`;
+        run.warn(warning("unlisted-refusal", `${message}, which the description does not list`));
+        continue;
+      }
       const { result = group[0], note } = await simplest(trial, group[0], shrink).catch(unlessInterrupted) ?? {};
       const finding = findingFrom(trial, settings, group, result, note);
       if (save && (finding.fails || saveAll) && finding.finding !== "not-sent") {

@@ -70,9 +70,13 @@ function shapeOf({ response, status = 0 }: Answer): string {
   return response.body.isJson ? keysOf(response.body.json, 3) : "text";
 }
 
+/** The one signature of every refusal that the description merely fails to list. Together they are a note. */
+export const UNLISTED_REFUSAL = "unlisted refusal";
+
 /** Equal for cases that show one fault: the finding, the status and the shape of the response. */
 export function signatureOf(finding: FindingName | undefined, breaches: readonly Breach[], answer: Answer): string {
   const { response, status, problem } = answer;
+  if (finding === "undocumented-status" && !isAccepted(answer)) return UNLISTED_REFUSAL;
   const broken = [...new Set(breaches.map(({ key }) => key))].sort().join();
   const shape = finding === "schema-violation" ? broken : shapeOf(answer);
   return JSON.stringify([finding, response?.grpcCode ?? status ?? problem?.code, shape]);

@@ -9,23 +9,25 @@ import { describeChanges, toPinned } from "./case.ts";
 import type { Found, Trial } from "./trial.ts";
 
 /** The plan's text under a first line that holds its checksum, so that an edit can be noticed. */
-function sealed(yaml: string): string {
+function sealed(yaml: string, writer: string): string {
   const checksum = createHash("sha256").update(yaml).digest("hex").slice(0, 12);
-  return `# Written by --fuzz-save, which replaces it unless it has been edited (${checksum}).\n${yaml}`;
+  return `# Written by ${writer}, which replaces it unless it has been edited (${checksum}).\n${yaml}`;
 }
 
-function mayReplace(path: string): boolean {
+function mayReplace(path: string, writer: string): boolean {
   const kind = kindOf(path);
   if (kind !== "file") return kind === undefined;
   const { text } = readSource(path);
-  return text === sealed(text.slice(text.indexOf("\n") + 1));
+  return text === sealed(text.slice(text.indexOf("\n") + 1), writer);
 }
 
-/** `name.yaml`, or `name--2.yaml` and so on when that is a user's file. */
-function freePath(folder: string, name: string): string {
+/** Writes `name.yaml`, or `name--2.yaml` and so on when that is a user's file. Gives the path, for display. */
+export function writeSealed(folder: string, wanted: string, yaml: string, writer: string): string {
+  const name = wanted.replace(/[^\p{L}\p{N}_.+-]/gu, "-").replace(/^\./, "-");
   let path = join(folder, `${name}.yaml`);
-  for (let number = 2; !mayReplace(path); number++) path = join(folder, `${name}--${number}.yaml`);
-  return path;
+  for (let number = 2; !mayReplace(path, writer); number++) path = join(folder, `${name}--${number}.yaml`);
+  writeAtomically(path, sealed(yaml, writer));
+  return displayPath(path);
 }
 
 /** Gives the path that it wrote. */
@@ -52,8 +54,5 @@ export function savePlan(
   });
 
   const parts = [name, layers.join("+"), step.id, fuzzCase.id].filter(Boolean);
-  const fileName = parts.map((part) => part.replace(/[^\p{L}\p{N}_.+-]/gu, "-")).join("--").replace(/^\./, "-");
-  const path = freePath(folder, fileName);
-  writeAtomically(path, sealed(yaml));
-  return displayPath(path);
+  return writeSealed(folder, parts.join("--"), yaml, "--fuzz-save");
 }

@@ -21,7 +21,7 @@ import {
 } from "../../suites/graph/engine.ts";
 import { FAILING_FINDINGS, type FindingName, type FuzzMode } from "../../suites/graph/project/mod.ts";
 import { changeName, type FuzzCase } from "./case.ts";
-import { type Breach, breachesOf, findingOf, isAccepted, signatureOf } from "./judge.ts";
+import { type Breach, breachesOf, findingOf, isAccepted, signatureOf, UNLISTED_REFUSAL } from "./judge.ts";
 import type { Setup } from "./setup.ts";
 import type { FuzzTarget } from "./targets.ts";
 import { changedInputs, variedRequest } from "./vary.ts";
@@ -191,7 +191,8 @@ export class Trial {
     const finding = findingOf(record, breaches, answer, judgedAs, block);
     const failing = block.fail?.length ? block.fail : FAILING_FINDINGS;
 
-    fuzz.finding = finding;
+    const isOnlyNoted = signatureOf(finding, breaches, answer) === UNLISTED_REFUSAL && !failing.includes("undocumented-status");
+    fuzz.finding = isOnlyNoted ? undefined : finding;
     if (judgedAs !== fuzz.mode) fuzz.judgedAs = judgedAs;
     if (violations.length > 0) fuzz.specViolations = violations.map(({ text }) => text);
     if (finding && failing.includes(finding)) fuzz.fails = true;

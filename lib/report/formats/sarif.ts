@@ -14,6 +14,7 @@ const RULES = {
   "step-error": "A step could not be carried out.",
   "run-error": "A test ended badly outside any step.",
   "fuzz-finding": "A fuzz case got an answer that it should not have.",
+  "explore-finding": "A sequence of requests showed a fault.",
   "contract-violation": "An exchange broke the API's OpenAPI description.",
   "known-issue": "A failure was forgiven by a knownIssue.",
   "cleanup-failed": "A cleanup step failed, so a resource may remain.",
@@ -58,15 +59,18 @@ function resultsOf(test: Test, root: string): object[] {
       partialFingerprints: { "aatStep/v1": [rowLabel(test), step?.stepId, ruleId].join(":") },
     });
   };
-  const failedSteps = culprits(test).filter(({ fuzz, phase }) => !fuzz && phase !== "cleanup");
   const findings = run?.result.findings ?? [];
+  const failedSteps = culprits(test).filter(({ fuzz, phase, stepId }) =>
+    !fuzz && phase !== "cleanup" && !findings.some((one) => one.stepId === stepId)
+  );
   const ownRule = run?.metadata.language === "spectest" ? "SPECTEST-001" : undefined;
   for (const step of failedSteps) {
     add(ownRule ?? (step.error ? "step-error" : "step-failed"), true, explainStep(step), step);
   }
-  for (const { finding, fails, stepId, target, sent, got } of findings) {
+  for (const { finding, fails, stepId, target, sent, got, explanation } of findings) {
     const step = run?.steps.find((one) => one.stepId === stepId)?.load();
-    add("fuzz-finding", fails, `${finding} in ${target}: ${sent} -> ${got}`, step);
+    const rule = explanation ? "explore-finding" : "fuzz-finding";
+    add(rule, fails, `${finding} in ${target}: ${explanation ?? `${sent} -> ${got}`}`, step);
   }
   if (isBad(test) && failedSteps.length === 0 && !findings.some(({ fails }) => fails)) {
     add("run-error", true, explain(test));

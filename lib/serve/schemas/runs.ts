@@ -61,7 +61,8 @@ const run = object({
   "retried? ended_early?": boolean,
   "known_issues? known_issues_resolved?": knownIssues,
   "findings?": listOf(object({
-    "finding target step_id case_id sent got shrunk? curl? repeat? saved_plan?": string,
+    "finding target step_id case_id sent got shrunk? curl? repeat? saved_plan? explanation?": string,
+    "sequence?": texts,
     fails: boolean,
     cases: texts,
   })),

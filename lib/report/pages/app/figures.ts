@@ -76,10 +76,14 @@ export function findings({ summary: { fuzz }, result: { findings = [] } }: RunVi
   const command = (text: string | undefined): Child => text && [h("code", text), " ", copyButton("Copy", () => text)];
   return [
     fuzz && h("div.tiles", tile(fuzz.cases, "cases"), counts),
-    findings.map(({ finding, fails, target, stepId, sent, got, cases, shrunk, curl, repeat, savedPlan }) =>
+    findings.map((
+      { finding, fails, target, stepId, sent, got, cases, shrunk, curl, repeat, savedPlan, explanation, sequence },
+    ) =>
       h(
         `div.callout.${fails ? "bad" : "warn"}`,
         h("p", h("b", finding), ` in ${target}: `, stepLink(base, stepId, h("code", sent)), ` → ${got}`),
+        explanation && h("p", explanation),
+        sequence && h("ol", sequence.map((line) => h("li", h("code", line)))),
         pairs([["shrunk", shrunk], ["cases", cases.join(", ")], ["curl", command(curl)], ["repeat", command(repeat)], [
           "saved as",
           savedPlan,

@@ -1,5 +1,6 @@
 /** `aat-project.yaml`. */
 import { type Infer, oneOrMore, optional, record, required, text, texts } from "../../../core/shape/mod.ts";
+import { exploreBlock } from "./explore.ts";
 
 export const manifestFile = record("manifest", {
   name: optional(text, "The project's name, for display."),
@@ -19,6 +20,7 @@ export const manifestFile = record("manifest", {
   archives: optional(text, "Where runs are kept. Default: `_output/runs`."),
   traces: optional(text, "Where `aat prompt --trace` writes."),
   visualizers: optional(text, "The folder of response visualizers for `aat web`."),
+  explore: optional(exploreBlock, "What `aat explore` calls and checks."),
 });
 
 export type ManifestFile = Infer<typeof manifestFile>;

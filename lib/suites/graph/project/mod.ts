@@ -1,5 +1,6 @@
 /** Finds a project's files, and names what they hold. It loads nothing that runs a plan. */
 export type { Domain } from "../format/data.ts";
+export type { ExploreCheck } from "../format/explore.ts";
 export {
   FAILING_FINDINGS,
   type FindingName,
@@ -21,7 +22,7 @@ export type { StepFile } from "../format/step.ts";
 export { textsOf } from "../format/template.ts";
 export { asDeclaredText, coerce, elementType, enumMembers } from "../format/types.ts";
 export { isEmpty, SOURCE_KEYS, splitReference, type ValueSource } from "../format/value.ts";
-export { type BoundNode, isReadOnly } from "./bound.ts";
+export { type BoundNode, isRead, isReadOnly, methodOf } from "./bound.ts";
 export { poolFor, poolValues, readLayers, readVisualizers } from "./files.ts";
 export {
   cleanupChain,
