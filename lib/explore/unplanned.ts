@@ -24,7 +24,9 @@ function mayBeKey({ subject, role }: Endpoint, input: EndpointInput): boolean {
 function stepFor({ name, inputs }: Endpoint): { node: string; values: object } {
   const random = new Random(name);
   const values = inputs.flatMap((input): [string, object][] => {
-    if (input.link) return input.default ? [] : [[input.name, { from: `${input.link.resource.create.name}.${input.link.output}` }]];
+    if (input.link) {
+      return input.default ? [] : [[input.name, { from: `${input.link.resource.create.name}.${input.link.output}` }]];
+    }
     return input.optional || input.default ? [] : [[input.name, { value: goodValue(input, random) }]];
   });
   return { node: name, values: Object.fromEntries(values) };
@@ -39,8 +41,12 @@ export async function writeFuzzPlans(
 ): Promise<PlanEntry[]> {
   const { chosen } = await mapApi(workspace, selection);
   const entries = chosen.flatMap((endpoint): PlanEntry | [] => {
-    const { kept = [], varied = [] } = Object.groupBy(endpoint.inputs, (one) => (mayBeKey(endpoint, one) ? "kept" : "varied"));
-    const isRenaming = endpoint.role === "update" && kept.some((one) => !one.optional && one.place === "body" && isNaming(one.name));
+    const { kept = [], varied = [] } = Object.groupBy(
+      endpoint.inputs,
+      (one) => (mayBeKey(endpoint, one) ? "kept" : "varied"),
+    );
+    const isRenaming = endpoint.role === "update" &&
+      kept.some((one) => !one.optional && one.place === "body" && isNaming(one.name));
     if (isRenaming || !varied.some(({ place }) => place)) return [];
     const setup = endpoint.needs.map(({ create }) => stepFor(create));
     const fuzz = { skip: kept.map(({ name }) => name), cases };

@@ -103,6 +103,7 @@ export class Tracker {
   throttlesEvery = Infinity;
   requests = 0;
   logouts = 0;
+  onTaskRead = undefined;
   boards = new Map();
   #lastId = 0;
   #server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => this.#handle(request));
@@ -193,6 +194,7 @@ export class Tracker {
   #onTask(method, board, task, body) {
     const { shown } = task;
     if (method === "GET") {
+      this.onTaskRead?.();
       const read = this.lags ? task.cached ?? shown : shown;
       task.cached = { ...shown };
       return answer(200, read);

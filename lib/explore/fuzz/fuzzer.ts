@@ -116,7 +116,9 @@ class PlanFuzzer implements Fuzzer {
     for (const group of groupResults(results.filter(isFound))) {
       if (group[0].signature === UNLISTED_REFUSAL && !group[0].fuzz.fails) {
         const statuses = [...new Set(group.map(({ got }) => got))].sort().join(", ");
-        const message = `step "${step.id}": ${counted(group.length, "case was", "cases were")} refused with ${statuses}`;
+        const message = `step "${step.id}": ${
+          counted(group.length, "case was", "cases were")
+        } refused with ${statuses}`;
         run.warn(warning("unlisted-refusal", `${message}, which the description does not list`));
         continue;
       }

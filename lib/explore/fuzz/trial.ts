@@ -191,7 +191,8 @@ export class Trial {
     const finding = findingOf(record, breaches, answer, judgedAs, block);
     const failing = block.fail?.length ? block.fail : FAILING_FINDINGS;
 
-    const isOnlyNoted = signatureOf(finding, breaches, answer) === UNLISTED_REFUSAL && !failing.includes("undocumented-status");
+    const isOnlyNoted = signatureOf(finding, breaches, answer) === UNLISTED_REFUSAL &&
+      !failing.includes("undocumented-status");
     fuzz.finding = isOnlyNoted ? undefined : finding;
     if (judgedAs !== fuzz.mode) fuzz.judgedAs = judgedAs;
     if (violations.length > 0) fuzz.specViolations = violations.map(({ text }) => text);

@@ -54,7 +54,9 @@ function findingOf({ ground }: Explorer, { sighting, firstLength, like }: Case, 
   const { violation: { check, target, sentence, got }, played } = sighting;
   const pace = { lagMs: ground.lessons.lagMs, wasThrottled: ground.traffic.wasThrottled };
   const calls = [...new Set(played.map(({ move }) => move.endpoint.name))].filter((name) => name !== target.name);
-  const caseId = [check, target.name, ...calls.slice(-1), ...played.flatMap(({ move }) => move.odd?.input ?? [])].join("--");
+  const caseId = [check, target.name, ...calls.slice(-1), ...played.flatMap(({ move }) => move.odd?.input ?? [])].join(
+    "--",
+  );
   return {
     finding: check,
     fails: true,
@@ -95,10 +97,16 @@ function summaryOf(explorer: Explorer): ExploreSummary {
     return { operation: one.name, reason: calls > 0 ? `it got ${lastStatus ?? "no answer"}` : "it was never called" };
   });
   const barred = map.chosen.flatMap((one) => (lessons.of(one).barred ? one.name : []));
-  const note = (items: string[], what: string): string[] => (items.length > 0 ? [`${what}: ${listedUpTo(items.sort(), 6)}`] : []);
+  const note = (
+    items: string[],
+    what: string,
+  ): string[] => (items.length > 0 ? [`${what}: ${listedUpTo(items.sort(), 6)}`] : []);
   const unconfirmed = [...casebook.unconfirmed].filter(([, { mayBeLag }]) => !mayBeLag || lessons.lagMs === 0);
   const notes = [
-    ...note([...lessons.unlistedRefusals], `the description does not list ${counted(lessons.unlistedRefusals.size, "refusal")}`),
+    ...note(
+      [...lessons.unlistedRefusals],
+      `the description does not list ${counted(lessons.unlistedRefusals.size, "refusal")}`,
+    ),
     ...note([...new Set([...held.values()].map(({ violation }) => violation.target.name))], "taken to be public"),
     ...note(unconfirmed.map(([key]) => key), "seen, but not confirmed"),
     ...note(barred, "no longer called, since what they made or changed could not be removed"),

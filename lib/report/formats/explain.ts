@@ -44,7 +44,10 @@ export function explain(test: Test): string {
   const findings = (test.run?.result.findings ?? []).map((found) => {
     const { finding, target, sent, got, curl, repeat, explanation, sequence = [] } = found;
     const commands = [curl, repeat].filter((command) => command !== undefined);
-    return [`${finding} in ${target}: ${explanation ?? `${sent} -> ${got}`}`, ...indented([...sequence, ...commands], 2)].join("\n");
+    return [
+      `${finding} in ${target}: ${explanation ?? `${sent} -> ${got}`}`,
+      ...indented([...sequence, ...commands], 2),
+    ].join("\n");
   });
   const steps = culprits(test).filter(({ fuzz }) => !fuzz).map(explainStep);
   return PLAIN.paint([test.error ?? test.outcome, ...steps, ...findings].join("\n\n"));

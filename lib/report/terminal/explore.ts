@@ -40,11 +40,17 @@ export function exploreLines(report: RunReport, summary: ExploreSummary, painter
   const { requests, operations, unreached, leftOut, notes } = summary;
   const reach = `${operations - unreached.length} of ${counted(operations, "operation")} reached`;
   const effort = `${counted(requests, "request")}, ${reach}, ${formatDuration(durationMs)}`;
-  const verdict = outcome === "passed" ? `PASSED (no finding; ${effort})` : `${outcome.toUpperCase()}: ${error} (${effort})`;
+  const verdict = outcome === "passed"
+    ? `PASSED (no finding; ${effort})`
+    : `${outcome.toUpperCase()}: ${error} (${effort})`;
   const named = (label: string, entries: ExploreSummary["leftOut"]): string[] =>
     [...Map.groupBy(entries, ({ reason }) => reason)].sort(([, a], [, b]) => b.length - a.length).slice(0, 4)
       .map(([reason, group]) => `${label}, ${reason}: ${listedUpTo(group.map(({ operation }) => operation), 4)}`);
-  const remarks = [...named("Left out", leftOut), ...named("Not reached", unreached), ...notes.map((note) => `Note: ${note}`)];
+  const remarks = [
+    ...named("Left out", leftOut),
+    ...named("Not reached", unreached),
+    ...notes.map((note) => `Note: ${note}`),
+  ];
   return [
     ...quiet ? [] : findings.flatMap((finding) => findingLines(finding, painter)),
     ...quiet ? [] : remarks.map((line) => painter.paint(line, "dim")),

@@ -79,7 +79,13 @@ function strangerAccess(world: World, move: Move, reply: Reply): Violation[] {
     const mark = shownMark(thing, reply);
     if (world.isPublic(thing) || thing.madeBy.as !== undefined) continue;
     const about = { ...common, sentence, mayBePublic: world.isPublic(thing) !== false };
-    if (mark) return [{ ...about, causes: [thing.madeBy, mark.move], expect: (recall) => hidesMark(recall, mark, DENIED) }];
+    if (mark) {
+      return [{
+        ...about,
+        causes: [thing.madeBy, mark.move],
+        expect: (recall) => hidesMark(recall, mark, DENIED),
+      }];
+    }
     if (thing === subject && showsThing(thing, move, reply)) {
       return [{ ...about, causes: [thing.lastRead?.move], expect: () => ({ statuses: DENIED }) }];
     }
@@ -97,11 +103,20 @@ function wrongParent(world: World, move: Move, reply: Reply, thing: Thing): Viol
     const mayBeNamesake = /^\d$/.test(thing.keys.at(-1) ?? "") && !thing.resource.read;
     const isShown = shownMark(thing, reply) !== undefined;
     const isTaken = target.role === "create" && !mayBeNamesake && isJudgedByStatus(move, thing);
-    return (isShown && target.role === "action") || isTaken ? [{ ...common, sentence, causes: [], expect: refused }] : [];
+    return (isShown && target.role === "action") || isTaken
+      ? [{ ...common, sentence, causes: [], expect: refused }]
+      : [];
   }
   const shown = [thing, ...world.things.values().filter((other) => other.madeBy.cast.get(thing.resource) === thing.id)];
   const mark = shown.map((one) => shownMark(one, reply)).find((one) => one !== undefined);
-  if (mark) return [{ ...common, sentence, causes: [mark.move], expect: (recall) => hidesMark(recall, mark, NOT_THERE) }];
+  if (mark) {
+    return [{
+      ...common,
+      sentence,
+      causes: [mark.move],
+      expect: (recall) => hidesMark(recall, mark, NOT_THERE),
+    }];
+  }
   const isSame = thing.marks.length === 0 && thing === world.subjectOf(move) && showsThing(thing, move, reply);
   return isSame ? [{ ...common, sentence, causes: [thing.lastRead?.move], expect: refused }] : [];
 }

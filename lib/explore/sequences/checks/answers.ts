@@ -55,7 +55,9 @@ export const checkAnswer: Check = (world, move, reply) => {
     check: "schema-violation",
     target,
     about: `${isRefused(reply) ? "refusal" : "success"} ${key.replace("/#", "")}`,
-    sentence: `The ${reply.status} of ${target.name} does not fit the description, at ${text.split(": ")[0].replace(/\/\d+/g, "/*") || "its top"}.`,
+    sentence: `The ${reply.status} of ${target.name} does not fit the description, at ${
+      text.split(": ")[0].replace(/\/\d+/g, "/*") || "its top"
+    }.`,
     got: `${reply.status}, with ${text}`,
     causes: [],
     expect: () => ({ statuses: ANY_BUT_5XX, fitsSchema: true }),

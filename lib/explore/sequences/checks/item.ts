@@ -58,7 +58,9 @@ function lostWrites(world: World, thing: Thing, read: Endpoint, entity: Entity):
       got: `${showValue(found)}, not ${showValue(written.value)}`,
       causes: [written.move, thing.lastRead?.move],
       mayBeLag: true,
-      expect: (recall) => ({ check: [`${field}${mayBeRecased ? ".lowerAscii()" : ""} == ${sentValue(recall, written)}`] }),
+      expect: (recall) => ({
+        check: [`${field}${mayBeRecased ? ".lowerAscii()" : ""} == ${sentValue(recall, written)}`],
+      }),
     };
   });
 }
@@ -86,7 +88,9 @@ function blameFor(thing: Thing, before: Leaf, now: Json | undefined): Happening 
   );
   if (updates.length + elsewhere.length === 0) return intrusion.at(-1) ?? refused.at(-1);
   if (updates.some((update) => explains(update, before, now))) return undefined;
-  const isOwnText = marks.some(({ keys, value }) => lastKey({ keys }) === lastKey(before) && isTidied(value, before.value));
+  const isOwnText = marks.some(({ keys, value }) =>
+    lastKey({ keys }) === lastKey(before) && isTidied(value, before.value)
+  );
   const isWritable = [resource.create, ...resource.updates].some((endpoint) => takes(endpoint, before));
   const isPlainValue = isWritable && !isMadeUp(valueText(before.value).toLowerCase());
   if (!isOwnText && (elsewhere.length > 0 || !isPlainValue)) return undefined;
@@ -101,10 +105,16 @@ function blamed({ kind, move }: Happening, what: string): Pick<Violation, "check
   if (kind === "update") {
     return { check: "side-effect", target, sentence: `${name} ${what}, which it was not asked to change.` };
   }
-  if (kind === "elsewhere") return { check: "side-effect", target, sentence: `${name}, called for one item, ${what} for another.` };
+  if (kind === "elsewhere") {
+    return { check: "side-effect", target, sentence: `${name}, called for one item, ${what} for another.` };
+  }
   return as === undefined
     ? { check: "wrong-parent", target, sentence: `${name}, called through another parent, ${what}.` }
-    : { check: "stranger-access", target, sentence: `${name}, called as ${as} on an item that is not theirs, ${what}.` };
+    : {
+      check: "stranger-access",
+      target,
+      sentence: `${name}, called as ${as} on an item that is not theirs, ${what}.`,
+    };
 }
 
 function changedFields(world: World, thing: Thing, read: Endpoint, entity: Entity): Violation[] {
@@ -137,14 +147,19 @@ function vanished(world: World, thing: Thing, read: Move, status: number | undef
     const other = world.subjectOf(move);
     if (kind === "update") return !sent.every(({ value }) => isMadeUp(value));
     // A new item may take the place of an old one, and a parent may go with its last child.
-    return kind === "elsewhere" && (move.endpoint.role !== "delete" || (other !== undefined && isBeneath(other, thing)));
+    return kind === "elsewhere" &&
+      (move.endpoint.role !== "delete" || (other !== undefined && isBeneath(other, thing)));
   };
   if (happenings.some(mayRemove) || !world.lessons.ofResource(resource).isReadable) return [];
   const { name } = read.endpoint;
   const happening = happenings.find(({ kind }) => kind === "intrusion") ?? (lastRead && happenings.at(-1));
   const common = { about: "gone", got: String(status), mayBeLag: true, expect: () => ({}) };
   if (happening) {
-    return [{ ...common, ...blamed(happening, `removed what ${name} gives`), causes: [lastRead?.move, happening.move] }];
+    return [{
+      ...common,
+      ...blamed(happening, `removed what ${name} gives`),
+      causes: [lastRead?.move, happening.move],
+    }];
   }
   const sentence = `${resource.create.name} succeeded, but ${name} does not find what it made.`;
   return [{ ...common, check: "lost-write", target: resource.create, sentence, causes: [] }];

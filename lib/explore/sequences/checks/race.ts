@@ -35,7 +35,8 @@ export const checkRace: Check = (world, move, reply) => {
   return [{
     check: "duplicate-race",
     target,
-    sentence: `${target.name} ${inTurn} when repeated in turn, but makes several items when sent several times at once.`,
+    sentence:
+      `${target.name} ${inTurn} when repeated in turn, but makes several items when sent several times at once.`,
     got: `${made} of ${move.copies} made`,
     causes: [original?.madeBy, proof.move, original?.deletedBy],
     expect: () => ({ statuses: ANY_BUT_5XX, afterwards }),

@@ -56,7 +56,11 @@ export function sentLeaves(endpoint: Endpoint, inputs: JsonObject): SentLeaf[] {
   return bodyInputs(endpoint).flatMap(({ name, keys }) => {
     const value = own(inputs, name);
     const leaves = value === undefined ? [] : leavesOf(value);
-    return leaves.map((leaf) => ({ value: leaf.value, keys: [...keys, ...leaf.keys], inputKeys: [name, ...leaf.keys] }));
+    return leaves.map((leaf) => ({
+      value: leaf.value,
+      keys: [...keys, ...leaf.keys],
+      inputKeys: [name, ...leaf.keys],
+    }));
   }).filter((leaf) => !isSensitiveName(lastKey(leaf)));
 }
 

@@ -22,7 +22,12 @@ export function keysOf(resource: Resource, { outputs }: Reply): string[] {
   return keyOutputsOf(resource).map((name) => valueText(own(outputs, name) ?? null));
 }
 
-function keyFieldOf({ create: { node } }: Resource, output: string, key: string, entity: JsonObject): string | undefined {
+function keyFieldOf(
+  { create: { node } }: Resource,
+  output: string,
+  key: string,
+  entity: JsonObject,
+): string | undefined {
   const extracted = node.template.response?.extract?.[output]?.path?.split(".").at(-1);
   const named = [extracted, outputOf(node, output)?.fromInput, "id"].filter((name) => name !== undefined);
   const holdsKey = (name: string): boolean => valueText(own(entity, name) ?? null).toLowerCase() === key.toLowerCase();
@@ -194,7 +199,9 @@ export class World {
       keyOutput,
       keyField: keyOutput && keyFieldOf(resource, keyOutput, lastKey({ keys }), entity?.value ?? {}),
       state: resource.isFound || move.as !== undefined || this.deletedInPath(move) ? "unsure" : "live",
-      isPlain: Object.values(move.values).every(({ inherited, fromInput, value }) => inherited || fromInput || isText(value)),
+      isPlain: Object.values(move.values).every(({ inherited, fromInput, value }) =>
+        inherited || fromInput || isText(value)
+      ),
       written: new Map(),
       marks: [],
       entity,

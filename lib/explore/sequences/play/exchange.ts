@@ -31,7 +31,9 @@ async function sendOnce(exchange: Exchange, inputs: JsonObject): Promise<{ reply
   const { response, problem, outputs, bodyError } = answer;
   await checkContract(flow, step, node, answer, { isLenient: true });
   const { stepId, request, oasValidation } = step.record;
-  const breaches = breachesOf(step.record).filter(({ side, key }) => side === "response" && key !== "response unchecked");
+  const breaches = breachesOf(step.record).filter(({ side, key }) =>
+    side === "response" && key !== "response unchecked"
+  );
   // Many requests break the description on purpose.
   if (oasValidation) oasValidation.request = undefined;
   step.record.outputs = outputs;

@@ -81,7 +81,10 @@ export class Sequence {
   async send(move: Move, isChecked: boolean = true): Promise<Reply> {
     const { world, flow } = this;
     const first = this.#open(move, move.id);
-    const others = Array.from({ length: (move.copies ?? 1) - 1 }, (_, index) => this.#open(move, `${move.id}_${index + 2}`));
+    const others = Array.from(
+      { length: (move.copies ?? 1) - 1 },
+      (_, index) => this.#open(move, `${move.id}_${index + 2}`),
+    );
     const all = [first, ...others];
     try {
       const failure = this.#resolve(first);

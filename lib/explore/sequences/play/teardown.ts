@@ -102,7 +102,9 @@ export async function tearDown(sequence: Sequence): Promise<void> {
     const remove = soleDelete(thing);
     if (!remove) continue;
     const inPath = pathResources(remove);
-    const wentWithParent = world.thingsOf(thing.madeBy).some((one) => removed.has(one) && inPath.includes(one.resource));
+    const wentWithParent = world.thingsOf(thing.madeBy).some((one) =>
+      removed.has(one) && inPath.includes(one.resource)
+    );
     if (removed.has(thing) || wentWithParent) settle(sequence, thing.stepId);
     else if (await deleteThing(sequence, thing, remove)) settle(sequence, thing.stepId);
     else barCauses(sequence, thing);

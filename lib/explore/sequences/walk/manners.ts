@@ -59,7 +59,9 @@ async function observed(stage: Stage, move: Move): Promise<void> {
   const made = world.things.get(move.id);
   if (made || watchesSubject) await stage.look(made ?? subject);
   await stage.look(neighbour);
-  const mayShowInList = isAccepted(reply) ? role !== "action" && (role === "delete" || random.below(2) === 0) : role === "create";
+  const mayShowInList = isAccepted(reply)
+    ? role !== "action" && (role === "delete" || random.below(2) === 0)
+    : role === "create";
   if (resource && mayShowInList) await stage.list(resource, move.cast);
 }
 
@@ -92,7 +94,9 @@ async function remove(stage: Stage, thing: Thing | undefined): Promise<boolean> 
 }
 
 function asSomeoneElse(attempt: Attempt, as: string | undefined): Promise<void> {
-  const move = isWrite(attempt.endpoint) ? withSomeChange({ ...attempt, round: 0 }) : attempt.stage.draft(attempt.endpoint, attempt.cast, "bare");
+  const move = isWrite(attempt.endpoint)
+    ? withSomeChange({ ...attempt, round: 0 })
+    : attempt.stage.draft(attempt.endpoint, attempt.cast, "bare");
   return observed(attempt.stage, { ...move, as });
 }
 
@@ -126,7 +130,11 @@ export const MANNERS = {
       const earlier = [turns.at(round % turns.length), round >= turns.length ? stage.pick(turns) : undefined];
       for (const other of earlier.filter((one) => one !== undefined)) {
         const itsCast = await stage.gather(other.needs, [], cast);
-        if (itsCast) await stage.play(withSomeChange({ ...attempt, endpoint: other, cast: itsCast, round: stage.random.below(30) }));
+        if (itsCast) {
+          await stage.play(
+            withSomeChange({ ...attempt, endpoint: other, cast: itsCast, round: stage.random.below(30) }),
+          );
+        }
       }
       await observed(stage, withSomeChange({ ...attempt, round: isWrite(endpoint) ? stage.random.below(30) : 1 }));
     },
@@ -139,9 +147,15 @@ export const MANNERS = {
       const move = stage.draft(endpoint, cast, isWrite(endpoint) ? "texts" : "bare");
       const thing = endpoint.role === "update" ? stage.world.subjectOf(move) : undefined;
       const keyFields = endpoint.subject && stage.world.lessons.ofResource(endpoint.subject).keyFields;
-      const isKey = thing ? stage.mayRename(input, thing) : endpoint.role === "create" && keyFields?.has(lastKey(input));
+      const isKey = thing
+        ? stage.mayRename(input, thing)
+        : endpoint.role === "create" && keyFields?.has(lastKey(input));
       if (isKey || (input.field?.kind === "object" && endpoint.role === "create")) return;
-      await observed(stage, { ...move, values: { ...move.values, [input.name]: source }, odd: { input: input.name, strategy } });
+      await observed(stage, {
+        ...move,
+        values: { ...move.values, [input.name]: source },
+        odd: { input: input.name, strategy },
+      });
     },
   },
 
@@ -156,14 +170,20 @@ export const MANNERS = {
       if (endpoint.role === "create") {
         if (round % 2 === 0) await stage.lookFirst(other);
         else await remove(stage, other);
-        const again = await stage.create(repeatOf(stage, other, (name) => names.includes(name) || !hasFreshText(other.madeBy.values[name].value)));
+        const again = await stage.create(
+          repeatOf(stage, other, (name) => names.includes(name) || !hasFreshText(other.madeBy.values[name].value)),
+        );
         return await stage.look(again ?? other);
       }
       const move = stage.draft(endpoint, cast, "texts");
       const thing = stage.world.subjectOf(move);
-      const inputs = bodyInputs(endpoint).filter((one) => thing && names.includes(one.name) && !stage.mayRename(one, thing));
+      const inputs = bodyInputs(endpoint).filter((one) =>
+        thing && names.includes(one.name) && !stage.mayRename(one, thing)
+      );
       const name = inputs.at(round % inputs.length)?.name;
-      if (name) await observed(stage, { ...move, values: { ...move.values, [name]: { fromInput: `${other.id}.${name}` } } });
+      if (name) {
+        await observed(stage, { ...move, values: { ...move.values, [name]: { fromInput: `${other.id}.${name}` } } });
+      }
     },
   },
 
@@ -172,7 +192,9 @@ export const MANNERS = {
     weight: (endpoint) => Math.min(deletable(endpoint).length * 1.2, 2.5),
     async play(attempt) {
       const { stage, endpoint, cast, round } = attempt;
-      const victim = stage.world.things.get(cast.get(deletable(endpoint).reverse()[round % deletable(endpoint).length]) ?? "");
+      const victim = stage.world.things.get(
+        cast.get(deletable(endpoint).reverse()[round % deletable(endpoint).length]) ?? "",
+      );
       await fillList(attempt);
       const move = withSomeChange({ ...attempt, round: isWrite(endpoint) ? 0 : 1 });
       await stage.lookFirst(victim);
@@ -184,7 +206,9 @@ export const MANNERS = {
   },
 
   wrongParent: {
-    weight: (endpoint) => (pathResources(endpoint).length > 1 || (endpoint.role === "list" && endpoint.needs.length > 0) ? 1.5 : 0),
+    weight: (
+      endpoint,
+    ) => (pathResources(endpoint).length > 1 || (endpoint.role === "list" && endpoint.needs.length > 0) ? 1.5 : 0),
     async play(attempt) {
       const { stage, endpoint, cast, round } = attempt;
       const parents = endpoint.role === "list" ? pathResources(endpoint) : pathResources(endpoint).slice(0, -1);
@@ -200,7 +224,9 @@ export const MANNERS = {
     weight: (endpoint, { hasCredential }) => (hasCredential && isProtected(endpoint) ? 0.9 : 0),
     async play(attempt) {
       await fillList(attempt);
-      await attempt.stage.call(attempt.endpoint, attempt.cast, isWrite(attempt.endpoint) ? "texts" : "bare", { as: ANONYMOUS });
+      await attempt.stage.call(attempt.endpoint, attempt.cast, isWrite(attempt.endpoint) ? "texts" : "bare", {
+        as: ANONYMOUS,
+      });
     },
   },
 

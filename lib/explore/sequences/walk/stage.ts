@@ -44,7 +44,8 @@ export class Stage {
     const held = valueAt(entity, placeIn(entity, input.keys));
     const names = [lastKey(input), ...leavesOf(goodValue(input, this.random)).map(lastKey)];
     const isNamedByClient = thing.keys.some((key) => /aat[0-9a-z]{4}/i.test(key));
-    const isNewName = isNamedByClient && held === undefined && /name$|slug$|key$|path$/.test(wordsOf(input.name).join(""));
+    const isNewName = isNamedByClient && held === undefined &&
+      /name$|slug$|key$|path$/.test(wordsOf(input.name).join(""));
     const holdsKey = typeof held === "string" && isPartOfKey(thing, held);
     return isNewName || holdsKey || lastKey(input) === thing.keyField || names.some((name) => keyFields.has(name));
   }
@@ -52,7 +53,8 @@ export class Stage {
   /** Where an earlier step has a thing's present value for an input. */
   #present({ name }: EndpointInput, thing: Thing): Move["values"][string] | undefined {
     const steps = this.world.played.filter(({ move, reply }) =>
-      isAccepted(reply) && (move.id === thing.id || this.world.subjectOf(move) === thing && move.endpoint.role !== "create")
+      isAccepted(reply) &&
+      (move.id === thing.id || this.world.subjectOf(move) === thing && move.endpoint.role !== "create")
     );
     const source = steps.findLast(({ reply }) => (own(reply.outputs, name) ?? null) !== null);
     if (source) return { from: `${source.move.id}.${name}` };
@@ -63,8 +65,11 @@ export class Stage {
   #isWanted(endpoint: Endpoint, input: EndpointInput, value: Json, fill: Fill): boolean {
     const isBody = input.place === "body";
     if (fill === "bare" || isOffLimits(input) || !(isBody || input.place === "query")) return false;
-    if ((this.habits.refusals.get(`${endpoint.name}.${input.name}`) ?? 0) >= 2 && this.random.below(10) > 0) return false;
-    const isKnownText = hasFreshText(value) && isBody && (isObject(value) || bodyInputs(endpoint).length <= 8 || /desc|title|name|note|body/i.test(input.name));
+    if ((this.habits.refusals.get(`${endpoint.name}.${input.name}`) ?? 0) >= 2 && this.random.below(10) > 0) {
+      return false;
+    }
+    const isKnownText = hasFreshText(value) && isBody &&
+      (isObject(value) || bodyInputs(endpoint).length <= 8 || /desc|title|name|note|body/i.test(input.name));
     if (fill === "texts") return isKnownText;
     return this.random.next() < Math.min(0.5, 3 / endpoint.inputs.length);
   }
@@ -77,7 +82,8 @@ export class Stage {
     const thing = endpoint.role === "update" || endpoint.role === "delete" ? this.world.subjectOf(move) : undefined;
     for (const input of endpoint.inputs.filter(({ link }) => !link)) {
       const value = goodValue(input, random);
-      const isFixed = thing !== undefined && input.place === "body" && (this.mayRename(input, thing) || isOffLimits(input));
+      const isFixed = thing !== undefined && input.place === "body" &&
+        (this.mayRename(input, thing) || isOffLimits(input));
       const usual = usualValue(input, random, habits.moves);
       const needsValue = !input.optional || (endpoint.method === "PUT" && input.name in (thing?.madeBy.values ?? {}));
       let source = usual;
@@ -117,12 +123,18 @@ export class Stage {
   async make({ create }: Resource, parents: Cast, fill: Fill = "texts"): Promise<Thing | undefined> {
     if (!this.canCall(create)) return undefined;
     const move = this.draft(create, parents, fill);
-    const hasExtras = create.inputs.some(({ name, optional }) => optional && move.values[name]?.inherited === undefined && name in move.values);
+    const hasExtras = create.inputs.some(({ name, optional }) =>
+      optional && move.values[name]?.inherited === undefined && name in move.values
+    );
     return await this.create(move) ?? (hasExtras ? await this.create(this.draft(create, parents, "bare")) : undefined);
   }
 
   /** A live thing for each resource. Those in `given` are kept, and those in `fresh` are made anew. */
-  async gather(needs: readonly Resource[], fresh: readonly Resource[] = [], given: Cast = new Map()): Promise<Cast | undefined> {
+  async gather(
+    needs: readonly Resource[],
+    fresh: readonly Resource[] = [],
+    given: Cast = new Map(),
+  ): Promise<Cast | undefined> {
     const cast = new Map(given);
     for (const resource of needs.filter((one) => !given.has(one))) {
       const fitting = [...this.world.things.values()].filter((thing) =>
@@ -130,7 +142,8 @@ export class Stage {
         !thing.madeBy.copies && !thing.madeBy.odd && [...thing.madeBy.cast].every(([kind, id]) => cast.get(kind) === id)
       );
       const fill = this.random.below(4) === 0 ? "varied" : "texts";
-      const thing = (fresh.includes(resource) ? undefined : this.pick(fitting)) ?? await this.make(resource, cast, fill);
+      const thing = (fresh.includes(resource) ? undefined : this.pick(fitting)) ??
+        await this.make(resource, cast, fill);
       if (!thing) return undefined;
       cast.set(resource, thing.id);
     }

@@ -78,7 +78,8 @@ export function hasFreshText(value: Json | undefined): boolean {
 export function usualValue({ default: usual }: EndpointInput, random: Random, serial: number): BoundSource | undefined {
   if (usual?.pool && !usual.constraint) return { value: usual.pool[random.below(usual.pool.length)] };
   if (usual?.value === undefined) return usual && { ...usual, inherited: true };
-  const spread = (text: string): string => text.replace("{{unixtime}}", `{{unixtime + ${serial % 99_991 * 1000} seconds}}`);
+  const spread = (text: string): string =>
+    text.replace("{{unixtime}}", `{{unixtime + ${serial % 99_991 * 1000} seconds}}`);
   const value = mapStrings(usual.value, spread);
   return JSON.stringify(value) === JSON.stringify(usual.value) ? { ...usual, inherited: true } : { value };
 }
@@ -92,7 +93,9 @@ export interface OddValue {
 
 /** The fuzzer's values for an endpoint, a refusable one first and then every other one. */
 export function oddValues({ inputs }: Endpoint, random: Random): OddValue[] {
-  const open = inputs.filter((one) => !one.link && (one.place === "body" || one.place === "query") && !isOffLimits(one));
+  const open = inputs.filter((one) =>
+    !one.link && (one.place === "body" || one.place === "query") && !isOffLimits(one)
+  );
   const all = open.flatMap((input) => {
     const { field } = input;
     const samples = field ? valuesFor(field, SOME_TIME) : [];

@@ -54,7 +54,9 @@ export class Walker {
   /** The lowest goes first. */
   #costOf(option: Option, world: World): number {
     const { endpoint, manner, weight, rounds } = option;
-    if (manner === MANNERS.plain && rounds === 0) return endpoint.needs.length / 100 - Number(endpoint.role === "create") / 10;
+    if (manner === MANNERS.plain && rounds === 0) {
+      return endpoint.needs.length / 100 - Number(endpoint.role === "create") / 10;
+    }
     const pair = this.#pairFor(world, endpoint);
     const isAtHand = pair !== undefined || endpoint.needs.length === 0;
     const novelty = pair !== undefined && !this.#pairs.has(pair) ? 0.15 : 0;

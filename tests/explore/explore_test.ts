@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { Folder, spawnAat } from "../support/mod.ts";
+import { FAULTS, generateProject, Tracker } from "./tracker.ts";
+
+const EXPLORE = "explore --seed 1 --stranger other --settle 20ms";
+
+Deno.test("aat explore", async (t) => {
+  await using tracker = new Tracker();
+  using folder = new Folder();
+  await generateProject(folder, tracker);
+
+  await t.step("finds every planted fault, and saves plans that pass only on the mended server", async () => {
+    // A stranger's delete cannot be seen while no delete works, so that fault has the next step to itself.
+    const planted = Object.keys(FAULTS).filter((fault) => fault !== "strangerDeletes");
+    tracker.faults = new Set(planted);
+    const { code, json } = await folder.aat(`${EXPLORE} --save found --json`);
+    assert.equal(code, 1);
+    assert.deepEqual(json.findings.map(({ finding }) => finding).sort(), planted.map((fault) => FAULTS[fault]).sort());
+    assert.ok(tracker.requests <= 2000, `${tracker.requests} requests`);
+    assert.equal(tracker.liveBoards.length, 0);
+    assert.equal(tracker.logouts, 0);
+    const faulty = await folder.aat("run batch found --json");
+    assert.equal(faulty.json.summary.failed_plans, planted.length);
+    tracker.faults.clear();
+    const mended = await folder.aat("run batch found --quiet");
+    assert.equal(mended.code, 0, mended.output);
+  });
+
+  await t.step("explains a finding, repeats it under its seed, and lets the project silence it", async () => {
+    tracker.faults = new Set(["strangerDeletes"]);
+    const command = `${EXPLORE} deleteTask --max-requests 150`;
+    const { stdout } = await folder.aat(command);
+    assert.match(stdout, /deleteTask, called as other on an item that is not theirs, removed what getTask gives\./);
+    const again = await folder.aat(command);
+    const findingIn = (text) => text.split("FAILED")[0].replace(/\/\d+/g, "/N");
+    assert.equal(findingIn(again.stdout), findingIn(stdout));
+    const silence = "explore: { silence: { deleteTask: [stranger-access] } }\n";
+    folder.write({ "aat-project.yaml": folder.read("aat-project.yaml") + silence });
+    assert.equal((await folder.aat(command)).code, 0);
+    tracker.faults.clear();
+  });
+
+  await t.step("reports nothing on a sound server whose reads lag and that throttles", async () => {
+    Object.assign(tracker, { lags: true, throttlesEvery: 37 });
+    const { code, output } = await folder.aat(`${EXPLORE} --max-requests 500`);
+    Object.assign(tracker, { lags: false, throttlesEvery: Infinity });
+    assert.equal(code, 0, output);
+    assert.equal(tracker.liveBoards.length, 0);
+  });
+
+  await t.step("exits 2 when nothing can be created", async () => {
+    folder.write({ "wrong.yaml": folder.read("env.yaml").replace("owner-token", "wrong-token") });
+    const { code, output } = await folder.aat("explore --env-config wrong.yaml --max-requests 30");
+    assert.equal(code, 2);
+    assert.match(output, /nothing could be created: .*createBoard got 401/);
+  });
+
+  await t.step("leaves to aat recover what it had made when it was killed", async () => {
+    const child = spawnAat("explore getTask", { cwd: folder.path });
+    tracker.onTaskRead = () => child.kill("SIGKILL");
+    await child.output();
+    tracker.onTaskRead = undefined;
+    assert.ok(tracker.liveBoards.length > 0);
+    const { code, output } = await folder.aat("recover");
+    assert.equal(code, 0, output);
+    assert.equal(tracker.liveBoards.length, 0);
+  });
+
+  await t.step("aat fuzz needs no plans, and notes unlisted refusals once", async () => {
+    const { code, output } = await folder.aat("fuzz createTask");
+    assert.equal(code, 0, output);
+    assert.equal(output.match(/refused with 422, which the description does not list/g)?.length, 1, output);
+    assert.doesNotMatch(output, /undocumented-status/);
+    assert.equal(tracker.liveBoards.length, 0);
+  });
+});
