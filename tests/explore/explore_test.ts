@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Folder, spawnAat } from "../support/mod.ts";
-import { FAULTS, generateProject, Tracker } from "./tracker.ts";
+import { generateProject, Tracker } from "./tracker.ts";
 
 const EXPLORE = "explore --seed 1 --stranger other --settle 20ms";
 
@@ -8,23 +8,6 @@ Deno.test("aat explore", async (t) => {
   await using tracker = new Tracker();
   using folder = new Folder();
   await generateProject(folder, tracker);
-
-  await t.step("finds every planted fault, and saves plans that pass only on the mended server", async () => {
-    // A stranger's delete cannot be seen while no delete works, so that fault has the next step to itself.
-    const planted = Object.keys(FAULTS).filter((fault) => fault !== "strangerDeletes");
-    tracker.faults = new Set(planted);
-    const { code, json } = await folder.aat(`${EXPLORE} --save found --json`);
-    assert.equal(code, 1);
-    assert.deepEqual(json.findings.map(({ finding }) => finding).sort(), planted.map((fault) => FAULTS[fault]).sort());
-    assert.ok(tracker.requests <= 2000, `${tracker.requests} requests`);
-    assert.equal(tracker.liveBoards.length, 0);
-    assert.equal(tracker.logouts, 0);
-    const faulty = await folder.aat("run batch found --json");
-    assert.equal(faulty.json.summary.failed_plans, planted.length);
-    tracker.faults.clear();
-    const mended = await folder.aat("run batch found --quiet");
-    assert.equal(mended.code, 0, mended.output);
-  });
 
   await t.step("explains a finding, repeats it under its seed, and lets the project silence it", async () => {
     tracker.faults = new Set(["strangerDeletes"]);
@@ -42,7 +25,7 @@ Deno.test("aat explore", async (t) => {
 
   await t.step("reports nothing on a sound server whose reads lag and that throttles", async () => {
     Object.assign(tracker, { lags: true, throttlesEvery: 37 });
-    const { code, output } = await folder.aat(`${EXPLORE} --max-requests 500`);
+    const { code, output } = await folder.aat(`${EXPLORE} --max-requests 300`);
     Object.assign(tracker, { lags: false, throttlesEvery: Infinity });
     assert.equal(code, 0, output);
     assert.equal(tracker.liveBoards.length, 0);

@@ -15,6 +15,10 @@ function circumstancesOf(world: World, move: Move): Map<string, string> {
     const shown = typeof value === "string" ? value.replace(/^aat\{\{random \d+\}\}/, "") : value;
     found.set(`input ${odd.input}`, `with ${describeChanges([{ input: odd.input, value: shown }])}`);
   }
+  for (const { name, optional } of endpoint.inputs) {
+    const isExtra = optional && name !== odd?.input && values[name]?.value !== undefined && !values[name].inherited;
+    if (isExtra) found.set(`input ${name}`, `with ${name} set`);
+  }
   if (as !== undefined) found.set(`as ${as}`, as === ANONYMOUS ? "with no credential" : `as ${as}`);
   if (copies) found.set("at once", "when sent several times at once");
   if (world.misplacedIn(move)) found.set("wrong parent", "through another parent");
@@ -29,6 +33,12 @@ function circumstancesOf(world: World, move: Move): Map<string, string> {
     if (subject && isBeneath(child, subject)) found.set(`after ${name}`, `after ${name}`);
   }
   return found;
+}
+
+/** The path that leads a breach's text, with no index in it. */
+function placeOf(breach: string): string {
+  const path = breach.split(": ")[0].replace(/\/\d+/g, "/*");
+  return path === "/" ? "its top" : path;
 }
 
 export const checkAnswer: Check = (world, move, reply) => {
@@ -51,13 +61,13 @@ export const checkAnswer: Check = (world, move, reply) => {
   }
   // A refusal that the description does not list is no fault of the server's, and is only noted.
   const breaches = reply.breaches.filter(({ isStatus }) => !isStatus || (reply.status ?? 0) < 400);
-  return breaches.slice(0, 1).map(({ key, text }): Violation => ({
+  return breaches.slice(0, 1).map(({ key, text, isStatus }): Violation => ({
     check: "schema-violation",
     target,
     about: `${isRefused(reply) ? "refusal" : "success"} ${key.replace("/#", "")}`,
-    sentence: `The ${reply.status} of ${target.name} does not fit the description, at ${
-      text.split(": ")[0].replace(/\/\d+/g, "/*") || "its top"
-    }.`,
+    sentence: isStatus
+      ? `${target.name} answers ${reply.status}, which the description does not list.`
+      : `The ${reply.status} of ${target.name} does not fit the description, at ${placeOf(text)}.`,
     got: `${reply.status}, with ${text}`,
     causes: [],
     expect: () => ({ statuses: ANY_BUT_5XX, fitsSchema: true }),

@@ -28,7 +28,8 @@ export function labelOf({ target, about, check, traits = [] }: Violation): strin
 function isCoveredBy(later: Violation, known: Violation): boolean {
   if (later.check !== known.check || later.about !== known.about) return false;
   if (later.check === "schema-violation") {
-    return later.target.subject === known.target.subject || later.target === known.target ||
+    const isSameResource = later.target.subject !== undefined && later.target.subject === known.target.subject;
+    return isSameResource || later.target === known.target ||
       (later.about?.startsWith("refusal") ?? false);
   }
   return later.target === known.target && (known.traits ?? []).every((trait) => later.traits?.includes(trait));

@@ -1,15 +1,13 @@
 /**
- * Explores the sound version of the tests' tracker: `seeds` under 20 seeds of 2,000 requests, and `memory` for 100,000
+ * Explores the sound version of the tests' tracker: `seeds` under 20 seeds of 2,000 requests (or `seeds N`), and `memory` for 100,000
  * requests, with the heap that is still in use at each tenth. Run it with `--v8-flags=--expose-gc`.
  */
-import { explore, prepareExploring } from "../lib/explore/sequences/mod.ts";
-import type { Listener } from "../lib/run/events.ts";
-import { Run } from "../lib/run/run.ts";
-import { Workspace } from "../lib/suites/graph/mod.ts";
-import { generateProject, Tracker } from "../tests/explore/tracker.ts";
-import { Folder } from "../tests/support/mod.ts";
-
-declare function gc(): void;
+import { explore, prepareExploring } from "../../lib/explore/sequences/mod.ts";
+import type { Listener } from "../../lib/run/events.ts";
+import { Run } from "../../lib/run/run.ts";
+import { Workspace } from "../../lib/suites/graph/mod.ts";
+import { generateProject, Tracker } from "./tracker.ts";
+import { Folder } from "../support/mod.ts";
 
 await using tracker = new Tracker();
 using folder = new Folder();
@@ -31,7 +29,7 @@ async function run(seed: number, maxRequests: number, archives?: string, listene
 }
 
 if (Deno.args[0] === "seeds") {
-  for (let seed = 1; seed <= 20; seed++) await run(seed, 2000);
+  for (let seed = 1; seed <= 20; seed++) await run(seed, Number(Deno.args[1] ?? 2000));
 } else {
   let next = 10_000;
   await run(1, 100_100, folder.at("runs"), [() => {
