@@ -4,6 +4,7 @@ import { chromium } from "npm:playwright-core@1.66.1";
 import { billing, env } from "../evidence/project.ts";
 import { pastRun, site } from "../evidence/site.ts";
 import { BODIES, WIRE_PLAN, wireServer } from "../evidence/wire.ts";
+import { generateProject, Tracker } from "../explore/tracker.ts";
 import { Folder, reply, serve } from "../support/mod.ts";
 import { findProgram } from "./servers/programs.ts";
 
@@ -132,6 +133,25 @@ Deno.test("the pages", async (test) => {
     await page.goto(web.address("/runs/latest"));
     await page.click(".panel.view .callout.bad a");
     await shows("a.step.bad[aria-current][data-step*=shrink]");
+  });
+
+  await test.step("lead from an explorer's finding to its steps, and tell covered operations from the rest", async () => {
+    await using tracker = new Tracker();
+    using folder = new Folder();
+    await generateProject(folder, tracker);
+    tracker.faults = new Set(["strangerDeletes"]);
+    await folder.aat(
+      "explore deleteTask --seed 1 --stranger other --settle 20ms --max-requests 150 --report html=r.html",
+    );
+    await page.goto(`file://${folder.at("r.html")}`);
+    await shows(".callout.bad:has-text('called as other') ol");
+    await page.getByText("Show these steps").first().press("Enter");
+    await shows("a.step.bad[aria-current]");
+    const shown = await page.locator("a.step:visible").evaluateAll((rows) => rows.map(({ dataset }) => dataset.step));
+    assert.deepEqual(shown.filter((id) => !id.startsWith("finding")), []);
+    await page.click(".tabs.view :text('Coverage')");
+    await shows("tr:has-text('createBoard'):has-text('covered')");
+    await shows("tr:has-text('not called')");
   });
 
   assert.deepEqual(errors, []);

@@ -1,9 +1,8 @@
-/** Latency, coverage and fuzz findings. */
+/** Latency and coverage. */
 import type { Coverage, OperationCoverage, Share } from "../../coverage/measure.ts";
 import type { LatencyRow } from "../views/latency.ts";
-import type { RunView } from "../views/run.ts";
 import { type Child, el, h } from "./dom.ts";
-import { badge, copyButton, empty, mark, pairs, section, stepLink, table, took } from "./parts.ts";
+import { badge, empty, mark, section, table, took } from "./parts.ts";
 import { ask } from "./source.ts";
 
 /** A bar in a track, from and to fractions of it. */
@@ -66,29 +65,5 @@ export async function coverage(base: string): Promise<Child> {
     ),
     table(["", "Operation", "Id", "Calls#", "Statuses seen"], rows),
     section("Not in the contract", ...unmatched.map((request) => h("p.line", request))),
-  ];
-}
-
-export function findings({ summary: { fuzz }, result: { findings = [] } }: RunView, base: string): Child {
-  const counts = Object.entries(fuzz?.findings ?? {}).map(([name, count]) =>
-    tile(count, name === "ok" ? "as expected" : name, name === "ok" ? "good" : "warn")
-  );
-  const command = (text: string | undefined): Child => text && [h("code", text), " ", copyButton("Copy", () => text)];
-  return [
-    fuzz && h("div.tiles", tile(fuzz.cases, "cases"), counts),
-    findings.map((
-      { finding, fails, target, stepId, sent, got, cases, shrunk, curl, repeat, savedPlan, explanation, sequence },
-    ) =>
-      h(
-        `div.callout.${fails ? "bad" : "warn"}`,
-        h("p", h("b", finding), ` in ${target}: `, stepLink(base, stepId, h("code", sent)), ` → ${got}`),
-        explanation && h("p", explanation),
-        sequence && h("ol", sequence.map((line) => h("li", h("code", line)))),
-        pairs([["shrunk", shrunk], ["cases", cases.join(", ")], ["curl", command(curl)], ["repeat", command(repeat)], [
-          "saved as",
-          savedPlan,
-        ]]),
-      )
-    ),
   ];
 }

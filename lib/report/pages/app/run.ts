@@ -2,8 +2,9 @@
 import type { RunView, StepRow } from "../views/run.ts";
 import { json } from "./code.ts";
 import { type Child, el, h } from "./dom.ts";
-import { bar, coverage, findings, latency } from "./figures.ts";
+import { bar, coverage, latency } from "./figures.ts";
 import { filterBox, searchable } from "./filter.ts";
+import { findings } from "./findings.ts";
 import { flowPicture } from "./flow.ts";
 import { status } from "./message.ts";
 import {
