@@ -19,6 +19,8 @@ export interface Habits {
   moves: number;
   /** By `node.input`: how many requests with that optional input were refused, while none has been accepted. */
   refusals: Map<string, number>;
+  /** For a create, the write that has to come before it. */
+  preparations: Map<Endpoint, Endpoint>;
 }
 
 export class Stage {
@@ -126,7 +128,28 @@ export class Stage {
     const hasExtras = create.inputs.some(({ name, optional }) =>
       optional && move.values[name]?.inherited === undefined && name in move.values
     );
-    return await this.create(move) ?? (hasExtras ? await this.create(this.draft(create, parents, "bare")) : undefined);
+    const made = await this.create(move);
+    if (made || !(await this.#prepareFor(create, parents) || hasExtras)) return made;
+    const retried = await this.create(this.draft(create, parents, "bare"));
+    if (!retried) this.habits.preparations.delete(create);
+    return retried;
+  }
+
+  /** A create that meets a 409 may need another write on its parent first, as a checkout needs an item in the cart. */
+  async #prepareFor(create: Endpoint, parents: Cast): Promise<boolean> {
+    const { map, lessons } = this.sequence.ground;
+    const parent = create.needs.at(-1);
+    if (!parent || lessons.of(create).lastStatus !== 409) return false;
+    const writes = [...map.usable].filter((one) =>
+      one !== create && one.method !== "DELETE" && /^(?:create|update|action)$/.test(one.role) && this.canCall(one) &&
+      one.needs.includes(parent) && one.needs.every((need) => parents.has(need) || need.isFound)
+    );
+    const write = this.habits.preparations.get(create) ?? this.pick(writes);
+    const cast = write && await this.gather(write.needs, [], parents);
+    if (!write || !cast) return false;
+    this.habits.preparations.set(create, write);
+    await this.call(write, cast);
+    return true;
   }
 
   /** A live thing for each resource. Those in `given` are kept, and those in `fresh` are made anew. */

@@ -21,7 +21,7 @@ const HOPELESS_CALLS = 4;
 
 export class Walker {
   #options: Option[];
-  #habits: Habits = { moves: 0, refusals: new Map() };
+  #habits: Habits = { moves: 0, refusals: new Map(), preparations: new Map() };
   /** Each operation with the write that came before it on the same thing. */
   #pairs = new Set<string>();
 
@@ -35,14 +35,16 @@ export class Walker {
   }
 
   #isHopeless(endpoint: Endpoint): boolean {
-    const { calls, accepted, barred } = this.ground.lessons.of(endpoint);
-    return barred !== undefined || (accepted === 0 && calls >= HOPELESS_CALLS);
+    const { calls, accepted, barred, lastStatus } = this.ground.lessons.of(endpoint);
+    const patience = lastStatus === 409 ? 4 * HOPELESS_CALLS : HOPELESS_CALLS;
+    return barred !== undefined || (accepted === 0 && calls >= patience);
   }
 
   #isOpen({ endpoint, manner }: Option): boolean {
-    const { accepted, barred } = this.ground.lessons.of(endpoint);
+    const { accepted, barred, lastStatus } = this.ground.lessons.of(endpoint);
     if (barred || endpoint.needs.some(({ create }) => this.#isHopeless(create))) return false;
-    return manner === MANNERS.plain || accepted > 0;
+    // A 409 may only mean that some other call has to come first.
+    return manner === MANNERS.plain || accepted > 0 || (manner === MANNERS.outOfOrder && lastStatus === 409);
   }
 
   /** The pair that calling an endpoint on the newest fitting thing would make, if there is such a thing. */
