@@ -2,11 +2,11 @@
 import { parseDuration } from "../../lib/core/duration.ts";
 import { eitherYaml } from "../../lib/core/files.ts";
 import type { SuiteSettings } from "../../lib/suites/spectest/batch.ts";
+import { logBeside } from "../../lib/suites/spectest/log.ts";
 import { flag, type FlagValues, usageProblem } from "../frame/command.ts";
 import { OUTPUT_FLAGS } from "../frame/project.ts";
 import { BATCH_FLAGS, RUNNING_FLAGS } from "../frame/running.ts";
 import { REPORT_DIR_FLAG } from "./folder.ts";
-import { unsupported } from "./unsupported.ts";
 
 export const FLAGS = {
   file: { ...flag.text("FILE", "the suite", "tests/spectest.yaml"), short: "f" },
@@ -18,8 +18,9 @@ export const FLAGS = {
   timeout: flag.text("DURATION", "how long to wait for each target to answer", "30s"),
   ...REPORT_DIR_FLAG,
   sarif: flag.text("FILE", "also write a SARIF report"),
-  "only-changed": flag.boolean("not supported"),
-  log: flag.text("FILE", "ignored: only --only-changed would read it"),
+  "only-changed": flag.boolean("run only the scenarios that the latest update affected"),
+  log: flag.text("FILE", "the log that --only-changed reads (default: beside the suite)"),
+  var: flag.pairs("NAME=VALUE", "set a seed variable, as SPECTEST_VAR_NAME also does"),
   verbose: flag.boolean("ignored: every step is shown"),
   ...OUTPUT_FLAGS,
   ...RUNNING_FLAGS,
@@ -28,8 +29,16 @@ export const FLAGS = {
 export type Flags = FlagValues<typeof FLAGS>;
 
 export function settingsFrom(flags: Flags): SuiteSettings {
-  if (flags["only-changed"]) throw unsupported("run --only-changed");
   const timeoutMs = parseDuration(flags.timeout.replace(/^\d+$/, "$&s"));
   if (timeoutMs === undefined) throw usageProblem(`--timeout takes a duration such as 30s, not "${flags.timeout}"`);
-  return { file: eitherYaml(flags.file), targets: flags.target, composeFile: flags.compose, timeoutMs };
+  const file = eitherYaml(flags.file);
+  const changesIn = flags["only-changed"] ? flags.log ?? logBeside(file) : undefined;
+  return {
+    file,
+    targets: flags.target,
+    composeFile: flags.compose,
+    timeoutMs,
+    changesIn,
+    vars: Object.fromEntries(flags.var),
+  };
 }

@@ -1,18 +1,16 @@
 /** The `aat spectest` commands, which are SpecTest's. */
 import type { Entry } from "../frame/command.ts";
 
-function leftOut(name: "generate" | "config" | "mcp"): Entry {
-  const load = async () => ({ default: (await import("./unsupported.ts")).refusal(name) });
-  return { summary: "Not supported", hidden: true, load };
-}
-
 export const SPECTEST: Entry = {
-  summary: "Run SpecTest suites",
+  summary: "Generate and run SpecTest suites",
   commands: {
     run: { summary: "Run a spectest.yaml", load: () => import("./run.ts") },
-    ui: { summary: "Browse the runs of a report folder", load: () => import("./ui.ts") },
-    generate: leftOut("generate"),
-    config: leftOut("config"),
-    mcp: leftOut("mcp"),
+    generate: { summary: "Start a suite from OpenAPI files, or update one", load: () => import("./generate.ts") },
+    config: { summary: "Choose the model, and keep its key", load: () => import("./config.ts") },
+    ui: { summary: "See the suite, update it, run it and browse its runs", load: () => import("./ui.ts") },
+    mcp: {
+      summary: "Tools for an assistant",
+      commands: { serve: { summary: "Serve them", load: () => import("./mcp.ts") } },
+    },
   },
 };

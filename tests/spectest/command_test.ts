@@ -104,12 +104,3 @@ Deno.test({
   assert.equal((await run(" --allow-leftovers")).code, 0);
   assert.equal((await run("", "c1")).code, 0);
 });
-
-Deno.test("what is left out says so", async () => {
-  using folder = new Folder();
-  for (const words of ["generate --mode init", "run --only-changed"]) {
-    const { code, stderr } = await folder.aat(`spectest ${words}`);
-    assert.equal(code, 1);
-    assert.match(stderr, /is not supported/);
-  }
-});

@@ -16,13 +16,8 @@ export interface ModelSettings {
 export const HOW_TO_CONFIGURE =
   "set AAT_LLM_ENDPOINT, AAT_LLM_MODEL and AAT_LLM_API_KEY, or add llm: to the environment file";
 
-function variable(name: string): string | undefined {
+export function variable(name: string): string | undefined {
   return Deno.env.get(name)?.trim() || undefined;
-}
-
-/** One of the variables that SpecTest reads and we do not, if it is set. */
-export function foreignVariable(): string | undefined {
-  return ["SPECTEST_API_KEY", "GEMINI_API_KEY", "OPENAI_API_KEY", "SPECTEST_CONFIG_DIR"].find(variable);
 }
 
 /** The variables win over `llm`. With `AAT_LLM_ENDPOINT` they stand alone, so a file's key never goes elsewhere. */

@@ -9,7 +9,7 @@ import type { Triage } from "../../run/record.ts";
 import type { RunReport } from "../../run/run.ts";
 import { findManifest, openTarget, type Settings } from "../../suites/graph/project/mod.ts";
 import { Model } from "../model/client.ts";
-import { foreignVariable, HOW_TO_CONFIGURE, modelSettings } from "../model/settings.ts";
+import { modelSettings } from "../model/settings.ts";
 import { storeVerdicts, Triager } from "./mod.ts";
 import { UNDETERMINED } from "./rules.ts";
 
@@ -34,9 +34,6 @@ export function chooseModel(project: Settings | undefined, warn: Warn): Model | 
   try {
     const settings = modelSettings(target?.environment.llm);
     if (settings) return new Model(settings);
-    const foreign = foreignVariable();
-    const message = `${foreign} is set, but aat does not read it, so the rules decide`;
-    if (foreign) warn([warning("no-model", message, undefined, `to ask a model, ${HOW_TO_CONFIGURE}`)]);
   } catch (thrown) {
     if (!(thrown instanceof Problem)) throw thrown;
     const [{ code, message, span, advice }] = thrown.diagnostics;

@@ -17,13 +17,13 @@ const setup = record("setup", {
   steps: optional(listOf(step), "Run again for every scenario that needs them."),
 });
 
-const scenario = record("scenario", {
+export const scenarioShape = record("scenario", {
   id: required(text, "Unique, in kebab-case."),
   name: required(text, "What it shows."),
   setup: optional(listOf(text), "The setups that it needs."),
   steps: required(listOf(step), "The first that fails ends the scenario."),
   skip: optional(text, "A reason not to run it. `false` runs it."),
-  locked: optional(boolean, "Keeps SpecTest's generator off it. Runs ignore it."),
+  locked: optional(boolean, "An update that would affect it is refused. Runs ignore it."),
 });
 
 const KEBAB_CASE = /^[a-z0-9]+(?:-[a-z0-9]+)*$/;
@@ -31,7 +31,7 @@ const OLDER = "this is SpecTest's older format, which SpecTest itself no longer 
 
 export const suiteFile = record("suite", {
   version: required(oneOf(["1"], "version"), "Always 1."),
-  input: required(oneOf(["openapi", "requirements"]), "What the suite was written from."),
+  input: required(oneOf(["openapi", "requirements", "both"]), "What the suite was written from."),
   servers: required(listOf(text), "The aliases that calls use."),
   apis: required(listOf(text), "The operations that it covers, as `GET {server}/path`."),
   analysis: optional(text, "Notes in Markdown. Triage shows them to a model."),
@@ -40,12 +40,12 @@ export const suiteFile = record("suite", {
     "Variables that every scenario starts with, in groups.",
   ),
   setup: optional(mapOf(setup), "Shared first steps, by name."),
-  scenarios: required(listOf(scenario), "The tests, run in order."),
+  scenarios: required(listOf(scenarioShape), "The tests, run in order."),
 }, { refused: { metadata: OLDER, base: OLDER } });
 
 export type StepFile = Infer<typeof step>;
 export type Setup = Infer<typeof setup>;
-export type Scenario = Infer<typeof scenario>;
+export type Scenario = Infer<typeof scenarioShape>;
 export type Suite = Infer<typeof suiteFile>;
 
 /** The steps of every setup and scenario. */

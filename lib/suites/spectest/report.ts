@@ -39,6 +39,8 @@ export function reportOf(
   given: Targets,
   batch: Batch,
   tests: readonly (BatchRow & { run?: StoredRun })[],
+  /** With `--only-changed`: the update that selected the scenarios. */
+  updateNumber?: number,
 ) {
   const secrets = new Secrets();
   for (const url of Object.values(given)) secrets.addUrl(url);
@@ -60,7 +62,8 @@ export function reportOf(
     passed_checks: passedChecks,
     failed_checks: records.length - passedChecks,
     total_duration: batch.result.totalDurationMs * 1e6,
-    selection_mode: "all",
+    selection_mode: updateNumber === undefined ? "all" : "latest_update",
+    update_n: updateNumber,
     batch_id: batch.metadata.batchId,
     scenarios: tests.map(({ planName, outcome, error, skipReason }) => ({
       id: planName,
