@@ -48,7 +48,7 @@ export default defineCommand({
     const { env: ran } = (metadata?.invocation ?? {}) as { env?: string };
     const { manifest, env = metadata?.language === "aat" ? ran : undefined, "env-config": envConfig } = flags;
     const project = { manifest, env, envConfig, vars: varsOf(flags) };
-    const model = flags["no-model"] || !metadata ? undefined : chooseModel(project, showWarnings);
+    const model = flags["no-model"] || !metadata ? undefined : chooseModel(metadata.language, project, showWarnings);
     const archives = isBundle(reference) ? archivesOf(flags) : archivesAround(found.path);
     const signal = interrupt();
     const failures = await triageSubject(subject, archives, model, signal, showWarnings);

@@ -5,12 +5,13 @@ import { storedSubject } from "../../lib/report/subject.ts";
 import { stderr, stdout } from "../../lib/report/terminal/screen.ts";
 import { reportProblem, reserveReports } from "../../lib/report/write.ts";
 import type { SuiteRunner, Watcher } from "../../lib/serve/spectest/desk.ts";
+import { archivesIn } from "../../lib/suites/spectest/archives.ts";
 import { SuiteTests } from "../../lib/suites/spectest/batch.ts";
 import { reportOf, reserveJsonReports, writeJsonReports } from "../../lib/suites/spectest/report.ts";
 import { showWarnings } from "../frame/dispatch.ts";
 import { Running } from "../frame/running.ts";
 import { FLAGS, type Flags, settingsFrom } from "./flags.ts";
-import { archivesIn, reportsIn } from "./folder.ts";
+import { reportsIn } from "./folder.ts";
 
 export const EXIT_CODES = { passed: 0, stopped: 0, skipped: 0, failed: 1, error: 1, aborted: 130 };
 

@@ -35,7 +35,6 @@ Deno.test("the rules compare with the last passing run, and the verdict reaches 
   const { code, stdout, stderr } = await folder.aat("run plan one --triage --report junit=junit.xml", { env });
   assert.equal(code, 2, stdout + stderr);
   assert.match(stdout, /Classification: +Specification Drift \(by rules\)\n.*id is gone, thingId is new/);
-  assert.match(stderr, /SPECTEST_API_KEY is set[^]*AAT_LLM_ENDPOINT/);
   assert.match(folder.read("junit.xml"), /triage \(rules\): Specification Drift/);
   const path = /Archive: (.*)/.exec(stdout)[1];
   assert.equal(JSON.parse(folder.read(path)).steps[0].triage.by, "rules");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { KEY, standIn } from "../assist/stand_in.ts";
-import { deadUrl, Folder, HANG, spawnAat } from "../support/mod.ts";
+import { deadUrl, Folder, HANG, resultOf, spawnAat } from "../support/mod.ts";
 import { description, generated, INIT, notesServer, SUITE, UPDATE } from "./notes.ts";
 
 const stored = (folder) =>
@@ -100,9 +100,14 @@ Deno.test("config keeps the key in a private file and never prints it, and gener
   await using server = notesServer();
   using folder = new Folder(REQUIRED);
   const env = { SPECTEST_CONFIG_DIR: `${folder.path}/config` };
+  const setKey = () => {
+    const child = spawnAat("spectest config set api-key", { cwd: folder.path, env, stdin: "piped" });
+    new Blob([`${KEY}\n`]).stream().pipeTo(child.stdin);
+    return resultOf(child);
+  };
   const results = [
     await folder.aat(`spectest config init --provider openai --model m --endpoint ${model.url}/v1`, { env }),
-    await folder.aat("spectest config set api-key", { env, stdin: `${KEY}\n` }),
+    await setKey(),
     await folder.aat("spectest config list", { env }),
     await folder.aat(`${INIT} -r req.md`, { env }),
   ];

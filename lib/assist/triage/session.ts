@@ -10,6 +10,7 @@ import type { RunReport } from "../../run/run.ts";
 import { findManifest, openTarget, type Settings } from "../../suites/graph/project/mod.ts";
 import { Model } from "../model/client.ts";
 import { modelSettings } from "../model/settings.ts";
+import { spectestModel } from "../model/stored.ts";
 import { storeVerdicts, Triager } from "./mod.ts";
 import { UNDETERMINED } from "./rules.ts";
 
@@ -21,8 +22,15 @@ export interface Failure extends Triage {
 
 type Warn = (warnings: readonly Diagnostic[]) => void;
 
-/** `project` says where to look for an environment file. Having none is no fault. */
-export function chooseModel(project: Settings | undefined, warn: Warn): Model | undefined {
+/**
+ * `project` says where to look for an environment file. Having none is no fault. SpecTest's own settings serve only
+ * runs of its `language`.
+ */
+export function chooseModel(
+  language: string | undefined,
+  project: Settings | undefined,
+  warn: Warn,
+): Model | undefined {
   const problems: Diagnostic[] = [];
   const target = project &&
     collecting(
@@ -32,7 +40,7 @@ export function chooseModel(project: Settings | undefined, warn: Warn): Model | 
   const unread = problems.find(({ code }) => code !== "no-environment");
   if (unread) warn([warning(unread.code, `cannot read the environment's llm: ${unread.message}`, unread.span)]);
   try {
-    const settings = modelSettings(target?.environment.llm);
+    const settings = modelSettings(target?.environment.llm) ?? (language === "spectest" ? spectestModel() : undefined);
     if (settings) return new Model(settings);
   } catch (thrown) {
     if (!(thrown instanceof Problem)) throw thrown;
@@ -95,7 +103,7 @@ export async function triageReport(
   const subject = reportSubject(report, kept);
   const metadata = subject.tests.find((test) => test.run && isBad(test))?.run?.metadata;
   if (!metadata) return;
-  const model = chooseModel(metadata.language === "aat" ? metadata.invocation : undefined, warn);
+  const model = chooseModel(metadata.language, metadata.language === "aat" ? metadata.invocation : undefined, warn);
   const failures = await triageSubject(subject, archives, model, signal, warn);
   for (const failure of failures) screen.line("", ...drawFailure(failure, screen));
 }

@@ -111,7 +111,7 @@ export class SuiteEditor {
     });
   }
 
-  #items(): YamlNode[] {
+  #items(): readonly YamlNode[] {
     const list = entryOf(this.#root, "scenarios")?.value;
     return list?.kind === "list" ? list.items : [];
   }

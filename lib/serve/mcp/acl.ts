@@ -5,7 +5,7 @@ import type { Reply } from "../../suites/acl/agent/reply.ts";
 import type { Sessions } from "../../suites/acl/agent/sessions.ts";
 import { ACTION } from "../../suites/acl/suite/action.ts";
 import { actionFromJson } from "../../suites/acl/suite/write.ts";
-import { inside } from "./confine.ts";
+import { inside } from "../confine.ts";
 import { type Content, jsonResult, type Offer, type Tool, toolFor, type ToolResult } from "./offer.ts";
 
 const tool = toolFor<Sessions>();

@@ -9,7 +9,7 @@ import { Run } from "../../run/run.ts";
 import { type Description, type ExecutionOptions, findDocuments, generateDocument } from "../../suites/arazzo/mod.ts";
 import { issuesOf, listWorkflows, loadDescription, resultOf, runWorkflow } from "../../suites/arazzo/mod.ts";
 import { showWorkflow, type SourceOptions, Sources, validateDocument, workflowIn } from "../../suites/arazzo/mod.ts";
-import { confined, inside } from "./confine.ts";
+import { confined, inside } from "../confine.ts";
 import { jsonResult, type Offer, toolFor } from "./offer.ts";
 import { progressOf } from "./progress.ts";
 

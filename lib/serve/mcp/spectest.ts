@@ -3,8 +3,9 @@ import { Problem, problem } from "../../core/diagnostic.ts";
 import { isObject } from "../../core/json.ts";
 import { boolean, type Decoded, type Fields, integerFrom, listOf, mapOf, oneOf } from "../../core/shape/mod.ts";
 import { optional, record, required, text } from "../../core/shape/mod.ts";
+import type { SuiteJob } from "../../report/pages/views/suite.ts";
 import { type SuiteDesk, USUAL_SUITE, withoutSecrets } from "../spectest/desk.ts";
-import { jobErrorOf, type SuiteJob } from "../spectest/jobs.ts";
+import { jobErrorOf } from "../spectest/jobs.ts";
 import { type Invocation, jsonResult, type Offer, type Resource, type Tool, toolFor } from "./offer.ts";
 
 const declared = toolFor<SuiteDesk>();

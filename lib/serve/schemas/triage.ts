@@ -41,7 +41,7 @@ export const TRIAGE_AND_SPECTEST_OUTPUTS: Keys = {
       "version suite_name target_url selection_mode batch_id": string,
       targets: objectOf(string),
       "total_scenarios passed_scenarios failed_scenarios skipped_scenarios": integer,
-      "total_checks passed_checks failed_checks total_duration": integer,
+      "total_checks passed_checks failed_checks total_duration update_n?": integer,
       scenarios: listOf(object({ "id outcome reason?": string })),
       records: listOf(record),
     }),

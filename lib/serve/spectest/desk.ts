@@ -1,6 +1,7 @@
 /** What the MCP server and the web UI can do with a SpecTest suite. Every path that they name must lie under a root. */
 import { spectestModel } from "../../assist/model/stored.ts";
 import { proposer } from "../../assist/scenarios.ts";
+import { keyOfCall } from "../../author/spectest/catalog.ts";
 import { type GenerateSettings, pathsIn } from "../../author/spectest/files.ts";
 import { updateSuite } from "../../author/spectest/update.ts";
 import { collecting, type Diagnostic, distinct, problem } from "../../core/diagnostic.ts";
@@ -10,6 +11,7 @@ import { dirname, join, resolve } from "../../core/path.ts";
 import { diagnosticsText } from "../../core/place.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { counted } from "../../core/text.ts";
+import type { SuiteJob, SuiteView } from "../../report/pages/views/suite.ts";
 import type { BatchEvent } from "../../run/batch/schedule.ts";
 import { Redactor } from "../../run/redaction.ts";
 import { readSuite, skipReasonOf, type Suite } from "../../suites/spectest/format.ts";
@@ -17,8 +19,8 @@ import { suiteHash } from "../../suites/spectest/hash.ts";
 import { latestHash, type Log, logBeside, readLog } from "../../suites/spectest/log.ts";
 import type { reportOf } from "../../suites/spectest/report.ts";
 import { planOf, seedOf } from "../../suites/spectest/setups.ts";
-import { confined, inside } from "../mcp/confine.ts";
-import { Jobs, type SuiteJob } from "./jobs.ts";
+import { confined, inside } from "../confine.ts";
+import { Jobs } from "./jobs.ts";
 
 export type SuiteReport = ReturnType<typeof reportOf>;
 
@@ -113,6 +115,22 @@ export class SuiteDesk implements AsyncDisposable {
     };
   }
 
+  folderOf(suitePath: string): string {
+    return dirname(this.path(suitePath));
+  }
+
+  /** For each operation that the suite lists, the scenarios that call it, themselves or in a setup. */
+  coverage(suitePath?: string): SuiteView["coverage"] {
+    const { suite } = this.open(suitePath);
+    const callers = new Map(suite.apis.map((operation) => [operation, new Set<string>()]));
+    for (const scenario of suite.scenarios.filter((one) => skipReasonOf(one) === undefined)) {
+      for (const { written: { call } } of collecting([], () => planOf(suite, scenario)) ?? []) {
+        callers.get(keyOfCall(call, suite.apis, suite.servers[0]) ?? "")?.add(scenario.id);
+      }
+    }
+    return [...callers].map(([operation, ids]) => ({ operation, callers: [...ids] }));
+  }
+
   validate(suitePath = USUAL_SUITE): object {
     this.path(suitePath);
     const problems: Diagnostic[] = [];
@@ -159,7 +177,9 @@ export class SuiteDesk implements AsyncDisposable {
   }
 
   readReport(path = "reports/report.json"): { report_path: string; report: Json } {
-    const report = tryParseJson(readSource(this.path(path)).text);
+    if (kindOf(this.path(path)) !== "file") throw problem("file-not-found", `there is no report at ${path}`);
+    // `readSource` would count the report as an input, which no later run may then write over.
+    const report = tryParseJson(Deno.readTextFileSync(this.path(path)));
     if (!isObject(report) || !("total_scenarios" in report)) {
       throw problem("bad-report", `${path} is not a report of a SpecTest run`);
     }

@@ -3,6 +3,7 @@ import { untilAborted } from "../../core/clock.ts";
 import { messageOf, Problem, problem } from "../../core/diagnostic.ts";
 import { own } from "../../core/json.ts";
 import { diagnosticsText } from "../../core/place.ts";
+import type { JobError, SuiteJob } from "../../report/pages/views/suite.ts";
 
 /** SpecTest's codes, by ours. */
 const ERROR_CODES: Record<string, string> = {
@@ -15,12 +16,6 @@ const ERROR_CODES: Record<string, string> = {
   "unknown-job": "job_not_found",
 };
 
-export interface JobError {
-  code: string;
-  message: string;
-  retryable: boolean;
-}
-
 export function jobErrorOf(thrown: unknown): JobError {
   if (!(thrown instanceof Problem)) return { code: "job_failed", message: messageOf(thrown), retryable: false };
   const isRuntime = thrown.kind === "runtime";
@@ -29,17 +24,6 @@ export function jobErrorOf(thrown: unknown): JobError {
     message: diagnosticsText(thrown.diagnostics),
     retryable: isRuntime,
   };
-}
-
-export interface SuiteJob {
-  id: string;
-  kind: "run" | "update";
-  status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
-  started_at: string;
-  finished_at?: string;
-  events: { at: string; message: string }[];
-  result?: object;
-  error?: JobError;
 }
 
 /** It sets the job's `result`, and throws if the job fails. */

@@ -18,12 +18,14 @@ import { attemptsIn, isBeingWritten, openRun, stepsOf, type StoredRun } from "..
 import { attemptFile } from "../../run/archive/write.ts";
 import { Catalog, type Search } from "./catalog.ts";
 import { notFound, type Shelf, shelvedBatch, shelvedSubject, stampOf } from "./shelf.ts";
+import { type OfferedSuite, SUITE_ROUTES } from "./suite.ts";
 import { listTraces, readTrace } from "./traces.ts";
 
 export interface Site {
   shelf: Shelf;
   traces?: string;
   readOnly?: boolean;
+  suite?: OfferedSuite;
   /** Called each time, so that an edit to a visualizer shows at once. */
   extras(): Extras;
 }
@@ -113,7 +115,8 @@ const NAME = "(?<name>[^/]+)";
 
 /** By method and path. The first match wins. */
 export const ROUTES: Record<string, (api: ApiRequest) => unknown> = {
-  "GET /abilities": ({ site }) => ({ writable: !site.readOnly }),
+  "GET /abilities": ({ site }) => ({ writable: !site.readOnly, suite: site.suite && true }),
+  ...SUITE_ROUTES,
   "GET /(?<kinds>runs|batches)": (api) => catalogOf(api).search({ ...searchIn(api), type: kindIn(api) }),
   "GET /search": (api) => catalogOf(api).search(searchIn(api)),
   "GET /plans": (api) => histories(catalogOf(api).runs(), RECENT_RUNS),

@@ -23,7 +23,9 @@ export interface WebServer extends AsyncDisposable {
 }
 
 const STATUSES: Record<string, number> = {
+  "foreign-request": 403,
   "not-found": 404,
+  "unknown-job": 404,
   "no-runs": 404,
   "name-taken": 409,
   "unfinished": 409,
@@ -32,7 +34,7 @@ const STATUSES: Record<string, number> = {
   "file-error": 500,
 };
 const PATTERNS = Object.entries(ROUTES).map(([pattern, route]) => [new RegExp(`^${pattern}$`), route] as const);
-const PAGE = /^\/(?:(?:runs|batches|plans)\/.+|traces(?:\/.*)?)?$/;
+const PAGE = /^\/(?:(?:runs|batches|plans)\/.+|(?:traces|suite)(?:\/.*)?)?$/;
 
 const secretText = (): string => crypto.getRandomValues(new Uint8Array(18)).toHex();
 const refusal = (status: number, error: string): Response => Response.json({ error }, { status });

@@ -48,6 +48,7 @@ function whereRunsGo(): HTMLElement {
 export async function homePage(): Promise<Page> {
   const actions = h(
     "div.actions",
+    abilities.suite && link("a.button", "/suite", "Suite"),
     link("a.button", "/traces", "Traces"),
     abilities.writable && button("Import", () => picker.click()),
   );

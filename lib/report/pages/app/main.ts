@@ -9,6 +9,7 @@ import { showKeys, toggleTheme } from "./keys.ts";
 import { button, type Page } from "./parts.ts";
 import { forgetRun, runPage } from "./run.ts";
 import { abilities, ask, go, here, isReport, link } from "./source.ts";
+import { jobPage, suitePage } from "./suite.ts";
 import { tracePage, tracesPage } from "./traces.ts";
 
 const REFRESH_MS = 1000;
@@ -20,6 +21,8 @@ const ROUTES: [RegExp, (...parts: string[]) => Promise<Page>][] = [
   [/^\/plans\/([^/]+)\/?$/, historyPage],
   [/^\/traces\/?$/, tracesPage],
   [/^\/traces\/([^/]+)\/?$/, tracePage],
+  [/^\/suite\/?$/, suitePage],
+  [/^\/suite\/jobs\/([^/]+)\/?$/, jobPage],
 ];
 
 async function pageFor(path: string): Promise<Page> {

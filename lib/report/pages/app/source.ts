@@ -8,7 +8,7 @@ for (const { dataset: { path }, textContent } of all("script[data-path]")) {
   if (path && textContent) embedded.set(decodeURI(path), textContent);
 }
 export const isReport = embedded.size > 0;
-export const abilities = { writable: false };
+export const abilities = { writable: false, suite: false };
 
 export function segment(text: string): string {
   return encodeURIComponent(text.toWellFormed()).replace(

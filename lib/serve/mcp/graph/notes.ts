@@ -1,7 +1,7 @@
 /** Tools that join the graph, the OpenAPI file and a project's own notes into documentation. */
 import { inlineText, list, nodeNotes, page, sortedNodes, titled } from "../../../suites/graph/describe/mod.ts";
 import { counted } from "../../../core/text.ts";
-import { confined } from "../confine.ts";
+import { confined } from "../../confine.ts";
 import { type Context, fenced, NODE, tool } from "./context.ts";
 import { chainPage, chainTo, nodePage } from "./nodes.ts";
 import { operationBlocks, operationOf } from "./openapi.ts";

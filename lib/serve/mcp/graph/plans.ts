@@ -17,7 +17,7 @@ import { loadPlan, type Plan, validateProject } from "../../../suites/graph/chec
 import { inlineText, outlineOf, page, table } from "../../../suites/graph/describe/mod.ts";
 import { decodePlanOrRecipe, listPlans } from "../../../suites/graph/project/mod.ts";
 import { screenInto } from "../../screen.ts";
-import { inside } from "../confine.ts";
+import { inside } from "../../confine.ts";
 import { progressOf } from "../progress.ts";
 import { type Context, fenced, tool } from "./context.ts";
 

@@ -4,7 +4,7 @@ import { kindOf, readSource } from "../../../core/files.ts";
 import { join } from "../../../core/path.ts";
 import { inlineText, page, primer, singlePage, sortedNodes, titled } from "../../../suites/graph/describe/mod.ts";
 import { listPlans, namesOf } from "../../../suites/graph/project/mod.ts";
-import { inside } from "../confine.ts";
+import { inside } from "../../confine.ts";
 import type { Resource } from "../offer.ts";
 import type { Context } from "./context.ts";
 import { domainPage } from "./domain.ts";

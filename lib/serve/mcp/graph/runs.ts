@@ -18,7 +18,7 @@ import { allRunFolders, findRecord, type Found } from "../../../run/archive/find
 import { archiveIn, openRun, stepsOf, type StoredRun } from "../../../run/archive/read.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import { inlineText, page, table, titled } from "../../../suites/graph/describe/mod.ts";
-import { inside } from "../confine.ts";
+import { inside } from "../../confine.ts";
 import { type Context, fenced, jsonBlock, NODE, tool } from "./context.ts";
 
 export const RUN = required(string, "latest, a run id, or BATCH/RUN.");

@@ -1,8 +1,8 @@
 /** Keeps the paths that a client names inside some folders, through links too. */
 import { AsyncLocalStorage } from "node:async_hooks";
-import { problem, type Span } from "../../core/diagnostic.ts";
-import { guardReads, isLink, kindOf } from "../../core/files.ts";
-import { basename, dirname, displayPath, isInside, join, resolve } from "../../core/path.ts";
+import { problem, type Span } from "../core/diagnostic.ts";
+import { guardReads, isLink, kindOf } from "../core/files.ts";
+import { basename, dirname, displayPath, isInside, join, resolve } from "../core/path.ts";
 
 /** Where a path leads, whether or not its last parts exist. A link to nothing leads nowhere. */
 function destination(path: string): string | undefined {
