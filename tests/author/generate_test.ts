@@ -310,6 +310,7 @@ Deno.test("a generated request sends each value as it is given, and lists in the
     { node: "edit", values: { "any-of": { value: ["a", "b"] }, note: "", owner: { value: null }, extra: "hello" } },
     { id: "some", node: "tag", values: { "tag-names": { value: ["a", "b"] } } },
     { id: "none", node: "tag", values: { n: "1" } },
+    { id: "number", node: "edit", values: { note: "{{6 + 1}}", extra: 7 } },
   ];
   using folder = new Folder({
     "api.json": described({
@@ -326,10 +327,11 @@ Deno.test("a generated request sends each value as it is given, and lists in the
   await generate(folder, server.url);
   folder.write({ "mine.yaml": { execution: { steps } } });
   await succeeds(folder, "run plan mine.yaml");
-  const [edit, some, none] = server.requests;
+  const [edit, some, none, number] = server.requests;
   assert.deepEqual(edit.json, { note: "", owner: null, extra: "hello" });
   assert.equal(edit.headers.get("content-type"), "application/json");
   assert.equal(edit.url.searchParams.get("any-of"), "a|b");
   assert.equal(some.body, "tag-names=a+b");
   assert.equal(none.body, "n=1");
+  assert.deepEqual(number.json, { note: "7", extra: 7 });
 });

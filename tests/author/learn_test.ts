@@ -33,6 +33,10 @@ Deno.test("learn repairs requests from the answers, harms nothing, and leaves a 
   await exits(0, folder, "run batch");
   assert.equal((await exits(0, folder, "coverage --json")).json.summary.operations.covered, json.summary.covered);
   assert.match((await exits(1, folder, "run plan findings/getCover.yaml")).output, /500/);
+  assert.match(
+    (await exits(0, folder, "coverage")).stdout,
+    /Tried, with no success:\n.*\n +GET \/albums\/\{id\}\/cover/,
+  );
   assert.deepEqual(server.data, before);
   assert.deepEqual(server.calls.filter((call) => /revoke|^(?!GET).*\/1(\/|$)/.test(call)), []);
   assert.deepEqual(server.requests.filter(({ json }) => json?.album_id === 1), []);
