@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { updatedYaml } from "../../lib/core/yaml/update.ts";
+import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
+import { fits } from "../support/schema.ts";
 import { spawnAat } from "../support/command.ts";
 import { Folder, reply, serve } from "../support/mod.ts";
 import { serveStudio, STUDIO } from "./studio_api.ts";
@@ -24,6 +26,7 @@ Deno.test("learn repairs requests from the answers, harms nothing, and leaves a 
   assert.deepEqual(server.calls, []);
 
   const { json } = await exits(0, folder, "learn --json");
+  fits(OUTPUTS.learn, json, "learn");
   const missed = json.operations.filter(({ state }) => state !== "covered" && state !== "learnt");
   assert.deepEqual(missed.map(({ node }) => node), ["getCover", "deleteRoom", "revokeToken"]);
   assert.deepEqual(json.findings.map(({ plan }) => plan), ["findings/getCover.yaml"]);

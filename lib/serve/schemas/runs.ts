@@ -186,6 +186,20 @@ export const RUN_OUTPUTS: Keys = {
   "run clean": object({ dry_run: boolean, "deleted saved": texts, errors: integer }),
   "run rebuild-summaries": object({ "rebuilt errors": integer }),
   "recover": orProblem(object({ version, dry_run: boolean, runs: listOf(recovery) })),
+  "learn": orProblem(object({
+    version,
+    summary: object({ "operations covered_before covered requests duration_ms": integer }),
+    operations: listOf(
+      object({
+        "operation node reason?": string,
+        state: exactly("covered", "learnt", "failed", "left-out", "untried"),
+      }),
+    ),
+    departures: listOf(object({ "node at? rule found? message": string, in: exactly("request", "response") })),
+    findings: listOf(object({ "operation plan reason": string })),
+    "set_aside failing": listOf(object({ "plan reason": string })),
+    "written problems": texts,
+  })),
   "export": orProblem(object({ type: exactly("run", "batch"), "name path": string })),
   "import": orProblem(object({ type: exactly("run", "batch"), "name ref path": string })),
   "coverage": orProblem(object({
