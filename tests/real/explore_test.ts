@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
+import { fits } from "../support/schema.ts";
 import { FAULTS, generateProject, Tracker } from "../explore/tracker.ts";
 import { Folder } from "../support/mod.ts";
 
@@ -10,6 +12,7 @@ Deno.test("aat explore finds every planted fault, and saves plans that pass only
   const planted = Object.keys(FAULTS).filter((fault) => fault !== "strangerDeletes");
   tracker.faults = new Set(planted);
   const { code, json } = await folder.aat("explore --seed 1 --stranger other --settle 20ms --save found --json");
+  fits(OUTPUTS.explore, json, "explore");
   assert.equal(code, 1);
   assert.deepEqual(json.findings.map(({ finding }) => finding).sort(), planted.map((fault) => FAULTS[fault]).sort());
   assert.ok(tracker.requests <= 2000, `${tracker.requests} requests`);

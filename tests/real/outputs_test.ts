@@ -6,7 +6,8 @@ import { Folder, ROOT, spawnAat } from "../support/mod.ts";
 import { fits } from "../support/schema.ts";
 
 /** The tests of Arazzo, SpecTest, triage and browser sessions hold their own outputs to these schemas. */
-const ELSEWHERE = /^learn|^spectest|^triage|^arazzo (?!generate|serve|schema)|^acl (?:dev|agent (?!list|schema))/;
+const ELSEWHERE =
+  /^learn|^explore|^fuzz|^spectest|^triage|^arazzo (?!generate|serve|schema)|^acl (?:dev|agent (?!list|schema))/;
 
 Deno.test("each command's real output fits its schema, with no key left out", async () => {
   await using shop = await openShop({ bugs: true });

@@ -46,6 +46,13 @@ const state = object({
   values,
 });
 
+const finding = object({
+  "finding target step_id case_id sent got shrunk? curl? repeat? saved_plan? explanation?": string,
+  "sequence?": texts,
+  fails: boolean,
+  cases: texts,
+});
+
 const run = object({
   outcome,
   "error? archive_path? stopped_at?": string,
@@ -60,12 +67,7 @@ const run = object({
   "attempts? seed?": integer,
   "retried? ended_early?": boolean,
   "known_issues? known_issues_resolved?": knownIssues,
-  "findings?": listOf(object({
-    "finding target step_id case_id sent got shrunk? curl? repeat? saved_plan? explanation?": string,
-    "sequence?": texts,
-    fails: boolean,
-    cases: texts,
-  })),
+  "findings?": listOf(finding),
   "state?": state,
   "diagnostics?": listOf(notice),
 });
@@ -178,6 +180,19 @@ export const RUN_OUTPUTS: Keys = {
   "run plan": run,
   "run batch": batch,
   "run merge": batch,
+  "fuzz": batch,
+  "explore": orProblem(
+    object({
+      outcome,
+      "error? archive_path?": string,
+      "seed? duration_ms requests sequences operations": integer,
+      "unreached left_out": listOf(object({ "operation reason": string })),
+      notes: texts,
+      findings: listOf(finding),
+      "leftovers?": listOf(object({ "step_id? reason": string })),
+    }),
+    { outcome },
+  ),
   "run show": shown,
   "run replay": orProblem(object({ version, outcome, runs: listOf(replayed) }), { outcome }),
   "run diff": orProblem(
