@@ -20,6 +20,7 @@ export const NOT_RUN = {
   "npx @vscode/vsce": "it downloads the packager",
   "code --install-extension": "it needs VS Code",
   "aat generate --oas my-api.yaml": "it needs the reader's API; docs/learn.md runs the same commands on the sandbox",
+  "aat spectest config set api-key": "it asks for the key",
   "files ──▶": "it is a diagram",
 };
 

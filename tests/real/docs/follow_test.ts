@@ -9,9 +9,9 @@ import { runProgram } from "../servers/programs.ts";
 import { SETTINGS } from "./settings.ts";
 import { Terminal } from "./terminal.ts";
 
-/** Without what changes from run to run: times, ports, run ids and the width of columns. */
+/** Without what changes from run to run: times, ports, ids and the width of columns. */
 function steady(text) {
-  return text.replace(/\b[\d.]+ ?m?s\b|(?<=127\.0\.0\.1:)\d+|run-\d[\w-]+|(?<=\/items\/|"id":")i\d+/g, "#")
+  return text.replace(/\b[\d.]+ ?m?s\b|(?<=127\.0\.0\.1:)\d+|run-\d[\w-]+|(?<=\/items\/|"id":")i\d+|(?<=s\/)\d+/g, "#")
     .split("\n").map((line) => line.trim().replace(/ +/g, " ")).join("\n").trim();
 }
 

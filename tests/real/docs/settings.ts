@@ -2,9 +2,10 @@
 import { join } from "../../../lib/core/path.ts";
 import { standIn } from "../../assist/stand_in.ts";
 import { serveLab } from "../../contract/grpc_server.ts";
+import { generateProject, Tracker } from "../../explore/tracker.ts";
 import { itemStore } from "../../suites/graph/project.ts";
 import { serveStreams } from "../../suites/graph/stream_server.ts";
-import { ROOT, serve } from "../../support/mod.ts";
+import { Folder, ROOT, serve } from "../../support/mod.ts";
 import { site } from "../acl/support.ts";
 import { startEtcd } from "../servers/etcd.ts";
 import { startGitea } from "../servers/gitea.ts";
@@ -35,6 +36,18 @@ const CART = `<h1>Cart</h1><label>Coupon <input></label><p data-testid=total>Tot
 export const SETTINGS = {
   "README.md"(reader) {
     itemApi(reader);
+  },
+  "docs/explore.md"() {
+    return [async () => {
+      await using tracker = new Tracker();
+      using folder = new Folder();
+      await generateProject(folder, tracker);
+      tracker.faults = new Set(["strangerDeletes"]);
+      return (await folder.aat("explore deleteTask --seed 1 --stranger other --settle 20ms --max-requests 150")).stdout;
+    }];
+  },
+  "docs/spectest.md"({ terminal, stack }) {
+    terminal.env.SPECTEST_CONFIG_DIR = stack.use(new Folder()).path;
   },
   "docs/triage.md"(reader) {
     const api = itemApi(reader);
