@@ -162,7 +162,7 @@ export class Tracker {
     if (!("name" in body) || !this.#write(shown, body, BOARD)) return answer(422);
     if (this.liveBoards.some((board) => board.shown.name === body.name)) return answer(409);
     // The gap is wide, so that requests sent at once fall into it on a busy machine too.
-    if (this.faults.has("racingCreate")) await new Promise((resolve) => setTimeout(resolve, 40));
+    if (this.faults.has("racingCreate")) await new Promise((resolve) => setTimeout(resolve, 80));
     Object.assign(shown, { id: ++this.#lastId, visits: 0, deleted: false });
     this.boards.set(shown.id, { user, shown, first: { ...shown }, tasks: new Map() });
     // Deleted boards are purged in the end.
