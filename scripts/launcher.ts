@@ -13,7 +13,8 @@ export const ENGINE_FLAGS = `--v8-flags=${[
   "--invocation-count-for-turbofan=20000",
 ]}`;
 
-export const RUN_FLAGS = "run -q -A --no-config --no-lock --no-npm --no-remote";
+/** Without the last flag, Deno reads the chunks of every command before it starts one. */
+export const RUN_FLAGS = "run -q -A --no-config --no-lock --no-npm --no-remote --unstable-lazy-dynamic-imports";
 
 // Deno keeps one compiled copy of its own scripts, valid for one set of engine flags. In a shared cache, aat and any
 // other Deno program would each throw away the other's. The launcher for Windows shares the cache, and sets no flags.
