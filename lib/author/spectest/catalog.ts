@@ -7,9 +7,9 @@ import { brokenRefs } from "../../contract/openapi/refs.ts";
 import { loadSpec, type Spec } from "../../contract/openapi/spec.ts";
 import { acceptedBy } from "../../contract/resources/entity.ts";
 import { problem, throwErrors } from "../../core/diagnostic.ts";
+import { shortDigest } from "../../core/digest.ts";
 import { isObject, type Json, type JsonObject, sortedJson } from "../../core/json.ts";
 import { splitCall } from "../../suites/spectest/call.ts";
-import { shortDigest } from "../../suites/spectest/hash.ts";
 import type { Catalog } from "../../suites/spectest/log.ts";
 import { PLACEHOLDER } from "../../suites/spectest/placeholders.ts";
 

@@ -4,8 +4,8 @@ import { preferredMedia } from "../../contract/openapi/media.ts";
 import type { Operation } from "../../contract/openapi/operation.ts";
 import { NOT_CHECKED } from "../../contract/openapi/violation.ts";
 import { collecting, type Diagnostic } from "../../core/diagnostic.ts";
-import { isObject, type Json, own } from "../../core/json.ts";
-import { pointerKeys } from "../../query/pointer.ts";
+import type { Json } from "../../core/json.ts";
+import { pointerKeys, valueAt } from "../../query/pointer.ts";
 import { PLACEHOLDER } from "../../suites/spectest/placeholders.ts";
 import { planOf, seedOf } from "../../suites/spectest/setups.ts";
 import type { Scenario, StepFile, Suite } from "../../suites/spectest/format.ts";
@@ -17,10 +17,7 @@ function variablesIn(value: Json | undefined): string[] {
 
 /** Whether the value at a JSON Pointer is one that a variable fills in, and so cannot be judged yet. */
 function isFilledLater(body: Json, pointer: string): boolean {
-  let value: Json | undefined = body;
-  for (const key of pointerKeys(pointer)) {
-    value = Array.isArray(value) ? value[Number(key)] : isObject(value) ? own(value, key) : undefined;
-  }
+  const value = valueAt(body, pointerKeys(pointer));
   return typeof value === "string" && value.includes("{{");
 }
 

@@ -1,8 +1,9 @@
 /** A suite and its log on disk. Both are written, or neither. */
 import { problem } from "../../core/diagnostic.ts";
+import { shortDigest } from "../../core/digest.ts";
 import { eitherYaml, kindOf, readBytes, readSource, writeAtomically } from "../../core/files.ts";
 import { displayPath, resolve } from "../../core/path.ts";
-import { shortDigest, tidied } from "../../suites/spectest/hash.ts";
+import { tidied } from "../../suites/spectest/hash.ts";
 import { logBeside } from "../../suites/spectest/log.ts";
 import type { Suite } from "../../suites/spectest/format.ts";
 import type { Propose } from "./proposals.ts";

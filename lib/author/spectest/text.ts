@@ -1,10 +1,11 @@
 /** Writes a suite, and later edits it line by line, so that what a user wrote in it stays as it is. */
 import { collecting, problem, type Source } from "../../core/diagnostic.ts";
+import { shortDigest } from "../../core/digest.ts";
 import { displayPath } from "../../core/path.ts";
 import { entryOf, toJson, type YamlNode } from "../../core/yaml/node.ts";
 import { parseYaml } from "../../core/yaml/parse.ts";
 import { toYaml } from "../../core/yaml/write.ts";
-import { shortDigest, suiteHash } from "../../suites/spectest/hash.ts";
+import { suiteHash } from "../../suites/spectest/hash.ts";
 import { readSuite, type Scenario, type Suite } from "../../suites/spectest/format.ts";
 
 /** It stands above each generated scenario, with a hash of the scenario's text. */

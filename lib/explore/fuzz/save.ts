@@ -1,5 +1,5 @@
 /** Writes a finding as a plan that fails until the API is fixed. */
-import { createHash } from "node:crypto";
+import { shortDigest } from "../../core/digest.ts";
 import { kindOf, readSource, writeAtomically } from "../../core/files.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { planYaml } from "../../suites/graph/check/mod.ts";
@@ -10,7 +10,7 @@ import type { Found, Trial } from "./trial.ts";
 
 /** The plan's text under a first line that holds its checksum, so that an edit can be noticed. */
 function sealed(yaml: string, writer: string): string {
-  const checksum = createHash("sha256").update(yaml).digest("hex").slice(0, 12);
+  const checksum = shortDigest(yaml);
   return `# Written by ${writer}, which replaces it unless it has been edited (${checksum}).\n${yaml}`;
 }
 

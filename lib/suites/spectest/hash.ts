@@ -1,11 +1,7 @@
 /** The hash that ties a suite to its log. It is SpecTest's own, so that either tool can follow the other's log. */
-import { createHash } from "node:crypto";
+import { shortDigest } from "../../core/digest.ts";
 import { type Json, sortedJson } from "../../core/json.ts";
 import type { Scenario, StepFile, Suite } from "./format.ts";
-
-export function shortDigest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 12);
-}
 
 /** With LF line ends, no blanks at the end of a line, and one line break at the end. Blank text gives none. */
 export function tidied(text: string): string {

@@ -23,12 +23,6 @@ function startsAsUrl(text: Json | undefined): boolean {
   return typeof text === "string" && /^\s*(?:http|ws)s?:\/\//i.test(text);
 }
 
-/** Whether a node's requests need a base URL, whatever its values turn out to be. */
-export function needsBaseUrl({ template: { request: { path } } }: BoundNode): boolean {
-  const [first = ""] = path?.parts ?? [];
-  return typeof first === "string" && !startsAsUrl(first);
-}
-
 export function baseUrlOf(node: BoundNode, target: Target): string {
   const { baseUrl } = target.route(node.name);
   const isGrpc = node.template.protocol === "grpc";
