@@ -4,3 +4,8 @@ import { createHash } from "node:crypto";
 export function shortDigest(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 12);
 }
+
+/** `sha256:` and 64 hex digits, as A3S Test writes the digest of a file or a message. */
+export function digestOf(content: string | Uint8Array): string {
+  return `sha256:${createHash("sha256").update(content).digest("hex")}`;
+}

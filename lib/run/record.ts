@@ -9,7 +9,7 @@ import type { StreamEnd, StreamMessage } from "../transport/stream/stream.ts";
  * `workflow` is a step that only holds others, which name it as their `parent`. `stream` is one that sends or reads
  * the messages of a stream that an `http` or `grpc` step opened.
  */
-export type StepKind = "http" | "grpc" | "stream" | "workflow" | "browser" | "terminal";
+export type StepKind = "http" | "grpc" | "stream" | "workflow" | "browser" | "terminal" | "desktop";
 export type StepPhase = "setup" | "main" | "verification" | "cleanup";
 
 /** What is known of a step before it runs. */

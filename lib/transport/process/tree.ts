@@ -51,6 +51,13 @@ function addRelatives(family: Set<number>, all: readonly Process[]): void {
   }
 }
 
+/** The ids of a process, of its descendants, and of the members of their sessions. */
+export function familyOf(leader: number): Set<number> {
+  const family = new Set([leader]);
+  addRelatives(family, livingProcesses());
+  return family;
+}
+
 /** Kills a session leader with its session and its descendants, and waits until they are gone. */
 export async function killTree(leader: number, timeoutMs: number, { hasEnded = false } = {}): Promise<void> {
   if (IS_WINDOWS) {
