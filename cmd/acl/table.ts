@@ -41,7 +41,10 @@ const AGENT: Record<string, Entry> = {
   open: { ...start, summary: "The same as start" },
   snapshot: { ...observe, summary: "The same as observe" },
   host: { summary: "Hold the browser of a session, for start", load: () => import("./agent/host.ts"), hidden: true },
-  inspect: unsupported("Test Kit"),
+  inspect: {
+    summary: "Show what the page's kit tells of it, with refs to act on",
+    load: () => import("./agent/inspect.ts"),
+  },
   run: unsupported("model providers"),
   ground: unsupported("model providers"),
   audit: unsupported("model providers"),

@@ -114,7 +114,6 @@ Deno.test("flags must fit the suite's surfaces, and what is left out says so", a
     "run a.acl": /--tui-executable/,
     "run a.acl --headed": /--headed has no use/,
     "distributed run x --y": /not supported/,
-    "agent inspect": /not supported.*Test Kit/,
   };
   for (const [words, message] of Object.entries(cases)) {
     const { code, stderr } = await folder.aat(`acl ${words}`);

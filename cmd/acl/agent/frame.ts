@@ -1,8 +1,11 @@
 /** What the agent commands share: naming a session, asking it, and printing its reply. */
 import { displayPath } from "../../../lib/core/path.ts";
+import { shellQuote, shorten } from "../../../lib/core/text.ts";
 import { stderr, stdout } from "../../../lib/report/terminal/screen.ts";
 import { sendRequest } from "../../../lib/suites/acl/agent/door.ts";
 import type { Reply, Request } from "../../../lib/suites/acl/agent/reply.ts";
+import type { PageContext } from "../../../lib/suites/acl/context/observer.ts";
+import type { Output } from "../../../lib/suites/acl/surface/surface.ts";
 import { flag, type FlagValues, usageProblem } from "../../frame/command.ts";
 import { JSON_FLAG } from "../options.ts";
 
@@ -14,12 +17,40 @@ export function needed<T>(value: T | undefined, name: string): T {
   return value;
 }
 
+type Shown = NonNullable<PageContext["snapshot"]>;
+
+/** One line for each node, in the manner of the accessibility tree. */
+function contextLines({ page, revision, nodes, delta, removedNodeIds, nextCursor }: Shown): string[] {
+  const since = delta?.status === "complete" ? `, changes since ${delta.fromRevision}` : "";
+  const lines = nodes.map(({ ref, id, role, tag, name, text, testId, componentId, sourceMapping }) => {
+    const source = sourceMapping?.candidates?.[0]?.span;
+    const notes = {
+      ref,
+      id,
+      testid: testId,
+      component: componentId,
+      source: source && [source.file, source.line].filter(Boolean).join(":"),
+    };
+    const given = Object.entries(notes).flatMap(([key, value]) => value ? [`${key}=${value}`] : []);
+    return `- ${role ?? tag} ${JSON.stringify(shorten(name ?? text ?? "", 80))} [${given.join(", ")}]`;
+  });
+  if (delta?.status === "reset_required") lines.unshift(`Revision ${delta.fromRevision} is forgotten; this is all:`);
+  if (removedNodeIds?.length) lines.push(`Removed: ${removedNodeIds.join(", ")}`);
+  if (nextCursor) lines.push(`More: --cursor ${shellQuote(nextCursor)}`);
+  return [`${page.url} at revision ${revision}${since}`, ...lines];
+}
+
+function observed({ data, page_context }: Output): string {
+  if (!data && page_context?.snapshot) return contextLines(page_context.snapshot).join("\n");
+  const { url, snapshot } = (data as { data: { url: string; snapshot: string } }).data;
+  return `${url}\n${snapshot}`;
+}
+
 function linesOf({ session, status, observation_id, output, error, report_path, saved }: Reply): string[] {
-  const page = observation_id && output ? (output.data as { data: { url: string; snapshot: string } }).data : undefined;
   const variables = saved?.variables.length ? ` (set ${saved.variables.join(", ")} to run it)` : "";
   return [
-    page
-      ? `Observation ${observation_id} of ${page.url}\n${page.snapshot}`
+    observation_id && output
+      ? `Observation ${observation_id} of ${observed(output)}`
       : !error && (output?.summary ?? `${session}: ${status}`),
     ...output?.evidence.map(({ path }) => `Evidence: ${displayPath(path)}`) ?? [],
     report_path && `Report: ${displayPath(report_path)}`,

@@ -79,12 +79,21 @@ export type Keys = Record<string, Shape<unknown>>;
 
 /** A `record` written briefly, for output, whose keys need no line of docs each. */
 export function object(keys: Keys): Shape<unknown> {
+  return neverNull(record("an object", fieldsOf(keys)));
+}
+
+/** The same for what another program wrote, which may have more keys. */
+export function openObject(keys: Keys): Shape<unknown> {
+  return neverNull(record("an object", fieldsOf(keys), { ignored: /^/ }));
+}
+
+function fieldsOf(keys: Keys): Record<string, Field<unknown, boolean>> {
   const fields = Object.entries(keys).flatMap(([names, shape]) =>
     names.split(" ").map((name): [string, Field<unknown, boolean>] =>
       name.endsWith("?") ? [name.slice(0, -1), optional(shape, "")] : [name, required(shape, "")]
     )
   );
-  return neverNull(record("an object", Object.fromEntries(fields)));
+  return Object.fromEntries(fields);
 }
 
 const NOWHERE = { source: { path: "<json>", text: "" }, start: 0, end: 0 };

@@ -1,8 +1,20 @@
 /** The ACL agent loop as MCP tools, under A3S Test's names. */
 import { resolve } from "../../core/path.ts";
-import { anyObject, boolean, integerFrom, listOf, oneOf, optional, required, string } from "../../core/shape/mod.ts";
+import {
+  anyObject,
+  boolean,
+  integer,
+  integerFrom,
+  listOf,
+  oneOf,
+  optional,
+  record,
+  required,
+  string,
+} from "../../core/shape/mod.ts";
 import type { Reply } from "../../suites/acl/agent/reply.ts";
 import type { Sessions } from "../../suites/acl/agent/sessions.ts";
+import { DETAILS, inspectionOf, LONGEST_WAIT_MS, MOST_NODES } from "../../suites/acl/context/inspection.ts";
 import { ACTION } from "../../suites/acl/suite/action.ts";
 import { actionFromJson } from "../../suites/acl/suite/write.ts";
 import { inside } from "../confine.ts";
@@ -10,6 +22,21 @@ import { type Content, jsonResult, type Offer, type Tool, toolFor, type ToolResu
 
 const tool = toolFor<Sessions>();
 const session = required(string, "the session's name: 1 to 48 letters, digits, _ or -");
+/** More would not fit in the characters that a result may have. */
+const NODES_IN_A_RESULT = 25;
+const REGION = record("a region", {
+  space: required(oneOf(["viewport", "document"]), "what x and y count from"),
+  x: required(integer, "its left edge"),
+  y: required(integer, "its top edge"),
+  width: required(integerFrom(1), "in CSS pixels"),
+  height: required(integerFrom(1), "in CSS pixels"),
+});
+
+/** The nodes of a whole page would crowd out the tree, and `test_inspect` gives them in parts. */
+function withoutNodes(reply: Reply): Reply {
+  if (!reply.output?.page_context) return reply;
+  return { ...reply, output: { ...reply.output, page_context: { ...reply.output.page_context, snapshot: null } } };
+}
 
 /** A screenshot comes as an image too. The suggested command is for a shell, so it is left out. */
 function resultOf({ next: _, ...reply }: Reply): ToolResult {
@@ -49,7 +76,31 @@ const TOOLS: Record<string, Tool<Sessions>> = {
     description: "Read the page's accessibility tree. Its refs, such as @e3, are good for the next action only.",
     parameters: { session, interactive: optional(boolean, "list only controls and headings") },
     call: ({ session, interactive = false }, sessions, { signal }) =>
-      sessions.ask(session, { kind: "observe", interactive }, signal).then(resultOf),
+      sessions.ask(session, { kind: "observe", interactive }, signal).then(withoutNodes).then(resultOf),
+  }),
+  test_inspect: tool({
+    description: "Read what the page's kit tells of it: nodes with refs such as @c3, geometry, components and sources.",
+    parameters: {
+      session,
+      detail: optional(oneOf(DETAILS), "scoped by default; forensic lists every element, with its styles"),
+      node_id: optional(string, "only this node and what is in it, by its id or its ref"),
+      component_id: optional(string, "only this component"),
+      region: optional(REGION, "only what overlaps this part of the page"),
+      cursor: optional(string, "go on where the same request was cut"),
+      limit: optional(integerFrom(1, MOST_NODES), `nodes in one reply; ${NODES_IN_A_RESULT} by default`),
+      since_revision: optional(integerFrom(1), "the revision that a diff starts from"),
+      wait_timeout_ms: optional(integerFrom(0, LONGEST_WAIT_MS), "how long a diff waits for a change"),
+    },
+    call({ session, node_id, component_id, since_revision, wait_timeout_ms, ...rest }, sessions, { signal }) {
+      const renamed = {
+        node: node_id,
+        component: component_id,
+        sinceRevision: since_revision,
+        waitMs: wait_timeout_ms,
+      };
+      const inspection = inspectionOf({ limit: NODES_IN_A_RESULT, ui: false, ...rest, ...renamed });
+      return sessions.ask(session, { kind: "inspect", inspection }, signal).then(resultOf);
+    },
   }),
   test_act: tool({
     description:

@@ -16,7 +16,7 @@ import { texts } from "./parts.ts";
 
 const status = exactly("passed", "failed", "timed_out", "cancelled");
 const failure = object({ "code message": string });
-const output = object({ summary: string, "data?": anything, evidence: listOf(objectOf(anything)) });
+const output = object({ summary: string, "data? page_context?": anything, evidence: listOf(objectOf(anything)) });
 
 const scenario = object({
   "id name surface": string,
@@ -55,7 +55,7 @@ const reply = object({
 });
 
 /** The commands of `aat acl agent` that answer with a reply. */
-const AGENT_ACTIONS = ("start observe act click hover focus double-click context-click fill type insert-text " +
+const AGENT_ACTIONS = ("start observe inspect act click hover focus double-click context-click fill type insert-text " +
   "check uncheck select drag press wheel viewport screenshot finish abort open snapshot").split(" ");
 
 const devEvent = { "protocol project url server session": string };

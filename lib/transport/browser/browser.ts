@@ -11,6 +11,8 @@ import { Tab } from "./tab.ts";
 
 export interface BrowserOptions extends LaunchOptions {
   admits?: Admits;
+  /** Each runs in every document, in the page's own world and before the page's scripts. */
+  scripts?: readonly string[];
 }
 
 interface TargetInfo {
@@ -153,6 +155,7 @@ export class Browser {
     const tab = new Tab(this, `t${++this.#opened}`, targetId, sessionId);
     this.tabs.push(tab);
     for (const domain of ["Page", "Runtime", "Network", "Log"]) tab.tell(`${domain}.enable`);
+    for (const source of this.options.scripts ?? []) tab.tell("Page.addScriptToEvaluateOnNewDocument", { source });
   }
 
   /** Chromium's renderer can crash if a navigation overtakes these, so they are waited for. */

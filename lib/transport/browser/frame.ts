@@ -121,9 +121,7 @@ export class Frame {
   async #hold(ref: string): Promise<void> {
     const backendNodeId = this.refs.get(ref);
     if (backendNodeId === undefined) {
-      const reason = /^@c/.test(ref)
-        ? "comes from Test Kit, which is not supported"
-        : "is not in the last snapshot of this page";
+      const reason = "is not in the last snapshot of this page";
       throw new Refused({ refused: "target_invalid", reason, locator: { type: "ref", value: ref } });
     }
     const executionContextId = await this.#enter();

@@ -87,15 +87,20 @@ export const SETTINGS = {
     model(reader);
     await reader.terminal.type("aat prompt socks --trace --yes");
   },
-  "docs/acl.md"({ terminal, desk, stack }) {
+  "docs/acl.md"({ terminal, stack }) {
     const pages = { "/": CART, "/cart": CART, "/orders/ord_0001": "Order ord_0001" };
     terminal.servers[3000] = stack.use(site(pages)).url;
+    const mistyped = `sed 's/role("button", "Pay now")/css(".paynow")/' shop.acl >wrong.acl`;
+    return [() => terminal.type(`${mistyped}; aat acl run wrong.acl --command-timeout-ms 2000`, 1)];
+  },
+  "docs/acl-suites.md"({ desk }) {
     const program = join(desk.project, "my-cli");
     Deno.writeTextFileSync(program, '#!/bin/sh\necho "Your name?"; read name; echo "Hello, $name"; read rest\n');
     Deno.chmodSync(program, 0o755);
+  },
+  "docs/acl-agents.md"({ terminal, stack }) {
+    terminal.servers[3000] = stack.use(site({ "/": CART })).url;
     stack.defer(() => terminal.type("aat acl agent abort --session buy || true"));
-    const mistyped = `sed 's/role("button", "Pay now")/css(".paynow")/' shop.acl >wrong.acl`;
-    return [() => terminal.type(`${mistyped}; aat acl run wrong.acl --command-timeout-ms 2000`, 1)];
   },
   async "examples/etcd/README.md"({ terminal, stack }) {
     terminal.servers[2379] = stack.use(await startEtcd()).url;

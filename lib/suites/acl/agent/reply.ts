@@ -1,5 +1,6 @@
 /** What is asked of an agent session, and what it answers. */
 import { type Problem, problem } from "../../../core/diagnostic.ts";
+import type { Inspection } from "../context/observer.ts";
 import type { Failure } from "../execute/results.ts";
 import type { Output } from "../surface/surface.ts";
 import { type Action, PROTOCOL_REVISION } from "../suite/action.ts";
@@ -7,6 +8,7 @@ import type { SessionState } from "./store.ts";
 
 export type Request =
   | { kind: "observe"; interactive: boolean }
+  | { kind: "inspect"; inspection: Inspection }
   | { kind: "act"; action: Action; observation?: number; /** What the event is called. */ command?: string }
   | {
     kind: "finish";

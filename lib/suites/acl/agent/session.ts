@@ -104,14 +104,20 @@ export class AgentSession {
   /** Requests are served one at a time. One that is refused throws; one that fails in the page has an `error`. */
   handle(request: Request, cancel?: AbortSignal): Promise<Reply> {
     if (request.kind === "abort") this.#stop.abort();
-    const reply = this.#queue.then(() => {
-      if (this.state.status !== "active") throw inactive(this.state);
-      const signal = AbortSignal.any([this.#stop.signal, ...cancel ? [cancel] : []]);
-      if (request.kind === "observe") return this.#observe(request.interactive, signal);
+    return this.turn((signal) => {
+      if (request.kind === "observe" || request.kind === "inspect") return this.#observe(request, signal);
       return request.kind === "act" ? this.#act(request, signal) : this.#close(request);
+    }, cancel);
+  }
+
+  /** Does `work` once the browser is free. Its signal aborts with `cancel`, and when the session is aborted. */
+  turn<T>(work: (signal: AbortSignal) => Promise<T>, cancel?: AbortSignal): Promise<T> {
+    const result = this.#queue.then(() => {
+      if (this.state.status !== "active") throw inactive(this.state);
+      return work(AbortSignal.any([this.#stop.signal, ...cancel ? [cancel] : []]));
     });
-    this.#queue = reply.catch(() => {});
-    return reply;
+    this.#queue = result.catch(() => {});
+    return result;
   }
 
   /** Does nothing to a session that has ended. */
@@ -119,14 +125,16 @@ export class AgentSession {
     await this.handle({ kind: "abort", summary }).catch(() => {});
   }
 
-  async #observe(interactive: boolean, signal: AbortSignal): Promise<Reply> {
+  async #observe(request: Request & { kind: "observe" | "inspect" }, signal: AbortSignal): Promise<Reply> {
+    const { surface } = this;
     const result = await this.#attempt(async () => {
-      this.policy.checkPage(await this.surface.url(signal));
-      return await this.surface.perform({ type: "snapshot", interactive }, signal);
+      this.policy.checkPage(await surface.url(signal));
+      if (request.kind === "inspect") return await surface.inspect(request.inspection, signal);
+      return await surface.perform({ type: "snapshot", interactive: request.interactive }, signal);
     });
     const observation_id = result.error ? null : ++this.#observations;
     this.state.latest_observation = observation_id;
-    return this.#record({ kind: "observe", observation_id, ...result });
+    return this.#record({ kind: request.kind, observation_id, ...result });
   }
 
   async #act({ action, observation, command = "act" }: Request & { kind: "act" }, signal: AbortSignal): Promise<Reply> {
@@ -207,6 +215,7 @@ export class AgentSession {
     this.#restartIdleTimer();
     recordEvent(root, state, event);
     const { observation_id, output, error } = event;
-    return { ...replyOf(state), ...event.kind === "observe" && { observation_id }, output, error } as Reply;
+    const isObservation = event.kind === "observe" || event.kind === "inspect";
+    return { ...replyOf(state), ...isObservation && { observation_id }, output, error } as Reply;
   }
 }

@@ -1,5 +1,6 @@
 /** What a browser and a terminal both are to a scenario. */
 import { error, Problem } from "../../../core/diagnostic.ts";
+import type { PageContext } from "../context/observer.ts";
 import type { Action, Expectation } from "../suite/action.ts";
 import type { Artifact } from "./artifacts.ts";
 
@@ -8,6 +9,8 @@ export interface Output {
   summary: string;
   data: unknown;
   evidence: Artifact[];
+  /** What the page's kit tells, with a snapshot of a web page. */
+  page_context?: PageContext;
 }
 
 export function output(summary: string, data: unknown = null, ...evidence: Artifact[]): Output {

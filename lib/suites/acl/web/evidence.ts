@@ -44,8 +44,10 @@ async function stopped(type: Recording, { recordings, artifacts }: Stage, name?:
 const IMAGES: Record<string, "jpeg" | "webp"> = { ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
 
 export const EVIDENCE_ACTIONS: WebActions = {
-  snapshot: async ({ interactive }, { browser }) =>
-    output("took a snapshot", { success: true, data: await snapshot(browser.tab, interactive) }),
+  async snapshot({ interactive }, { browser: { tab }, context }) {
+    const { value: data, context: page_context } = await context.around(tab, () => snapshot(tab, interactive));
+    return { ...output("took a snapshot", { success: true, data }), page_context };
+  },
   async screenshot({ path }, { browser, artifacts }) {
     const format = IMAGES[extname(artifacts.place(path))] ?? "png";
     return output(

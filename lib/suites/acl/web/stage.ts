@@ -1,5 +1,6 @@
 /** What a web action works with. */
 import type { Browser } from "../../../transport/browser/browser.ts";
+import type { ContextObserver } from "../context/observer.ts";
 import type { Action, Of } from "../suite/action.ts";
 import type { Artifact, Artifacts } from "../surface/artifacts.ts";
 import type { Output } from "../surface/surface.ts";
@@ -16,6 +17,7 @@ export interface Recorder {
 export interface Stage {
   browser: Browser;
   artifacts: Artifacts;
+  context: ContextObserver;
   /** Those that are under way. */
   recordings: Map<Recording, Recorder>;
 }

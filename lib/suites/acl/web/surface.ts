@@ -4,10 +4,12 @@ import { Browser, type BrowserOptions } from "../../../transport/browser/browser
 import { screenshot } from "../../../transport/browser/capture.ts";
 import { Refused, webProblem } from "../../../transport/browser/failure.ts";
 import type { Patience } from "../../../transport/patience.ts";
-import { type Action, awaitedBy, type Expectation, type Target, targetsOf } from "../suite/action.ts";
+import { ContextObserver, type Inspection } from "../context/observer.ts";
+import { type Action, awaitedBy, type Expectation, type Of, type Target, targetsOf } from "../suite/action.ts";
 import { targetText } from "../suite/target.ts";
+import { compactTarget } from "../suite/write.ts";
 import type { Artifact, Artifacts } from "../surface/artifacts.ts";
-import { Mismatch, type Output, type Surface } from "../surface/surface.ts";
+import { Mismatch, type Output, output, type Surface } from "../surface/surface.ts";
 import { WEB_ACTIONS } from "./actions.ts";
 import { locatorOf, look, named } from "./expectations.ts";
 import type { Stage } from "./stage.ts";
@@ -27,10 +29,18 @@ function soughtBy(action: Action, thrown: unknown): Target[] {
   return wasFound ? [] : targetsOf(action);
 }
 
+/** A frame's selector may be a ref. */
+function frameTargets(action: Of<Action, "frame">): Target[] {
+  return action.target.type === "selector" ? [compactTarget(action.target.value)] : targetsOf(action);
+}
+
 export class WebSurface implements Surface, Stage {
   readonly recordings: Stage["recordings"] = new Map();
+  readonly context: ContextObserver;
 
-  private constructor(readonly browser: Browser, readonly artifacts: Artifacts, readonly timeoutMs: number) {}
+  private constructor(readonly browser: Browser, readonly artifacts: Artifacts, readonly timeoutMs: number) {
+    this.context = new ContextObserver(artifacts.redactor);
+  }
 
   static async open(options: BrowserOptions, artifacts: Artifacts, patience: Patience): Promise<WebSurface> {
     // A short limit is meant for commands, and a busy machine needs longer to start a browser.
@@ -42,7 +52,8 @@ export class WebSurface implements Surface, Stage {
     if (action.type === "assert" && action.expectation.type !== "text_visible") {
       return this.observe(action.expectation, signal);
     }
-    return this.#during(signal, () => {
+    return this.during(signal, async () => {
+      await this.#holdContextRefs(action.type === "frame" ? frameTargets(action) : targetsOf(action));
       if (action.type === "assert") {
         return waitFor({ type: "text", value: action.expectation.value as string }, this.browser);
       }
@@ -53,17 +64,33 @@ export class WebSurface implements Surface, Stage {
   }
 
   observe(expectation: Expectation, signal: AbortSignal): Promise<Output> {
-    return this.#during(signal, () => look(expectation, this.browser.tab));
+    return this.during(signal, async () => {
+      await this.#holdContextRefs(targetsOf({ type: "assert", expectation }));
+      return await look(expectation, this.browser.tab);
+    });
+  }
+
+  /** Reads the page through its kit. Refs of earlier snapshots are void after it. */
+  inspect(inspection: Inspection, signal: AbortSignal): Promise<Output> {
+    return this.during(signal, async () => {
+      const { tab } = this.browser;
+      const page_context = await this.context.inspect(tab, inspection);
+      tab.frame.refs = new Map();
+      return { ...output("inspected the page"), page_context };
+    });
   }
 
   /** The address of the current tab, which is known even while a dialog blocks the page. */
   url(signal: AbortSignal): Promise<string> {
-    return this.#during(signal, async () => (await this.browser.listTabs()).find((tab) => tab.active)?.url ?? "");
+    return this.during(signal, async () => (await this.browser.listTabs()).find((tab) => tab.active)?.url ?? "");
   }
 
   /** A target for the same element that another run can find too. */
   stable(target: Target, signal: AbortSignal): Promise<Target> {
-    return this.#during(signal, () => this.browser.tab.frame.ask("stable", locatorOf(target)));
+    return this.during(signal, async () => {
+      await this.#holdContextRefs([target]);
+      return await this.browser.tab.frame.ask("stable", locatorOf(target));
+    });
   }
 
   async explain(action: Action, thrown: unknown, name: string): Promise<{ hints: string[]; evidence: Artifact[] }> {
@@ -71,7 +98,7 @@ export class WebSurface implements Surface, Stage {
     const hints: string[] = [];
     const evidence: Artifact[] = [];
     const signal = AbortSignal.timeout(EXPLAIN_MS);
-    const attempt = (work: () => Promise<unknown>): Promise<unknown> => this.#during(signal, work).catch(() => {});
+    const attempt = (work: () => Promise<unknown>): Promise<unknown> => this.during(signal, work).catch(() => {});
     await attempt(async () =>
       evidence.push(this.artifacts.write(`${name}.png`, "image/png", await screenshot(browser.tab)))
     );
@@ -95,7 +122,16 @@ export class WebSurface implements Surface, Stage {
     return this.browser.close();
   }
 
-  async #during<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  async #holdContextRefs(targets: readonly Target[]): Promise<void> {
+    for (const target of targets) {
+      if (target.type === "ref" && target.value.startsWith("@c")) {
+        await this.context.hold(this.browser.tab, target.value);
+      }
+    }
+  }
+
+  /** Any use of the browser goes through this, which bounds it by `signal` and the command timeout. */
+  async during<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     this.browser.patience = { signal, timeoutMs: this.timeoutMs };
     try {
       return await work();
