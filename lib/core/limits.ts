@@ -32,6 +32,7 @@ export const LIMITS = {
   ACL_ITEMS: { value: 10_000, doc: "items in one ACL block or list" },
   ACL_TOKEN_BYTES: { value: 256 * 1024, doc: "bytes in one ACL string or name" },
   BROWSER_LOG_ENTRIES: { value: 10_000, doc: "console messages, page errors or HAR entries kept for a browser" },
+  DESKTOP_ELEMENTS: { value: 20_000, doc: "elements of a desktop application, counting every cell of a table" },
   SCREENSHOT_BYTES: { value: 32 * MB, doc: "bytes in a screenshot" },
   CLEANUP_MS: { value: 30_000, doc: "milliseconds that cleanup gets after an interrupt" },
   HAR_BYTES: { value: 500 * MB, doc: "bytes in a HAR file that generate reads" },
