@@ -83,6 +83,7 @@ export const COMMANDS: Entry = {
         },
         diff: { summary: "Show what changed between two runs or batches", load: () => import("./run/diff.ts") },
         merge: { summary: "Join the shards of a batch", load: () => import("./run/merge.ts") },
+        history: { summary: "Show which tests are flaky or slow", load: () => import("./run/history.ts") },
         clean: { summary: "Delete old runs", load: () => import("./run/clean.ts") },
         "rebuild-summaries": { summary: "Write every summary.json afresh", load: () => import("./run/rebuild.ts") },
       },

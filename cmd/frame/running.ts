@@ -9,9 +9,10 @@ import { newId } from "../../lib/run/id.ts";
 import { journalFolder, unfinishedCleanupWarnings } from "../../lib/run/journal.ts";
 import { EXIT_CODES, type Outcome } from "../../lib/run/outcome.ts";
 import { Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
+import { type BATCH_FLAGS, batchOptionsFrom } from "./batch.ts";
 import { flag, type FlagValues, FORCE_FLAG } from "./command.ts";
 import { showProblem, showWarnings } from "./dispatch.ts";
-import { emit, EVENTS_FLAG, REPORT_FLAG, reportExtras, SHARD_FLAG } from "./evidence.ts";
+import { emit, EVENTS_FLAG, REPORT_FLAG, reportExtras } from "./evidence.ts";
 
 /** Spread into the flags of every command that runs tests. */
 export const RUNNING_FLAGS = {
@@ -25,9 +26,6 @@ export const RUNNING_FLAGS = {
   events: EVENTS_FLAG,
   triage: flag.boolean("give each failure a class, a cause and an action"),
 };
-
-/** Spread into the flags of every command that runs a batch, beside {@link RUNNING_FLAGS}. */
-export const BATCH_FLAGS = { shard: SHARD_FLAG };
 
 export interface RunningOptions {
   flags: FlagValues<typeof RUNNING_FLAGS> & Partial<FlagValues<typeof BATCH_FLAGS>>;
@@ -85,6 +83,7 @@ export class Running {
     this.#archives = options.archives;
     return await runBatch(jobs, {
       ...options,
+      ...await batchOptionsFrom(flags, jobs),
       description: { ...options.description, shard: flags.shard },
       signal,
       listener(event) {

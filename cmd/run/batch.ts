@@ -5,9 +5,10 @@ import { stdout } from "../../lib/report/terminal/screen.ts";
 import { lastFailed } from "../../lib/run/batch/last_failed.ts";
 import { batchJobs, type NewJobRun } from "../../lib/suites/graph/mod.ts";
 import { DEFAULT_ARCHIVES, filterPlans } from "../../lib/suites/graph/project/mod.ts";
+import { BATCH_FLAGS } from "../frame/batch.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { jsonProblem, OUTPUT_FLAGS } from "../frame/project.ts";
-import { BATCH_FLAGS, Running, RUNNING_FLAGS } from "../frame/running.ts";
+import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { openWorkspace, WORKSPACE_FLAGS } from "./workspace.ts";
 
 export default defineCommand({

@@ -1,10 +1,11 @@
 import { displayPath, resolve } from "../../lib/core/path.ts";
 import { batchErrorJson, batchJson } from "../../lib/report/json.ts";
-import { totalsLine } from "../../lib/report/terminal/batch.ts";
+import { recapLines, totalsLine } from "../../lib/report/terminal/batch.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
 import { mergeShards } from "../../lib/run/batch/merge.ts";
 import { EXIT_CODES } from "../../lib/run/outcome.ts";
 import { batchSubject } from "../../lib/report/subject.ts";
+import { openHistory } from "../frame/batch.ts";
 import { defineCommand, flag, FORCE_FLAG } from "../frame/command.ts";
 import { showProblem } from "../frame/dispatch.ts";
 import { REPORT_FLAG, reportExtras } from "../frame/evidence.ts";
@@ -17,6 +18,7 @@ export default defineCommand({
   args: [{ name: "folders", doc: "each shard's batch folder, or a folder that holds them", variadic: true }],
   flags: {
     "allow-mixed": flag.boolean("join shards that ran against different environments, hosts or options"),
+    history: flag.text("DIR", "add the joined batch to this history"),
     report: REPORT_FLAG,
     ...FORCE_FLAG,
     json: OUTPUT_FLAGS.json,
@@ -24,17 +26,22 @@ export default defineCommand({
   },
   onProblem: jsonProblem(batchErrorJson),
   async run({ args, flags }) {
+    const history = flags.history === undefined ? undefined : await openHistory(flags.history);
     const { batch, directory } = mergeShards(
       args.map((folder) => resolve(folder)),
       archivesOf(flags),
-      flags["allow-mixed"],
+      { allowMixed: flags["allow-mixed"], history },
     );
     const faults = await writeReports(batchSubject(batch, (id) => resolve(directory, id)), flags.report, {
       force: flags.force,
       extrasOf: reportExtras,
     });
     if (flags.json) stdout.json(batchJson({ batch, directory }));
-    else stdout.line(totalsLine(batch, stdout), stdout.paint(`Archive: ${displayPath(directory)}`));
+    else {stdout.line(
+        ...recapLines(batch, stdout),
+        totalsLine(batch, stdout),
+        stdout.paint(`Archive: ${displayPath(directory)}`),
+      );}
     faults.forEach(showProblem);
     return faults.length > 0 ? 2 : EXIT_CODES[batch.result.outcome];
   },

@@ -3,9 +3,10 @@ import { parseDuration } from "../../lib/core/duration.ts";
 import { eitherYaml } from "../../lib/core/files.ts";
 import type { SuiteSettings } from "../../lib/suites/spectest/batch.ts";
 import { logBeside } from "../../lib/suites/spectest/log.ts";
+import { BATCH_FLAGS } from "../frame/batch.ts";
 import { flag, type FlagValues, usageProblem } from "../frame/command.ts";
 import { OUTPUT_FLAGS } from "../frame/project.ts";
-import { BATCH_FLAGS, RUNNING_FLAGS } from "../frame/running.ts";
+import { RUNNING_FLAGS } from "../frame/running.ts";
 import { REPORT_DIR_FLAG } from "./folder.ts";
 
 export const FLAGS = {

@@ -216,3 +216,16 @@ export function isLink(path: string): boolean {
     return false;
   }
 }
+
+/** Takes a lock that lasts until the file is closed or the process ends. Gives nothing if another process holds it. */
+export function tryLockFile(path: string): Deno.FsFile | undefined {
+  makeFolder(dirname(path));
+  try {
+    const file = Deno.openSync(path, { write: true, create: true });
+    if (file.tryLockSync(true)) return file;
+    file.close();
+    return undefined;
+  } catch (cause) {
+    throw fileProblem("lock", path, cause);
+  }
+}

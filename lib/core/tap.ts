@@ -7,6 +7,8 @@ export interface TestPoint {
   skip?: string;
   /** With this it is `not ok`, and these are its YAML block. */
   failure?: Record<string, string | number | undefined>;
+  /** Why its failure does not count. */
+  todo?: string;
   /** Comments under it. */
   notes?: readonly string[];
 }
@@ -15,14 +17,15 @@ export interface TestPoint {
 const safe = (text: string): string => printable(text).replace(/[\u2028\u2029]/g, " ");
 const oneLine = (text: string): string => safe(text).replace(/[\\#]/g, "\\$&").replace(/\s+/g, " ");
 
-function pointLines({ name, skip, failure, notes = [] }: TestPoint, index: number): string[] {
+function pointLines({ name, skip, failure, todo, notes = [] }: TestPoint, index: number): string[] {
   const title = `${index + 1} - ${oneLine(name)}`;
   if (skip !== undefined) return [`ok ${title} # SKIP ${oneLine(skip)}`];
   const comments = notes.map((note) => `# ${oneLine(note)}`);
   if (!failure) return [`ok ${title}`, ...comments];
   const block = Object.entries(failure)
     .flatMap(([key, value]) => (value === undefined ? [] : `  ${key}: ${safe(JSON.stringify(value))}`));
-  return [`not ok ${title}`, "  ---", ...block, "  ...", ...comments];
+  const directive = todo === undefined ? "" : ` # TODO ${oneLine(todo)}`;
+  return [`not ok ${title}${directive}`, "  ---", ...block, "  ...", ...comments];
 }
 
 /** The whole document, without a last line break. */

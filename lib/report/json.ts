@@ -1,7 +1,7 @@
 /** What `--json` prints for a run and for a batch. Keys are only ever added. */
 import { join } from "../core/path.ts";
 import { ARCHIVE_FILE } from "../run/archive/write.ts";
-import type { BatchRow } from "../run/archive/rows.ts";
+import { type BatchRow, isExcused } from "../run/archive/rows.ts";
 import type { BatchReport } from "../run/batch/schedule.ts";
 import type { Listener } from "../run/events.ts";
 import type { CleanupSkip } from "../run/outcome.ts";
@@ -117,6 +117,12 @@ export function runErrorJson(error: string): object {
   };
 }
 
+/** What a batch's quarantine and history say of a test. */
+export function standingJson(row: BatchRow): object {
+  const { quarantine, flaky, change } = row;
+  return { quarantine: quarantine && { ...snakeKeys(quarantine), excused: isExcused(row) }, flaky, change };
+}
+
 function rowJson(row: BatchRow, directory: string | undefined): object {
   return {
     plan_name: row.planName,
@@ -134,6 +140,7 @@ function rowJson(row: BatchRow, directory: string | undefined): object {
     duplicate_of: row.duplicateOf,
     known_issues: row.knownIssues,
     cleanup_failures: row.cleanupFailures,
+    ...standingJson(row),
   };
 }
 
@@ -149,6 +156,7 @@ export function batchJson({ batch: { metadata, runs, result }, directory }: Omit
       error_plans: result.errorRuns,
       aborted_plans: result.abortedRuns,
       skipped_plans: result.skippedRuns,
+      quarantined_plans: result.quarantinedRuns,
       duration_ms: result.totalDurationMs,
     },
     archive_path: directory,

@@ -3,7 +3,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { KnownIssue, StepRecord } from "./record.ts";
 
 /** The version of `archive.json`, `summary.json` and `batch.json`. A reader refuses only a newer major version. */
-export const ARCHIVE_VERSION = "1.2.0";
+export const ARCHIVE_VERSION = "1.3.0";
 
 export type Language = "aat" | "arazzo" | "spectest" | "acl";
 

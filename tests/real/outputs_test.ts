@@ -63,6 +63,7 @@ Deno.test("each command's real output fits its schema, with no key left out", as
     ["run diff", `${good} ${bad}`],
     ["run clean", "--dry-run"],
     "run rebuild-summaries",
+    ["run history", "history --pin"],
     ["recover", "latest --dry-run"],
     ["triage", `${bad} --no-model`],
     ["coverage", good],

@@ -5,7 +5,7 @@ import type { StepRecord } from "../../run/record.ts";
 import { blamedSteps } from "../blame.ts";
 import type { Test } from "../subject.ts";
 import { indented } from "../terminal/draw.ts";
-import { cautions } from "../terminal/ending.ts";
+import { cautions, standingNotes } from "../terminal/ending.ts";
 import { PLAIN } from "../terminal/screen.ts";
 import { stepDetails, stepLabel, stepLine } from "../terminal/step.ts";
 
@@ -56,6 +56,7 @@ export function explain(test: Test): string {
 export function notesOn(test: Test): string[] {
   const fuzzWarnings = test.run?.result.findings?.filter(({ fails }) => !fails).length;
   return [
+    ...standingNotes(test),
     ...cautions(test),
     ...test.attempts ? [`took ${test.attempts} attempts`] : [],
     ...test.outcome === "stopped" ? [`stopped at ${test.run?.result.stoppedAt ?? "a checkpoint"}`] : [],

@@ -1,7 +1,7 @@
 /** Markdown for a CI job's summary: the verdict, the failures, then every test. */
 import { formatDuration } from "../../core/duration.ts";
 import { counted, printable, shorten } from "../../core/text.ts";
-import { rowLabel, whySkipped } from "../../run/archive/rows.ts";
+import { isExcused, rowLabel, whySkipped } from "../../run/archive/rows.ts";
 import type { Subject, Test } from "../subject.ts";
 import { explain, isBad, notesOn, stepLog } from "./explain.ts";
 
@@ -27,11 +27,15 @@ function block(text: string): string[] {
   return [`${ticksFor(text, 3)}text`, printable(text), ticksFor(text, 3), ""];
 }
 
+function markOf(test: Test): string {
+  return isExcused(test) ? "🚧" : MARKS[test.outcome];
+}
+
 function row(test: Test): string {
   const { outcome, passedCount, stepCount, durationMs } = test;
-  const notes = outcome === "skipped" ? [whySkipped(test)] : notesOn(test);
+  const notes = outcome === "skipped" ? [whySkipped(test), ...notesOn(test)] : notesOn(test);
   const cells = [
-    `${MARKS[outcome]} ${outcome}`,
+    `${markOf(test)} ${outcome}`,
     code(rowLabel(test)),
     ...test.runId ? [`${passedCount}/${stepCount}`, formatDuration(durationMs)] : ["", ""],
     notes.map(code).join(", "),
@@ -50,10 +54,11 @@ function rank(test: Test): number {
 }
 
 export default function markdown({ id, tests, totals, batch }: Subject): string {
-  const { outcome, passedRuns, failedRuns, errorRuns, abortedRuns, skippedRuns, totalDurationMs } = totals;
-  const counts = Object.entries({ passedRuns, failedRuns, errorRuns, abortedRuns, skippedRuns })
+  const { outcome, passedRuns, failedRuns, errorRuns, abortedRuns, skippedRuns, quarantinedRuns, totalDurationMs } =
+    totals;
+  const counts = Object.entries({ passedRuns, failedRuns, errorRuns, abortedRuns, skippedRuns, quarantinedRuns })
     .flatMap(([name, count]) => (count ? `${count} ${name.replace("Runs", "")}` : []));
-  const bad = tests.filter(isBad);
+  const bad = tests.filter(isBad).sort((a, b) => Number(isExcused(a)) - Number(isExcused(b)));
   const rows = tests.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ROWS).map(row);
   const more = (count: number, noun: string) => (count > 0 ? [`… and ${counted(count, `more ${noun}`)}.`, ""] : []);
   const log = batch ? [] : stepLog(tests[0]).slice(0, MOST_ROWS);
@@ -61,7 +66,7 @@ export default function markdown({ id, tests, totals, batch }: Subject): string 
     `## ${MARKS[outcome]} ${counts.join(", ") || "No tests"} in ${formatDuration(totalDurationMs)}`,
     "",
     ...bad.slice(0, MOST_FAILURES).flatMap((test) => [
-      `### ${MARKS[test.outcome]} ${code(rowLabel(test))}`,
+      `### ${markOf(test)} ${code(rowLabel(test))}`,
       "",
       ...block(shorten(explain(test), LONGEST_FAILURE)),
     ]),

@@ -4,7 +4,7 @@ import { dirname, isInside, join, relative, resolve } from "../../core/path.ts";
 import type { Place } from "../../core/place.ts";
 import { percentEncode } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import { rowLabel } from "../../run/archive/rows.ts";
+import { isExcused, quarantineText, rowLabel } from "../../run/archive/rows.ts";
 import { type StepRecord, violationsOf } from "../../run/record.ts";
 import type { Subject, Test } from "../subject.ts";
 import { culprits, explain, explainStep, isBad, placeOfFailure } from "./explain.ts";
@@ -17,6 +17,7 @@ const RULES = {
   "explore-finding": "A sequence of requests showed a fault.",
   "contract-violation": "An exchange broke the API's OpenAPI description.",
   "known-issue": "A failure was forgiven by a knownIssue.",
+  "quarantined": "A test is in quarantine, so its failure does not fail the batch.",
   "cleanup-failed": "A cleanup step failed, so a resource may remain.",
   "SPECTEST-001": "A step of a SpecTest suite failed.",
 };
@@ -52,13 +53,14 @@ function resultsOf(test: Test, root: string): object[] {
     const place = step ? placeOfFailure(step) : test.problemAt;
     results.push({
       ruleId,
-      level: isError ? "error" : "warning",
+      level: isError && !isExcused(test) ? "error" : "warning",
       message: { text: messageText(`${rowLabel(test)}: ${text}`) },
       // GitHub refuses a result with no location.
       locations: [locationOf(place?.file ?? run?.metadata.file ?? test.planName, place, root)],
       partialFingerprints: { "aatStep/v1": [rowLabel(test), step?.stepId, ruleId].join(":") },
     });
   };
+  if (test.quarantine) add("quarantined", false, quarantineText(test.quarantine));
   const findings = run?.result.findings ?? [];
   const failedSteps = culprits(test).filter(({ fuzz, phase, stepId }) =>
     !fuzz && phase !== "cleanup" && !findings.some((one) => one.stepId === stepId)

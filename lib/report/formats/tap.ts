@@ -1,6 +1,6 @@
 /** TAP version 13: a test point per run, with a YAML block under those that need one. */
 import { tapDocument, type TestPoint } from "../../core/tap.ts";
-import { rowLabel, whySkipped } from "../../run/archive/rows.ts";
+import { isExcused, rowLabel, whySkipped } from "../../run/archive/rows.ts";
 import type { Subject, Test } from "../subject.ts";
 import { explain, isBad, notesOn } from "./explain.ts";
 
@@ -10,6 +10,7 @@ function pointOf(test: Test): TestPoint {
     name: rowLabel(test),
     skip: outcome === "skipped" ? whySkipped(test) : undefined,
     failure: isBad(test) ? { message, outcome, duration_ms, run, details: test.run && explain(test) } : undefined,
+    todo: isExcused(test) ? "quarantined" : undefined,
     notes: notesOn(test),
   };
 }

@@ -4,12 +4,12 @@ import { formatDuration } from "../../core/duration.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { shorten } from "../../core/text.ts";
 import { readBatch, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
-import { type Batch, type BatchRow, whySkipped } from "../../run/archive/rows.ts";
+import { type Batch, type BatchRow, rowLabel, whySkipped } from "../../run/archive/rows.ts";
 import { openRun } from "../../run/archive/read.ts";
 import type { RunSummary } from "../../run/summary.ts";
-import { snakeKeys } from "../json.ts";
+import { snakeKeys, standingJson } from "../json.ts";
 import { totalsLine } from "../terminal/batch.ts";
-import { OUTCOME_STYLES } from "../terminal/ending.ts";
+import { OUTCOME_STYLES, standingNotes } from "../terminal/ending.ts";
 import { columns, type Painter } from "../terminal/screen.ts";
 import { oasLine } from "./run.ts";
 
@@ -84,6 +84,7 @@ function rowJson(row: BatchRow): object {
     duplicate_of: row.duplicateOf,
     skip_reason: row.skipReason,
     error: row.error,
+    ...standingJson(row),
   };
 }
 
@@ -132,6 +133,11 @@ export function batchLines(
     ...oas ? [`oas: ${oasLine(oas)}`] : [],
     ...unreadable.map((message) => painter.paint(`warning: ${message}`, "yellow")),
     ...table("", "RUN,PLAN,LAYERS,OUTCOME,STEPS,TIME,", rows),
+    ...table(
+      "notes:",
+      "TEST,NOTE",
+      runs.flatMap((row) => standingNotes(row).map((note) => plain([rowLabel(row), note]))),
+    ),
     ...table(
       "cleanup:",
       "NODE,RAN,FAILED,RELEASED,SKIPPED BY WHEN",

@@ -2,11 +2,11 @@
 import { formatDuration } from "../../core/duration.ts";
 import { displayPath } from "../../core/path.ts";
 import { counted, shorten } from "../../core/text.ts";
-import { type Batch, type BatchRow, rowLabel } from "../../run/archive/rows.ts";
+import { type Batch, type BatchRow, isExcused, rowLabel } from "../../run/archive/rows.ts";
 import type { BatchEvent } from "../../run/batch/schedule.ts";
 import type { Listener } from "../../run/events.ts";
 import { drawDiagnostics, indented } from "./draw.ts";
-import { cautions, fuzzLines, OUTCOME_STYLES } from "./ending.ts";
+import { cautions, fuzzLines, OUTCOME_STYLES, standingNotes } from "./ending.ts";
 import { drawStep, runReporter } from "./run.ts";
 import type { Painter, Screen } from "./screen.ts";
 
@@ -20,17 +20,36 @@ function rowDetail(row: BatchRow, timed: boolean): string {
   return timed && row.runId ? ` (${row.passedCount}/${row.stepCount} steps, ${formatDuration(row.durationMs)})` : "";
 }
 
-function rowLine(row: BatchRow, painter: Painter, timed: boolean): string {
+export function rowLine(row: BatchRow, painter: Painter, timed: boolean): string {
   const detail = rowDetail(row, timed);
-  const notes = cautions(row).map((text) => painter.paint(` · ${text}`, "yellow")).join("");
-  const outcome = painter.paint(row.outcome.toUpperCase() + detail, OUTCOME_STYLES[row.outcome]);
+  const notes = [...cautions(row), ...standingNotes(row)].map((text) => painter.paint(` · ${text}`, "yellow")).join("");
+  const outcome = painter.paint(
+    row.outcome.toUpperCase() + detail,
+    isExcused(row) ? "yellow" : OUTCOME_STYLES[row.outcome],
+  );
   return `${painter.paint(rowLabel(row))}: ${outcome}${notes}`;
+}
+
+function needsAttention(row: BatchRow): boolean {
+  if (row.quarantine) return true;
+  return (row.error !== undefined || row.flaky !== undefined || cautions(row).length > 0) && row.outcome !== "aborted";
+}
+
+/** A line for each test that went wrong, or whose pass may hide something. */
+export function recapLines({ runs }: Batch, painter: Painter): string[] {
+  return runs.filter(needsAttention).map((row) => rowLine(row, painter, false));
 }
 
 /** `Batch: 4/7 PASSED, 3 FAILED`. */
 export function totalsLine({ result }: Batch, painter: Painter): string {
-  const { passedRuns, totalRuns, failedRuns, errorRuns, abortedRuns, skippedRuns } = result;
-  const others = Object.entries({ FAILED: failedRuns, ERROR: errorRuns, ABORTED: abortedRuns, SKIPPED: skippedRuns });
+  const { passedRuns, totalRuns, failedRuns, errorRuns, abortedRuns, skippedRuns, quarantinedRuns } = result;
+  const others = Object.entries({
+    FAILED: failedRuns,
+    ERROR: errorRuns,
+    ABORTED: abortedRuns,
+    SKIPPED: skippedRuns,
+    QUARANTINED: quarantinedRuns,
+  });
   const parts = [`${passedRuns}/${totalRuns} PASSED`, ...others.flatMap(([name, n]) => (n ? [`${n} ${name}`] : []))];
   return painter.paint(`Batch: ${parts.join(", ")}`, OUTCOME_STYLES[result.outcome]);
 }
@@ -56,7 +75,7 @@ export function batchReporter(screen: Screen, quiet: boolean): BatchReporter {
   function showJob({ row, problem }: BatchEvent & { type: "job-end" }): void {
     counts.done++;
     if (row.runId || problem) counts.running--;
-    if (row.outcome === "failed" || row.outcome === "error") counts.bad++;
+    if ((row.outcome === "failed" || row.outcome === "error") && !isExcused(row)) counts.bad++;
     const details = problem ? drawDiagnostics(problem.diagnostics, screen) : held.get(row.runId ?? "") ?? [];
     held.delete(row.runId ?? "");
     if (quiet) return;
@@ -71,9 +90,7 @@ export function batchReporter(screen: Screen, quiet: boolean): BatchReporter {
 
   function showEnd({ batch, directory }: BatchEvent & { type: "batch-end" }): void {
     screen.status();
-    const needsAttention = (row: BatchRow): boolean =>
-      (row.error !== undefined || cautions(row).length > 0) && row.outcome !== "aborted";
-    const recap = batch.runs.filter((row) => quiet || needsAttention(row)).map((row) => rowLine(row, screen, false));
+    const recap = quiet ? batch.runs.map((row) => rowLine(row, screen, false)) : recapLines(batch, screen);
     const time = quiet ? "" : screen.paint(` (${formatDuration(batch.result.totalDurationMs)})`, "dim");
     const { seed } = batch.metadata;
     screen.line(

@@ -4,6 +4,14 @@ import { diagnosticsText, shortPlaceOf } from "../../core/place.ts";
 import type { Outcome } from "../outcome.ts";
 import type { RunSummary } from "../summary.ts";
 
+/** Why a test's failure is excused, who answers for that, and until when. */
+export interface Quarantine {
+  reason: string;
+  owner: string;
+  issue: string;
+  expiresAtMs: number;
+}
+
 export interface BatchRow {
   planName: string;
   /** Also the name of the run's folder. Absent when nothing ran. */
@@ -28,6 +36,15 @@ export interface BatchRow {
   oas?: RunSummary["oas"];
   knownIssues?: number;
   cleanupFailures?: number;
+  /** Set where the outcome would blame the wrong thing, as when only a cleanup failed. No quarantine excuses it. */
+  countsAs?: "infrastructure_failed" | "timed_out";
+  quarantine?: Quarantine;
+  /** With a history: it has both passed and failed in its latest runs. */
+  flaky?: { failed: number; runs: number };
+  /** With a history: how its outcome differs from the time before. */
+  change?: "regression" | "fixed";
+  /** With a history, or in a shard: stands for the test's file and environment. */
+  revision?: string;
   /** The row's place in the whole batch, from 0, when this file holds one shard of it. */
   position?: number;
 }
@@ -40,6 +57,8 @@ export interface Shard {
   jobs?: string;
   /** How many jobs the whole batch has. */
   total?: number;
+  /** Stands for the durations that the jobs were shared out by, if they were. */
+  balance?: string;
 }
 
 export interface BatchDescription {
@@ -69,6 +88,8 @@ export interface BatchTotals {
   errorRuns: number;
   abortedRuns?: number;
   skippedRuns?: number;
+  /** The failures that a quarantine excuses. They are not among `failedRuns`. */
+  quarantinedRuns?: number;
   totalDurationMs: number;
 }
 
@@ -107,9 +128,21 @@ export function problemRow(test: TestName, { diagnostics }: Problem): BatchRow {
   return { ...emptyRow(test, "error", diagnosticsText(diagnostics)), problemAt: span && shortPlaceOf(span) };
 }
 
-/** A batch has its worst run's outcome. */
+/** Whether it failed in the one way that its quarantine excuses: the product did not do as the test says. */
+export function isExcused({ outcome, quarantine, countsAs }: BatchRow): boolean {
+  return quarantine !== undefined && outcome === "failed" && countsAs === undefined;
+}
+
+/** `quarantined until 2031-05-06 (ann, BUG-7): a race in checkout`. */
+export function quarantineText({ reason, owner, issue, expiresAtMs }: Quarantine): string {
+  const lastDay = new Date(expiresAtMs - 1).toISOString().split("T")[0];
+  return `quarantined until ${lastDay} (${owner}, ${issue}): ${reason}`;
+}
+
+/** A batch has its worst run's outcome, leaving out the failures that are excused. */
 export function totalsOf(rows: readonly BatchRow[], totalDurationMs: number): BatchTotals {
-  const count = (outcome: BatchRow["outcome"]): number => rows.filter((row) => row.outcome === outcome).length;
+  const required = rows.filter((row) => !isExcused(row));
+  const count = (outcome: BatchRow["outcome"]): number => required.filter((row) => row.outcome === outcome).length;
   const worst = (["aborted", "error", "failed"] as const).find((outcome) => count(outcome) > 0);
   const isAllSkipped = rows.length > 0 && count("skipped") === rows.length;
   return {
@@ -120,6 +153,7 @@ export function totalsOf(rows: readonly BatchRow[], totalDurationMs: number): Ba
     errorRuns: count("error"),
     abortedRuns: count("aborted") || undefined,
     skippedRuns: count("skipped") || undefined,
+    quarantinedRuns: rows.length - required.length || undefined,
     totalDurationMs,
   };
 }

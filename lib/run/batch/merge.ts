@@ -9,6 +9,7 @@ import { archiveIn, openRun } from "../archive/read.ts";
 import { BATCH_FILE, writeJsonFile } from "../archive/write.ts";
 import { newId } from "../id.ts";
 import { checkAlike } from "./alike.ts";
+import type { BatchHistory } from "./batch_history.ts";
 
 interface StoredShard {
   folder: string;
@@ -42,7 +43,7 @@ function partsIn(place: string): StoredShard[] {
 }
 
 function checkWhole(parts: StoredShard[]): void {
-  const [{ shard: { count, jobs }, folder: first }] = parts;
+  const [{ shard: { count, jobs, balance }, folder: first }] = parts;
   const stranger = parts.find(({ shard }) => shard.count !== count || shard.jobs !== jobs);
   if (stranger) {
     const why = stranger.shard.count === count
@@ -52,6 +53,11 @@ function checkWhole(parts: StoredShard[]): void {
       "mixed-shards",
       `${displayPath(first)} and ${displayPath(stranger.folder)} are not of one batch: ${why}`,
     );
+  }
+  const unlike = parts.find(({ shard }) => shard.balance !== balance);
+  if (unlike) {
+    const message = `${displayPath(first)} and ${displayPath(unlike.folder)} were not given the same --balance`;
+    throw problem("mixed-shards", message);
   }
   const byIndex = Map.groupBy(parts, ({ shard }) => shard.index);
   for (const [index, same] of byIndex) {
@@ -95,12 +101,12 @@ function copyRun(from: string, to: string, outcome: BatchRow["outcome"]): void {
 export function mergeShards(
   places: readonly string[],
   archives: string,
-  allowMixed: boolean,
+  { allowMixed, history }: { allowMixed: boolean; history?: BatchHistory },
 ): { batch: Batch; directory: string } {
   const parts = places.flatMap(partsIn);
   checkWhole(parts);
   if (!allowMixed) checkAlike(parts);
-  const rows = rowsOf(parts);
+  const rows = rowsOf(parts).map((row) => history ? history.annotated(row) : { ...row, revision: undefined });
   const [timestamp] = parts.map(({ batch }) => batch.metadata.timestamp).sort();
   const mergedAt = new Date().toISOString();
   const batch: Batch = {
@@ -118,5 +124,6 @@ export function mergeShards(
     if (kindOf(directory)) Deno.removeSync(directory, { recursive: true });
     throw thrown;
   }
+  history?.add(batch);
   return { batch, directory };
 }

@@ -19,7 +19,7 @@ const failure = object({ "code message": string });
 const output = object({ summary: string, "data? page_context?": anything, evidence: listOf(objectOf(anything)) });
 
 const scenario = object({
-  "id name surface": string,
+  "id name surface quarantine?": string,
   status,
   duration_ms: integer,
   steps: listOf(

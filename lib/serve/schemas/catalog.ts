@@ -3,15 +3,17 @@ import { problem } from "../../core/diagnostic.ts";
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { DIALECT } from "../../core/shape/mod.ts";
 import { suggestion } from "../../core/suggest.ts";
+import { QUARANTINE_FILE } from "../../run/batch/quarantine.ts";
 import { DOCUMENT } from "../../suites/arazzo/mod.ts";
 import { FILE_KINDS, fileSchema, KIND_NAMES } from "../../suites/graph/describe/mod.ts";
 import { suiteFile } from "../../suites/spectest/format.ts";
 import { OUTPUTS } from "./outputs.ts";
 
-/** The files that users write in the other languages. A key that they do not have is an error, so these stay closed. */
+/** The files that users write outside a graph project. A key that they do not have is an error, so these stay closed. */
 const OTHER_FILES = {
   "arazzo document": { doc: "An Arazzo document.", schema: () => DOCUMENT.schema() },
   "spectest suite": { doc: "A SpecTest suite, `spectest.yaml`.", schema: () => suiteFile.schema() },
+  "quarantine": { doc: "The file that `--quarantine` names.", schema: () => QUARANTINE_FILE.schema() },
 };
 
 /** A later version may add keys, so a schema that users keep must allow others. */

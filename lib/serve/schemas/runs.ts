@@ -72,6 +72,21 @@ const run = object({
   "diagnostics?": listOf(notice),
 });
 
+const standing = {
+  "quarantine?": object({ "reason owner issue": string, expires_at_ms: integer, excused: boolean }),
+  "flaky?": object({ "failed runs": integer }),
+  "change?": exactly("regression", "fixed"),
+};
+
+const pastTest = object({
+  "id latest?": string,
+  "median_ms?": integer,
+  flake: object({
+    "observations passed test_failed infrastructure_failed timed_out cancelled": integer,
+    flaky: boolean,
+  }),
+});
+
 const batch = object({
   outcome,
   "batch_id? error? archive_path?": string,
@@ -81,9 +96,11 @@ const batch = object({
     "step_count passed_steps failed_steps duration_ms attempts? known_issues? cleanup_failures?": integer,
     "layers?": texts,
     "skipped?": boolean,
+    ...standing,
   })),
   summary: object({
     "total_plans passed_plans failed_plans error_plans aborted_plans? skipped_plans? duration_ms": integer,
+    "quarantined_plans?": integer,
   }),
   "seed?": integer,
   "diagnostics?": listOf(notice),
@@ -123,7 +140,7 @@ const shownStep = object({
 const shownBatch = object({
   "batch path": string,
   outcome,
-  "total_runs passed_runs failed_runs error_runs aborted_runs? skipped_runs? duration_ms": integer,
+  "total_runs passed_runs failed_runs error_runs aborted_runs? skipped_runs? quarantined_runs? duration_ms": integer,
   "oas?": oas,
   runs: listOf(object({
     "run? plan duplicate_of? error?": string,
@@ -131,6 +148,7 @@ const shownBatch = object({
     "steps passed failed duration_ms": integer,
     "layers?": texts,
     "skipped?": boolean,
+    ...standing,
   })),
   "cleanup?": listOf(object({ node: string, "ran failed skipped_released skipped_when": integer })),
   "cleanup_failures?": listOf(values),
@@ -180,6 +198,7 @@ export const RUN_OUTPUTS: Keys = {
   "run plan": run,
   "run batch": batch,
   "run merge": batch,
+  "run history": orProblem(object({ runs: integer, "pinned?": string, tests: listOf(pastTest) })),
   "fuzz": batch,
   "explore": orProblem(
     object({

@@ -40,9 +40,9 @@ export const TRIAGE_AND_SPECTEST_OUTPUTS: Keys = {
     object({
       "version suite_name target_url selection_mode batch_id": string,
       targets: objectOf(string),
-      "total_scenarios passed_scenarios failed_scenarios skipped_scenarios": integer,
+      "total_scenarios passed_scenarios failed_scenarios skipped_scenarios quarantined_scenarios?": integer,
       "total_checks passed_checks failed_checks total_duration update_n?": integer,
-      scenarios: listOf(object({ "id outcome reason?": string })),
+      scenarios: listOf(object({ "id outcome reason? quarantine?": string })),
       records: listOf(record),
     }),
   ),

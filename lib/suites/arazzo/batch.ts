@@ -4,7 +4,7 @@ import { type Diagnostic, Problem, problem } from "../../core/diagnostic.ts";
 import { kindOf } from "../../core/files.ts";
 import { join } from "../../core/path.ts";
 import { diagnosticsText } from "../../core/place.ts";
-import type { BatchRow } from "../../run/archive/rows.ts";
+import { type BatchRow, isExcused, quarantineText } from "../../run/archive/rows.ts";
 import type { Job } from "../../run/batch/schedule.ts";
 import type { Listener } from "../../run/events.ts";
 import type { Run } from "../../run/run.ts";
@@ -85,6 +85,7 @@ export class WorkflowTests {
       if ("refusal" in each) return [{ planName: each.file, run: () => Promise.reject(each.refusal) }];
       return each.workflows.map((workflow) => ({
         planName: testName(each.file, workflow.id),
+        file: each.file,
         run: (archives) => this.#run(workflow, archives, newRun),
       }));
     });
@@ -101,8 +102,13 @@ export class WorkflowTests {
       }
       const tests = each.workflows.flatMap((workflow) => {
         const row = rowsByName.get(testName(file, workflow.id));
-        return this.#results.get(workflow) ??
-          (row && row.outcome !== "skipped" ? unrunCase(workflow.id, row.error) : []);
+        if (!row || row.outcome === "skipped") return [];
+        const test = this.#results.get(workflow) ?? unrunCase(workflow.id, row.error);
+        return {
+          ...test,
+          quarantine: row.quarantine && quarantineText(row.quarantine),
+          excused: isExcused(row) || undefined,
+        };
       });
       const durationMs = tests.reduce((sum, test) => sum + test.durationMs, 0);
       return [{ file, name: each.description.document.info.title, tests, durationMs }];

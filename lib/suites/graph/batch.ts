@@ -154,6 +154,7 @@ export async function batchJobs(
       for (const row of rows) {
         jobs.push({
           planName,
+          file: path,
           permutation: labelOf(permutation, row),
           layers: applied?.length ? applied : undefined,
           skipReason: outline?.isPart ? "it needs params, so only a use step runs it" : undefined,

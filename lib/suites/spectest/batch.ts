@@ -89,6 +89,7 @@ export class SuiteTests {
   jobs(newRun: (options: { archives?: string }) => Run): Job[] {
     return this.#scenarios.map((scenario) => ({
       planName: scenario.id,
+      file: this.settings.file,
       skipReason: skipReasonOf(scenario),
       run: (archives) => runScenario(this.#suite, scenario, this.targets, () => newRun({ archives })),
     }));

@@ -3,7 +3,7 @@ import { type Output, reserveOutput, writeJsonOutput } from "../../core/output.t
 import { basename, resolve } from "../../core/path.ts";
 import { Secrets } from "../../core/secrets.ts";
 import type { StoredRun } from "../../run/archive/read.ts";
-import type { Batch, BatchRow } from "../../run/archive/rows.ts";
+import { type Batch, type BatchRow, isExcused, quarantineText } from "../../run/archive/rows.ts";
 import type { StepRecord } from "../../run/record.ts";
 import { splitCall } from "./call.ts";
 import { type StepDetails, TRUNCATED } from "./scenario.ts";
@@ -48,6 +48,7 @@ export function reportOf(
   const records = tests.flatMap(({ run }) => run?.steps.map((step) => recordOf(step.load(), run)) ?? []);
   const passed = tests.filter(({ outcome }) => outcome === "passed").length;
   const skipped = tests.filter(({ outcome }) => outcome === "skipped").length;
+  const excused = tests.filter(isExcused).length;
   const passedChecks = records.filter((record) => record.passed).length;
   return {
     version: batch.metadata.version,
@@ -56,8 +57,9 @@ export function reportOf(
     targets,
     total_scenarios: tests.length,
     passed_scenarios: passed,
-    failed_scenarios: tests.length - passed - skipped,
+    failed_scenarios: tests.length - passed - skipped - excused,
     skipped_scenarios: skipped,
+    quarantined_scenarios: excused || undefined,
     total_checks: records.length,
     passed_checks: passedChecks,
     failed_checks: records.length - passedChecks,
@@ -65,10 +67,11 @@ export function reportOf(
     selection_mode: updateNumber === undefined ? "all" : "latest_update",
     update_n: updateNumber,
     batch_id: batch.metadata.batchId,
-    scenarios: tests.map(({ planName, outcome, error, skipReason }) => ({
+    scenarios: tests.map(({ planName, outcome, error, skipReason, quarantine }) => ({
       id: planName,
       outcome,
       reason: error ?? skipReason,
+      quarantine: quarantine && quarantineText(quarantine),
     })),
     records,
   };

@@ -15,6 +15,11 @@ function toRun(classes: string, { runId }: BatchRowView, ...content: Child[]): H
   return runId ? link(`a.${classes}`, `/runs/${segment(runId)}`, content) : h(`div.${classes}`, content);
 }
 
+function quarantined(rows: BatchRowView[]): Child {
+  const listed = rows.filter((row) => row.quarantine);
+  return listed.length > 0 && [h("h3", "In quarantine"), list(listed)];
+}
+
 function list(rows: BatchRowView[]): HTMLElement {
   return h(
     "div.rows.card",
@@ -25,9 +30,12 @@ function list(rows: BatchRowView[]): HTMLElement {
         cleanupFailures && "cleanup failed",
         issues?.oas && `OpenAPI violations: ${issues.oas}`,
         attempts && `${attempts} attempts`,
+        row.quarantine && "quarantined",
+        row.flaky && "flaky",
       ];
       const detail = error ? h("small.why", error) : skipReason && h("small.dim", `Skipped: ${skipReason}`);
-      const name = h("span.name", h("b", planName), permutation && [" ", badge(permutation)], detail);
+      const standing = row.standing?.map((note) => h("small.dim", note));
+      const name = h("span.name", h("b", planName), permutation && [" ", badge(permutation)], detail, standing);
       const figures = row.runId && !row.duplicateOf &&
         [h("span.dim", `${row.passedCount}/${row.stepCount} steps`), h("span.time", took(row.durationMs))];
       const line = toRun(
@@ -130,6 +138,7 @@ export async function batchPage(wanted: string): Promise<Page> {
     error: result.errorRuns,
     aborted: batch.live ? 0 : result.abortedRuns,
     skipped: result.skippedRuns,
+    quarantined: result.quarantinedRuns,
     running,
     waiting,
   };
@@ -155,7 +164,12 @@ export async function batchPage(wanted: string): Promise<Page> {
       isMatrix &&
       {
         name: "By test",
-        draw: () => [controls, matrix(rows), rows.some(isBad) && [h("h3", "Failures"), list(rows.filter(isBad))]],
+        draw: () => [
+          controls,
+          matrix(rows),
+          quarantined(rows),
+          rows.some(isBad) && [h("h3", "Failures"), list(rows.filter(isBad))],
+        ],
       },
       isMatrix && { name: "By layers", draw: () => [controls, byLayers()] },
       hasRuns && { name: "Latency", draw: async () => latency(await ask<LatencyRow[]>(`${base}/latency`)) },

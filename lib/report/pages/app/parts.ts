@@ -18,6 +18,7 @@ const TONES: Record<string, [tone: string, mark: string]> = {
   error: ["bad", "!"],
   damaged: ["bad", "?"],
   forgiven: ["warn", "✕"],
+  quarantined: ["warn", "✕"],
   stopped: ["warn", "‖"],
   aborted: ["warn", "■"],
   unfinished: ["warn", "■"],

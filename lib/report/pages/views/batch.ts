@@ -1,15 +1,29 @@
 /** A batch as its page shows it, and what a project adds to the pages. */
-import { type Batch, type BatchRow, emptyRow, rowLabel, totalsOf, whySkipped } from "../../../run/archive/rows.ts";
+import {
+  type Batch,
+  type BatchRow,
+  emptyRow,
+  isExcused,
+  rowLabel,
+  totalsOf,
+  whySkipped,
+} from "../../../run/archive/rows.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { Coverage } from "../../coverage/measure.ts";
 import type { Subject } from "../../subject.ts";
+import { standingNotes } from "../../terminal/ending.ts";
 import { Latencies, type LatencyRow } from "./latency.ts";
 import type { Shelving } from "./run.ts";
 import type { Visualizer } from "./step.ts";
 
 export interface BatchRowView extends Omit<BatchRow, "outcome"> {
-  /** Or `running`, or `waiting` for a test that has not started. A duplicate has its original's, and its `runId`. */
+  /**
+   * Or `running`, `waiting` for a test that has not started, or `quarantined` for a failure that is excused. A duplicate
+   * has its original's, and its `runId`.
+   */
   outcome: string;
+  /** What its quarantine and its history say. */
+  standing?: string[];
 }
 
 export interface BatchView extends Omit<Batch, "runs">, Shelving {
@@ -32,7 +46,14 @@ function rowViews(rows: readonly BatchRow[]): BatchRowView[] {
   const byLabel = new Map(rows.map((row) => [rowLabel(row), row]));
   return rows.map((row) => {
     const original = row.duplicateOf === undefined ? undefined : byLabel.get(row.duplicateOf);
-    const shown = original ? { ...row, outcome: original.outcome, runId: original.runId } : row;
+    const ran = original ?? row;
+    const standing = standingNotes(row);
+    const shown = {
+      ...row,
+      outcome: isExcused(ran) ? "quarantined" : ran.outcome,
+      runId: ran.runId,
+      standing: standing.length > 0 ? standing : undefined,
+    };
     return row.outcome === "skipped" ? { ...shown, skipReason: whySkipped(row) } : shown;
   });
 }

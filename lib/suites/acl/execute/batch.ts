@@ -3,16 +3,18 @@ import { problem } from "../../../core/diagnostic.ts";
 import { kindOf } from "../../../core/files.ts";
 import { resolve } from "../../../core/path.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import type { BatchRow } from "../../../run/archive/rows.ts";
+import { type BatchRow, isExcused, quarantineText } from "../../../run/archive/rows.ts";
 import type { Job } from "../../../run/batch/schedule.ts";
 import type { Run } from "../../../run/run.ts";
 import type { Scenario, Suite } from "../suite/read.ts";
-import { failureOf, type ScenarioResult, type Status, unstarted, worstStatus } from "./results.ts";
+import { failureOf, outcomeOf, type ScenarioResult, type Status, unstarted, worstStatus } from "./results.ts";
 import { runScenario, type ScenarioOptions, type Setup, terminalFor } from "./scenario.ts";
 
 const EVIDENCE = ".a3s-test/runs";
 
 export interface TestSettings extends Omit<ScenarioOptions, "evidence"> {
+  /** Each scenario's evidence gets a folder in here. Default: a new folder in `.a3s-test/runs`. */
+  evidence?: string;
   /** The ids of the scenarios to run. With none, all run. */
   only: readonly string[];
   /** By scenario id. */
@@ -28,12 +30,13 @@ export interface SuiteResult {
 }
 
 function chosen(scenarios: readonly Scenario[], only: readonly string[]): Scenario[] {
-  const ids = scenarios.map(({ id }) => id);
-  const unknown = only.find((id) => !ids.includes(id));
+  const ids = new Set(scenarios.map(({ id }) => id));
+  const unknown = only.find((id) => !ids.has(id));
   if (unknown !== undefined) {
     throw problem("usage", `no scenario "${unknown}"${suggestion(unknown, ids, "scenarios")}`, { kind: "usage" });
   }
-  return scenarios.filter(({ id }) => only.length === 0 || only.includes(id));
+  const wanted = new Set(only);
+  return scenarios.filter(({ id }) => only.length === 0 || wanted.has(id));
 }
 
 /** Process ids come round again, and a run must not write into an older one's folder. */
@@ -56,15 +59,20 @@ export class ScenarioTests {
   }
 
   jobs(newRun: (options: { archives?: string }) => Run): Job[] {
-    const options = { ...this.settings, evidence: resolve(EVIDENCE, this.#runId) };
+    const options = { ...this.settings, evidence: this.settings.evidence ?? resolve(EVIDENCE, this.#runId) };
     return this.#scenarios.map((scenario) => ({
       planName: scenario.id,
+      file: this.suite.file,
       run: async (archives) => {
         try {
           const setup = this.settings.setups.get(scenario.id);
           const { result, report } = await runScenario(this.suite, scenario, newRun({ archives }), options, setup);
           this.#results.set(scenario, result);
-          return report;
+          const outcome = outcomeOf(result);
+          return {
+            ...report,
+            countsAs: outcome === "infrastructure_failed" || outcome === "timed_out" ? outcome : undefined,
+          };
         } catch (thrown) {
           this.#results.set(scenario, { ...unstarted(scenario), status: "failed", error: failureOf(thrown) });
           throw thrown;
@@ -75,9 +83,14 @@ export class ScenarioTests {
 
   /** `rows` are those of the finished batch. What was left to another shard is left out. */
   result(rows: readonly BatchRow[]): SuiteResult {
-    const ours = new Set(rows.map(({ planName }) => planName));
-    const scenarios = this.#scenarios.filter(({ id }) => ours.has(id))
-      .map((scenario) => this.#results.get(scenario) ?? unstarted(scenario));
-    return { run_id: this.#runId, suite: this.suite.name, status: worstStatus(scenarios), scenarios };
+    const rowsById = new Map(rows.map((row) => [row.planName, row]));
+    const scenarios = this.#scenarios.flatMap((scenario) => {
+      const row = rowsById.get(scenario.id);
+      const quarantine = row?.quarantine && quarantineText(row.quarantine);
+      return row ? { ...this.#results.get(scenario) ?? unstarted(scenario), quarantine } : [];
+    });
+    const excused = new Set(rows.filter(isExcused).map(({ planName }) => planName));
+    const status = worstStatus(scenarios.filter(({ id }) => !excused.has(id)));
+    return { run_id: this.#runId, suite: this.suite.name, status, scenarios };
   }
 }

@@ -1,5 +1,6 @@
 /** The results of a run, in the form that A3S Test prints. */
 import { Problem, unforeseen } from "../../../core/diagnostic.ts";
+import type { TestOutcome } from "../../../run/batch/history.ts";
 import type { Scenario } from "../suite/read.ts";
 import type { Output } from "../surface/surface.ts";
 
@@ -28,6 +29,8 @@ export interface ScenarioResult extends Pick<Scenario, "id" | "name" | "surface"
   /** Set only if it never started. */
   error: Failure | null;
   cleanup_error: Failure | null;
+  /** Says why it is in quarantine. */
+  quarantine?: string;
 }
 
 export const CANCELLED: Failure = { code: "test.run.cancelled", message: "interrupted" };
@@ -45,6 +48,27 @@ export function statusOf({ code }: Failure): Status {
 export function worstStatus(results: readonly { status: Status }[]): Status {
   return (Object.keys(STATUS_CODES) as Status[]).findLast((one) => results.some(({ status }) => status === one)) ??
     "passed";
+}
+
+/** The codes that say that the product was seen to differ from the test. A missing element or a failed wait does not. */
+const PRODUCT_FAULT = /^test\.(?:assert\.|contract\.(?:mismatch|state_mismatch)$)/;
+
+/** What a verdict needs of a scenario's result. */
+export type Ending = Pick<ScenarioResult, "status"> & {
+  error?: Failure | null;
+  cleanup_error?: Failure | null;
+  steps: readonly { error?: Failure | null }[];
+};
+
+/** A failed cleanup comes first, since it keeps any other failure from being the product's alone. */
+export function decisiveFailure({ error, cleanup_error, steps }: Ending): Failure | undefined {
+  return cleanup_error ?? error ?? steps.find((step) => step.error)?.error ?? undefined;
+}
+
+export function outcomeOf(ending: Ending): TestOutcome {
+  if (ending.status !== "failed") return ending.status;
+  const failure = decisiveFailure(ending);
+  return failure && PRODUCT_FAULT.test(failure.code) ? "test_failed" : "infrastructure_failed";
 }
 
 /** What stands for a scenario until it has run. */

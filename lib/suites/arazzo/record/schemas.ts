@@ -116,7 +116,8 @@ const SHAPES: Keys = {
         object({
           workflowId: string,
           ...verdict,
-          "errorCode?": string,
+          "errorCode? quarantine?": string,
+          "excused?": boolean,
           steps: listOf(object({ stepId: string, ...verdict, "statusCode?": integer })),
         }),
       ),

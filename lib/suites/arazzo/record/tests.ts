@@ -10,6 +10,10 @@ export interface TestCase {
   durationMs: number;
   error?: string;
   errorCode?: string;
+  /** Says why it is in quarantine. */
+  quarantine?: string;
+  /** It failed, and its quarantine excuses that. */
+  excused?: boolean;
   steps: ReturnType<typeof stepResult>[];
 }
 
@@ -44,8 +48,14 @@ export function unrunCase(workflowId: string, error: string | undefined): TestCa
   return { workflowId, status: "error", durationMs: 0, error, steps: [] };
 }
 
+/** An excused failure does not count as one. */
 export function countOf(tests: readonly TestCase[], status: Status): number {
-  return tests.filter((test) => test.status === status).length;
+  return tests.filter((test) => test.status === status && !test.excused).length;
+}
+
+/** Nothing in place of 0. */
+export function excusedIn(tests: readonly TestCase[]): number | undefined {
+  return tests.filter((test) => test.excused).length || undefined;
 }
 
 export function testResults(suites: Suite[], durationMs: number) {
@@ -56,6 +66,7 @@ export function testResults(suites: Suite[], durationMs: number) {
     passed: countOf(tests, "pass"),
     failed: countOf(tests, "fail"),
     errors: countOf(tests, "error"),
+    quarantined: excusedIn(tests),
     suiteErrors: suites.filter((suite) => suite.error).length,
     durationMs,
   };
