@@ -9,3 +9,10 @@ export function shortDigest(text: string | Uint8Array): string {
 export function digestOf(content: string | Uint8Array): string {
   return `sha256:${createHash("sha256").update(content).digest("hex")}`;
 }
+
+/** The same for a file, which may be too large to hold in memory. */
+export async function digestOfFile(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of (await Deno.open(path)).readable) hash.update(chunk);
+  return `sha256:${hash.digest("hex")}`;
+}

@@ -1,4 +1,4 @@
-/** Who may talk to one of our HTTP servers: the checks of Host, Origin and token that they all share. */
+/** Who may talk to one of our HTTP servers: the checks of Host, Origin, token and size that they all share. */
 import { isLoopback } from "../core/loopback.ts";
 import { utf8 } from "../core/text.ts";
 
@@ -22,4 +22,17 @@ export function whyForeign({ headers, url }: Request, hasToken: boolean): string
 
 export function bearerOf({ headers }: Request): string | undefined {
   return /^Bearer +(.+)/i.exec(headers.get("Authorization") ?? "")?.[1];
+}
+
+/** The body as text, or nothing as soon as it is over `most` bytes. */
+export async function bodyOf(request: Request, most: number): Promise<string | undefined> {
+  const decoder = new TextDecoder();
+  let text = "";
+  let size = 0;
+  for await (const chunk of request.body ?? []) {
+    size += chunk.length;
+    if (size > most) return undefined;
+    text += decoder.decode(chunk, { stream: true });
+  }
+  return text + decoder.decode();
 }

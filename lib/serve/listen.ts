@@ -2,11 +2,12 @@
 import { messageOf, problem } from "../core/diagnostic.ts";
 import { urlHost } from "../core/text.ts";
 
-/** Throws a `Problem` whose code is `port-taken` or `cannot-listen`. */
+/** Throws a `Problem` whose code is `port-taken` or `cannot-listen`. `advice` says how to choose another port. */
 export function listen(
   { host, port }: { host: string; port: number },
   handle: (request: Request) => Response | Promise<Response>,
   options: Pick<Deno.ServeOptions, "signal" | "onError">,
+  advice: string = "choose another with --port, or any free one with --port 0",
 ): Deno.HttpServer<Deno.NetAddr> {
   try {
     return Deno.serve({ hostname: host, port, onListen() {}, ...options }, handle);
@@ -15,7 +16,6 @@ export function listen(
     if (!(cause instanceof Deno.errors.AddrInUse)) {
       throw problem("cannot-listen", `${lead}: ${messageOf(cause)}`, { kind: "runtime", cause });
     }
-    const advice = "choose another with --port, or any free one with --port 0";
     throw problem("port-taken", `${lead}: the port is in use`, { kind: "runtime", advice, cause });
   }
 }

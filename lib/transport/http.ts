@@ -68,7 +68,8 @@ export async function exchangeHttp<Answer extends WireResponse>(
   } catch (thrown) {
     context.signal.throwIfAborted();
     if (thrown instanceof Problem) throw thrown;
-    if (!controller.signal.aborted) throw describeFetchError(thrown, request, proxyOf(request) || undefined);
+    const proxy = context.direct ? undefined : proxyOf(request) || undefined;
+    if (!controller.signal.aborted) throw describeFetchError(thrown, request, proxy);
     const waited = `no response within aat's ${formatDuration(timeoutMs)} request timeout`;
     const detail = answer ? ` (status ${answer.head.status} came, but its body did not end)` : "";
     throw transportProblem("timeout", `executing HTTP request: ${waited}${detail}`, thrown);

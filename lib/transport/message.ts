@@ -91,6 +91,8 @@ export interface SendOptions {
    * 302 that would turn a write into a GET: that one comes back, and fails its step. See `redirectsFor`.
    */
   redirects?: boolean;
+  /** Go through no proxy, whatever the environment says. */
+  direct?: boolean;
   /** Refuse a redirect from https to http. */
   refuseDowngrade?: boolean;
   /** Whether to accept any certificate from this https URL's host. Asked again at each redirect. */

@@ -59,7 +59,7 @@ export async function transmit(request: Request, context: SendContext, signal: A
   const headers = wireHeaders(request, context);
   const bytes = bytesToSend(request);
   const tls = /^https/i.test(url) ? context.tls ?? {} : undefined;
-  const proxy = proxyOf(request);
+  const proxy = context.direct ? false : proxyOf(request);
 
   async function overNode(verify: boolean): Promise<WireResponse> {
     const { fetchOverNode } = await import("./https.ts");

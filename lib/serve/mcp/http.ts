@@ -6,7 +6,7 @@ import { messageOf, problem } from "../../core/diagnostic.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { urlHost, utf8 } from "../../core/text.ts";
 import { isLoopback } from "../../core/loopback.ts";
-import { bearerOf, isToken, whyForeign } from "../guard.ts";
+import { bearerOf, bodyOf, isToken, whyForeign } from "../guard.ts";
 import { listen } from "../listen.ts";
 import { CODES, type Failure, failure } from "./errors.ts";
 import { checkHeaders, VERSION_HEADER } from "./headers.ts";
@@ -19,18 +19,6 @@ const HEARTBEAT_MS = 500;
 
 function refusal(status: number, message: string, headers?: HeadersInit): Response {
   return Response.json(failure(null, CODES.request, message), { status, headers });
-}
-
-async function bodyOf(request: Request): Promise<string | undefined> {
-  const decoder = new TextDecoder();
-  let text = "";
-  let size = 0;
-  for await (const chunk of request.body ?? []) {
-    size += chunk.length;
-    if (size > limit("MESSAGE_BYTES")) return undefined;
-    text += decoder.decode(chunk, { stream: true });
-  }
-  return text + decoder.decode();
 }
 
 /** The stateless revision gives some errors an HTTP status of their own. */
@@ -98,7 +86,7 @@ async function answer(server: McpServer, request: Request): Promise<Response> {
   if (!/^application\/json\b/i.test(request.headers.get("content-type") ?? "")) {
     return refusal(415, "the Content-Type must be application/json");
   }
-  const text = await bodyOf(request);
+  const text = await bodyOf(request, limit("MESSAGE_BYTES"));
   if (text === undefined) return refusal(413, overLimit("MESSAGE_BYTES", "the message").message);
   return await exchange(server, text, request);
 }

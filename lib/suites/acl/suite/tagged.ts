@@ -11,7 +11,9 @@ type Members = Record<string, Shape<unknown>>;
 type Filled<M extends Members> =
   & { [K in keyof M as K extends `${string}?` ? never : K]: Infer<M[K]> }
   & { [K in keyof M as K extends `${infer Name}?` ? Name : never]?: Infer<M[K]> };
-type Tagged<V extends Record<string, Members>> = { [K in keyof V]: { type: K } & Filled<V[K]> }[keyof V];
+type Tagged<V extends Record<string, Members>, Tag extends string> = {
+  [K in keyof V]: Record<Tag, K> & Filled<V[K]>;
+}[keyof V];
 
 /** An object with exactly these members. */
 export function object<M extends Members>(name: string, members: M): Shape<Filled<M>> {
@@ -21,20 +23,29 @@ export function object<M extends Members>(name: string, members: M): Shape<Fille
 }
 
 /** Objects told apart by their `type`. */
-export function tagged<V extends Record<string, Members>>(name: string, variants: V): Shape<Tagged<V>> {
+export function tagged<V extends Record<string, Members>>(name: string, variants: V): Shape<Tagged<V, "type">> {
+  return taggedBy("type", name, variants);
+}
+
+/** Objects told apart by their member `tag`. */
+export function taggedBy<Tag extends string, V extends Record<string, Members>>(
+  tag: Tag,
+  name: string,
+  variants: V,
+): Shape<Tagged<V, Tag>> {
   const shapes = Object.fromEntries(
-    Object.entries(variants).map(([type, members]) => [type, object(type, { type: oneOf([type]), ...members })]),
+    Object.entries(variants).map(([type, members]) => [type, object(type, { [tag]: oneOf([type]), ...members })]),
   );
   return {
     label: name,
     schema: () => ({ oneOf: Object.values(shapes).map((shape) => shape.schema()) }),
     decode(node, problems, key) {
-      const type = entryOf(node, "type")?.value;
-      if (type?.kind !== "scalar") return mismatch(node, problems, key, 'an object with a "type"');
+      const type = entryOf(node, tag)?.value;
+      if (type?.kind !== "scalar") return mismatch(node, problems, key, `an object with a "${tag}"`);
       const shape = own(shapes, type.text);
       const hint = shape ? "" : suggestion(type.text, Object.keys(shapes), "valid");
       if (!shape) problems.push(error("unknown-value", `unknown ${name} "${type.text}"${hint}`, type));
-      return shape?.decode(node, problems, key) as Tagged<V>;
+      return shape?.decode(node, problems, key) as Tagged<V, Tag>;
     },
   };
 }
