@@ -1,5 +1,4 @@
 /** Questions to the user, and the consent that a command needs before it writes to a server elsewhere. */
-import { isLoopbackUrl } from "../../lib/core/loopback.ts";
 import { type Screen, stderr } from "../../lib/report/terminal/screen.ts";
 import type { Workspace } from "../../lib/suites/graph/mod.ts";
 import { flag, usageProblem } from "./command.ts";
@@ -19,11 +18,10 @@ export function ask(screen: Screen, question: string): string | undefined {
 export const YES_FLAG = { yes: flag.boolean("write to a server that is not on this machine without asking") };
 
 /** Throws unless every node goes to this machine, `--yes` was given, or the user agrees at the terminal. */
-export function confirmWrites({ project, target }: Workspace, command: string, hasYes: boolean): void {
-  const urls = Object.keys(project.graph.nodes).flatMap((node) => target.route(node).baseUrl ?? []);
-  const hosts = new Set(urls.filter((url) => !isLoopbackUrl(url)).map((url) => URL.parse(url)?.host ?? "the server"));
-  if (hasYes || hosts.size === 0) return;
-  const warning = `aat ${command} creates, changes and deletes data on ${[...hosts].join(", ")}`;
+export function confirmWrites(workspace: Workspace, command: string, hasYes: boolean): void {
+  const hosts = workspace.remoteHosts();
+  if (hasYes || hosts.length === 0) return;
+  const warning = `aat ${command} creates, changes and deletes data on ${hosts.join(", ")}`;
   if (!Deno.stdin.isTerminal()) {
     throw usageProblem(`${warning}, which is not this machine`, "if that is a test server, pass --yes");
   }

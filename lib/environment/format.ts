@@ -1,6 +1,6 @@
 /** Environment files and overlays: where requests go, and as whom. */
 import { anything, boolean, duration, type Infer, listOf, mapOf, oneOf, optional, record } from "../core/shape/mod.ts";
-import { required, text, texts, withRules } from "../core/shape/mod.ts";
+import { integerFrom, required, text, texts, withRules } from "../core/shape/mod.ts";
 import { AUTH_SCHEMES, authScheme, type AuthType } from "../transport/auth.ts";
 import { failureStatuses } from "./statuses.ts";
 
@@ -100,6 +100,7 @@ const settings = record("settings", {
   ),
   minRequestInterval: optional(duration, "The least time between the starts of any two requests of a command."),
   requestTimeout: optional(duration, "The most time for one request, its body included. Default: 30s."),
+  busyRetries: optional(integerFrom(0), "How often a step with no `retry` is sent again after a 429 or a 503. Default: 0."),
   cookies: optional(boolean, "Keeps a cookie jar for each run."),
 }, {
   retired: {

@@ -5,9 +5,10 @@ import { Session, type SessionOptions } from "./session.ts";
 import type { Survey } from "./survey.ts";
 import type { Runs } from "./trial/runs.ts";
 
+export { Census, type Stray } from "./census/census.ts";
 export type { LearnResult } from "./result.ts";
 export { summaryLines } from "./summary.ts";
-export { surveyOf } from "./survey.ts";
+export { layoutOf, surveyOf } from "./survey.ts";
 export { Runs } from "./trial/runs.ts";
 export type { Adviser } from "./trial/search.ts";
 
@@ -46,7 +47,7 @@ export async function learn(survey: Survey, runs: Runs, options: SessionOptions)
   const session = new Session(survey, runs, options);
   await session.run();
   const { notes, prover, coveredBefore } = session;
-  const problems = [...notes.problems, ...await stillOwed(runs, survey.workspace.settings.vars)];
+  const problems = [...session.leftBehind, ...notes.problems, ...await stillOwed(runs, survey.workspace.settings.vars)];
   const operations = survey.layout.endpoints.map((endpoint) => (
     { operation: endpoint.operation.route, node: endpoint.name, ...session.resultFor(endpoint) }
   ));

@@ -11,6 +11,7 @@ import type { Endpoint } from "./api/endpoint.ts";
 import type { Layout } from "./api/layout.ts";
 import { refusalOf, textOf } from "./guess/refusal.ts";
 import type { Runs } from "./trial/runs.ts";
+import { reasonFor, type Watch } from "./trial/watch.ts";
 
 export type Proof =
   | { outcome: "passed" }
@@ -39,8 +40,8 @@ function departuresIn({ oasValidation, request, response, expectFailure }: StepR
 }
 
 export class Prover {
-  /** The endpoints that a passing plan has got a success from. */
-  readonly covered = new Set<Endpoint>();
+  /** By the path of each plan that passed, the endpoints that it got a success from. */
+  readonly passing = new Map<string, Set<Endpoint>>();
   /** By node, those that passing plans met, and that are not pinned yet. */
   readonly departures = new Map<string, FoundDeparture[]>();
   /** How many responses of each status have come. */
@@ -49,7 +50,12 @@ export class Prover {
   /** The workspace must only warn of violations. */
   constructor(public workspace: Workspace, readonly layout: Layout, readonly runs: Runs) {}
 
-  async prove(name: string, source: Source): Promise<Proof> {
+  get covered(): Set<Endpoint> {
+    return new Set(this.passing.values().flatMap((endpoints) => endpoints));
+  }
+
+  /** With `watch`, a plan that leaves something behind fails. A person's plan may mean to. */
+  async prove(name: string, source: Source, watch?: Watch): Promise<Proof> {
     const { workspace, runs } = this;
     const steps: StepRecord[] = [];
     try {
@@ -60,8 +66,12 @@ export class Prover {
       for (const { response } of steps) {
         if (response) this.statuses.set(response.status, (this.statuses.get(response.status) ?? 0) + 1);
       }
+      const [stray] = await watch?.after(steps) ?? [];
+      if (stray) {
+        return { outcome: "failed", reason: reasonFor(stray), step: steps.find(({ stepId }) => stepId === stray.stepId) };
+      }
       if (result.outcome === "skipped" || result.outcome === "aborted") return { outcome: "unknown" };
-      if (result.outcome === "passed") return this.#notePass(steps);
+      if (result.outcome === "passed") return this.#notePass(source, steps);
       const step = steps.find(({ passed }) => !passed);
       // Being throttled says nothing about the plan.
       if (step?.response?.status === 429) return { outcome: "unknown" };
@@ -77,11 +87,11 @@ export class Prover {
     }
   }
 
-  #notePass(steps: readonly StepRecord[]): Proof {
+  #notePass({ path }: Source, steps: readonly StepRecord[]): Proof {
     const { endpoints } = this.layout;
     const { operations } = coverageOf(steps, endpoints.map(({ operation }) => operation), []);
     const routes = new Set(operations.filter(({ successes }) => successes > 0).map(({ operation }) => operation));
-    for (const endpoint of endpoints) if (routes.has(endpoint.operation.route)) this.covered.add(endpoint);
+    this.passing.set(path, new Set(endpoints.filter(({ operation }) => routes.has(operation.route))));
     for (const step of steps) {
       const operationId = step.oasValidation?.operationId;
       const endpoint = this.layout.named(step.node) ??

@@ -11,12 +11,13 @@ import type { Endpoint } from "./api/endpoint.ts";
 import { Knowledge } from "./api/knowledge.ts";
 import { refusalOf, textOf } from "./guess/refusal.ts";
 import { type Proof, Prover } from "./prove.ts";
-import type { LearnResult, OperationResult } from "./result.ts";
+import type { LearnResult, OperationResult, PlanNote } from "./result.ts";
 import type { Survey } from "./survey.ts";
 import { type TrialCall, withSources } from "./trial/call.ts";
 import { discover, type Discovered, type Story } from "./trial/discover.ts";
 import type { Runs } from "./trial/runs.ts";
 import { type Adviser, FATAL } from "./trial/search.ts";
+import { reasonFor, Watch } from "./trial/watch.ts";
 import { PlanFiles } from "./write/files.ts";
 import { ProjectEditor } from "./write/graph.ts";
 import { Script } from "./write/script.ts";
@@ -51,6 +52,7 @@ export class Session {
   readonly prover: Prover;
   coveredBefore = new Set<Endpoint>();
   #knowledge: Knowledge;
+  #watch: Watch;
   #files: PlanFiles;
   #editor: ProjectEditor;
   /** Why an endpoint is in no plan. */
@@ -59,6 +61,7 @@ export class Session {
   constructor(readonly survey: Survey, readonly runs: Runs, readonly options: SessionOptions) {
     const { workspace, layout, generated, planFolders } = survey;
     this.#knowledge = new Knowledge(layout);
+    this.#watch = new Watch(workspace, this.#knowledge, runs);
     this.prover = new Prover(workspace, layout, runs);
     this.#files = new PlanFiles(workspace.project.folder, planFolders[0], generated);
     this.#editor = new ProjectEditor(workspace.project, generated);
@@ -67,13 +70,14 @@ export class Session {
   /** Writes nothing if it is interrupted before it has finished trying. */
   async run(): Promise<void> {
     const { survey: { workspace }, runs: { options: { signal } }, prover } = this;
-    const { failed, wanted, discovered } = await workspace.sharingLogins(async () => {
+    const { failed, leaky, wanted, discovered } = await workspace.sharingLogins(async () => {
       const failed = await this.#runExisting();
-      this.coveredBefore = new Set(prover.covered);
+      const leaky = await this.#findLeaky();
+      this.coveredBefore = prover.covered;
       const wanted = new Set(this.survey.permitted).difference(prover.covered);
-      return { failed, wanted, discovered: await this.#discover(wanted), faults: [] };
+      const discovered = await this.#discover(wanted);
+      return { failed, leaky: [...leaky, ...await this.#findLeaky()], wanted, discovered, faults: [] };
     });
-    for (const [endpoint, reason] of this.#knowledge.barred) this.notes.problems.push(`${endpoint.name}: ${reason}`);
     if (signal.aborted) return;
     for (const [endpoint, { reason }] of discovered.searches) this.#reasons.set(endpoint, reason);
     this.#editor.writeLessons(this.#knowledge, wanted);
@@ -81,6 +85,7 @@ export class Session {
     await prover.workspace.sharingLogins(async () => {
       for (const [entry, proof] of failed) await this.#settle(entry, proof);
       for (const story of discovered.stories) await this.#keep(story);
+      for (const { plan, reason } of [...leaky, ...await this.#findLeaky()]) this.#setAside(plan, reason);
       return { faults: [] };
     });
     this.#writeFindings(discovered);
@@ -91,9 +96,13 @@ export class Session {
     this.notes.problems.push(...this.#editor.failures);
   }
 
+  /** What is, or may be, still on the server. */
+  get leftBehind(): readonly string[] {
+    return this.#knowledge.leftBehind;
+  }
+
   resultFor(endpoint: Endpoint): Pick<OperationResult, "state" | "reason"> {
-    if (this.coveredBefore.has(endpoint)) return { state: "covered" };
-    if (this.prover.covered.has(endpoint)) return { state: "learnt" };
+    if (this.prover.covered.has(endpoint)) return { state: this.coveredBefore.has(endpoint) ? "covered" : "learnt" };
     const leftOut = this.survey.leftOut.get(endpoint);
     if (leftOut) return { state: "left-out", reason: leftOut };
     return { state: "failed", reason: this.#knowledge.barred.get(endpoint) ?? this.#reasons.get(endpoint) };
@@ -106,13 +115,19 @@ export class Session {
   /** Gives those that failed. Throws if the server cannot be reached or refuses the credential, since then all would. */
   async #runExisting(): Promise<Map<PlanEntry, Proof>> {
     const failed = new Map<PlanEntry, Proof>();
-    for (const entry of listPlans(this.survey.planFolders, this.#files.folder)) {
+    const run = async (entry: PlanEntry, watch?: Watch): Promise<void> => {
       this.options.onProgress("Running the plans that there are", entry.name);
-      const proof = await this.prover.prove(entry.name, readSource(entry.path));
-      if (proof.outcome !== "failed") continue;
+      const proof = await this.prover.prove(entry.name, readSource(entry.path), watch);
+      if (proof.outcome !== "failed") return;
       if (proof.errorCode && FATAL.includes(proof.errorCode)) throw problem(proof.errorCode, proof.reason);
       failed.set(entry, proof);
-    }
+    };
+    const entries = listPlans(this.survey.planFolders, this.#files.folder);
+    const { ours = [], theirs = [] } = Object.groupBy(entries, ({ path }) => this.#files.isUnedited(path) ? "ours" : "theirs");
+    // What a person's plan leaves on the server then counts as having been there before.
+    for (const entry of theirs) await run(entry);
+    await this.#watch.begin();
+    for (const entry of ours) await run(entry, this.#watch);
     const { statuses } = this.prover;
     const total = statuses.values().reduce((sum, count) => sum + count, 0);
     const refused = (statuses.get(401) ?? 0) + (statuses.get(403) ?? 0);
@@ -138,6 +153,7 @@ export class Session {
     return discover({
       ...survey,
       runs,
+      watch: this.#watch,
       wanted,
       adviser,
       knowledge: this.#knowledge,
@@ -151,13 +167,32 @@ export class Session {
     this.options.onProgress("Proving the plans", name);
     const source = readSource(path);
     const isMended = this.#editor.mended.values().some((node) => source.text.includes(node));
-    const again = isMended ? await this.prover.prove(name, source) : before;
+    const isOurs = this.#files.isUnedited(path);
+    const again = isMended ? await this.prover.prove(name, source, isOurs ? this.#watch : undefined) : before;
     const proof = again.outcome === "unknown" ? before : again;
     if (proof.outcome !== "failed" || this.runs.options.signal.aborted) return;
     const { reason } = proof;
-    if (this.#files.isUnedited(path)) {
-      this.notes.set_aside.push({ plan: this.#shown(this.#files.setAside(path, reason)), reason });
-    } else this.notes.failing.push({ plan: this.#shown(path), reason });
+    if (isOurs) this.#setAside(path, reason);
+    else this.notes.failing.push({ plan: this.#shown(path), reason });
+  }
+
+  #setAside(path: string, reason: string): void {
+    this.notes.written = this.notes.written.filter((written) => written !== this.#shown(path));
+    this.notes.set_aside.push({ plan: this.#shown(this.#files.setAside(path, reason)), reason });
+  }
+
+  /** The passing plans of ours that call a write which has left something behind. They no longer count as passing. */
+  async #findLeaky(): Promise<PlanNote[]> {
+    const { passing } = this.prover;
+    const leaky: PlanNote[] = [];
+    for (const stray of await this.#watch.afterStage()) {
+      for (const [plan, called] of passing) {
+        if (!called.has(stray.endpoint) || !this.#files.isUnedited(plan)) continue;
+        passing.delete(plan);
+        leaky.push({ plan, reason: reasonFor(stray) });
+      }
+    }
+    return leaky;
   }
 
   /** The calls of a story that its plan has: those of its family, with what they need, less those in `dropped`. */
@@ -179,7 +214,7 @@ export class Session {
     for (let trims = 0; trims <= MOST_TRIMS; trims++) {
       const calls = this.#callsOf(story, dropped);
       const own = calls.map(({ endpoint }) => endpoint).filter((one) => story.family.members.includes(one));
-      if (own.every((endpoint) => prover.covered.has(endpoint))) return;
+      if (prover.covered.isSupersetOf(new Set(own))) return;
       const script = new Script(calls, prover.workspace.project);
       const plan = script.plan(
         [...new Set(own.map(({ operation }) => operation.summary ?? operation.route))].join("; "),
@@ -192,7 +227,7 @@ export class Session {
       }
       this.options.onProgress("Proving the plans", name);
       const source = this.#files.sourceFor(join(this.#files.plans, "learnt"), name, plan);
-      const proof = await prover.prove(name, source);
+      const proof = await prover.prove(name, source, this.#watch);
       if (proof.outcome === "passed") {
         this.#files.write(source);
         this.notes.written.push(this.#shown(source.path));

@@ -21,7 +21,8 @@ export interface Survey {
   leftOut: Map<Endpoint, string>;
 }
 
-async function endpointsOf({ project, contracts }: Workspace): Promise<Endpoint[]> {
+/** Of the nodes that name an OpenAPI operation. */
+export async function layoutOf({ project, contracts }: Workspace): Promise<Layout> {
   const byRoute = new Map<object, Endpoint>();
   for (const name of Object.keys(project.graph.nodes)) {
     const node = project.node(name);
@@ -30,13 +31,14 @@ async function endpointsOf({ project, contracts }: Workspace): Promise<Endpoint[
       : node && await contracts.descriptions.operation(node);
     if (node && operation && !byRoute.has(operation)) byRoute.set(operation, new Endpoint(node, operation));
   }
-  return [...byRoute.values()];
+  return new Layout([...byRoute.values()]);
 }
 
 /** `allow` names the nodes that the user has opted in to. */
 export async function surveyOf(workspace: Workspace, allow: readonly string[]): Promise<Survey> {
   const { project: { manifest }, contracts: { descriptions } } = workspace;
-  const endpoints = await endpointsOf(workspace);
+  const layout = await layoutOf(workspace);
+  const { endpoints } = layout;
   const [file] = descriptions.files.specs;
   if (endpoints.length === 0 || !file || !manifest?.plans?.length) {
     throw problem(
@@ -47,7 +49,6 @@ export async function surveyOf(workspace: Workspace, allow: readonly string[]): 
       },
     );
   }
-  const layout = new Layout(endpoints);
   const unknown = allow.find((name) => !layout.named(name));
   if (unknown !== undefined) {
     const hint = suggestion(unknown, endpoints.map(({ name }) => name));

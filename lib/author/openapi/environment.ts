@@ -50,6 +50,9 @@ function baseUrlOf(server: Server, given: string | undefined): BaseUrl {
   };
 }
 
+/** A generated suite sends many requests in a row, and a server that asks for a pause has not failed a test. */
+const BUSY_RETRIES = 3;
+
 function environmentName({ name, description = "" }: Server): string {
   return wordsOf(name ?? description).find((word) => /^[a-z]+$/.test(word) && word !== "the") ?? "default";
 }
@@ -97,7 +100,7 @@ export function environmentFor(
       return baseUrl || auth ? [{ match, baseUrl, auth }] : [];
     });
     const auth = security.usual && security.blockFor(security.usual, placeTokenUrl);
-    return { ...base, auth, overrides: overrides.length > 0 ? overrides : undefined };
+    return { ...base, settings: { busyRetries: BUSY_RETRIES }, auth, overrides: overrides.length > 0 ? overrides : undefined };
   }
 
   const names = new Set<string>();

@@ -5,6 +5,7 @@ export { withoutRealHosts } from "./hosts.ts";
 export type { Gap, Key } from "./infer.ts";
 export { type Echo, inferLifecycles, type Lifecycle } from "./lifecycle.ts";
 export { keyNames } from "./origin.ts";
+export { type Page, pageOf } from "./page.ts";
 export { inferListedReads, inferReads, type ListedRead } from "./reads.ts";
 export { type NamedRoute, riskOf } from "./risk.ts";
 export { inferSingletons, type Singleton } from "./singletons.ts";

@@ -16,6 +16,8 @@ export const MOST_UNANSWERED = 12;
 const JUDGING_SHARE = 0.7;
 /** A cache may give an old answer to the first few reads after a write, however late they come. */
 const WARMING_READS = 2;
+/** The lists are read first only if the budget is this many times their number. */
+const CENSUS_SHARE = 2;
 const RACE_TRIES = 3;
 const LEAST_SETTLING_MS = 250;
 
@@ -29,7 +31,8 @@ export class Explorer {
   constructor(readonly ground: Ground, readonly callers: Callers, readonly settleMs: number) {}
 
   async explore(): Promise<void> {
-    const { traffic, run, workspace } = this.ground;
+    const { traffic, run, workspace, census, map } = this.ground;
+    if (traffic.allows(census.listings.length * CENSUS_SHARE)) await census.begin(workspace.newFlow(run, map.outline));
     const walker = new Walker(this.ground, this.callers);
     const isWanted = (violation: Violation, move: Move): boolean => {
       const { check, target } = violation;

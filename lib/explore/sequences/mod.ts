@@ -14,6 +14,7 @@ import { planOf } from "./findings/plan.ts";
 import { type ApiMap, mapApi, type Selection } from "./map/mod.ts";
 import { Lessons } from "./model/lessons.ts";
 import { ANONYMOUS, type Played } from "./model/move.ts";
+import { censusFor } from "./play/strays.ts";
 import { type Budget, Traffic } from "./play/traffic.ts";
 import type { Callers } from "./walk/manners.ts";
 
@@ -109,7 +110,7 @@ function summaryOf(explorer: Explorer): ExploreSummary {
     ),
     ...note([...new Set([...held.values()].map(({ violation }) => violation.target.name))], "taken to be public"),
     ...note(unconfirmed.map(([key]) => key), "seen, but not confirmed"),
-    ...note(barred, "no longer called, since what they made or changed could not be removed"),
+    ...note(barred, "no longer called, since they left something that no cleanup removed"),
   ];
   return { requests: traffic.count, sequences, operations: map.chosen.length, unreached, leftOut: map.leftOut, notes };
 }
@@ -127,7 +128,8 @@ export async function explore(
   const hasCredential = auths.some((auth) => auth && auth.type !== "none") ||
     map.chosen.some(({ operation }) => operation?.securityRequirements.length);
   const callers: Callers = { hasCredential, stranger: options.stranger };
-  const explorer = new Explorer({ workspace, run, map, lessons: new Lessons(), traffic }, callers, options.settleMs);
+  const ground = { workspace, run, map, lessons: new Lessons(), traffic, census: await censusFor(workspace, map) };
+  const explorer = new Explorer(ground, callers, options.settleMs);
   registerSecrets(run.secrets, target, map.outline);
   const description = {
     language: "aat",

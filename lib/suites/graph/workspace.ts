@@ -2,6 +2,7 @@
 import { collecting, type Diagnostic, diagnosticKey, distinct, Problem, problem } from "../../core/diagnostic.ts";
 import { type Source, throwErrors } from "../../core/diagnostic.ts";
 import { kindOf, readSource, YAML_NAME } from "../../core/files.ts";
+import { isLoopbackUrl } from "../../core/loopback.ts";
 import { basename } from "../../core/path.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { Credentials } from "../../environment/credentials.ts";
@@ -93,6 +94,13 @@ export class Workspace implements Surroundings {
 
   get updateSnapshots(): boolean {
     return this.settings.updateSnapshots ?? false;
+  }
+
+  /** The hosts that the graph's nodes go to, other than this machine. */
+  remoteHosts(): string[] {
+    const urls = Object.keys(this.project.graph.nodes).flatMap((node) => this.target.route(node).baseUrl ?? []);
+    const remote = urls.filter((url) => !isLoopbackUrl(url));
+    return [...new Set(remote.map((url) => URL.parse(url)?.host ?? "the server"))];
   }
 
   /** Where runs are kept. With no project they are kept only where `output` says. */

@@ -16,6 +16,8 @@ export class Knowledge {
   readonly lessons = new Map<Endpoint, Lesson>();
   /** The writes that left something behind, with what happened. They are not sent again, and are in no plan. */
   readonly barred = new Map<Endpoint, string>();
+  /** What is, or may be, still on the server. */
+  readonly leftBehind: string[] = [];
   /** The writes whose remover fails, but whose results go with their parent. */
   readonly goWithParent = new Set<Endpoint>();
   /** By endpoint and output: where the response has an output that its template misses, or null for nowhere. */

@@ -1,22 +1,24 @@
 /** Tries the endpoints family by family, in rounds, since what one family shows may be what another needs. */
 import { problem } from "../../../core/diagnostic.ts";
-import { dictionary } from "../../../core/shape/mod.ts";
 import type { StepRecord } from "../../../run/record.ts";
-import { driveSteps, type Plan } from "../../../suites/graph/engine.ts";
+import { driveSteps } from "../../../suites/graph/engine.ts";
 import type { Workspace } from "../../../suites/graph/mod.ts";
 import type { Endpoint } from "../api/endpoint.ts";
-import { type Family, homeOf, type Layout } from "../api/layout.ts";
+import { type Family, homeOf } from "../api/layout.ts";
 import { isBeneathOwn } from "../api/safety.ts";
 import { type TrialCall, withSources } from "./call.ts";
+import { outlineOf } from "./outline.ts";
 import type { Runs } from "./runs.ts";
 import { Scene } from "./scene.ts";
 import { Search, type SearchTools } from "./search.ts";
+import type { Watch } from "./watch.ts";
 
 const ROUNDS = 3;
 
 export interface Discovery extends Omit<SearchTools, "mayGoOn"> {
   workspace: Workspace;
   runs: Runs;
+  watch: Watch;
   /** The endpoints that may be called. */
   permitted: readonly Endpoint[];
   /** Those of them that no passing plan covers. */
@@ -37,28 +39,8 @@ export interface Discovered {
   searches: Map<Endpoint, Search>;
 }
 
-/** No step of it runs. It names every remover, so that the journal can vouch for any cleanup. */
-function outline({ removers }: Layout, { project }: Workspace): Plan {
-  const steps = removers.map(({ name, node }) => ({
-    id: name,
-    action: { kind: "call" } as const,
-    node: { ...node, pairing: { node, written: { node: name } } },
-    dependsOn: [],
-    values: dictionary<never>(),
-  }));
-  return {
-    name: "learn",
-    file: project.graph.path,
-    layers: [],
-    steps,
-    verification: [],
-    cleanup: [],
-    loaded: { execution: {} },
-  };
-}
-
 /** A cleanup that fails, or finds nothing where nothing was deleted, has not shown that its create can be undone. */
-function judgeCleanups(cleanups: readonly StepRecord[], { calls, knowledge }: Scene): void {
+function judgeCleanups(cleanups: readonly StepRecord[], { calls, knowledge, flow }: Scene): void {
   for (const { cleanupFor, removed, response, node, error } of cleanups) {
     const create = calls.find(({ id }) => id === cleanupFor);
     const status = response?.status;
@@ -72,24 +54,26 @@ function judgeCleanups(cleanups: readonly StepRecord[], { calls, knowledge }: Sc
       if (!removed) knowledge.goWithParent.add(create.endpoint);
     } else {
       const sent = JSON.stringify(create.inputs);
-      knowledge.barred.set(create.endpoint, `${node} did not remove what it made (${status ?? error}), from ${sent}`);
+      const reason = flow.run.redactor.text(`${node} did not remove what it made (${status ?? error}), from ${sent}`);
+      knowledge.barred.set(create.endpoint, reason);
+      knowledge.leftBehind.push(`${create.endpoint.name}: ${reason}`);
     }
   }
 }
 
 async function play(discovery: Discovery, searches: readonly Search[], mayGoOn: () => boolean): Promise<TrialCall[]> {
   const { workspace, runs, knowledge } = discovery;
-  const cleanups: StepRecord[] = [];
-  const run = runs.start((step) => step.phase === "cleanup" && cleanups.push(step));
-  const scene = new Scene(workspace.newFlow(run, outline(knowledge.layout, workspace)), knowledge);
+  const steps: StepRecord[] = [];
+  const run = runs.start((step) => steps.push(step));
+  const scene = new Scene(workspace.newFlow(run, outlineOf(knowledge.layout, workspace)), knowledge);
   const { result } = await driveSteps(scene.flow, workspace.settings, async () => {
     for (const search of searches) {
       if (mayGoOn() && !knowledge.barred.has(search.endpoint)) await search.carryOut(scene);
     }
   });
   if (result.outcome === "error") throw problem(result.errorCode ?? "internal", result.error ?? "");
-  judgeCleanups(cleanups, scene);
-  for (const [endpoint, reason] of knowledge.barred) knowledge.barred.set(endpoint, run.redactor.text(reason));
+  judgeCleanups(steps.filter(({ phase }) => phase === "cleanup"), scene);
+  await discovery.watch.after(steps);
   return scene.calls;
 }
 

@@ -14,7 +14,7 @@ import { valueIn } from "../api/sample.ts";
 import { sourceOf, takenValue, type TrialCall, withSources } from "./call.ts";
 import { undoingOf } from "./undo.ts";
 
-const THROTTLED = { max: 3, on: ["429"] };
+const BUSY = { max: 3, on: ["429", "503"] };
 /** A request that takes longer is no use in a suite, and is most likely one that waits for events. */
 const TIMEOUT = "10s";
 
@@ -153,7 +153,7 @@ export class Scene {
         return call.undoing ? inputsFrom(call.undoing.values, call, call.undoing.remover.node, scope) : {};
       };
       const sending = { node, inputs: call.inputs, caller: flow.callerOf({}, scope), cleanupInputsFrom };
-      const answer = await withRetries(step, THROTTLED, () => send(flow, scope, sending));
+      const answer = await withRetries(step, BUSY, () => send(flow, scope, sending));
       const { response, status = 0, problem, outputs = {}, isOwn } = answer;
       if (!response) return { outcome: "unanswered", code: problem?.code ?? "", reason: problem?.message ?? "" };
       noteResponse(call, { ...response, status }, outputs);

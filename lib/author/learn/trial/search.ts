@@ -143,7 +143,7 @@ export class Search {
     }
     this.#refusals.set(gistOf(refusal), refused);
     this.#wasCutShort = this.#sent % TRIES_AT_A_TIME > TRIES_AT_A_TIME - 4 || this.#sent === TRIES_AT_A_TIME;
-    if ([401, 405, 501].includes(call.status)) this.#sent = MOST_TRIES;
+    if ([401, 405, 501, 503].includes(call.status)) this.#sent = MOST_TRIES;
     return this.#repairs(refused);
   }
 

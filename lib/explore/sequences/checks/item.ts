@@ -6,7 +6,7 @@ import { showValue } from "../../../core/text.ts";
 import { valueText } from "../../../expr/values.ts";
 import { bodyInputs, type Endpoint, responseSchema } from "../map/endpoint.ts";
 import { type Entity, entityOf, expressionFor, isBlank, isBookkeeping, isMadeUp, isTidied } from "../model/fields.ts";
-import { lastKey, type Leaf, leavesOf, placeIn, valueAt } from "../model/fields.ts";
+import { lastKey, type Leaf, leavesOf, surePlaceIn, valueAt } from "../model/fields.ts";
 import { isAbsent, isAccepted, type Move } from "../model/move.ts";
 import { type Happening, isBeneath, type Thing, type Written } from "../model/thing.ts";
 import type { World } from "../model/world.ts";
@@ -42,7 +42,7 @@ function isDerived({ marks }: Thing, { keys, old }: Written): boolean {
 
 function lostWrites(world: World, thing: Thing, read: Endpoint, entity: Entity): Violation[] {
   return [...thing.written.values()].filter(({ isRead }) => !isRead).flatMap((written): Violation | [] => {
-    const keys = placeIn(entity.value, written.keys);
+    const keys = surePlaceIn(entity.value, written.keys, written.move.endpoint);
     const found = valueAt(entity.value, keys);
     const schema = responseSchema(read, [...entity.keys, ...keys]);
     const isShown = schema ? !factsOf(schema).writeOnly : written.old !== undefined;

@@ -6,7 +6,7 @@ import { showValue } from "../../../core/text.ts";
 import { type Endpoint, pathResources } from "../map/endpoint.ts";
 import { pagingOf } from "../map/paging.ts";
 import { isCollection } from "../map/resources.ts";
-import { expressionFor, isMadeUp, isTidied, placeIn, sentLeaves, valueAt } from "../model/fields.ts";
+import { expressionFor, isMadeUp, isTidied, placeIn, surePlaceIn, sentLeaves, valueAt } from "../model/fields.ts";
 import { isAccepted, isRefused, type Move, type Played, type Reply } from "../model/move.ts";
 import { hasKeyOf, markIn, type Thing, type Written } from "../model/thing.ts";
 import type { World } from "../model/world.ts";
@@ -91,7 +91,7 @@ function stale(thing: Thing, item: Json, { endpoint }: Move, reply: Reply): Viol
       !isTidied(value, found);
   };
   return [...thing.written.values()].filter(isStale).slice(0, 1).map((written): Violation => {
-    const keys = placeIn(item, written.keys);
+    const keys = surePlaceIn(item, written.keys, written.move.endpoint);
     const items = expressionFor("body", reply.pages[0].keys);
     const field = expressionFor("item", keys);
     return {

@@ -6,6 +6,7 @@ import { toYaml } from "../../../core/yaml/write.ts";
 import type { BoundSource } from "../../../suites/graph/engine.ts";
 import { isRead, splitReference } from "../../../suites/graph/project/mod.ts";
 import { ANY_BUT_5XX, type Expectation } from "../checks/violation.ts";
+import type { Endpoint } from "../map/endpoint.ts";
 import { pagingOf } from "../map/paging.ts";
 import { expressionFor } from "../model/fields.ts";
 import { isAbsent, isAccepted, type Move, type Played, type Recalled, sourcesOf } from "../model/move.ts";
@@ -55,6 +56,10 @@ function writtenValues(move: Move, before: readonly Played[], ids: ReadonlyMap<s
   return values;
 }
 
+function undoValues(move: Move, undo: Endpoint, ids: ReadonlyMap<string, string>): StepDraft["values"] {
+  return writtenValues({ ...move, endpoint: undo, values: {} }, [], ids);
+}
+
 /** Makes a step read every page, and gather the key of each item. */
 function gatherKeys(step: StepDraft, { move, reply }: Played, gathers: string): void {
   const paging = pagingOf(move.endpoint);
@@ -100,6 +105,7 @@ export function planOf({ violation, played }: Sighting, { lagMs, wasThrottled }:
       retry: wasThrottled ? { max: 5, on: ["429"] } : undefined,
       check: sceneChecks(one, violation, violation.check),
     };
+    if (endpoint.undo) step.cleanup = { node: endpoint.undo.name, values: undoValues(one.move, endpoint.undo, ids) };
     if (one.move.copies) sendAtOnce(step, one.move, vars);
     return step;
   });

@@ -44,6 +44,8 @@ export interface Endpoint {
   subject?: Resource;
   /** For a read that gives other nodes their keys: what it looks up. */
   finds?: Resource;
+  /** For an action whose effect may outlive its subject, such as a follow: the DELETE that takes it back. */
+  undo?: Endpoint;
   /** What must exist first, parents before their children. */
   needs: Resource[];
 }

@@ -30,6 +30,8 @@ export interface ApiMap {
   chosen: Endpoint[];
   /** Those that it asks for, and that may not be called. */
   leftOut: LeftOut[];
+  /** The nodes that the user has ruled out. */
+  forbidden: ReadonlySet<string>;
   /** Has a step for each node that has a cleanup, which is all that a journal needs to know. */
   outline: Plan;
 }
@@ -69,6 +71,9 @@ export async function mapApi(workspace: Workspace, selection: Selection): Promis
     endpoints.push(describeEndpoint({ project, target, plan: outline }, node, await contracts.operation(node)));
   }
   const resources = findResources(endpoints);
+  for (const { node, undo } of endpoints) {
+    if (undo) outline.steps.push(stepOn({ ...node, pairing: { node: undo.node, written: { node: undo.name } } }));
+  }
 
   const hasTag = ({ node }: Endpoint, wanted: readonly string[]): boolean =>
     (node.tags ?? []).some((tag) => isMatched(tag, wanted));
@@ -92,7 +97,9 @@ export async function mapApi(workspace: Workspace, selection: Selection): Promis
     const reason = reasonFor(one);
     return reason ? { operation: one.name, reason } : [];
   });
-  return { usable, chosen: asked.filter((one) => usable.has(one)), leftOut, outline };
+  const ruledOut = endpoints.filter((one) => isMatched(one.name, skip) || hasTag(one, excludedTags));
+  const forbidden = new Set(ruledOut.map(({ name }) => name));
+  return { usable, chosen: asked.filter((one) => usable.has(one)), leftOut, forbidden, outline };
 }
 
 /** Whether the project silences a check for a node. */

@@ -4,6 +4,16 @@ import { isRead, isReadOnly, outputOf, splitReference } from "../../../suites/gr
 import { type Endpoint, type EndpointInput, pathInputs, pathResources, type Resource } from "./endpoint.ts";
 import { responseSchema, shapeOf } from "./endpoint.ts";
 
+/**
+ * Whether an output of a create says only where its resource lies, as the `user` of `/users/{user}/tokens/{id}` does.
+ * At any other path it would name something that the run did not make.
+ */
+function onlyLocates(create: Endpoint, output: string, user: Endpoint, all: readonly Endpoint[]): boolean {
+  const cleanup = all.find(({ name }) => name === create.node.pairing?.node.name);
+  if (!cleanup || shapeOf(user.path).startsWith(shapeOf(cleanup.path))) return false;
+  return pathInputs(cleanup).slice(0, -1).some(({ name }) => name === output);
+}
+
 /** The node and the output that feed an input: its `from` default, else the one create that has an output of its name. */
 function sourceOf(endpoint: Endpoint, input: EndpointInput, all: readonly Endpoint[]): [string, string] | undefined {
   if (input.default?.from !== undefined) return splitReference(input.default.from);
@@ -11,7 +21,8 @@ function sourceOf(endpoint: Endpoint, input: EndpointInput, all: readonly Endpoi
   const creates = all.filter((other) => other !== endpoint && other.node.pairing && outputOf(other.node, input.name));
   const undone = creates.filter(({ node }) => node.pairing?.node.name === endpoint.name);
   const isKey = input.place === "path" || /[a-z_]Id$|_id$/.test(input.name);
-  const fitting = undone.length > 0 || !isKey ? undone : creates;
+  const naming = creates.filter((create) => !onlyLocates(create, input.name, endpoint, all));
+  const fitting = undone.length > 0 || !isKey ? undone : naming;
   return fitting.length === 1 ? [fitting[0].name, input.name] : undefined;
 }
 
@@ -116,6 +127,17 @@ function assignRole(endpoint: Endpoint, made: readonly Resource[]): void {
   }
 }
 
+/** What is done beneath a resource's own path goes with that resource, and needs no undoing. */
+function undoOf(action: Endpoint, endpoints: readonly Endpoint[], made: readonly Resource[]): Endpoint | undefined {
+  const shape = shapeOf(action.path);
+  if (action.role !== "action" || action.method === "DELETE" || action.node.pairing) return undefined;
+  if (made.some(({ itemShape }) => itemShape && shape.startsWith(`${itemShape}/`))) return undefined;
+  return endpoints.find(({ method, path, inputs }) =>
+    method === "DELETE" && shapeOf(path) === shape &&
+    inputs.every(({ optional, link }) => link ? action.needs.includes(link.resource) : optional)
+  );
+}
+
 /** Gives each endpoint its links, needs and role. */
 export function findResources(endpoints: readonly Endpoint[]): Resource[] {
   const resources = linkInputs(endpoints);
@@ -124,5 +146,6 @@ export function findResources(endpoints: readonly Endpoint[]): Resource[] {
   const made = resources.filter(({ isFound }) => !isFound);
   for (const resource of made) resource.itemShape = itemShapeOf(resource, endpoints);
   for (const endpoint of endpoints) assignRole(endpoint, made);
+  for (const endpoint of endpoints) endpoint.undo = undoOf(endpoint, endpoints, made);
   return resources;
 }

@@ -5,7 +5,6 @@ import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts
 import { isSensitiveName } from "../../../core/sensitive/names.ts";
 import { valueText } from "../../../expr/values.ts";
 import { bodyInputs, type Endpoint, type Resource } from "../map/endpoint.ts";
-import type { Page } from "./move.ts";
 
 /** A value that is not a mapping, and the keys that lead to it. */
 export interface Leaf {
@@ -72,6 +71,13 @@ export function placeIn(entity: Json, keys: string[]): string[] {
     : keys;
 }
 
+/** As `placeIn`, for a verdict. An optional part of a request that needs other parts, such as an `author`, is no envelope. */
+export function surePlaceIn(entity: Json, keys: string[], writer: Endpoint): string[] {
+  const needed = bodyInputs(writer).filter(({ optional }) => !optional);
+  const isSidePart = needed.length > 0 && needed.every((input) => input.keys[0] !== keys[0]);
+  return isSidePart ? keys : placeIn(entity, keys);
+}
+
 /** Of the body and the mappings in it, the one with the most fields that a create or an update takes. */
 export function entityOf(body: Json | undefined, { create, updates }: Resource): Entity | undefined {
   if (!isObject(body)) return undefined;
@@ -80,17 +86,6 @@ export function entityOf(body: Json | undefined, { create, updates }: Resource):
   const inner = Object.entries(body).flatMap(([key, value]) => (isObject(value) ? { keys: [key], value } : []));
   const whole: Entity = { keys: [], value: body };
   return "id" in body ? whole : inner.reduce((best, one) => (score(one) > score(best) ? one : best), whole);
-}
-
-/** The items of a body that is a list, or that holds one. */
-export function pageOf(body: Json | undefined): Page | undefined {
-  const lists = leavesOf(body ?? null).flatMap(({ keys, value }) =>
-    Array.isArray(value) && keys.length <= 2 ? { keys, items: value } : []
-  );
-  const rank = ({ keys, items }: Page): number =>
-    Number(/^(?:data|items|results|values?|records|content|entries)$/.test(lastKey({ keys }))) * 4 +
-    Number(items.some(isObject)) * 2 - Number(/link|error|warning|sort/i.test(keys.join())) * 8 - keys.length / 2;
-  return lists.sort((a, b) => rank(b) - rank(a)).at(0);
 }
 
 export function isBlank(value: Json | undefined): boolean {

@@ -1,4 +1,5 @@
 /** One request of a sequence, written so that it can be sent again on new resources, and what came back. */
+import type { Page } from "../../../contract/resources/mod.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import type { BoundSource } from "../../../suites/graph/engine.ts";
 import { splitReference } from "../../../suites/graph/project/mod.ts";
@@ -27,12 +28,6 @@ export interface Move {
 }
 
 /** One page of a list. */
-export interface Page {
-  items: Json[];
-  /** Where the body holds them. */
-  keys: string[];
-}
-
 export interface Reply {
   /** The step's id in the archive. */
   stepId: string;

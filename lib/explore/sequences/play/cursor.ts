@@ -1,10 +1,10 @@
 /** Finds the cursor of the next page in a response. */
+import type { Page } from "../../../contract/resources/mod.ts";
 import { wordsOf } from "../../../contract/resources/mod.ts";
 import { isObject, type Json } from "../../../core/json.ts";
 import { percentDecode } from "../../../core/text.ts";
 import type { Response } from "../../../transport/message.ts";
 import { expressionFor, isBlank, leavesOf } from "../model/fields.ts";
-import type { Page } from "../model/move.ts";
 
 export interface Cursor {
   value: Json;

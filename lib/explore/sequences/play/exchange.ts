@@ -1,4 +1,5 @@
 /** Sends a move through the engine, and reads its answer. A list is read over as many pages as it takes. */
+import { pageOf } from "../../../contract/resources/mod.ts";
 import { jsonEquals } from "../../../core/decimal.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { checkContract, type Flow, type PlannedStep, rawInputs, send } from "../../../suites/graph/engine.ts";
@@ -6,7 +7,6 @@ import type { StepScope } from "../../../suites/graph/engine.ts";
 import type { Response } from "../../../transport/message.ts";
 import { breachesOf } from "../../fuzz/judge.ts";
 import { pagingOf } from "../map/paging.ts";
-import { pageOf } from "../model/fields.ts";
 import { isAccepted, isRefused, type Move, type Reply } from "../model/move.ts";
 import { nextCursor } from "./cursor.ts";
 

@@ -1,4 +1,5 @@
 /** Plays moves on a flow of their own, checks each reply, and keeps the model. Nothing of it outlives its cleanup. */
+import type { Census } from "../../../author/learn/mod.ts";
 import { Problem } from "../../../core/diagnostic.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { dictionary } from "../../../core/shape/mod.ts";
@@ -16,6 +17,7 @@ import type { Lessons } from "../model/lessons.ts";
 import { isAccepted, type Move, movesNeededBy, type Played, type Reply, sourcesOf } from "../model/move.ts";
 import { World } from "../model/world.ts";
 import { type Exchange, sendMove } from "./exchange.ts";
+import { REQUESTS_PER_STRAY } from "./strays.ts";
 import type { Traffic } from "./traffic.ts";
 
 /** What all the sequences of a run share. */
@@ -25,6 +27,7 @@ export interface Ground {
   map: ApiMap;
   lessons: Lessons;
   traffic: Traffic;
+  census: Census;
 }
 
 /** A violation, with the sequence up to the move that showed it. */
@@ -63,7 +66,9 @@ export class Sequence {
   }
 
   #canAfford(requests: number): boolean {
-    const canAfford = this.ground.traffic.allows(requests + this.flow.shared.ledger.pending.length + 2);
+    const { traffic, census } = this.ground;
+    const reserved = this.flow.shared.ledger.pending.length + census.due * REQUESTS_PER_STRAY + 2;
+    const canAfford = traffic.allows(requests + reserved);
     this.isOutOfRequests ||= !canAfford;
     return canAfford;
   }
@@ -104,7 +109,7 @@ export class Sequence {
       first.scope.step.error(thrown);
       throw thrown;
     } finally {
-      for (const { scope } of all) scope.step.end();
+      for (const { scope } of all) this.ground.census.noteMentions(scope.step.end());
     }
   }
 
@@ -118,7 +123,7 @@ export class Sequence {
   #open(move: Move, id: string): Exchange {
     const { world, flow } = this;
     const { endpoint, cast, as } = move;
-    const remove = this.mayUpsert(move) ? endpoint.subject?.remove : undefined;
+    const remove = this.mayUpsert(move) ? endpoint.subject?.remove : endpoint.undo;
     const written = remove && { node: remove.name, values: sourcesOf({ id, endpoint: remove, cast, values: {} }) };
     const node = remove ? { ...endpoint.node, pairing: { node: remove.node, written } } : endpoint.node;
     const planned: PlannedStep = { ...stepOn(node, id), values: dictionary(sourcesOf(move)), as, copyOf: move.id };

@@ -10,6 +10,7 @@ import { valueAt } from "../model/fields.ts";
 import { type Cast, isAbsent, isAccepted, type Move } from "../model/move.ts";
 import { castOf, type Thing } from "../model/thing.ts";
 import type { Sequence } from "./sequence.ts";
+import { removeStrays } from "./strays.ts";
 
 /** The delete that is all of a thing's cleanup, if it is that simple. */
 function soleDelete({ resource: { create, remove } }: Thing): Endpoint | undefined {
@@ -85,9 +86,10 @@ export async function tearDown(sequence: Sequence): Promise<void> {
   const { world } = sequence;
   adoptStrays(sequence);
   for (const { move, reply } of [...world.played]) {
-    const remove = move.endpoint.subject?.remove;
+    const { role, subject, undo } = move.endpoint;
+    const remove = role === "update" ? subject?.remove : undo;
     const isOwed = sequence.flow.shared.ledger.pending.some(({ step }) => step.id === reply.stepId);
-    if (move.endpoint.role !== "update" || !remove || !isOwed) continue;
+    if (!remove || !isOwed) continue;
     await sequence.send({ ...deleteMove(`remove_${move.id}`, remove, move.cast), as: move.as }, false);
     settle(sequence, reply.stepId);
   }
@@ -119,4 +121,6 @@ export async function withCleanup(sequence: Sequence, work: () => Promise<void>)
   } finally {
     await sequence.close();
   }
+  const { census, map, lessons } = sequence.ground;
+  await removeStrays(census, sequence.flow, map, lessons);
 }

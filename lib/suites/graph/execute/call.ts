@@ -6,7 +6,7 @@ import type { StepScope } from "../resolve/scope.ts";
 import { expectedStatuses } from "./checks.ts";
 import type { Flow } from "./flow.ts";
 import { repeating } from "./repeat.ts";
-import { withRetries } from "./retry.ts";
+import { whileBusy, withRetries } from "./retry.ts";
 import { type Answer, hasResponse, send } from "./send.ts";
 import { judgeAnswer } from "./verdict.ts";
 
@@ -33,8 +33,9 @@ export async function callNode(flow: Flow, planned: PlannedStep, scope: StepScop
     expected,
     isRefusal: expectFailure !== undefined,
   };
+  const rule = expectFailure ? undefined : retry ?? whileBusy(flow.target.environment.settings?.busyRetries, expected);
   const attempt = (inputs: JsonObject): Promise<Answer> =>
-    withRetries(step, expectFailure ? undefined : retry, () => send(flow, scope, { ...sending, inputs }));
+    withRetries(step, rule, () => send(flow, scope, { ...sending, inputs }));
   const answer = await (repeat && !expectFailure ? repeating(planned, repeat, scope, attempt) : attempt(scope.inputs));
   // The response of an expected failure that succeeded is read only so that it can be cleaned up.
   if (answer.problem && !(expectFailure && answer.response)) step.error(answer.problem);

@@ -2,7 +2,7 @@
 import { formatDuration } from "../../../core/duration.ts";
 import type { Step } from "../../../run/step.ts";
 import { requestedWaitMs } from "../../../transport/message.ts";
-import { grpcStatusNamed } from "../../../transport/status.ts";
+import { grpcStatusNamed, statusMatches, type StatusPattern } from "../../../transport/status.ts";
 import type { Category, Retry } from "../format/controls.ts";
 import { describeBodyError } from "./detection.ts";
 import type { Answer } from "./send.ts";
@@ -59,6 +59,13 @@ function anyMatches(rules: readonly string[], names: readonly string[]): boolean
 export function throttlingOnly({ max, on = [], failOn = [] }: Retry = {}): Retry | undefined {
   const names = ["transient", "429", "RESOURCE_EXHAUSTED"];
   return anyMatches(on.length > 0 ? on : DEFAULT_RULES, names) ? { max, on: ["429"], failOn } : undefined;
+}
+
+/** The environment's rule for a step that has none. A step that names a busy status is there to see it. */
+export function whileBusy(max: number | undefined, expected: readonly StatusPattern[] = []): Retry | undefined {
+  if (!max) return undefined;
+  const unexpected = [429, 503].filter((status) => !expected.some((pattern) => statusMatches(pattern, status)));
+  return unexpected.length > 0 ? { max, on: unexpected.map(String) } : undefined;
 }
 
 /** Gives the last answer, having recorded the retries and how the last failure was classified. */

@@ -1,0 +1,89 @@
+/** One of the API's top-level collections, as far as its list shows it. */
+import { folded, nounOf, pageOf, riskOf } from "../../../contract/resources/mod.ts";
+import type { JsonObject } from "../../../core/json.ts";
+import { type Answer, type Flow, send } from "../../../suites/graph/engine.ts";
+import type { Endpoint } from "../api/endpoint.ts";
+import { endsInParameter, homeOf, type Layout } from "../api/layout.ts";
+import { riskIn } from "../api/safety.ts";
+import { type Seen, seenIn } from "../api/sample.ts";
+import { HANDLES, keyAmongSeen } from "../guess/keys.ts";
+
+export interface Item {
+  /** Its id, its name and the like, as text. The first tells it from the others. */
+  handles: string[];
+  /** The one that a person would know it by. */
+  label: string;
+  values: Seen[];
+}
+
+/** Sends one request as a step that cannot fail the run. */
+async function ask(flow: Flow, endpoint: Endpoint, inputs: JsonObject): Promise<Answer> {
+  const node = { ...endpoint.node, pairing: undefined };
+  const id = `census_${endpoint.name}`;
+  const scope = flow.open({ id, node, action: { kind: "call" } }, { phase: "verification" }, undefined);
+  try {
+    const withOverrides = { ...inputs, ...flow.target.route(node.name).values };
+    scope.step.record.inputs = withOverrides;
+    return await send(flow, scope, { node, inputs: withOverrides, caller: flow.callerOf({}, scope) });
+  } finally {
+    scope.step.end();
+  }
+}
+
+export class Listing {
+  /** What it lists, folded, such as `workpool`. */
+  readonly noun: string;
+
+  constructor(readonly list: Endpoint, readonly remover: Endpoint | undefined) {
+    this.noun = folded(nounOf(homeOf(list)));
+  }
+
+  /** The first page. Nothing if the server gives no list. */
+  async read(flow: Flow): Promise<Item[] | undefined> {
+    const { response, outputs } = await ask(flow, this.list, {});
+    const page = outputs && pageOf(response?.body?.json);
+    return page?.items.flatMap((body): Item | [] => {
+      const values = seenIn(this.list, { inputs: {}, outputs: {}, body });
+      const named = values.filter(({ name, holder }) => holder === undefined && this.#isHandle(name));
+      const label = named.find(({ name }) => /(name|title|login)$/.test(name)) ?? named.at(0);
+      return label ? { handles: named.map(({ value }) => String(value)), label: String(label.value), values } : [];
+    });
+  }
+
+  /** Asks the server to delete an item, if there is a way to. */
+  async remove(flow: Flow, { values }: Item): Promise<void> {
+    const { remover } = this;
+    if (!remover) return;
+    const inputs: JsonObject = {};
+    for (const field of remover.pathFields) {
+      const key = keyAmongSeen(remover, field, values);
+      if (!key) return;
+      inputs[field.input] = key.value;
+    }
+    await ask(flow, remover, inputs);
+  }
+
+  /** Whether a value in another thing names one of these items, as `pool_id` or `pool.name` names a pool. */
+  isNamedBy({ name, holder }: Seen): boolean {
+    return HANDLES.some((handle) => name === this.noun + handle || (holder === this.noun && name === handle));
+  }
+
+  #isHandle(name: string): boolean {
+    return name === "" || HANDLES.some((handle) => name === handle || name === this.noun + handle);
+  }
+}
+
+/** One for each collection that can be listed with no input. */
+export function listingsOf(layout: Layout, mayCall: (node: string) => boolean): Listing[] {
+  const lists = layout.endpoints.filter((one) =>
+    one.onlyAsks && one.method !== "HEAD" && layout.collections.has(homeOf(one)) && one.pathFields.length === 0 &&
+    one.fields.every(({ required }) => !required) && !riskIn(one) && mayCall(one.name)
+  );
+  return [...Map.groupBy(lists, homeOf)].map(([home, alike]) => {
+    const [list] = alike.toSorted((a, b) => a.path.length - b.path.length);
+    const remover = layout.removers.find((one) =>
+      homeOf(one) === home && endsInParameter(one) && !riskOf(one.operation) && mayCall(one.name)
+    );
+    return new Listing(list, remover);
+  });
+}
