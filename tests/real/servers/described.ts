@@ -1,6 +1,7 @@
 // Real servers that publish their own description. Each gives `{url, description, env, data()}`, where `data` reads
 // the listings that would show anything left behind or changed.
 import { startGitea } from "./gitea.ts";
+import { startPowerDns } from "./powerdns.ts";
 import { startPrefect } from "./prefect.ts";
 import { startVault } from "./vault.ts";
 
@@ -41,6 +42,17 @@ async function prefect() {
   };
 }
 
+async function powerdns() {
+  const server = await startPowerDns();
+  const headers = { "x-api-key": server.key, accept: "application/json" };
+  return {
+    ...server,
+    description: await (await fetch(`${server.url}/api/docs`, { headers })).text(),
+    env: { POWER_API_KEY: server.key },
+    data: () => textsAt(`${server.url}/api/v1/servers/localhost`, "zones tsigkeys config", { headers }),
+  };
+}
+
 async function vault() {
   const server = await startVault();
   const url = `${server.url}/v1`;
@@ -70,4 +82,4 @@ async function vault() {
   };
 }
 
-export const SUBJECTS = new Map(Object.entries({ gitea, prefect, vault }));
+export const SUBJECTS = new Map(Object.entries({ gitea, prefect, powerdns, vault }));

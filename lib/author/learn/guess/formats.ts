@@ -1,6 +1,6 @@
 /** Values that a text asks for: a refusal's message, or a field's name and description. */
 import { NO_HOST } from "../../../contract/openapi/example.ts";
-import { wordsOf } from "../../../contract/resources/mod.ts";
+import { withoutRealHosts, wordsOf } from "../../../contract/resources/mod.ts";
 import type { Json } from "../../../core/json.ts";
 import { FRESH_TEXT } from "../api/recipe.ts";
 
@@ -27,7 +27,14 @@ const FORMATS: [RegExp, Json[]][] = [
   [/\btime ?zone\b/, ["UTC"]],
   [/\b(semver|semantic version)\b/, ["1.0.0"]],
   [/\b(ip|ipv4|cidr)\b/, ["192.0.2.1", "192.0.2.0/24"]],
-  [/\b(host ?name|domain|fqdn)\b/, [`${FRESH_TEXT}.${NO_HOST}`, `${FRESH_TEXT}.${NO_HOST}.`]],
+  [/\b(host ?name|domain|fqdn|dns|name ?servers?)\b/, [`${FRESH_TEXT}.${NO_HOST}`, `${FRESH_TEXT}.${NO_HOST}.`]],
+  [/\b(algorithm|digest|hash function)\b/, ["sha256", "hmac-sha256", "HS256", "RS256"]],
+  [/\b(language|locale)\b/, ["en", "en-US"]],
+  [/\bcurrency\b/, ["USD"]],
+  [/\bcountry\b/, ["US"]],
+  // The numbers from 555-0100 are kept for fiction.
+  [/\b(tele)?phone\b/, ["+12025550100"]],
+  [/\b(absolute path|(start|begin)s? with a slash)\b/, [`/${FRESH_TEXT}`]],
   [/\b(content|media|mime) type\b/, ["json", "application/json"]],
   [/\b(extension|file ?name)\b/, [`${FRESH_TEXT}.txt`]],
   [/\bpassword\b/, ["Aat-{{random 16}}-1!"]],
@@ -44,17 +51,43 @@ export function formatsIn(text: string): Json[] {
   return FORMATS.flatMap(([pattern, values]) => pattern.test(words) ? values : []);
 }
 
+/** For a text that is refused with no word of what is wanted. */
+export const USUAL_SHAPES = [
+  `${FRESH_TEXT}.${NO_HOST}`,
+  `${FRESH_TEXT}@${NO_HOST}`,
+  `https://${NO_HOST}/${FRESH_TEXT}`,
+  `/${FRESH_TEXT}`,
+  "{{uuid}}",
+];
+
+const EXAMPLE = /\b(?:e\.g\.|for example|such as|example:)[,:]?\s*["'`“‘]?([\w@:./-]*[\w./])/i;
+const HOST = /^[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}(\.?)$/i;
+
+/** A new text in the shape of the example that a description gives, as `aat….aat.example.` is for `example.com.`. */
+export function freshLikeExampleIn(description: string): string[] {
+  const example = EXAMPLE.exec(description)?.[1];
+  if (example === undefined) return [];
+  const host = HOST.exec(example);
+  if (host) return [`${FRESH_TEXT}.${NO_HOST}${host[1]}`];
+  const fresh = String(withoutRealHosts(example)).replace(/[a-z]+(?=[^a-z]*$)/i, FRESH_TEXT);
+  return fresh.includes(FRESH_TEXT) ? [fresh] : [];
+}
+
 const CHOICES =
   /(?:one of|(?:allowed|valid|possible|supported|accepted|available)(?: \w+)?(?: are| is)?:|values are|must be|should be|expected|either|can be)(?: one of| either| in)?(?: the following)?:?\s*(.+)/i;
-const QUOTED = /["'`]([\w+:./*-]{1,40})["'`]/g;
+const QUOTED = /["'`“‘]([\w+:./*-]{1,40})["'`”’]/g;
 const MOST_CHOICES = 4;
 
 /** The values that a text lists, as in `must be one of: red, green` or `"asc" or "desc"`. */
 export function choicesIn(text: string): string[] {
+  return text.split(/(?<=\w\.)\s+(?=[A-Z])/).flatMap(choicesInSentence).slice(0, MOST_CHOICES);
+}
+
+function choicesInSentence(text: string): string[] {
   const listing = CHOICES.exec(text)?.[1];
   const quoted = [...(listing ?? text).matchAll(QUOTED)].map(([, value]) => value);
   const bare = /^[[({]?([\w:./-]+(?:(?:\s*[,|]\s*(?:or |and )?| or )[\w:./-]+)+)/.exec(listing ?? "")?.[1] ??
     /^\[([\w:./ -]+)\]/.exec(listing ?? "")?.[1];
   const items = bare?.split(/[\s,|]+/).filter((item) => item !== "or" && item !== "and") ?? [];
-  return (quoted.length > 0 ? quoted : items.map((item) => item.replace(/\.$/, ""))).slice(0, MOST_CHOICES);
+  return quoted.length > 0 ? quoted : items.map((item) => item.replace(/\.$/, ""));
 }

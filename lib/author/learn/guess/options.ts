@@ -15,7 +15,8 @@ import { type Endpoint, type Field, partOf } from "../api/endpoint.ts";
 import type { Knowledge } from "../api/knowledge.ts";
 import { endsInParameter } from "../api/layout.ts";
 import { FRESH_TEXT, type Guess, type Guesses } from "../api/recipe.ts";
-import { choicesIn, formatsIn } from "./formats.ts";
+import { tokensIn } from "../api/sample.ts";
+import { choicesIn, formatsIn, freshLikeExampleIn, USUAL_SHAPES } from "./formats.ts";
 import { sourcesFor, SURE } from "./sources.ts";
 
 const DEEPEST = 4;
@@ -54,10 +55,10 @@ export class Options {
     if (facts.type === "boolean") return [true, false];
     const isText = (value: Json) => typeof value === "string" && !value.includes("{{");
     const plain = (values: Json[]) => values.filter((value) => fitsType(value, field));
-    const asked = plain([
-      ...choicesIn(said).filter((one) => one !== field.name).map(withoutRealHosts),
-      ...formatsIn(said),
-    ]);
+    // A refusal also quotes the names of fields, and what it was sent.
+    const isEcho = (one: string) => tokensIn(one).length > 0 || this.endpoint.fields.some(({ name }) => name === one);
+    const choices = choicesIn(said).filter((one) => one !== field.name && !isEcho(one));
+    const asked = plain([...choices.map(withoutRealHosts), ...formatsIn(said)]);
     if (facts.enum) return distinct([...taken, ...facts.enum.slice(0, MOST_MEMBERS), ...asked.filter(isText)]);
     const described = plain(choicesIn(field.description).map(withoutRealHosts));
     if (field.in === "path") return distinct(this.#inPath(field, taken, [...asked, ...described]));
@@ -67,7 +68,8 @@ export class Options {
     const formats = plain([...formatsIn(field.name), ...formatsIn(field.description)]);
     const isNew = wordsOf(field.name).includes("new") || isProse(field.name) || this.#namesNewThing(field);
     const sure = sources.filter(({ score }) => isId || score >= (isNew ? 80 : SURE)).map((source) => source.taken);
-    const made = [...usual, ...described, ...formats, ...plain([FRESH_TEXT])];
+    const shaped = plain(freshLikeExampleIn(field.description));
+    const made = [...usual, ...shaped, ...described, ...formats, ...plain([FRESH_TEXT, ...said ? USUAL_SHAPES : []])];
     return distinct(
       [...asked, ...sure, ...made.slice(0, 2), ...taken, ...made].filter((one) => !isId || !isSmallNumber(one)),
     );

@@ -135,6 +135,8 @@ function fieldsMeant(endpoint: Endpoint, recipe: Recipe, { keys, text }: Remark)
     { name }: Field,
   ) => [folded(name), folded(name).replace(/s$/, ""), wordsOf(name).slice(-2).join("")];
   const named = all.filter((field) => spellings(field).some((spelling) => phrases.has(spelling)));
+  const quoted = named.filter(({ name }) => ["'", '"', "`"].some((mark) => text.includes(mark + name + mark)));
+  if (quoted.length > 0) return quoted;
   const missing = MISSING.map((pattern) => pattern.exec(text)?.[1]).find((name) => name && !NOT_A_NAME.test(name));
   if (missing === undefined) return named;
   const known = all.filter((field) =>
@@ -142,6 +144,15 @@ function fieldsMeant(endpoint: Endpoint, recipe: Recipe, { keys, text }: Remark)
   );
   const added = known.length > 0 ? undefined : undeclaredField(endpoint, missing, phrases);
   return added?.keys.length ? [added] : [...new Set([...known, ...named, ...added ? [added] : []])];
+}
+
+/** The inputs that a recipe left out, and that the refusal calls for by name. */
+export function demandsIn(refusal: Refusal, endpoint: Endpoint, recipe: Recipe): string[] {
+  const complaints = complaintsIn(refusal, endpoint, recipe);
+  const isDemand = (said: string) => /required|missing|mandatory|not present/i.test(said) && !/\b(either|one of|or)\b.*required/i.test(said);
+  const [only] = complaints;
+  const isClear = complaints.length === 1 && only.field.keys.length === 0 && isDemand(only.said);
+  return isClear && guessAt(recipe, only.field) === undefined ? [only.field.input] : [];
 }
 
 /** The fields that a refusal is about, each with what was said of it. */

@@ -11,7 +11,7 @@ import { filled, fingerprint, type Recipe, Taken, takenIn, withGuess } from "../
 import { isHarmless } from "../api/safety.ts";
 import { seenIn, tokensIn } from "../api/sample.ts";
 import { Options } from "../guess/options.ts";
-import { gistOf, refusalOf, textOf } from "../guess/refusal.ts";
+import { demandsIn, gistOf, refusalOf, textOf } from "../guess/refusal.ts";
 import { firstRecipe, type Refused, repairsOf } from "../guess/repairs.ts";
 import { needs } from "../guess/sources.ts";
 import { type TrialCall, withSources } from "./call.ts";
@@ -45,6 +45,8 @@ export class Search {
   #sent = 0;
   /** By gist, the first recipe that got each refusal. */
   #refusals = new Map<string, Refused>();
+  /** The inputs that the server has called for. No recipe without them is worth sending. */
+  #demanded = new Set<string>();
   #wasAdvised = false;
   #knownLastTime = new Set<Endpoint>();
   /** Its tries ran out just after a refusal that was new. */
@@ -85,7 +87,7 @@ export class Search {
     while (this.#sent < last && tools.mayGoOn()) {
       const recipe = (this.#sent === last - 1 && await this.#advice()) || queue.shift() || await this.#advice();
       if (!recipe) return;
-      if (this.#tried.has(fingerprint(recipe))) continue;
+      if (!this.#isWorthTrying(recipe)) continue;
       this.#tried.add(fingerprint(recipe));
       const attempt = await scene.attempt(endpoint, recipe);
       if (attempt.outcome === "unsent") {
@@ -105,6 +107,7 @@ export class Search {
   #isWorthTrying(recipe: Recipe): boolean {
     const { endpoint, tools: { knowledge } } = this;
     const isFree = this.isAllowed && endpoint.pathFields.length === 0;
+    if (this.#demanded.values().some((input) => !Object.hasOwn(recipe.values, input))) return false;
     return !this.#tried.has(fingerprint(recipe)) && (isFree || isHarmless(endpoint, recipe, knowledge.layout));
   }
 
@@ -137,6 +140,11 @@ export class Search {
     const refusal = refusalOf(call.status, call.body ?? "");
     if (call.status >= 500 && call.status !== 501) this.crash ??= call;
     if (this.#refusals.has(gistOf(refusal))) return [];
+    const demands = demandsIn(refusal, this.endpoint, call.recipe);
+    for (const input of demands) this.#demanded.add(input);
+    // Leaving out what an earlier try had sent was a step back.
+    const wasSent = (input: string) => this.#refusals.values().some(({ recipe }) => Object.hasOwn(recipe.values, input));
+    if (demands.some(wasSent)) return [];
     const refused = { recipe: call.recipe, refusal };
     if (this.#refusals.size === 0 || call.status !== 404) {
       this.reason = shorten(`the server answered ${call.status} ${textOf(refusal)}`.trim(), LONGEST_REASON);
