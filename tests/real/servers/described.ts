@@ -1,6 +1,7 @@
 // Real servers that publish their own description. Each gives `{url, description, env, data()}`, where `data` reads
 // the listings that would show anything left behind or changed.
 import { startGitea } from "./gitea.ts";
+import { startJupyter } from "./jupyter.ts";
 import { startPowerDns } from "./powerdns.ts";
 import { startPrefect } from "./prefect.ts";
 import { startVault } from "./vault.ts";
@@ -49,7 +50,25 @@ async function powerdns() {
     ...server,
     description: await (await fetch(`${server.url}/api/docs`, { headers })).text(),
     env: { POWER_API_KEY: server.key },
-    data: () => textsAt(`${server.url}/api/v1/servers/localhost`, "zones tsigkeys config", { headers }),
+    data: () => textsAt(`${server.url}/api/v1/servers/localhost`, "zones tsigkeys autoprimaries config", { headers }),
+  };
+}
+
+async function jupyter() {
+  const server = await startJupyter();
+  const headers = { authorization: `Bearer ${server.token}` };
+  const namesIn = async (path) => {
+    const body = await (await fetch(`${server.url}/api/${path}`, { headers })).json();
+    return [path, (body.content ?? body).map(({ name }) => name).join()];
+  };
+  const paths = ["contents", "contents/ours", "sessions", "kernels", "terminals"];
+  return {
+    ...server,
+    description: await (await fetch(`${server.url}/api/spec.yaml`, { headers })).text(),
+    env: { JUPYTER_TOKEN: server.token },
+    // The description names no security scheme.
+    auth: "{ type: bearer, credentials: { token: { source: env, var: JUPYTER_TOKEN } } }",
+    data: async () => Object.fromEntries(await Promise.all(paths.map(namesIn))),
   };
 }
 
@@ -82,4 +101,4 @@ async function vault() {
   };
 }
 
-export const SUBJECTS = new Map(Object.entries({ gitea, prefect, powerdns, vault }));
+export const SUBJECTS = new Map(Object.entries({ gitea, prefect, powerdns, jupyter, vault }));

@@ -41,7 +41,7 @@ export class Census {
   #mentions = new Map<Listing, Map<string, Suspect>>();
   /** The values that were sent since the last search. */
   #sent = new Set<string>();
-  /** By made-up name, the write that first sent it. */
+  /** By made-up name, the last write that the server took it from, else the first that sent it. */
   #names = new Map<string, Suspect>();
 
   constructor(readonly layout: Layout, readonly options: CensusOptions) {
@@ -54,10 +54,17 @@ export class Census {
   }
 
   async begin(flow: Flow): Promise<void> {
-    for (const listing of this.listings) {
+    const read = async (listing: Listing): Promise<void> => {
       const items = await listing.read(flow);
       if (items) this.#before.set(listing, items);
-    }
+    };
+    const { top = [], nested = [] } = Object.groupBy(this.listings, ({ list }) => list.path.includes("{") ? "nested" : "top");
+    for (const listing of top) await read(listing);
+    // A test that needs a container takes the first one listed, if it cannot make its own.
+    const inFirstItems = [...this.#before].flatMap(([outer, [first]]) =>
+      first ? nested.flatMap((inner) => inner.within(outer, first) ?? []) : []
+    );
+    for (const listing of inFirstItems) await read(listing);
   }
 
   /** Notes the things that a write's answer names, though no request had named them and no list had them. */
@@ -80,12 +87,12 @@ export class Census {
   }
 
   /** Notes the made-up names that a write sent. They are kept to the end, so a run with no bound must not call it. */
-  noteNames({ node, stepId, inputs, response }: StepRecord): void {
+  noteNames({ node, stepId, inputs, response, phase }: StepRecord): void {
     const endpoint = this.layout.named(node);
-    if (!endpoint || endpoint.onlyAsks) return;
+    if (!endpoint || endpoint.onlyAsks || endpoint.method === "DELETE" || phase !== "main") return;
     const wasAccepted = response !== undefined && response.status < 300;
     for (const name of tokensIn(inputs)) {
-      if (!this.#names.has(name)) this.#names.set(name, { endpoint, stepId, wasAccepted });
+      if (wasAccepted || !this.#names.has(name)) this.#names.set(name, { endpoint, stepId, wasAccepted });
     }
   }
 

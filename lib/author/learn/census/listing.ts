@@ -1,12 +1,12 @@
-/** One of the API's top-level collections, as far as its list shows it. */
+/** One of the API's collections, as far as its list shows it. */
 import { folded, nounOf, pageOf, riskOf } from "../../../contract/resources/mod.ts";
-import type { JsonObject } from "../../../core/json.ts";
+import type { Json, JsonObject } from "../../../core/json.ts";
 import { type Answer, type Flow, send } from "../../../suites/graph/engine.ts";
 import type { Endpoint } from "../api/endpoint.ts";
 import { endsInParameter, homeOf, type Layout } from "../api/layout.ts";
 import { riskIn } from "../api/safety.ts";
 import { type Seen, seenIn } from "../api/sample.ts";
-import { HANDLES, keyAmongSeen } from "../guess/keys.ts";
+import { collectionFor, HANDLES, keyAmongSeen } from "../guess/keys.ts";
 
 export interface Item {
   /** Its id, its name and the like, as text. The first tells it from the others. */
@@ -34,13 +34,14 @@ export class Listing {
   /** What it lists, folded, such as `workpool`. */
   readonly noun: string;
 
-  constructor(readonly list: Endpoint, readonly remover: Endpoint | undefined) {
+  /** `container` is the id in the list's path, if it has one. */
+  constructor(readonly list: Endpoint, readonly remover: Endpoint | undefined, readonly container?: Json) {
     this.noun = folded(nounOf(homeOf(list)));
   }
 
   /** The first page. Nothing if the server gives no list. */
   async read(flow: Flow): Promise<Item[] | undefined> {
-    const { response, outputs } = await ask(flow, this.list, {});
+    const { response, outputs } = await ask(flow, this.list, this.#containerFor(this.list));
     const page = outputs && pageOf(response?.body?.json);
     return page?.items.flatMap((body): Item | [] => {
       const values = seenIn(this.list, { inputs: {}, outputs: {}, body });
@@ -54,8 +55,8 @@ export class Listing {
   async remove(flow: Flow, { values }: Item): Promise<void> {
     const { remover } = this;
     if (!remover) return;
-    const inputs: JsonObject = {};
-    for (const field of remover.pathFields) {
+    const inputs = this.#containerFor(remover);
+    for (const field of remover.pathFields.slice(this.list.pathFields.length)) {
       const key = keyAmongSeen(remover, field, values);
       if (!key) return;
       inputs[field.input] = key.value;
@@ -68,16 +69,27 @@ export class Listing {
     return HANDLES.some((handle) => name === this.noun + handle || (holder === this.noun && name === handle));
   }
 
+  /** This list, in the given item of another. Nothing if it does not lie beneath that other. */
+  within(other: Listing, { values }: Item): Listing | undefined {
+    const [field] = this.list.pathFields;
+    const key = collectionFor(this.list, field) === homeOf(other.list) && keyAmongSeen(this.list, field, values);
+    return key ? new Listing(this.list, this.remover, key.value) : undefined;
+  }
+
+  #containerFor({ pathFields: [first] }: Endpoint): JsonObject {
+    return this.container === undefined ? {} : { [first.input]: this.container };
+  }
+
   #isHandle(name: string): boolean {
     return name === "" || HANDLES.some((handle) => name === handle || name === this.noun + handle);
   }
 }
 
-/** One for each collection that can be listed with no input. */
+/** One for each collection that can be listed with no input, or with only the id of its container. */
 export function listingsOf(layout: Layout, mayCall: (node: string) => boolean): Listing[] {
   const lists = layout.endpoints.filter((one) =>
-    one.onlyAsks && one.method !== "HEAD" && layout.collections.has(homeOf(one)) && one.pathFields.length === 0 &&
-    one.fields.every(({ required }) => !required) && !riskIn(one) && mayCall(one.name)
+    one.onlyAsks && one.method !== "HEAD" && layout.collections.has(homeOf(one)) && one.pathFields.length <= 1 && !endsInParameter(one) &&
+    one.fields.every((field) => !field.required || field.in === "path") && !riskIn(one) && mayCall(one.name)
   );
   return [...Map.groupBy(lists, homeOf)].map(([home, alike]) => {
     const [list] = alike.toSorted((a, b) => a.path.length - b.path.length);

@@ -4,7 +4,7 @@ import { isProse, isReference, isSeeding, pathShape } from "../../../contract/re
 import type { Random } from "../../../core/random.ts";
 import type { Endpoint, Field } from "../api/endpoint.ts";
 import { endsInParameter } from "../api/layout.ts";
-import { defaultOf, type Guess, guessAt, isFresh, type Recipe, sameGuess, Taken, withGuess } from "../api/recipe.ts";
+import { defaultOf, type Guess, guessAt, type Recipe, sameGuess, Taken, withGuess } from "../api/recipe.ts";
 import type { Options } from "./options.ts";
 import { complaintsIn, fieldsWithParts, type Refusal } from "./refusal.ts";
 import { needs } from "./sources.ts";
@@ -141,9 +141,7 @@ function varySent(context: Context): Recipe[] {
 
 type Repair = (context: Context) => Recipe[];
 
-function repairsFor({ refusal: { status }, recipe, options: { endpoint } }: Context): Repair[] {
-  const isUnknownName = endpoint.pathFields.some((field) => isFresh(guessAt(recipe, field)));
-  if (status === 404 && isUnknownName) return [varyPath, mendNamed];
+function repairsFor(status: number): Repair[] {
   if ([401, 405, 501].includes(status)) return [];
   if (status === 403) return [varyPath, mendNamed];
   if (status === 404 || status === 410) return [varyPath, callAnotherFirst, mendNamed, fillIn, varySent];
@@ -153,6 +151,6 @@ function repairsFor({ refusal: { status }, recipe, options: { endpoint } }: Cont
 
 /** The likeliest first. It may hold recipes that have been tried. */
 export function repairsOf(context: Context): Recipe[] {
-  const [first = [], ...others] = repairsFor(context).map((repair) => repair(context));
+  const [first = [], ...others] = repairsFor(context.refusal.status).map((repair) => repair(context));
   return [...first.slice(0, 6), ...inTurns([...others, first.slice(6)])];
 }
