@@ -4,6 +4,7 @@ import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
 import { fits } from "../support/schema.ts";
 import { spawnAat } from "../support/command.ts";
 import { Folder, reply, serve } from "../support/mod.ts";
+import { QUEUES, serveQueues } from "./queue_api.ts";
 import { serveStudio, STUDIO } from "./studio_api.ts";
 
 async function exits(code, folder, args, options) {
@@ -62,6 +63,22 @@ Deno.test("learn repairs requests from the answers, harms nothing, and leaves a 
     assert.deepEqual(again.json.written, []);
     assert.equal(folder.read("graph.yaml"), graph);
   });
+});
+
+Deno.test("learn removes what a write leaves by the way, and keeps that write out of the batch", async () => {
+  await using server = serveQueues({ keepsNotes: true });
+  const before = structuredClone(server.data);
+  using folder = new Folder({ "api.json": QUEUES });
+  await exits(0, folder, `generate --oas api.json --project . --server ${server.url}`);
+  const { json } = await exits(0, folder, "learn --json");
+  assert.deepEqual(server.data, before);
+  const stateOf = (name) => json.operations.find(({ node }) => node === name);
+  assert.equal(stateOf("create_queue").reason, 'it left the pool "default" behind');
+  assert.match(stateOf("create_note").reason, /^it left the note "aat\w+" behind$/);
+  assert.equal(stateOf("create_pool").state, "covered");
+  assert.equal(stateOf("create_site").state, "learnt");
+  await exits(0, folder, "run batch");
+  assert.deepEqual(server.data, before);
 });
 
 Deno.test("what learn has made when it is killed is removed by recover", async () => {

@@ -32,7 +32,7 @@ if (Deno.args[0] === "seeds") {
   for (let seed = 1; seed <= 20; seed++) await run(seed, Number(Deno.args[1] ?? 2000));
 } else {
   let next = 10_000;
-  await run(1, 100_100, folder.at("runs"), [() => {
+  await run(1, 102_000, folder.at("runs"), [() => {
     if (tracker.requests < next) return;
     gc();
     const { heapUsed, rss } = Deno.memoryUsage();

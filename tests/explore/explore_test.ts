@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { QUEUES, serveQueues } from "../author/queue_api.ts";
 import { Folder, spawnAat } from "../support/mod.ts";
 import { generateProject, Tracker } from "./tracker.ts";
 
@@ -56,4 +57,16 @@ Deno.test("aat explore", async (t) => {
     assert.doesNotMatch(output, /undocumented-status/);
     assert.equal(tracker.liveBoards.length, 0);
   });
+});
+
+Deno.test("explore takes back an action that outlives its subject, and removes what the server made by the way", async () => {
+  await using server = serveQueues();
+  const before = structuredClone(server.data);
+  using folder = new Folder({ "api.json": QUEUES });
+  await folder.aat(`generate --oas api.json --project . --server ${server.url}`);
+  const { code, output } = await folder.aat("explore --seed 1 --settle 20ms --max-requests 120 watch create_queue");
+  assert.equal(code, 0, output);
+  assert.match(output, /no longer called, since they left something that no cleanup removed: create_queue/);
+  assert.ok(server.calls.some((call) => call.startsWith("PUT /watching/")));
+  assert.deepEqual(server.data, before);
 });

@@ -10,7 +10,7 @@ export type { Flow } from "./execute/flow.ts";
 export { beginCleanup } from "./execute/owed.ts";
 export { driveSteps, type ExecuteOptions, type Fuzzer } from "./execute/plan.ts";
 export { buildRequest, type PreparedRequest, type RequestContext, type RequestValues } from "./execute/request.ts";
-export { throttlingOnly, withRetries } from "./execute/retry.ts";
+export { throttlingOnly, whileBusy, withRetries } from "./execute/retry.ts";
 export { registerSecrets } from "./execute/secrets.ts";
 export { type Answer, send } from "./execute/send.ts";
 export { failureOf, runStep } from "./execute/step.ts";

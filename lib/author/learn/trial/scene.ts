@@ -3,7 +3,7 @@ import { pathShape } from "../../../contract/resources/mod.ts";
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { dictionary } from "../../../core/shape/mod.ts";
 import { headerValue, type Response } from "../../../transport/message.ts";
-import { type Flow, send, type StepScope, uniqueId, withRetries } from "../../../suites/graph/engine.ts";
+import { type Flow, send, type StepScope, uniqueId, whileBusy, withRetries } from "../../../suites/graph/engine.ts";
 import { asDeclaredText, type BoundNode, coerce } from "../../../suites/graph/project/mod.ts";
 import type { Endpoint } from "../api/endpoint.ts";
 import type { Knowledge } from "../api/knowledge.ts";
@@ -14,7 +14,7 @@ import { valueIn } from "../api/sample.ts";
 import { sourceOf, takenValue, type TrialCall, withSources } from "./call.ts";
 import { undoingOf } from "./undo.ts";
 
-const BUSY = { max: 3, on: ["429", "503"] };
+const BUSY_RETRIES = 3;
 /** A request that takes longer is no use in a suite, and is most likely one that waits for events. */
 const TIMEOUT = "10s";
 
@@ -153,7 +153,7 @@ export class Scene {
         return call.undoing ? inputsFrom(call.undoing.values, call, call.undoing.remover.node, scope) : {};
       };
       const sending = { node, inputs: call.inputs, caller: flow.callerOf({}, scope), cleanupInputsFrom };
-      const answer = await withRetries(step, BUSY, () => send(flow, scope, sending));
+      const answer = await withRetries(step, whileBusy(BUSY_RETRIES, node), () => send(flow, scope, sending));
       const { response, status = 0, problem, outputs = {}, isOwn } = answer;
       if (!response) return { outcome: "unanswered", code: problem?.code ?? "", reason: problem?.message ?? "" };
       noteResponse(call, { ...response, status }, outputs);

@@ -151,7 +151,9 @@ export class Search {
     }
     this.#refusals.set(gistOf(refusal), refused);
     this.#wasCutShort = this.#sent % TRIES_AT_A_TIME > TRIES_AT_A_TIME - 4 || this.#sent === TRIES_AT_A_TIME;
-    if ([401, 405, 501, 503].includes(call.status)) this.#sent = MOST_TRIES;
+    // A 503 that has outlasted its retries would make every further try slow.
+    const isDown = call.status === 503 && this.endpoint.method !== "POST";
+    if ([401, 405, 501].includes(call.status) || isDown) this.#sent = MOST_TRIES;
     return this.#repairs(refused);
   }
 

@@ -56,6 +56,7 @@ export function harmOf(endpoint: Endpoint): string | undefined {
   const risk = operation && !isPlain ? obstacleIn(operation) : riskOf({ method, path, id: name });
   if (risk) return risk.replace(/^it is left out, since /, "");
   if (isRead(method)) return endpoint.node.pairing ? "it is a read with a cleanup, which would write" : undefined;
+  if (role === "query") return undefined;
   if (role === "create") return harmOfCreate(endpoint);
   const isOnOwn = role === "action" ? isBeneathOwn(endpoint) : subject !== undefined;
   return isOnOwn ? undefined : "it changes something that the run did not create";

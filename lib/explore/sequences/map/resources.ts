@@ -1,5 +1,6 @@
 /** Finds the resources of a graph, and what each node does to them, from its links, its cleanup and its paths. */
 import { factsOf } from "../../../contract/openapi/mod.ts";
+import { isQuery } from "../../../contract/resources/mod.ts";
 import { isRead, isReadOnly, outputOf, splitReference } from "../../../suites/graph/project/mod.ts";
 import { type Endpoint, type EndpointInput, pathInputs, pathResources, type Resource } from "./endpoint.ts";
 import { responseSchema, shapeOf } from "./endpoint.ts";
@@ -122,7 +123,8 @@ function assignRole(endpoint: Endpoint, made: readonly Resource[]): void {
     endpoint.subject = listed;
     listed.lists.push(endpoint);
   } else {
-    endpoint.role = isRead(method) ? "query" : "action";
+    const onlyAsks = isRead(method) || (endpoint.operation !== undefined && isQuery(endpoint.operation));
+    endpoint.role = onlyAsks ? "query" : "action";
     endpoint.subject = pathResources(endpoint).at(-1) ?? needs.at(-1);
   }
 }

@@ -11,12 +11,13 @@ import { isRead } from "../../../suites/graph/project/mod.ts";
 import { expectedIn, itemOf } from "../checks/lists.ts";
 import { violationsOf } from "../checks/mod.ts";
 import type { Violation } from "../checks/violation.ts";
-import { stepOn } from "../map/endpoint.ts";
+import { type Endpoint, stepOn } from "../map/endpoint.ts";
 import type { ApiMap } from "../map/mod.ts";
 import type { Lessons } from "../model/lessons.ts";
 import { isAccepted, type Move, movesNeededBy, type Played, type Reply, sourcesOf } from "../model/move.ts";
 import { World } from "../model/world.ts";
 import { type Exchange, sendMove } from "./exchange.ts";
+import { deleteMove, settle } from "./removal.ts";
 import { REQUESTS_PER_STRAY } from "./strays.ts";
 import type { Traffic } from "./traffic.ts";
 
@@ -79,7 +80,21 @@ export class Sequence {
     flow.run.signal.throwIfAborted();
     const hasCast = [...move.cast.values()].every((id) => (world.things.get(id)?.state ?? "replaced") !== "replaced");
     const isReady = hasCast && movesNeededBy(move).every((id) => flow.state.steps.has(id));
-    return isReady && this.#canAfford(2 * (move.copies ?? 1)) ? await this.send(move) : undefined;
+    if (!isReady || !this.#canAfford(2 * (move.copies ?? 1))) return undefined;
+    // Once its subject is gone, an action can no longer be taken back.
+    if (move.endpoint.role === "delete") await this.takeBack(({ undo }) => undo);
+    return await this.send(move);
+  }
+
+  /** Sends the DELETE that `removerOf` gives, for each move that still owes one. */
+  async takeBack(removerOf: (endpoint: Endpoint) => Endpoint | undefined): Promise<void> {
+    for (const { move, reply } of [...this.world.played]) {
+      const remove = removerOf(move.endpoint);
+      const isOwed = this.flow.shared.ledger.pending.some(({ step }) => step.id === reply.stepId);
+      if (!remove || !isOwed) continue;
+      await this.send({ ...deleteMove(`remove_${move.id}`, remove, move.cast), as: move.as }, false);
+      settle(this.flow, reply.stepId);
+    }
   }
 
   /** Whatever the budget says. */

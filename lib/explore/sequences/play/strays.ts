@@ -13,7 +13,7 @@ export async function censusFor(workspace: Workspace, { forbidden }: ApiMap): Pr
   return new Census(await layoutOf(workspace), { mayCall: (node) => !forbidden.has(node), isShared });
 }
 
-/** For a flow that has been cleaned up. */
+/** To follow a sequence's cleanup. `flow` is a new one, since the sequence's journal is closed. */
 export async function removeStrays(census: Census, flow: Flow, map: ApiMap, lessons: Lessons): Promise<void> {
   for (const { endpoint: { name }, what, stepId, isRemoved } of await census.findMentioned(flow)) {
     const maker = map.usable.values().find((endpoint) => endpoint.name === name);

@@ -3,12 +3,12 @@
  * runs whatever is still owed, and reports what stays.
  */
 import { own } from "../../../core/json.ts";
-import { outputOf } from "../../../suites/graph/project/mod.ts";
 import { straysIn } from "../checks/lists.ts";
 import { type Endpoint, pathResources } from "../map/endpoint.ts";
 import { valueAt } from "../model/fields.ts";
-import { type Cast, isAbsent, isAccepted, type Move } from "../model/move.ts";
+import { isAbsent, isAccepted } from "../model/move.ts";
 import { castOf, type Thing } from "../model/thing.ts";
+import { deleteMove, settle } from "./removal.ts";
 import type { Sequence } from "./sequence.ts";
 import { removeStrays } from "./strays.ts";
 
@@ -16,24 +16,6 @@ import { removeStrays } from "./strays.ts";
 function soleDelete({ resource: { create, remove } }: Thing): Endpoint | undefined {
   const { pairing } = create.node;
   return pairing && !pairing.when && !pairing.node.pairing && remove?.name === pairing.node.name ? remove : undefined;
-}
-
-/** It takes its other inputs as a cleanup does: from the create's outputs, else from the graph. */
-function deleteMove(id: string, endpoint: Endpoint, cast: Cast): Move {
-  const { subject } = endpoint;
-  const values: Move["values"] = {};
-  for (const { name, link, optional, default: usual } of endpoint.inputs) {
-    if (link || !subject) continue;
-    if (!optional && outputOf(subject.create.node, name)) values[name] = { from: `${cast.get(subject)}.${name}` };
-    else if (usual) values[name] = { ...usual, inherited: true };
-  }
-  return { id, endpoint, cast, values };
-}
-
-function settle({ flow }: Sequence, stepId: string): void {
-  const { pending } = flow.shared.ledger;
-  const index = pending.findIndex(({ step }) => step.id === stepId);
-  if (index >= 0) pending.splice(index, 1);
 }
 
 /** Takes on what a list shows that a failed create has made all the same. */
@@ -85,14 +67,7 @@ function barCauses({ world, ground: { lessons } }: Sequence, thing: Thing): void
 export async function tearDown(sequence: Sequence): Promise<void> {
   const { world } = sequence;
   adoptStrays(sequence);
-  for (const { move, reply } of [...world.played]) {
-    const { role, subject, undo } = move.endpoint;
-    const remove = role === "update" ? subject?.remove : undo;
-    const isOwed = sequence.flow.shared.ledger.pending.some(({ step }) => step.id === reply.stepId);
-    if (!remove || !isOwed) continue;
-    await sequence.send({ ...deleteMove(`remove_${move.id}`, remove, move.cast), as: move.as }, false);
-    settle(sequence, reply.stepId);
-  }
+  await sequence.takeBack((endpoint) => endpoint.role === "update" ? endpoint.subject?.remove : endpoint.undo);
   const removed = new Set<Thing>();
   const things = [...world.things.values()].reverse();
   for (const thing of things) {
@@ -107,8 +82,8 @@ export async function tearDown(sequence: Sequence): Promise<void> {
     const wentWithParent = world.thingsOf(thing.madeBy).some((one) =>
       removed.has(one) && inPath.includes(one.resource)
     );
-    if (removed.has(thing) || wentWithParent) settle(sequence, thing.stepId);
-    else if (await deleteThing(sequence, thing, remove)) settle(sequence, thing.stepId);
+    if (removed.has(thing) || wentWithParent) settle(sequence.flow, thing.stepId);
+    else if (await deleteThing(sequence, thing, remove)) settle(sequence.flow, thing.stepId);
     else barCauses(sequence, thing);
   }
 }
@@ -121,6 +96,6 @@ export async function withCleanup(sequence: Sequence, work: () => Promise<void>)
   } finally {
     await sequence.close();
   }
-  const { census, map, lessons } = sequence.ground;
-  await removeStrays(census, sequence.flow, map, lessons);
+  const { workspace, run, census, map, lessons } = sequence.ground;
+  await removeStrays(census, workspace.newFlow(run, map.outline), map, lessons);
 }

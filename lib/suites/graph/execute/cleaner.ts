@@ -8,9 +8,8 @@ import { dataScope } from "../../../expr/scope.ts";
 import { inputUses } from "../../../expr/template.ts";
 import type { CleanupSkip, Outcome } from "../../../run/outcome.ts";
 import { allSteps, type ListedCleanup, uniqueId, withUsedPlans } from "../compose/plan.ts";
-import type { Retry } from "../format/controls.ts";
 import { textsOf } from "../format/template.ts";
-import { type BoundNode, isRead, isRepeatable, methodOf } from "../project/bound.ts";
+import { type BoundNode, isRead, methodOf } from "../project/bound.ts";
 import { namesOf } from "../project/graph.ts";
 import { responseHeader } from "../resolve/response.ts";
 import type { StepScope } from "../resolve/scope.ts";
@@ -19,9 +18,11 @@ import type { Accepted, Position } from "./cleanup/ledger.ts";
 import { type Doubt, ListedForVariants, unpairedCleanup } from "./cleanup/listed.ts";
 import type { Flow } from "./flow.ts";
 import { buildRequest } from "./request.ts";
-import { withRetries } from "./retry.ts";
+import { whileBusy, withRetries } from "./retry.ts";
 import { hasResponse, send } from "./send.ts";
 import { checkContract, refusalOf } from "./verdict.ts";
+
+const BUSY_RETRIES = 2;
 
 /** One cleanup request to make. */
 export interface CleanupTask {
@@ -163,7 +164,7 @@ export class Cleaner {
     if (lacking) throw problem("unresolved-placeholder", `building request: unresolved placeholders: ${lacking}`);
     const distrust = this.distrust(task);
     const sending = { node, inputs, caller, owedFor, exactPath: true, distrustsAbsence: distrust !== undefined };
-    const answer = await withRetries(step, retryRuleFor(node), () => send(flow, scope, sending));
+    const answer = await withRetries(step, whileBusy(BUSY_RETRIES, node), () => send(flow, scope, sending));
     if (!hasResponse(answer)) throw answer.problem;
     const { status, outputs, bodyError, isOwn, response } = answer;
     Object.assign(record, { outputs, responseBodyError: bodyError });
@@ -186,11 +187,6 @@ export class Cleaner {
       ? { state: "cleaned", accepted: { id: record.stepId, node, inputs, outputs, caller } }
       : { state: "gone" };
   }
-}
-
-/** A server that is busy is asked again. After a 503 the request may have taken effect, so it must be safe to repeat. */
-function retryRuleFor(node: BoundNode): Retry {
-  return { max: 2, on: isRepeatable(methodOf(node)) ? ["429", "503"] : ["429"] };
 }
 
 /** With an input missing, a cleanup could remove something else, such as a whole collection. */

@@ -4,6 +4,7 @@ import type { Step } from "../../../run/step.ts";
 import { requestedWaitMs } from "../../../transport/message.ts";
 import { grpcStatusNamed, statusMatches, type StatusPattern } from "../../../transport/status.ts";
 import type { Category, Retry } from "../format/controls.ts";
+import { type BoundNode, isRepeatable, methodOf } from "../project/bound.ts";
 import { describeBodyError } from "./detection.ts";
 import type { Answer } from "./send.ts";
 
@@ -61,10 +62,14 @@ export function throttlingOnly({ max, on = [], failOn = [] }: Retry = {}): Retry
   return anyMatches(on.length > 0 ? on : DEFAULT_RULES, names) ? { max, on: ["429"], failOn } : undefined;
 }
 
-/** The environment's rule for a step that has none. A step that names a busy status is there to see it. */
-export function whileBusy(max: number | undefined, expected: readonly StatusPattern[] = []): Retry | undefined {
-  if (!max) return undefined;
-  const unexpected = [429, 503].filter((status) => !expected.some((pattern) => statusMatches(pattern, status)));
+/**
+ * The rule for asking a busy server again. After a 503 the request may have taken effect, so it must be safe to repeat.
+ * A step that names a busy status is there to see it.
+ */
+export function whileBusy(max: number, node: BoundNode, expected: readonly StatusPattern[] = []): Retry | undefined {
+  if (max === 0) return undefined;
+  const busy = isRepeatable(methodOf(node)) ? [429, 503] : [429];
+  const unexpected = busy.filter((status) => !expected.some((pattern) => statusMatches(pattern, status)));
   return unexpected.length > 0 ? { max, on: unexpected.map(String) } : undefined;
 }
 
