@@ -100,7 +100,10 @@ const settings = record("settings", {
   ),
   minRequestInterval: optional(duration, "The least time between the starts of any two requests of a command."),
   requestTimeout: optional(duration, "The most time for one request, its body included. Default: 30s."),
-  busyRetries: optional(integerFrom(0), "How often a step with no `retry` is sent again after a 429, or after a 503 if it is safe to repeat. Default: 0."),
+  busyRetries: optional(
+    integerFrom(0),
+    "How often a step with no `retry` is sent again after a 429, or after a 503 if it is safe to repeat. Default: 0.",
+  ),
   cookies: optional(boolean, "Keeps a cookie jar for each run."),
 }, {
   retired: {

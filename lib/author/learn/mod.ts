@@ -47,7 +47,11 @@ export async function learn(survey: Survey, runs: Runs, options: SessionOptions)
   const session = new Session(survey, runs, options);
   await session.run();
   const { notes, prover, coveredBefore } = session;
-  const problems = [...new Set(session.leftBehind), ...notes.problems, ...await stillOwed(runs, survey.workspace.settings.vars)];
+  const problems = [
+    ...new Set(session.leftBehind),
+    ...notes.problems,
+    ...await stillOwed(runs, survey.workspace.settings.vars),
+  ];
   const operations = survey.layout.endpoints.map((endpoint) => (
     { operation: endpoint.operation.route, node: endpoint.name, ...session.resultFor(endpoint) }
   ));

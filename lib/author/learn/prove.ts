@@ -68,7 +68,11 @@ export class Prover {
       }
       const [stray] = await watch?.after(steps) ?? [];
       if (stray) {
-        return { outcome: "failed", reason: reasonFor(stray), step: steps.find(({ stepId }) => stepId === stray.stepId) };
+        return {
+          outcome: "failed",
+          reason: reasonFor(stray),
+          step: steps.find(({ stepId }) => stepId === stray.stepId),
+        };
       }
       if (result.outcome === "skipped" || result.outcome === "aborted") return { outcome: "unknown" };
       if (result.outcome === "passed") return this.#notePass(source, steps);

@@ -123,7 +123,10 @@ export class Session {
       failed.set(entry, proof);
     };
     const entries = listPlans(this.survey.planFolders, this.#files.folder);
-    const { ours = [], theirs = [] } = Object.groupBy(entries, ({ path }) => this.#files.isUnedited(path) ? "ours" : "theirs");
+    const { ours = [], theirs = [] } = Object.groupBy(
+      entries,
+      ({ path }) => this.#files.isUnedited(path) ? "ours" : "theirs",
+    );
     // What a person's plan leaves on the server then counts as having been there before.
     for (const entry of theirs) await run(entry);
     await this.#watch.begin();

@@ -100,7 +100,12 @@ export function environmentFor(
       return baseUrl || auth ? [{ match, baseUrl, auth }] : [];
     });
     const auth = security.usual && security.blockFor(security.usual, placeTokenUrl);
-    return { ...base, settings: { busyRetries: BUSY_RETRIES }, auth, overrides: overrides.length > 0 ? overrides : undefined };
+    return {
+      ...base,
+      settings: { busyRetries: BUSY_RETRIES },
+      auth,
+      overrides: overrides.length > 0 ? overrides : undefined,
+    };
   }
 
   const names = new Set<string>();

@@ -61,7 +61,9 @@ function mayRename(endpoint: Endpoint, recipe: Recipe): boolean {
   const [key] = endpoint.pathFields.slice(-1);
   if (owners.size !== 1 || !endsInParameter(endpoint) || isReference(key.name)) return false;
   const isAddress = (name: string) => isNaming(name) || folded(name).endsWith(folded(key.name));
-  return endpoint.fields.some((field) => field.in === "body" && isAddress(field.name) && isFresh(guessAt(recipe, field)));
+  return endpoint.fields.some((field) =>
+    field.in === "body" && isAddress(field.name) && isFresh(guessAt(recipe, field))
+  );
 }
 
 /** Whether the last thing that the path names is the test's own. A choice or a position after that names nothing. */

@@ -58,7 +58,10 @@ export class Census {
       const items = await listing.read(flow);
       if (items) this.#before.set(listing, items);
     };
-    const { top = [], nested = [] } = Object.groupBy(this.listings, ({ list }) => list.path.includes("{") ? "nested" : "top");
+    const { top = [], nested = [] } = Object.groupBy(
+      this.listings,
+      ({ list }) => list.path.includes("{") ? "nested" : "top",
+    );
     for (const listing of top) await read(listing);
     // A test that needs a container takes the first one listed, if it cannot make its own.
     const inFirstItems = [...this.#before].flatMap(([outer, [first]]) =>

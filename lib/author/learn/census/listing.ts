@@ -88,7 +88,8 @@ export class Listing {
 /** One for each collection that can be listed with no input, or with only the id of its container. */
 export function listingsOf(layout: Layout, mayCall: (node: string) => boolean): Listing[] {
   const lists = layout.endpoints.filter((one) =>
-    one.onlyAsks && one.method !== "HEAD" && layout.collections.has(homeOf(one)) && one.pathFields.length <= 1 && !endsInParameter(one) &&
+    one.onlyAsks && one.method !== "HEAD" && layout.collections.has(homeOf(one)) && one.pathFields.length <= 1 &&
+    !endsInParameter(one) &&
     one.fields.every((field) => !field.required || field.in === "path") && !riskIn(one) && mayCall(one.name)
   );
   return [...Map.groupBy(lists, homeOf)].map(([home, alike]) => {

@@ -149,7 +149,8 @@ function fieldsMeant(endpoint: Endpoint, recipe: Recipe, { keys, text }: Remark)
 /** The inputs that a recipe left out, and that the refusal calls for by name. */
 export function demandsIn(refusal: Refusal, endpoint: Endpoint, recipe: Recipe): string[] {
   const complaints = complaintsIn(refusal, endpoint, recipe);
-  const isDemand = (said: string) => /required|missing|mandatory|not present/i.test(said) && !/\b(either|one of|or)\b.*required/i.test(said);
+  const isDemand = (said: string) =>
+    /required|missing|mandatory|not present/i.test(said) && !/\b(either|one of|or)\b.*required/i.test(said);
   const [only] = complaints;
   const isClear = complaints.length === 1 && only.field.keys.length === 0 && isDemand(only.said);
   return isClear && guessAt(recipe, only.field) === undefined ? [only.field.input] : [];

@@ -23,4 +23,3 @@ export function outlineOf({ removers }: Layout, { project }: Workspace): Plan {
     loaded: { execution: {} },
   };
 }
-

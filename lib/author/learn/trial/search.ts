@@ -143,7 +143,8 @@ export class Search {
     const demands = demandsIn(refusal, this.endpoint, call.recipe);
     for (const input of demands) this.#demanded.add(input);
     // Leaving out what an earlier try had sent was a step back.
-    const wasSent = (input: string) => this.#refusals.values().some(({ recipe }) => Object.hasOwn(recipe.values, input));
+    const wasSent = (input: string) =>
+      this.#refusals.values().some(({ recipe }) => Object.hasOwn(recipe.values, input));
     if (demands.some(wasSent)) return [];
     const refused = { recipe: call.recipe, refusal };
     if (this.#refusals.size === 0 || call.status !== 404) {

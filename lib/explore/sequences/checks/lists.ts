@@ -6,7 +6,7 @@ import { showValue } from "../../../core/text.ts";
 import { type Endpoint, pathResources } from "../map/endpoint.ts";
 import { pagingOf } from "../map/paging.ts";
 import { isCollection } from "../map/resources.ts";
-import { expressionFor, isMadeUp, isTidied, placeIn, surePlaceIn, sentLeaves, valueAt } from "../model/fields.ts";
+import { expressionFor, isMadeUp, isTidied, placeIn, sentLeaves, surePlaceIn, valueAt } from "../model/fields.ts";
 import { isAccepted, isRefused, type Move, type Played, type Reply } from "../model/move.ts";
 import { hasKeyOf, markIn, type Thing, type Written } from "../model/thing.ts";
 import type { World } from "../model/world.ts";

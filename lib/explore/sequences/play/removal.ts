@@ -21,4 +21,3 @@ export function settle(flow: Flow, stepId: string): void {
   const index = pending.findIndex(({ step }) => step.id === stepId);
   if (index >= 0) pending.splice(index, 1);
 }
-

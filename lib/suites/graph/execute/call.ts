@@ -33,7 +33,9 @@ export async function callNode(flow: Flow, planned: PlannedStep, scope: StepScop
     expected,
     isRefusal: expectFailure !== undefined,
   };
-  const rule = expectFailure ? undefined : retry ?? whileBusy(flow.target.environment.settings?.busyRetries ?? 0, node, expected);
+  const rule = expectFailure
+    ? undefined
+    : retry ?? whileBusy(flow.target.environment.settings?.busyRetries ?? 0, node, expected);
   const attempt = (inputs: JsonObject): Promise<Answer> =>
     withRetries(step, rule, () => send(flow, scope, { ...sending, inputs }));
   const answer = await (repeat && !expectFailure ? repeating(planned, repeat, scope, attempt) : attempt(scope.inputs));
