@@ -6,6 +6,7 @@ set -eu
 
 debian_packages="curl git bsdutils util-linux fonts-dejavu-core"
 debian_packages="$debian_packages python3-httpbin gunicorn etcd-server chromium tmux ffmpeg procps protobuf-compiler libprotobuf-dev libxml2-utils lua5.1 openssl zsh fish websocketd"
+debian_packages="$debian_packages xvfb xdotool x11-utils scrot dbus at-spi2-core openbox zenity gtk-3-examples gtk-4-examples"
 # Each is package:program.
 conda_packages="gitea:gitea actionlint:actionlint kubernetes-server:kube-apiserver grpcurl:grpcurl"
 

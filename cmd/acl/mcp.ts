@@ -4,11 +4,12 @@ import { McpServer, serveStdio } from "../../lib/serve/mcp/mod.ts";
 import { Sessions } from "../../lib/suites/acl/agent/sessions.ts";
 import { defineCommand } from "../frame/command.ts";
 import { standardChannel } from "../serve/channel.ts";
+import { desktopOptions, GUI_FLAGS } from "./gui_flags.ts";
 import { BROWSER_FLAGS, browserOptions, timeoutFlags } from "./options.ts";
 
 export default defineCommand({
   details: "Sessions that are still open when the client leaves are aborted.",
-  flags: { ...BROWSER_FLAGS, ...timeoutFlags(25_000, 300_000) },
+  flags: { ...BROWSER_FLAGS, ...GUI_FLAGS, ...timeoutFlags(25_000, 300_000) },
 
   async run({ flags, interrupt }) {
     const sessions = new Sessions({
@@ -17,8 +18,15 @@ export default defineCommand({
       commandTimeoutMs: flags["command-timeout-ms"],
       idleTimeoutMs: flags["idle-timeout-ms"],
     });
-    const channel = standardChannel(interrupt());
-    await serveStdio(new McpServer(aclOffer(sessions)), channel).finally(() => sessions.abortAll("the client left"));
+    const desktop = desktopOptions(flags);
+    const gui = desktop && new (await import("../../lib/serve/mcp/acl_desktop.ts")).DesktopTools({
+      ...sessions.shared,
+      idleTimeoutMs: flags["idle-timeout-ms"],
+      desktop,
+    });
+    const offer = aclOffer(sessions);
+    await serveStdio(new McpServer(gui?.addTo(offer) ?? offer), standardChannel(interrupt()))
+      .finally(() => Promise.all([sessions, gui].map((held) => held?.abortAll("the client left"))));
     return 0;
   },
 });

@@ -3,6 +3,7 @@ import type { BrowserOptions } from "../../lib/transport/browser/browser.ts";
 import { LARGEST } from "../../lib/transport/terminal/bounds.ts";
 import type { TerminalOptions } from "../../lib/transport/terminal/terminal.ts";
 import { type Flag, flag, type Flags, type FlagValues, usageProblem } from "../frame/command.ts";
+import { GUI_FLAGS } from "./gui_flags.ts";
 
 export const JSON_FLAG = { json: flag.boolean("print the result as JSON") };
 
@@ -26,7 +27,11 @@ export function timeoutFlags(commandMs: number, idleMs: number) {
   return {
     "command-timeout-ms": flag.integer("how long one step may wait", 1, commandMs as number),
     "idle-timeout-ms": flag.integer("how long an agent session lives with no command", 1, idleMs as number),
-    "cleanup-timeout-ms": flag.integer("how long a browser or a terminal gets to end", 1, 10_000 as number),
+    "cleanup-timeout-ms": flag.integer(
+      "how long a browser, a terminal or an application gets to end",
+      1,
+      10_000 as number,
+    ),
   };
 }
 
@@ -40,7 +45,7 @@ export const TERMINAL_FLAGS = {
   "tui-max-output-bytes": bounded("bytes kept for a recording", 1, LARGEST.outputBytes, 4 * 2 ** 20),
 };
 
-const SURFACE_FLAGS: Record<string, Flags> = { web: BROWSER_FLAGS, tui: TERMINAL_FLAGS };
+const SURFACE_FLAGS: Record<string, Flags> = { web: BROWSER_FLAGS, tui: TERMINAL_FLAGS, gui: GUI_FLAGS };
 
 /** Refuses a flag for a surface that is not among those `used`. */
 export function checkSurfaceFlags(used: readonly string[], given: Record<string, unknown>): void {

@@ -5,6 +5,7 @@ import { STATUS_CODES } from "../../lib/suites/acl/execute/results.ts";
 import { BATCH_FLAGS } from "../frame/batch.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
+import { desktopOptions, GUI_FLAGS } from "./gui_flags.ts";
 import { bounded, BROWSER_FLAGS, browserOptions, checkSurfaceFlags, JSON_FLAG } from "./options.ts";
 import { TERMINAL_FLAGS, terminalOptions, timeoutFlags } from "./options.ts";
 import { loadSuite, SUITE_ARGUMENT, SUITE_FLAGS } from "./suite.ts";
@@ -21,8 +22,9 @@ export default defineCommand({
     ...SUITE_FLAGS,
     ...BROWSER_FLAGS,
     ...TERMINAL_FLAGS,
+    ...GUI_FLAGS,
     ...timeoutFlags(30_000, 30_000),
-    "infrastructure-retries": bounded("how often to try again when a browser does not start", 0, 10, 1),
+    "infrastructure-retries": bounded("how often to try again when a browser or a display does not start", 0, 10, 1),
     "retry-backoff-ms": flag.integer("the pause before each of those tries", 0, 100),
     ...RUNNING_FLAGS,
     ...BATCH_FLAGS,
@@ -36,6 +38,7 @@ export default defineCommand({
       setups,
       browser: browserOptions(flags),
       terminal: terminalOptions(flags),
+      desktop: desktopOptions(flags),
       commandTimeoutMs: flags["command-timeout-ms"],
       retries: flags["infrastructure-retries"],
       retryBackoffMs: flags["retry-backoff-ms"],

@@ -52,13 +52,21 @@ const AGENT: Record<string, Entry> = {
 };
 
 export const ACL: Entry = {
-  summary: "Run ACL suites in a real browser or terminal",
+  summary: "Run ACL suites in a real browser, terminal or desktop application",
   commands: {
     run: { summary: "Run a suite", load: () => import("./run.ts") },
     check: { summary: "Check a suite without starting anything", load: () => import("./check.ts") },
     capabilities: { summary: "Show what suites can use on this machine", load: () => import("./capabilities.ts") },
     agent: { summary: "Drive a browser one command at a time", commands: AGENT },
     mcp: { summary: "Serve the agent loop as MCP tools, on standard input and output", load: () => import("./mcp.ts") },
+    "gui-certification": {
+      summary: "List the desktops that can be driven",
+      load: () => import("./gui/certification.ts"),
+    },
+    "gui-certify": {
+      summary: "Try whether a desktop application can be driven",
+      load: () => import("./gui/certify.ts"),
+    },
     init: { summary: "Write a project profile from package.json", load: () => import("./init.ts") },
     doctor: { summary: "Check the project profile against this machine", load: () => import("./doctor.ts") },
     dev: { summary: "Start or reuse the dev server, and open a session on it", load: () => import("./dev.ts") },

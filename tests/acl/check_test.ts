@@ -51,7 +51,6 @@ const BAD_SUITES = {
   scenario_duplicate: `suite "a" { ${ONE} ${ONE} }`,
   block_unknown: 'suite "a" { hook "b" {} }',
   surface_unknown: suiteOf("snapshot {}", 'surface = "cli"'),
-  surface_unsupported: suiteOf("snapshot {}", 'surface = "gui"'),
   ...Object.fromEntries(Object.entries(BAD_STEPS).map(([code, steps]) => [code, suiteOf(steps)])),
 };
 

@@ -74,6 +74,8 @@ Deno.test("each command's real output fits its schema, with no key left out", as
     ["acl check", "suite.acl"],
     ["acl run", "suite.acl"],
     "acl capabilities",
+    "acl gui-certification",
+    ["acl gui-certify", "--gui-executable zenity --gui-arg=--info"],
     "acl agent list",
     "acl agent schema",
     ["acl init", "--root app"],

@@ -39,7 +39,7 @@ function withoutNodes(reply: Reply): Reply {
 }
 
 /** A screenshot comes as an image too. The suggested command is for a shell, so it is left out. */
-function resultOf({ next: _, ...reply }: Reply): ToolResult {
+export function resultOf({ next: _, ...reply }: Reply): ToolResult {
   const result = jsonResult(reply, reply.error !== undefined);
   const images = (reply.output?.evidence ?? []).filter(({ media_type }) => media_type.startsWith("image/"))
     .map(({ path, media_type: mimeType }): Content => ({
@@ -61,7 +61,7 @@ const TOOLS: Record<string, Tool<Sessions>> = {
       success_criteria: required(listOf(string), "what shows that it succeeded"),
       allow_origins: optional(listOf(string), "other origins that the browser may visit"),
       allow_domains: optional(listOf(string), "hosts that pages may load from, but not go to"),
-      surface: optional(oneOf(["web"]), "only the web is supported"),
+      surface: optional(oneOf(["web"]), "gui needs a server that was started with --gui-executable"),
     },
     async call(
       { session, url, goal, success_criteria: success, allow_origins = [], allow_domains = [] },

@@ -58,12 +58,26 @@ const reply = object({
 const AGENT_ACTIONS = ("start observe inspect act click hover focus double-click context-click fill type insert-text " +
   "check uncheck select drag press wheel viewport screenshot finish abort open snapshot").split(" ");
 
+const platform = object({ "id platform status reason?": string, "semantic window_vision lifecycle": boolean });
+
 const devEvent = { "protocol project url server session": string };
 
 export const ACL_OUTPUTS: Keys = {
   "acl run": object({ "run_id suite archive_path?": string, status, scenarios: listOf(scenario) }),
   "acl check": object({ name: string, version: integer, scenarios: listOf(objectOf(anything)) }),
-  "acl capabilities": object({ version: string, protocol_revision: integer, surfaces: object({ "web tui": surface }) }),
+  "acl capabilities": object({
+    version: string,
+    protocol_revision: integer,
+    surfaces: object({ "web tui gui": surface }),
+  }),
+  "acl gui-certification": object({ profiles: listOf(platform) }),
+  "acl gui-certify": object({
+    status: exactly("passed", "failed"),
+    execution_profile: platform,
+    artifacts_root: string,
+    "observation?": object({ summary: string, "semantic_element_count visual_evidence_count": integer }),
+    "failure?": object({ "code message": string, retryable: boolean }),
+  }),
   "acl init": object({ "protocol project package_manager script url config testkit": string }),
   "acl doctor": object({
     "protocol status cli_version project": string,

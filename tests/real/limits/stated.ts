@@ -276,6 +276,10 @@ export const STATED = {
       assert.ok(texts.length <= 100 && texts.at(-1).includes("500"), texts.join());
     },
   },
+  DESKTOP_ELEMENTS: {
+    "a dialog": () =>
+      withFiles({}, "acl gui-certify --gui-executable zenity --gui-arg=--info", { AAT_LIMIT_DESKTOP_ELEMENTS: "3" }),
+  },
   SCREENSHOT_BYTES: {
     "a page": () =>
       inBrowser("<h1>Large</h1>", 'screenshot { path = "out.png" }', { AAT_LIMIT_SCREENSHOT_BYTES: "100" }),

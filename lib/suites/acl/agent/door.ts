@@ -90,6 +90,9 @@ export async function sendRequest(root: string, session: string, request: Reques
   const state = readState(root, session);
   const file = doorFile(root, session);
   if (state.status !== "active") throw inactive(state);
+  if (state.surface === "gui" && request.kind !== "abort") {
+    throw problem("test.session.surface_unsupported", `"${session}" is a desktop session, which its MCP server drives`);
+  }
   const answer = await knock(file, request).catch(() => undefined);
   if (answer) return replyIn(answer);
   if (request.kind !== "abort") {

@@ -12,7 +12,7 @@ const SESSIONS = ".a3s-test/agent-sessions";
 export interface SessionState {
   schema_version: number;
   session: string;
-  surface: "web";
+  surface: "web" | "gui";
   status: "active" | "passed" | "failed" | "aborted";
   url: string;
   goal: string;

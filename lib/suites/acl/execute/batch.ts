@@ -7,8 +7,9 @@ import { type BatchRow, isExcused, quarantineText } from "../../../run/archive/r
 import type { Job } from "../../../run/batch/schedule.ts";
 import type { Run } from "../../../run/run.ts";
 import type { Scenario, Suite } from "../suite/read.ts";
+import { openerFor } from "./open.ts";
 import { failureOf, outcomeOf, type ScenarioResult, type Status, unstarted, worstStatus } from "./results.ts";
-import { runScenario, type ScenarioOptions, type Setup, terminalFor } from "./scenario.ts";
+import { runScenario, type ScenarioOptions, type Setup } from "./scenario.ts";
 
 const EVIDENCE = ".a3s-test/runs";
 
@@ -55,7 +56,7 @@ export class ScenarioTests {
   /** Throws if the settings do not fit the suite. */
   constructor(readonly suite: Suite, readonly settings: TestSettings) {
     this.#scenarios = chosen(suite.scenarios, settings.only);
-    for (const scenario of this.#scenarios) if (scenario.surface === "tui") terminalFor(scenario, settings);
+    for (const scenario of this.#scenarios) openerFor(scenario, settings);
   }
 
   jobs(newRun: (options: { archives?: string }) => Run): Job[] {

@@ -1,4 +1,4 @@
-/** Runs one scenario: its setup plan, a fresh browser or terminal, its steps, and cleanup. */
+/** Runs one scenario: its setup plan, a fresh browser, terminal or application, its steps, and cleanup. */
 import { LONGEST_TIMER_MS } from "../../../core/clock.ts";
 import { messageOf, type Problem, problem } from "../../../core/diagnostic.ts";
 import { type JsonObject, own } from "../../../core/json.ts";
@@ -8,12 +8,11 @@ import { asText } from "../../../core/text.ts";
 import type { Verdict } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { Run, RunReport } from "../../../run/run.ts";
-import type { BrowserOptions } from "../../../transport/browser/browser.ts";
-import type { TerminalOptions } from "../../../transport/terminal/terminal.ts";
 import { urlOf } from "../suite/action.ts";
 import { filled, type Lookup } from "../suite/placeholders.ts";
 import type { Scenario, Suite } from "../suite/read.ts";
 import { Artifacts } from "../surface/artifacts.ts";
+import { openSurface, type SurfaceOptions } from "./open.ts";
 import {
   CANCELLED,
   type Failure,
@@ -24,7 +23,6 @@ import {
   worstStatus,
 } from "./results.ts";
 import { runStep } from "./step.ts";
-import type { Surface } from "../surface/surface.ts";
 
 /** A plan that creates a scenario's data. It is another language's, so the command hands it in. */
 export interface Setup {
@@ -34,49 +32,12 @@ export interface Setup {
   perform(run: Run): Promise<{ verdict: Verdict; values: Record<string, JsonObject | undefined> }>;
 }
 
-export interface ScenarioOptions {
-  browser: BrowserOptions;
-  terminal?: TerminalOptions;
-  commandTimeoutMs: number;
-  /** How often to try again when a browser does not start. */
-  retries: number;
-  retryBackoffMs: number;
+export interface ScenarioOptions extends SurfaceOptions {
   /** Each scenario gets a folder in here. */
   evidence: string;
 }
 
-/** Throws if no program was named. */
-export function terminalFor({ id }: Scenario, { terminal }: Pick<ScenarioOptions, "terminal">): TerminalOptions {
-  if (terminal) return terminal;
-  const advice = "name it with --tui-executable";
-  throw problem("usage", `the scenario "${id}" needs a program to run`, { kind: "usage", advice });
-}
-
-async function openSurface(
-  scenario: Scenario,
-  run: Run,
-  options: ScenarioOptions,
-  signal: AbortSignal,
-): Promise<Surface> {
-  const artifacts = new Artifacts(join(options.evidence, scenario.id), scenario.surface, run.redactor);
-  const patience = { signal, timeoutMs: options.commandTimeoutMs };
-  if (scenario.surface === "tui") {
-    return await (await import("../surface/terminal.ts")).TerminalSurface.open(
-      terminalFor(scenario, options),
-      artifacts,
-      patience,
-    );
-  }
-  const { WebSurface } = await import("../web/surface.ts");
-  for (let attempt = 0;; attempt++) {
-    try {
-      return await WebSurface.open(options.browser, artifacts, patience);
-    } catch (thrown) {
-      if (attempt >= options.retries || !failureOf(thrown).code.endsWith("browser_start_failed")) throw thrown;
-      await run.clock.sleep(options.retryBackoffMs, signal);
-    }
-  }
-}
+const STEP_KINDS = { web: "browser", tui: "terminal", gui: "desktop" } as const;
 
 function valueMissing(message: string): Problem {
   return problem("test.run.value_missing", message);
@@ -132,9 +93,10 @@ export async function runScenario(
   const interrupt = run.signal;
 
   async function play(signal: AbortSignal, lookup: Lookup): Promise<Verdict> {
-    const surface = await openSurface(scenario, run, options, signal);
+    const artifacts = new Artifacts(join(options.evidence, scenario.id), scenario.surface, run.redactor);
+    const surface = await openSurface(scenario, options, { artifacts, signal, clock: run.clock });
     try {
-      const kind = scenario.surface === "web" ? "browser" : "terminal";
+      const kind = STEP_KINDS[scenario.surface];
       for (const written of scenario.steps) {
         const { result: step, record } = await runStep(written, { run, surface, signal, lookup, taken, kind });
         result.steps.push(step);

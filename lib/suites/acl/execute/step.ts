@@ -20,7 +20,7 @@ import { Mismatch, type Output, output, type Surface } from "../surface/surface.
 export interface Scene {
   run: Run;
   surface: Surface;
-  kind: "browser" | "terminal";
+  kind: "browser" | "terminal" | "desktop";
   /** Aborts on an interrupt, and at the scenario's deadline. */
   signal: AbortSignal;
   lookup: Lookup;
@@ -97,7 +97,7 @@ export async function runStep(written: SuiteStep, scene: Scene): Promise<{ resul
       : await surface.explain(action, thrown, `failures/${id}`);
     recordFailure(step, thrown, error, hints);
     step.record.evidence = evidence.flatMap((file) =>
-      archived(run, kind === "browser" ? "screenshot" : "screen", file)
+      archived(run, kind === "terminal" ? "screen" : "screenshot", file)
     );
     const data = thrown instanceof Mismatch ? thrown.data : null;
     if (data || evidence.length > 0) done = output(error.message, data, ...evidence);

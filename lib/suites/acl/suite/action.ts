@@ -6,6 +6,9 @@ import { object, tagged, text } from "./tagged.ts";
 
 export const PROTOCOL_REVISION = 15;
 
+export const SURFACES = ["web", "tui", "gui"] as const;
+export type SurfaceName = typeof SURFACES[number];
+
 /** Each state with the name of its opposite. */
 export const STATES = {
   enabled: "disabled",

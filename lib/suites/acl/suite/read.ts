@@ -3,13 +3,14 @@ import { collecting, type Diagnostic, Problem, type Source, type Span, throwErro
 import { own } from "../../../core/json.ts";
 import { Attributes, specProblem } from "../syntax/attributes.ts";
 import { type Block, parseAcl } from "../syntax/parse.ts";
+import { type SurfaceName, SURFACES } from "./action.ts";
 import { checkPlaceholders } from "./placeholders.ts";
 import { readInstruction, subjectSpan, type SuiteStep } from "./step.ts";
 
 export interface Scenario {
   id: string;
   name: string;
-  surface: "web" | "tui";
+  surface: SurfaceName;
   timeout_ms: number;
   /** The AAT plan that creates the scenario's data. */
   setup?: { plan: string; span: Span };
@@ -65,8 +66,7 @@ function readChildren<T>(parent: Attributes, noun: string, problems: Diagnostic[
 
 function readHead(from: Attributes): Omit<Scenario, "steps"> {
   const [id] = from.block.labels;
-  const surface = from.choice("surface", ["web", "tui", "gui"], "surface");
-  if (surface === "gui") return from.refuse("surface_unsupported", "surface", "the GUI surface is not supported");
+  const surface = from.choice("surface", SURFACES, "surface");
   const name = from.text("name", id);
   const timeout_ms = from.integer("timeout_ms", 1, Infinity, 60_000);
   const setup = from.has("setup") ? { plan: from.text("setup"), span: from.value("setup") } : undefined;
@@ -74,9 +74,9 @@ function readHead(from: Attributes): Omit<Scenario, "steps"> {
   return { id, name, surface, timeout_ms, setup };
 }
 
-function readStep(from: Attributes, hasSetup: boolean): SuiteStep {
+export function readStep(from: Attributes, hasSetup: boolean, surface?: SurfaceName): SuiteStep {
   const { labels: [id], name, source, start, end } = from.block;
-  const instruction = readInstruction(from);
+  const instruction = readInstruction(from, surface);
   checkPlaceholders(from, instruction.action, hasSetup);
   return { id, name, span: { source, start, end }, subject: subjectSpan(from.block), ...instruction };
 }
@@ -84,7 +84,7 @@ function readStep(from: Attributes, hasSetup: boolean): SuiteStep {
 /** Gives nothing if its attributes are wrong. Its steps are read all the same, for what else is wrong. */
 function readScenario(from: Attributes, problems: Diagnostic[]): Scenario | undefined {
   const head = collecting(problems, () => readHead(from));
-  const steps = readChildren(from, "step", problems, (step) => readStep(step, from.has("setup")));
+  const steps = readChildren(from, "step", problems, (step) => readStep(step, from.has("setup"), head?.surface));
   return head && { ...head, steps };
 }
 

@@ -5,8 +5,9 @@ import { suggestion } from "../../../core/suggest.ts";
 import { MODIFIERS } from "../../../transport/browser/keys.ts";
 import type { Attributes } from "../syntax/attributes.ts";
 import type { Block } from "../syntax/parse.ts";
-import { type Action, emptyPartOf, LOAD_STATES, type Of } from "./action.ts";
+import { type Action, emptyPartOf, LOAD_STATES, type Of, type SurfaceName } from "./action.ts";
 import { EXPECT_CONDITIONS, readExpectation, readStability, type Stability } from "./expectation.ts";
+import { checkRoles } from "./roles.ts";
 import { readStableTarget, readTarget } from "./target.ts";
 
 /** What a step does. `hidden` is stored as `visible`, with a mode. */
@@ -152,7 +153,7 @@ export function subjectSpan({ name, attributes }: Block): Span | undefined {
   return found && { source: found.key.source, start: found.key.start, end: found.value.end };
 }
 
-export function readInstruction(from: Attributes): Instruction {
+export function readInstruction(from: Attributes, surface: SurfaceName = "web"): Instruction {
   const { name, blocks } = from.block;
   if (name === "verify_contract") {
     from.refuse("action_unsupported", undefined, "contracts are not supported", "state what it checks as expect steps");
@@ -171,6 +172,7 @@ export function readInstruction(from: Attributes): Instruction {
   if (type === "assert" && from.has("hidden")) instruction.assertion_mode = "hidden";
   if (type === "wait" && from.has("hidden")) instruction.wait_mode = "hidden";
   from.finish(own(BY_FORM, name));
+  checkRoles(from, surface);
   const empty = emptyPartOf(instruction.action);
   if (empty) from.refuse("text_empty", undefined, `${empty} is empty, so anything would match`);
   return instruction;

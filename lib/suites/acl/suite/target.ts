@@ -4,7 +4,6 @@ import { suggestion } from "../../../core/suggest.ts";
 import type { Attributes } from "../syntax/attributes.ts";
 import { valueText, type Written, type WrittenCall } from "../syntax/write.ts";
 import type { Target } from "./action.ts";
-import { roleMeantBy } from "./roles.ts";
 
 /** Each call with its JSON type and the keys of its arguments. */
 const CALLS: Record<string, [type: Target["type"], ...keys: string[]]> = {
@@ -45,9 +44,6 @@ export function readTarget(from: Attributes, key: string): Target {
   if (target.type === "ref" && /^@u\d+$/.test(target.value)) {
     from.refuse("target_observation_only", key, `${target.value} is evidence, and cannot be acted on`);
   }
-  // Where a target is expected to be hidden, a misspelt role would pass.
-  const meant = target.type === "role" ? roleMeantBy(target.role) : undefined;
-  if (meant) from.refuse("target_invalid", key, `unknown role "${values[0]}" (did you mean "${meant}"?)`);
   return target;
 }
 

@@ -3,7 +3,7 @@ import { decode } from "../../../core/shape/mod.ts";
 import { Attributes } from "../syntax/attributes.ts";
 import { parseAcl } from "../syntax/parse.ts";
 import { blockText, type Written, type WrittenAttributes, type WrittenBlock } from "../syntax/write.ts";
-import { ACTION, type Action, type Expectation, type Target } from "./action.ts";
+import { ACTION, type Action, type Expectation, type SurfaceName, type Target } from "./action.ts";
 import { conditionName } from "./expectation.ts";
 import { readInstruction } from "./step.ts";
 import { targetCall } from "./target.ts";
@@ -52,11 +52,11 @@ export function stepBlock(id: string, action: Action): WrittenBlock {
 }
 
 /** Holds an action to the rules of a suite, such as its ranges, by reading it as a step. */
-export function admitted(action: Action): Action {
+export function admitted(action: Action, surface: SurfaceName = "web"): Action {
   const [block] = parseAcl({ path: "<action>", text: blockText(stepBlock("action", action)) }).blocks;
-  return readInstruction(new Attributes(block, "action")).action;
+  return readInstruction(new Attributes(block, "action"), surface).action;
 }
 
-export function actionFromJson(text: string): Action {
-  return admitted(decode(ACTION, { path: "<action>", text }));
+export function actionFromJson(text: string, surface: SurfaceName = "web"): Action {
+  return admitted(decode(ACTION, { path: "<action>", text }), surface);
 }

@@ -3,6 +3,7 @@ import { problem } from "../../../core/diagnostic.ts";
 import { isLink, writeAtomically } from "../../../core/files.ts";
 import { isPlainName, join } from "../../../core/path.ts";
 import type { Redactor } from "../../../run/redaction.ts";
+import type { SurfaceName } from "../suite/action.ts";
 
 export interface Artifact {
   /** The path as it was written. */
@@ -12,7 +13,7 @@ export interface Artifact {
 }
 
 export class Artifacts {
-  constructor(readonly folder: string, readonly surface: "web" | "tui", readonly redactor: Redactor) {}
+  constructor(readonly folder: string, readonly surface: SurfaceName, readonly redactor: Redactor) {}
 
   /** Where `name` would go. Ask before the work, so that a bad path wastes none. */
   place(name: string): string {

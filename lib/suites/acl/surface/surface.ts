@@ -1,4 +1,4 @@
-/** What a browser and a terminal both are to a scenario. */
+/** What a browser, a terminal and a desktop application all are to a scenario. */
 import { error, Problem } from "../../../core/diagnostic.ts";
 import type { PageContext } from "../context/observer.ts";
 import type { Action, Expectation } from "../suite/action.ts";

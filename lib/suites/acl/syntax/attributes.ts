@@ -3,20 +3,30 @@ import { type Problem, problem, type Span } from "../../../core/diagnostic.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Block, Value } from "./parse.ts";
 
+/** The middle of an error's code: `spec` for suites and settings, and `contract` for contracts. */
+export type Family = "spec" | "contract";
+
 /** Reads `<code> at <path>: <message>`. */
-export function specProblem(code: string, path: string, message: string, span?: Span, advice?: string): Problem {
-  return problem(`test.spec.${code}`, `test.spec.${code} at ${path}: ${message}`, { span, advice });
+export function specProblem(
+  code: string,
+  path: string,
+  message: string,
+  span?: Span,
+  advice?: string,
+  family: Family = "spec",
+): Problem {
+  return problem(`test.${family}.${code}`, `test.${family}.${code} at ${path}: ${message}`, { span, advice });
 }
 
 export class Attributes {
   readonly #asked = new Set<string>();
 
-  constructor(readonly block: Block, readonly path: string) {}
+  constructor(readonly block: Block, readonly path: string, readonly family: Family = "spec") {}
 
   /** Throws an error about an attribute, or with no key about the block. */
   refuse(code: string, key: string | undefined, message: string, advice?: string): never {
     const span = (key && this.block.attributes.get(key)?.value) || this.block;
-    throw specProblem(code, key ? `${this.path}.${key}` : this.path, message, span, advice);
+    throw specProblem(code, key ? `${this.path}.${key}` : this.path, message, span, advice, this.family);
   }
 
   has(key: string): boolean {
@@ -101,6 +111,7 @@ export class Attributes {
 
   #unknown(key: string): never {
     const message = `unknown attribute "${key}" in ${this.block.name}${suggestion(key, this.#asked, "valid")}`;
-    throw specProblem("attribute_unknown", `${this.path}.${key}`, message, this.block.attributes.get(key)?.key);
+    const span = this.block.attributes.get(key)?.key;
+    throw specProblem("attribute_unknown", `${this.path}.${key}`, message, span, undefined, this.family);
   }
 }
