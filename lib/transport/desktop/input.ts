@@ -38,7 +38,7 @@ export class Input {
     const allowed = windows.filter((one) => !home || one === home || one.isPopup);
     const arrives = async (): Promise<boolean> => {
       const under = await screen.point({ x, y });
-      return allowed.some(({ id }) => id === under);
+      return allowed.some(({ id }) => under.includes(id));
     };
     if (await arrives()) return;
     if (home) await screen.bringForward(home);

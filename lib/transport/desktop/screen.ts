@@ -46,14 +46,22 @@ export class Screen {
     return this.#search("--pid", `${pid}`);
   }
 
-  /** Moves the pointer, and gives the id of the window under it. Nothing if the point is off the screen. */
-  async point({ x, y }: Point): Promise<string | undefined> {
+  /** Moves the pointer, and gives the ids of the top window under it and of all inside that. */
+  async point({ x, y }: Point): Promise<string[]> {
     const place = await this.xdotool(["mousemove", x, y, "getmouselocation"]);
     const id = new RegExp(`^x:${x} y:${y} .*window:(\\d+)`).exec(place)?.[1];
-    if (id !== "0") return id;
-    // xdotool names only those windows that a window manager looks after.
-    const stacked = await this.#search("--maxdepth", "1", "--name", "");
-    return stacked.findLast((window) => intersection(window, { x, y, width: 1, height: 1 }))?.id;
+    if (id === undefined) return [];
+    if (id === "0") {
+      // xdotool names only those windows that a window manager looks after.
+      const stacked = await this.#search("--maxdepth", "1", "--name", "");
+      return stacked.filter((window) => intersection(window, { x, y, width: 1, height: 1 })).slice(-1).map(({ id }) =>
+        id
+      );
+    }
+    // It may be the frame that a window manager puts around a window, or the root, which has no parent.
+    const { stdout } = await this.#run("xwininfo", ["-tree", "-id", id]);
+    if (/Parent window id: 0x0 /.test(stdout)) return [];
+    return [id, ...stdout.match(/(?<=^ +)0x[\da-f]+/gm)?.map((inner) => `${Number(inner)}`) ?? []];
   }
 
   /** Raises a window and gives it the keyboard: through the window manager, or directly where there is none. */
