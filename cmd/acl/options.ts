@@ -35,6 +35,11 @@ export function timeoutFlags(commandMs: number, idleMs: number) {
   };
 }
 
+export const RETRY_FLAGS = {
+  "infrastructure-retries": bounded("how often to try again when a browser or a display does not start", 0, 10, 1),
+  "retry-backoff-ms": flag.integer("the pause before each of those tries", 0, 100 as number),
+};
+
 export const TERMINAL_FLAGS = {
   "tui-executable": flag.text("FILE", "the program that terminal scenarios run"),
   "tui-arg": flag.list("ARG", "an argument for it"),

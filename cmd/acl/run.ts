@@ -7,7 +7,7 @@ import { defineCommand, flag } from "../frame/command.ts";
 import { Running, RUNNING_FLAGS } from "../frame/running.ts";
 import { desktopOptions, GUI_FLAGS } from "./gui_flags.ts";
 import { bounded, BROWSER_FLAGS, browserOptions, checkSurfaceFlags, JSON_FLAG } from "./options.ts";
-import { TERMINAL_FLAGS, terminalOptions, timeoutFlags } from "./options.ts";
+import { RETRY_FLAGS, TERMINAL_FLAGS, terminalOptions, timeoutFlags } from "./options.ts";
 import { loadSuite, SUITE_ARGUMENT, SUITE_FLAGS } from "./suite.ts";
 
 export default defineCommand({
@@ -24,8 +24,7 @@ export default defineCommand({
     ...TERMINAL_FLAGS,
     ...GUI_FLAGS,
     ...timeoutFlags(30_000, 30_000),
-    "infrastructure-retries": bounded("how often to try again when a browser or a display does not start", 0, 10, 1),
-    "retry-backoff-ms": flag.integer("the pause before each of those tries", 0, 100),
+    ...RETRY_FLAGS,
     ...RUNNING_FLAGS,
     ...BATCH_FLAGS,
   },

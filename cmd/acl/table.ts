@@ -1,6 +1,7 @@
 /** The `aat acl` commands, which are A3S Test's. */
 import type { Command, Entry } from "../frame/command.ts";
 import { COMPACT, type CompactName } from "./agent/names.ts";
+import { DISTRIBUTED, WORKER } from "./distributed/table.ts";
 
 /** A command that one file makes for several rows. */
 function made<M>(load: () => Promise<M>, make: (module: M) => Command): Entry["load"] {
@@ -16,7 +17,6 @@ function agent(summary: string, name: keyof typeof import("./agent/loop.ts")): E
   return { summary, load: made(() => import("./agent/loop.ts"), (module) => module[name]) };
 }
 
-const USE_SHARDS = "split a suite across machines with aat acl run --shard";
 const REPAIRS = ["inbox", "inspect", "watch", "claim", "progress", "reply", "complete", "verify", "fail", "cancel"];
 const start: Entry = { summary: "Open a page in a browser that stays open", load: () => import("./agent/start.ts") };
 const observe = agent("Show the page's accessibility tree, with refs to act on", "observe");
@@ -72,7 +72,7 @@ export const ACL: Entry = {
     dev: { summary: "Start or reuse the dev server, and open a session on it", load: () => import("./dev.ts") },
     contract: unsupported("contracts"),
     provider: unsupported("model providers"),
-    worker: unsupported("workers", USE_SHARDS),
-    distributed: unsupported("distributed runs", USE_SHARDS),
+    worker: WORKER,
+    distributed: DISTRIBUTED,
   },
 };

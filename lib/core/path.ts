@@ -78,7 +78,7 @@ export function isInside(folder: string, path: string): boolean {
 }
 
 /** What Windows refuses in a name, drops from its end, or takes for a device. */
-const UNFIT_FOR_WINDOWS = /[<>"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)/i;
+export const UNFIT_FOR_WINDOWS = /[<>"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)/i;
 
 /** Whether `name` names one entry of a folder here, and could lead out of it on no system. */
 export function isPlainName(name: string): boolean {

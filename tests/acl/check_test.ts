@@ -112,7 +112,6 @@ Deno.test("flags must fit the suite's surfaces, and what is left out says so", a
   const cases = {
     "run a.acl": /--tui-executable/,
     "run a.acl --headed": /--headed has no use/,
-    "distributed run x --y": /not supported/,
   };
   for (const [words, message] of Object.entries(cases)) {
     const { code, stderr } = await folder.aat(`acl ${words}`);

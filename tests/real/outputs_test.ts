@@ -90,5 +90,7 @@ Deno.test("each command's real output fits its schema, with no key left out", as
   sandbox.kill();
   await sandbox.output();
   check("sandbox serve", JSON.parse(new TextDecoder().decode(value)), "sandbox serve");
+  // tests/acl/distributed_test.ts holds this one to its schema, since it needs workers.
+  unchecked.delete("acl distributed run");
   assert.deepEqual([...unchecked], []);
 });

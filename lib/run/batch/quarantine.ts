@@ -1,5 +1,5 @@
 /** Quarantine: tests that still run and are still shown, but whose failure does not fail the batch, until a date. */
-import { type Diagnostic, error, type Span, throwErrors, warning } from "../../core/diagnostic.ts";
+import { type Diagnostic, error, type Span, throwErrors } from "../../core/diagnostic.ts";
 import { readSource } from "../../core/files.ts";
 import { decode, integerFrom, listOf, optional, record, required } from "../../core/shape/mod.ts";
 import { scalar, spanOf, text, withRules } from "../../core/shape/mod.ts";
@@ -39,17 +39,17 @@ export interface QuarantineEntry extends Quarantine {
 export class QuarantineList {
   readonly #byTest = new Map<string, QuarantineEntry>();
 
-  /** Throws if an entry is repeated or has expired. `codePrefix` starts the codes of those errors. */
-  constructor(readonly entries: readonly QuarantineEntry[], codePrefix: string = "") {
+  /** Throws if an entry is repeated or has expired. With `codePrefix`, each message starts with its code, as ACL's do. */
+  constructor(readonly entries: readonly QuarantineEntry[], readonly codePrefix?: string) {
     const problems: Diagnostic[] = [];
     for (const entry of entries) {
       const { test, owner, issue, expiresAtMs, span } = entry;
       if (this.#byTest.has(test)) {
-        problems.push(error(`${codePrefix}quarantine_duplicate`, `"${test}" is in quarantine twice`, span));
+        problems.push(this.#error("duplicate", `"${test}" is in quarantine twice`, span));
       } else if (expiresAtMs <= Date.now()) {
         const message = `the quarantine of "${test}" expired at ${new Date(expiresAtMs).toISOString()}`;
         const advice = `remove it, or have its owner extend it (${owner}, ${issue})`;
-        problems.push(error(`${codePrefix}quarantine_expired`, message, span, advice));
+        problems.push(this.#error("expired", message, span, advice));
       }
       this.#byTest.set(test, entry);
     }
@@ -66,8 +66,14 @@ export class QuarantineList {
     const names = new Set(tests.flatMap((test) => [test.planName, rowLabel(test)]));
     return this.entries.filter(({ test }) => !names.has(test)).map(({ test, span }) => {
       const message = `"${test}" is in quarantine, but is not among these tests${suggestion(test, names)}`;
-      return warning("quarantine_target_missing", message, span);
+      return { ...this.#error("target_missing", message, span), severity: "warning" };
     });
+  }
+
+  #error(fault: string, message: string, span?: Span, advice?: string): Diagnostic {
+    if (this.codePrefix === undefined) return error(`quarantine_${fault}`, message, span, advice);
+    const code = `${this.codePrefix}quarantine_${fault}`;
+    return error(code, `${code}: ${message}`, span, advice);
   }
 }
 

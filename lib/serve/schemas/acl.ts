@@ -12,6 +12,7 @@ import {
   orNull,
   string,
 } from "../../core/shape/mod.ts";
+import { ANALYSIS } from "../../suites/acl/distributed/formats.ts";
 import { texts } from "./parts.ts";
 
 const status = exactly("passed", "failed", "timed_out", "cancelled");
@@ -64,6 +65,7 @@ const devEvent = { "protocol project url server session": string };
 
 export const ACL_OUTPUTS: Keys = {
   "acl run": object({ "run_id suite archive_path?": string, status, scenarios: listOf(scenario) }),
+  "acl distributed run": ANALYSIS,
   "acl check": object({ name: string, version: integer, scenarios: listOf(objectOf(anything)) }),
   "acl capabilities": object({
     version: string,

@@ -5,6 +5,7 @@ import { suggestion } from "../../core/suggest.ts";
 import type { Patience } from "../patience.ts";
 import { findExecutable } from "../process/executable.ts";
 import { killTree } from "../process/tree.ts";
+import { Watchdog } from "../process/watchdog.ts";
 import { LARGEST } from "./bounds.ts";
 import { Tmux, tuiProblem } from "./control.ts";
 import { KEY_NAMES, keyBytes } from "./keys.ts";
@@ -48,6 +49,8 @@ const STARTER = 'trap : INT QUIT; unset TMUX TMUX_PANE; "$@"; code=$?; sleep 0.1
 export class Terminal {
   readonly output: Output;
   #leader?: number;
+  /** The program is in a session of its own, and may ignore the hang-up that comes when tmux is killed. */
+  #watchdog?: Watchdog;
 
   private constructor(readonly tmux: Tmux, readonly options: TerminalOptions) {
     this.output = new Output(options.outputBytes);
@@ -69,6 +72,7 @@ export class Terminal {
       const size = ["-x", `${options.columns}`, "-y", `${options.rows}`, "-e", "COLORTERM=truecolor"];
       await terminal.tmux.attach([...size, "--", "/bin/sh", "-c", STARTER, "aat", program, ...options.args], cwd);
       terminal.#leader = Number(await terminal.tmux.command("display-message", "-p", "#{pane_pid}"));
+      terminal.#watchdog = new Watchdog({ group: terminal.#leader });
       return terminal;
     } catch (thrown) {
       await terminal.close();
@@ -138,6 +142,7 @@ export class Terminal {
         await killTree(this.#leader, cleanupTimeoutMs, { hasEnded: await this.#hasEnded().catch(() => false) });
       }
     } finally {
+      await this.#watchdog?.dismiss();
       await this.tmux.close(cleanupTimeoutMs);
     }
   }

@@ -18,6 +18,8 @@ export interface TestSettings extends Omit<ScenarioOptions, "evidence"> {
   evidence?: string;
   /** The ids of the scenarios to run. With none, all run. */
   only: readonly string[];
+  /** Called as each scenario is about to start. What it throws fails that scenario. */
+  admit?(scenario: Scenario): void;
   /** By scenario id. */
   setups: ReadonlyMap<string, Setup>;
 }
@@ -66,6 +68,7 @@ export class ScenarioTests {
       file: this.suite.file,
       run: async (archives) => {
         try {
+          this.settings.admit?.(scenario);
           const setup = this.settings.setups.get(scenario.id);
           const { result, report } = await runScenario(this.suite, scenario, newRun({ archives }), options, setup);
           this.#results.set(scenario, result);

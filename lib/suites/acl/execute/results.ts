@@ -50,6 +50,12 @@ export function worstStatus(results: readonly { status: Status }[]): Status {
     "passed";
 }
 
+export function countStatuses(results: readonly { status: Status }[]): Record<Status, number> {
+  const counts = { passed: 0, failed: 0, timed_out: 0, cancelled: 0 };
+  for (const { status } of results) counts[status]++;
+  return counts;
+}
+
 /** The codes that say that the product was seen to differ from the test. A missing element or a failed wait does not. */
 const PRODUCT_FAULT = /^test\.(?:assert\.|contract\.(?:mismatch|state_mismatch)$)/;
 
