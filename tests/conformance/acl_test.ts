@@ -1,6 +1,7 @@
 // A3S Test's own suites. Those with a loopback address are pointed at pages of ours; public hosts are never opened.
 import assert from "node:assert/strict";
 import { listFiles } from "../../lib/core/files.ts";
+import { IMAGE, SECRET, Worker } from "../acl/workers.ts";
 import { Bench, site } from "../real/acl/support.ts";
 import { aat, SHARED } from "../support/mod.ts";
 
@@ -54,4 +55,36 @@ Deno.test("the terminal suite passes", async () => {
   using bench = new Bench({ "echo.sh": 'echo runner-ready; read -r line; echo "input:$line"' });
   const { run_id } = await bench.passes(read("runner-tui-smoke.acl"), ["--tui-executable=sh", "--tui-arg=echo.sh"]);
   assert.match(bench.read(`.a3s-test/runs/${run_id}/terminal/evidence/terminal.vt`), /runner-ready\r\n.*input:hello/s);
+});
+
+Deno.test("the distributed configuration runs, once it is pointed at a worker on loopback", async () => {
+  const config = read("distributed/ci.acl");
+  using bench = new Bench({
+    "ci.acl": config,
+    "tests/fixtures/account.json": "{}",
+    "tests/e2e/smoke.acl": `suite "smoke" {
+      scenario "fixture" { surface = "tui" wait "read" { text = "{}" } }
+      scenario "known-checkout-race" { surface = "tui" expect "paid" { text = "Paid" } }
+    }`,
+  });
+  assert.equal((await bench.aat("acl check ci.acl --strict")).code, 0);
+  const flags = [
+    "--tui-executable",
+    "cat",
+    "--tui-arg",
+    "tests/fixtures/account.json",
+    "--max-parallel-scenarios",
+    "4",
+  ];
+  await using worker = await Worker.start(bench, "runner-west", flags);
+  assert.ok(config.includes(IMAGE));
+  const here = config.replace(/https:\/\/runner[^"]+/, worker.url).replace(
+    /sha256:b+/,
+    worker.ready.worker.inventory_digest,
+  );
+  bench.write({ "ci.acl": here });
+  const env = { A3S_TEST_WORKER_AUTHORIZATION_WEST: `Bearer ${SECRET}` };
+  const { code, json, output } = await bench.aat("acl distributed run ci.acl --json", { env });
+  assert.equal(code, 0, output);
+  assert.deepEqual(json.scenarios.map(({ disposition }) => disposition), ["required", "quarantined_failure"]);
 });

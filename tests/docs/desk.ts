@@ -7,6 +7,7 @@ import { decode } from "../../lib/core/shape/mod.ts";
 import { parseYaml, toJson } from "../../lib/core/yaml/mod.ts";
 import { validateDocument, validateProject } from "../../lib/mod.ts";
 import { overlayFile } from "../../lib/environment/format.ts";
+import { readQuarantineFile } from "../../lib/run/batch/quarantine.ts";
 import { readSuite } from "../../lib/suites/spectest/format.ts";
 import { Folder, ROOT } from "../support/mod.ts";
 
@@ -87,6 +88,7 @@ const VALIDATORS = [
   [/spectest\.yaml$/, each(spectestWarnings)],
   [/\.arazzo\.yaml$/, each((path) => validateDocument(path))],
   [/\.acl$/, each((path, desk) => refusals(desk, ["acl", "check", "--strict", path]))],
+  [/^quarantine\.yaml$/, each((path) => readQuarantineFile(path).entries.length > 0 ? [] : ["it is empty"])],
   [/^overlays\//, each(overlayWarnings)],
   [
     /^(?:(?:aat-project|graph|domain|env(?:\.local)?)|(?:plans|templates|workflows|layers)\/.*)\.yaml$/,

@@ -15,6 +15,7 @@ export const NOT_RUN = {
   "npx -y deno@2.9.6 task": "these start the tests; .ci/run and tests/real/install_test.ts run the tasks",
   "export PATH=": "the test puts its own build on the PATH",
   "etcd --data-dir": "it would take etcd's fixed port, so the test starts etcd on a free one",
+  "aat acl worker serve": "it would take a fixed port, so the test starts it with the same flags on a free one",
   "deno task vscode": "it writes into the checkout; tests/scripts/vscode_test.ts builds the extension elsewhere",
   "cd dist/vscode": "it follows from that task",
   "npx @vscode/vsce": "it downloads the packager",

@@ -58,9 +58,9 @@ Deno.test("10,000 scenarios over 64 workers finish within 5% of the ideal", () =
   }
 });
 
-Deno.test("so does the plan for workers with 1 to 4 lanes", () => {
-  const { planned } = simulate(4, (n) => 1 + n % 4);
-  assert.ok(planned < 1.05, `planned ${planned}`);
+Deno.test("so they do over workers with 1 to 4 lanes", () => {
+  const { actual } = simulate(4, (n) => 1 + n % 4);
+  assert.ok(actual < 1.05, `actual ${actual}`);
 });
 
 Deno.test("a test that few machines can run is placed before a longer one", () => {

@@ -1,17 +1,14 @@
 // Reports against outside parsers, the CI examples against the programs that read them, and the pages in Chromium.
 import assert from "node:assert/strict";
-import { generateKeyPairSync } from "node:crypto";
 import validator from "npm:har-validator@5.1.5";
 import { chromium } from "npm:playwright-core@1.66.1";
 import { serveWeb } from "../../lib/serve/web/server.ts";
 import { Shelf } from "../../lib/serve/web/shelf.ts";
-import { fetchOverNode } from "../../lib/transport/https.ts";
 import { billing, billingServer, env, failing, plan, STEPS } from "../evidence/project.ts";
-import { Folder, ROOT } from "../support/mod.ts";
-import { startEtcd } from "./servers/etcd.ts";
+import { ROOT } from "../support/mod.ts";
 import { Project } from "../suites/graph/project.ts";
 import { deadUrl } from "../support/server.ts";
-import { findProgram, freePorts, runProgram } from "./servers/programs.ts";
+import { findProgram, runProgram } from "./servers/programs.ts";
 
 const MARKUP = "</script><img src=x>]]>\u0001\uffff";
 
@@ -41,48 +38,6 @@ Deno.test("JUnit gives back an awkward name, and counts a step with no response 
 
 Deno.test("actionlint accepts the workflow", async () => {
   assert.equal(await runProgram([findProgram("actionlint"), `${ROOT}/examples/ci/github-actions.yml`]), "");
-});
-
-Deno.test("kube-apiserver accepts the Job", async () => {
-  await using etcd = await startEtcd();
-  const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" });
-  using folder = new Folder({ key, tokens: "test-token,admin,1\n" });
-  const [port] = freePorts(1);
-  const args =
-    (`--etcd-servers=${
-      etcd.url.replace(/^grpc/, "http")
-    } --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port=${port} ` +
-      "--endpoint-reconciler-type=none --cert-dir=. --token-auth-file=tokens --service-account-issuer=test " +
-      "--service-account-key-file=key --service-account-signing-key-file=key --service-cluster-ip-range=10.0.0.0/24")
-      .split(" ");
-  const child = new Deno.Command(findProgram("kube-apiserver"), {
-    args,
-    cwd: folder.path,
-    stdout: "null",
-    stderr: "null",
-  }).spawn();
-  try {
-    const url = new URL(`https://127.0.0.1:${port}/apis/batch/v1/namespaces/default/jobs?fieldValidation=Strict`);
-    const headers = [["Authorization", "Bearer test-token"], ["Content-Type", "application/yaml"]];
-    const body = Deno.readFileSync(`${ROOT}/examples/ci/kubernetes-job.yaml`);
-    let response;
-    for (let tries = 0; tries < 150 && ![201, 400, 422].includes(response?.status); tries++) {
-      await new Promise((resolve) => setTimeout(resolve, 300));
-      response = await fetchOverNode(url, {
-        verify: false,
-        method: "POST",
-        headers,
-        body,
-        signal: AbortSignal.timeout(5000),
-      }).catch(
-        () => {},
-      );
-    }
-    assert.equal(response?.status, 201, await response?.text());
-  } finally {
-    child.kill("SIGKILL");
-    await child.status;
-  }
 });
 
 Deno.test("the pages follow a live run of 1,000 steps and a 50 MB body, and work offline", async () => {

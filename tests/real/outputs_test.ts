@@ -5,9 +5,9 @@ import { openShop } from "../sandbox/client.ts";
 import { Folder, ROOT, spawnAat } from "../support/mod.ts";
 import { fits } from "../support/schema.ts";
 
-/** The tests of Arazzo, SpecTest, triage and browser sessions hold their own outputs to these schemas. */
+/** The tests of Arazzo, SpecTest, triage, workers and browser sessions hold their own outputs to these schemas. */
 const ELSEWHERE =
-  /^learn|^explore|^fuzz|^spectest|^triage|^arazzo (?!generate|serve|schema)|^acl (?:dev|agent (?!list|schema))/;
+  /^learn|^explore|^fuzz|^spectest|^triage|^arazzo (?!generate|serve|schema)|^acl (?:dev|distributed|agent (?!list|schema))/;
 
 Deno.test("each command's real output fits its schema, with no key left out", async () => {
   await using shop = await openShop({ bugs: true });
@@ -90,7 +90,5 @@ Deno.test("each command's real output fits its schema, with no key left out", as
   sandbox.kill();
   await sandbox.output();
   check("sandbox serve", JSON.parse(new TextDecoder().decode(value)), "sandbox serve");
-  // tests/acl/distributed_test.ts holds this one to its schema, since it needs workers.
-  unchecked.delete("acl distributed run");
   assert.deepEqual([...unchecked], []);
 });

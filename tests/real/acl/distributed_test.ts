@@ -4,6 +4,7 @@ import { PROTOCOL_SCHEMAS } from "../../../lib/serve/schemas/protocols.ts";
 import { configOf, CREDENTIAL, SECRET, VARIABLE, Worker } from "../../acl/workers.ts";
 import { resultOf, spawnAat } from "../../support/mod.ts";
 import { fits } from "../../support/schema.ts";
+import { Desk } from "./desktop.ts";
 import { Bench, processesWith, site, until } from "./support.ts";
 
 const env = CREDENTIAL;
@@ -87,7 +88,7 @@ Deno.test("three workers give a suite of browser and terminal scenarios the verd
 
   // The evidence has come home, as an ordinary batch.
   assert.equal(bench.list(`_output/runs/${json.run_id}`, /^title\.png$/).length, 1);
-  assert.match(bench.read("j.xml"), /name="title"[^>]* file="suite\.acl"[^]*rendered_text = "Store"/);
+  assert.match(bench.read("j.xml"), /name="title"[^>]* file="suite\.acl"[^]*--&gt; suite\.acl:3:/);
   assert.match((await bench.aat(`run show ${json.run_id}/wrong`)).stdout, /FAILED/);
   bench.assertClean();
 });
@@ -214,4 +215,33 @@ Deno.test("whichever side is stopped midway, the run is not green and nothing is
     assert.equal(json.shard_issues[0].code, "test.distributed.transport_failed");
     await untilClean();
   });
+});
+
+Deno.test("a worker drives the desktop application that its profile names", async () => {
+  using desk = new Desk({
+    "host.acl": 'gui_host "main" { executable = "zenity" arguments = ["--info", "--text=Saved"] }',
+    "suite.acl": suiteOf(scenario("saved", "gui", 'expect "text" { text = "Saved" }')),
+  });
+  const { json: inventory } = await desk.aat("acl worker inventory --gui-host-profile host.acl");
+  fits(PROTOCOL_SCHEMAS.inventory().inventory_schema, inventory, "the inventory");
+  assert.deepEqual(inventory.surfaces.map(({ surface }) => surface), ["gui", "tui"]);
+  await using worker = await Worker.start(desk, "w", ["--gui-host-profile", "host.acl"]);
+  worker.more = `host_permission_digest = "${inventory.surfaces[0].desktop.host_permission_digest}"`;
+  desk.write({ "ci.acl": configOf([worker]) });
+  const { code, output } = await desk.aat("acl distributed run ci.acl", { env });
+  assert.equal(code, 0, output);
+  await worker.stop();
+  desk.assertClean();
+});
+
+Deno.test("a local run's quarantine, like a distributed one's, excuses an expectation but not a failed wait", async () => {
+  const entry = (test) => ({ test, reason: "a race", owner: "ann", issue: "BUG-7", until: "2999-01-01" });
+  using bench = new Bench({ "q.yaml": { tests: [entry("a")] } });
+  const flags = [...TERMINAL, "--quarantine", "q.yaml", "--command-timeout-ms", "1500"];
+  const excused = await bench.run(suiteOf(scenario("a", "tui", 'expect "text" { text = "never" }')), flags);
+  assert.equal(excused.code, 0, excused.output);
+  assert.equal(excused.json.scenarios[0].status, "failed");
+  assert.match(excused.json.scenarios[0].quarantine, /BUG-7/);
+  const waited = await bench.run(suiteOf(scenario("a", "tui", 'wait "text" { text = "never" }')), flags);
+  assert.equal(waited.code, 1);
 });

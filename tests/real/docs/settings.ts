@@ -1,7 +1,9 @@
 // What each page takes its reader to have, beyond the sandbox: an API, a web site, a model, an earlier run.
 import { join } from "../../../lib/core/path.ts";
+import { Worker } from "../../acl/workers.ts";
 import { standIn } from "../../assist/stand_in.ts";
 import { serveLab } from "../../contract/grpc_server.ts";
+import { blocksOf, commandsOf } from "../../docs/pages.ts";
 import { generateProject, Tracker } from "../../explore/tracker.ts";
 import { itemStore } from "../../suites/graph/project.ts";
 import { serveStreams } from "../../suites/graph/stream_server.ts";
@@ -101,6 +103,14 @@ export const SETTINGS = {
   "docs/acl-agents.md"({ terminal, stack }) {
     terminal.servers[3000] = stack.use(site({ "/": CART })).url;
     stack.defer(() => terminal.type("aat acl agent abort --session buy || true"));
+  },
+  async "docs/acl-distributed.md"({ terminal, desk, stack }) {
+    const app = stack.use(site({ "/cart": CART }));
+    const [exported, served] = commandsOf(blocksOf("docs/acl-distributed.md")[0]).map(({ command }) => command);
+    const [, variable, credential] = /^export (\w+)="(.*)"$/.exec(exported);
+    const flags = served.replace(":9400", ":0").replace("http://127.0.0.1:3000", app.url).split(/ +/).slice(4, -1);
+    terminal.servers[3000] = app.url;
+    terminal.servers[9400] = stack.use(await Worker.start(desk, "west", flags, { [variable]: credential })).url;
   },
   async "examples/etcd/README.md"({ terminal, stack }) {
     terminal.servers[2379] = stack.use(await startEtcd()).url;

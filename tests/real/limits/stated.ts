@@ -16,6 +16,7 @@ import { deadUrl, Folder, HANG, reply, resultOf, serve } from "../../support/mod
 import { site, suite } from "../acl/support.ts";
 import { aatSchema, aatStep, arazzoCriterion, arazzoFlow, capped, MB, spawnCapped } from "./capped.ts";
 import { readUntil, spectestScenario, times, whileServing, withFiles, zeros } from "./capped.ts";
+import { OF_WORKERS } from "./workers.ts";
 
 const most = (name) => LIMITS[name].value;
 const DEEP = 200_000;
@@ -70,6 +71,7 @@ async function inBrowser(page, steps, env) {
 }
 
 export const STATED = {
+  ...OF_WORKERS,
   FILE_BYTES: {
     async "a huge plan"() {
       using project = new Project(deadUrl(), { nodes: ITEM_NODES, plans: { p: "" } });

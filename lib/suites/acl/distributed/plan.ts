@@ -96,19 +96,22 @@ function planOf({ suite, digest }: Bundle, assignments: readonly Assignment[], {
   return { ...plan, plan_digest: digestOf(JSON.stringify(plan)) };
 }
 
-/** The files are checked before any worker is asked. `warn` hears what is odd but stops nothing. */
-export async function planRun(
-  config: Config,
-  warn: (warnings: Diagnostic[]) => void,
-): Promise<Planned> {
-  const warnings: Diagnostic[] = [];
+/** All that can be checked without asking a worker. Throws what is wrong. */
+export function readInputs(config: Config, warnings: Diagnostic[]): Pick<Planned, "bundle" | "quarantine"> {
   const bundle = gatherBundle(config, warnings);
-  const history = new History(config.history.root, config.history.retention, warnings);
-  warn(warnings);
   const quarantine = new QuarantineList(config.quarantines, CODE_PREFIX);
   // The whole suite always runs, so an entry that names none of it is a mistake.
   const strays = quarantine.strays(bundle.suite.scenarios.map(({ id }) => ({ planName: id })));
   throwErrors(strays.map((stray) => ({ ...stray, severity: "error" })));
+  return { bundle, quarantine };
+}
+
+/** `warn` hears what is odd but stops nothing. */
+export async function planRun(config: Config, warn: (warnings: Diagnostic[]) => void): Promise<Planned> {
+  const warnings: Diagnostic[] = [];
+  const { bundle, quarantine } = readInputs(config, warnings);
+  const history = new History(config.history.root, config.history.retention, warnings);
+  warn(warnings);
   const workers = await inspectWorkers(config, bundle);
   throwErrors(unplaceable(bundle, workers));
   const assignments = assign(bundle, workers, history.runs);

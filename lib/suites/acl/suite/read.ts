@@ -31,7 +31,6 @@ const OTHER_FILES: Record<string, string> = {
   visual_grounding: "providers",
   contract_generation: "contracts",
   surface_contract: "contracts",
-  distributed_run: "distributed runs",
 };
 
 /** A reader for a block with one label. */
@@ -101,6 +100,9 @@ export function readSuite(source: Source, warnings: Diagnostic[] = [], strict: b
   const problems: Diagnostic[] = strict ? skipped.map((found) => ({ ...found, severity: "error" })) : [];
   for (const found of strict ? [] : skipped) warnings.push(found);
   const other = file.blocks.find(({ name }) => name !== "suite");
+  if (other?.name === "distributed_run") {
+    throw specProblem("suite_required", other.name, "this is no suite", other, "run it with aat acl distributed run");
+  }
   if (other && own(OTHER_FILES, other.name)) {
     throw specProblem(
       "suite_required",
