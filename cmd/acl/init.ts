@@ -1,6 +1,6 @@
 import { dirname, displayPath, relative, resolve } from "../../lib/core/path.ts";
 import { stdout } from "../../lib/report/terminal/screen.ts";
-import { discover, profileText } from "../../lib/suites/acl/project/discover.ts";
+import { discover, hasTests, profileText } from "../../lib/suites/acl/project/discover.ts";
 import { writeProfile } from "../../lib/suites/acl/project/init.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { PROFILE_FLAGS } from "./profile.ts";
@@ -12,7 +12,7 @@ export default defineCommand({
     url: flag.text("URL", "where the app answers (default: from the script's port)"),
     testkit: flag.choice(
       ["required", "optional"],
-      "what the profile says of Test Kit, which aat does not use",
+      "whether the app must embed Test Kit; if optional, aat brings its own kit",
       "optional",
     ),
     force: flag.boolean("replace a profile that exists"),
@@ -22,7 +22,10 @@ export default defineCommand({
     const root = resolve(flags.root);
     const path = resolve(flags.root, flags.config);
     const found = discover(root, flags);
-    const text = profileText(found, relative(dirname(path), root), flags.testkit === "required");
+    const text = profileText(found, relative(dirname(path), root), {
+      required: flags.testkit === "required",
+      withTests: hasTests(root),
+    });
     writeProfile(root, path, text, flags.force);
     const { package_manager, script, url } = found;
     if (flags.json) {

@@ -1,5 +1,5 @@
 /** The flags for a browser and a terminal, and the options that they give. */
-import type { BrowserOptions } from "../../lib/transport/browser/browser.ts";
+import type { WebOptions } from "../../lib/suites/acl/web/surface.ts";
 import { LARGEST } from "../../lib/transport/terminal/bounds.ts";
 import type { TerminalOptions } from "../../lib/transport/terminal/terminal.ts";
 import { type Flag, flag, type Flags, type FlagValues, usageProblem } from "../frame/command.ts";
@@ -21,6 +21,7 @@ export const BROWSER_FLAGS = {
   "browser-executable": flag.text("FILE", "Chrome, Chromium or Edge (default: AAT_BROWSER, else the one installed)"),
   "browser-driver": flag.choice(["a3s", "standalone"], "accepted for A3S Test; aat drives the browser itself"),
   "browser-microphone": flag.choice(["disabled", "synthetic"], "synthetic gives pages a made-up microphone"),
+  "kit": flag.choice(["bridge", "review"], "put aat's kit into pages with no Test Kit; review adds the overlay"),
 };
 
 export function timeoutFlags(commandMs: number, idleMs: number) {
@@ -64,10 +65,11 @@ export function checkSurfaceFlags(used: readonly string[], given: Record<string,
 
 type Cleanup = { "cleanup-timeout-ms": number };
 
-export function browserOptions(flags: FlagValues<typeof BROWSER_FLAGS> & Cleanup): BrowserOptions {
+export function browserOptions(flags: FlagValues<typeof BROWSER_FLAGS> & Cleanup): WebOptions {
   return {
     executable: flags["browser-executable"],
     headed: flags.headed,
+    kit: flags.kit,
     syntheticMicrophone: flags["browser-microphone"] === "synthetic",
     cleanupTimeoutMs: flags["cleanup-timeout-ms"],
   };

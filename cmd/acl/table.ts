@@ -1,4 +1,5 @@
 /** The `aat acl` commands, which are A3S Test's. */
+import type { MoveName } from "../../lib/suites/acl/ledger/moves.ts";
 import type { Command, Entry } from "../frame/command.ts";
 import { COMPACT, type CompactName } from "./agent/names.ts";
 import { DISTRIBUTED, WORKER } from "./distributed/table.ts";
@@ -17,9 +18,37 @@ function agent(summary: string, name: keyof typeof import("./agent/loop.ts")): E
   return { summary, load: made(() => import("./agent/loop.ts"), (module) => module[name]) };
 }
 
-const REPAIRS = ["inbox", "inspect", "watch", "claim", "progress", "reply", "complete", "verify", "fail", "cancel"];
 const start: Entry = { summary: "Open a page in a browser that stays open", load: () => import("./agent/start.ts") };
 const observe = agent("Show the page's accessibility tree, with refs to act on", "observe");
+
+function repairMove(summary: string, name: MoveName): Entry {
+  return { summary, load: made(() => import("./agent/repair.ts"), (module) => module.move(name)) };
+}
+
+const REPAIRS: Record<string, Entry> = {
+  "repair-inbox": {
+    summary: "List the repairs that are not finished",
+    load: made(() => import("./agent/repair_read.ts"), (module) => module.inbox),
+  },
+  "repair-inspect": {
+    summary: "Show one repair, and its next step",
+    load: made(() => import("./agent/repair_read.ts"), (module) => module.inspect),
+  },
+  "repair-watch": {
+    summary: "Wait for findings from the page's review overlay",
+    load: made(() => import("./agent/repair.ts"), (module) => module.watch),
+  },
+  "repair-claim": repairMove("Take a queued finding, under a lease", "claim"),
+  "repair-progress": repairMove("Say that editing starts", "progress"),
+  "repair-reply": repairMove("Ask the person a question", "reply"),
+  "repair-complete": repairMove("Report the files that were changed", "complete"),
+  "repair-verify": {
+    summary: "Prove a repair, for a person to review",
+    load: () => import("./agent/repair_verify.ts"),
+  },
+  "repair-fail": repairMove("Give a finding up", "fail"),
+  "repair-cancel": repairMove("Close a finding that needs no repair", "cancel"),
+};
 
 const AGENT: Record<string, Entry> = {
   start,
@@ -48,7 +77,7 @@ const AGENT: Record<string, Entry> = {
   run: unsupported("model providers"),
   ground: unsupported("model providers"),
   audit: unsupported("model providers"),
-  ...Object.fromEntries(REPAIRS.map((name) => [`repair-${name}`, unsupported("the repair ledger")])),
+  ...REPAIRS,
 };
 
 export const ACL: Entry = {

@@ -45,6 +45,7 @@ export const LIMITS = {
   WORKER_LEASE_MS: { value: 300_000, doc: "milliseconds of one lease on a worker's job" },
   WORKER_REPORT_BYTES: { value: 16 * MB, doc: "bytes in the report of a worker's job" },
   WORKER_EVIDENCE_FILES: { value: 4096, doc: "files of evidence that the steps of a worker's job save" },
+  REPAIR_LEDGER_BYTES: { value: 64 * MB, doc: "bytes in the repair ledger of one session" },
   CLEANUP_MS: { value: 30_000, doc: "milliseconds that cleanup gets after an interrupt" },
   HAR_BYTES: { value: 500 * MB, doc: "bytes in a HAR file that generate reads" },
   IMPORT_BYTES: { value: 500 * MB, doc: "bytes in an imported archive, unpacked" },

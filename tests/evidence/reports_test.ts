@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { zip } from "../../lib/run/archive/zip.ts";
-import { BUILT, stamp } from "../../scripts/pages.ts";
-import { Folder } from "../support/mod.ts";
+import { BUNDLES, stamp } from "../../scripts/pages.ts";
+import { Folder, ROOT } from "../support/mod.ts";
 import { billing, billingServer, env, failing, plan, TOKEN } from "./project.ts";
 
 const knownIssue = { until: "2999-01-01", reason: "filed" };
@@ -74,8 +74,10 @@ Deno.test("three shards, merged, are the whole batch, which survives export and 
   assert.deepEqual(project.list("", /stray\.txt/), []);
 });
 
-Deno.test("the pages' bundle is current (deno task pages)", async () => {
-  assert.equal(Deno.readTextFileSync(BUILT).split(/\r?\n/)[0], await stamp());
+Deno.test("the pages' bundles are current (deno task pages)", async () => {
+  for (const bundle of BUNDLES) {
+    assert.equal(Deno.readTextFileSync(`${ROOT}/${bundle.built}`).split(/\r?\n/)[0], await stamp(bundle));
+  }
 });
 
 Deno.test("SARIF names files from the repository's root, also for a plan that does not load", async () => {

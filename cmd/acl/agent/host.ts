@@ -1,6 +1,6 @@
 /** The background process of one session. `start` gives it the options, and gets the first reply. */
 import { untilAborted } from "../../../lib/core/clock.ts";
-import type { StartOptions } from "../../../lib/suites/acl/agent/session.ts";
+import type { StartOptions } from "../../../lib/suites/acl/agent/opening.ts";
 import { Sessions } from "../../../lib/suites/acl/agent/sessions.ts";
 import { answerOf, readMessage, writeMessage } from "../../../lib/suites/acl/agent/wire.ts";
 import { defineCommand, usageProblem } from "../../frame/command.ts";

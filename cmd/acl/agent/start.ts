@@ -1,6 +1,6 @@
 import { resolve } from "../../../lib/core/path.ts";
 import { startHost } from "../../../lib/suites/acl/agent/door.ts";
-import type { StartOptions } from "../../../lib/suites/acl/agent/session.ts";
+import type { StartOptions } from "../../../lib/suites/acl/agent/opening.ts";
 import { defineCommand, flag } from "../../frame/command.ts";
 import { BROWSER_FLAGS, browserOptions, timeoutFlags } from "../options.ts";
 import { needed, SESSION_FLAGS, showReply } from "./frame.ts";
@@ -22,6 +22,7 @@ export default defineCommand({
     "success": flag.list("TEXT", "what shows that it succeeded (required)"),
     "allow-origin": flag.list("URL", "another origin that the browser may visit"),
     "allow-domain": flag.list("HOST", "a host, or *.domain, that pages may load from but not go to"),
+    "auto-resolve-repairs": flag.boolean("resolve a repair that passes verification, with no person's review"),
     ...BROWSER_FLAGS,
     ...timeoutFlags(25_000, 300_000),
   },
@@ -39,6 +40,7 @@ export default defineCommand({
       browser: browserOptions(flags),
       commandTimeoutMs: flags["command-timeout-ms"],
       idleTimeoutMs: flags["idle-timeout-ms"],
+      autoResolveRepairs: flags["auto-resolve-repairs"],
     };
     return showReply(await startHost([...selfArguments(), "acl", "agent", "host"], options), flags.json);
   },

@@ -18,6 +18,7 @@ import { DETAILS, inspectionOf, LONGEST_WAIT_MS, MOST_NODES } from "../../suites
 import { ACTION } from "../../suites/acl/suite/action.ts";
 import { actionFromJson } from "../../suites/acl/suite/write.ts";
 import { inside } from "../confine.ts";
+import { REPAIR_TOOLS } from "./acl_repairs.ts";
 import { type Content, jsonResult, type Offer, type Tool, toolFor, type ToolResult } from "./offer.ts";
 
 const tool = toolFor<Sessions>();
@@ -61,15 +62,16 @@ const TOOLS: Record<string, Tool<Sessions>> = {
       success_criteria: required(listOf(string), "what shows that it succeeded"),
       allow_origins: optional(listOf(string), "other origins that the browser may visit"),
       allow_domains: optional(listOf(string), "hosts that pages may load from, but not go to"),
+      auto_resolve_repairs: optional(boolean, "resolve a repair that passes verification, with no person's review"),
       surface: optional(oneOf(["web"]), "gui needs a server that was started with --gui-executable"),
     },
     async call(
-      { session, url, goal, success_criteria: success, allow_origins = [], allow_domains = [] },
+      { session, url, goal, success_criteria: success, allow_origins = [], allow_domains = [], auto_resolve_repairs: autoResolveRepairs },
       sessions,
       { signal },
     ) {
       const policy = { allowOrigins: allow_origins, allowDomains: allow_domains };
-      return resultOf(await sessions.start({ session, url, goal, success, ...policy }, signal));
+      return resultOf(await sessions.start({ session, url, goal, success, ...policy, autoResolveRepairs }, signal));
     },
   }),
   test_observe: tool({
@@ -138,6 +140,7 @@ const TOOLS: Record<string, Tool<Sessions>> = {
     call: ({ session }, sessions) =>
       sessions.ask(session, { kind: "abort", summary: "aborted on request" }).then(resultOf),
   }),
+  ...REPAIR_TOOLS,
   test_schema: tool({
     description: "The JSON Schema of every action.",
     parameters: {},

@@ -13,6 +13,7 @@ import {
   string,
 } from "../../core/shape/mod.ts";
 import { ANALYSIS } from "../../suites/acl/distributed/formats.ts";
+import { QUEUE, REPAIR_OUTPUTS } from "./acl_repairs.ts";
 import { texts } from "./parts.ts";
 
 const status = exactly("passed", "failed", "timed_out", "cancelled");
@@ -41,6 +42,7 @@ const session: Keys = {
   "session surface url goal artifacts_dir events_path": string,
   status: exactly("active", "passed", "failed", "aborted"),
   "success_criteria allowed_origins browser_allowed_domains": texts,
+  "auto_resolve_repairs?": boolean,
   "latest_observation finished_at_ms": orNull(integer),
   summary: orNull(string),
 };
@@ -87,10 +89,12 @@ export const ACL_OUTPUTS: Keys = {
     "passed warnings failed": integer,
   }),
   "acl dev": anyOf(
-    object({ ...devEvent, event: exactly("ready"), artifacts_dir: string, repair_bridge: exactly(null) }),
+    object({ ...devEvent, event: exactly("ready"), artifacts_dir: string, "testkit repair_bridge": orNull(objectOf(anything)) }),
+    object({ "protocol project": string, event: exactly("repair_batch"), ...QUEUE }),
     object({ ...devEvent, event: exactly("stopped"), "reason cleanup": string }),
   ),
   ...Object.fromEntries(AGENT_ACTIONS.map((name) => [`acl agent ${name}`, reply])),
+  ...REPAIR_OUTPUTS,
   "acl agent show": object({ ...session, protocol_revision: integer, "next?": string }),
   "acl agent list": object({ protocol_revision: integer, sessions: listOf(object(session)) }),
   "acl agent schema": object({ protocol_revision: integer, action_schema: objectOf(anything) }),

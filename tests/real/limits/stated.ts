@@ -268,6 +268,16 @@ export const STATED = {
   ACL_NESTING: { lists: () => aclAttribute("[".repeat(DEEP)), blocks: () => aclText("a {".repeat(DEEP)) },
   ACL_ITEMS: { "a long list": () => aclAttribute(`[${"1,".repeat(DEEP)}]`) },
   ACL_TOKEN_BYTES: { "a long string": () => aclAttribute(`"${"x".repeat(most("ACL_TOKEN_BYTES") + 1)}"`) },
+  REPAIR_LEDGER_BYTES: {
+    "a long ledger"() {
+      const state = JSON.stringify({ schema_version: 1, session: "s", success_criteria: [] });
+      const files = {
+        ".a3s-test/agent-sessions/s/session.json": state,
+        ".a3s-test/agent-sessions/s/repairs.jsonl": "\n".repeat(most("REPAIR_LEDGER_BYTES") + 1),
+      };
+      return withFiles(files, "acl agent repair-inbox");
+    },
+  },
   BROWSER_LOG_ENTRIES: {
     async "a page that floods its console"() {
       const page = "<script>for (let n = 1; n <= 500; n++) console.log(n)</script>";

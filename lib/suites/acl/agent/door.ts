@@ -10,8 +10,11 @@ import { startInBackground } from "../../../transport/process/background.ts";
 import { IS_WINDOWS } from "../../../transport/process/executable.ts";
 import { privateFolder, removeFolder } from "../../../transport/process/folder.ts";
 import { Watchdog } from "../../../transport/process/watchdog.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import { releaseAll } from "../ledger/upkeep.ts";
 import { inactive, type Reply, replyOf, type Request } from "./reply.ts";
-import type { AgentSession, StartOptions } from "./session.ts";
+import type { StartOptions } from "./opening.ts";
+import type { AgentSession } from "./session.ts";
 import { readState, recordEvent, sessionFolder } from "./store.ts";
 import { type Answer, answerOf, readMessage, replyIn, writeMessage } from "./wire.ts";
 
@@ -99,6 +102,8 @@ export async function sendRequest(root: string, session: string, request: Reques
     const advice = `close it with: aat acl agent abort --session ${session}`;
     throw problem("test.session.lost", `the browser of the session "${session}" is gone`, { advice });
   }
+  const ledger = new Ledger(sessionFolder(root, session));
+  ledger.update(() => releaseAll(ledger));
   if (kindOf(file)) Deno.removeSync(file);
   Object.assign(state, { status: "aborted", summary: request.summary, finished_at_ms: Date.now() });
   recordEvent(root, state, { kind: "abort" });

@@ -2,6 +2,8 @@
 import { type Problem, problem } from "../../../core/diagnostic.ts";
 import type { Inspection } from "../context/observer.ts";
 import type { Failure } from "../execute/results.ts";
+import type { Examination, Examined } from "../review/examine.ts";
+import type { Synced } from "../review/reviewer.ts";
 import type { Output } from "../surface/surface.ts";
 import { type Action, PROTOCOL_REVISION } from "../suite/action.ts";
 import type { SessionState } from "./store.ts";
@@ -9,6 +11,8 @@ import type { SessionState } from "./store.ts";
 export type Request =
   | { kind: "observe"; interactive: boolean }
   | { kind: "inspect"; inspection: Inspection }
+  | { kind: "repair-sync" }
+  | { kind: "repair-examine"; examination: Examination }
   | { kind: "act"; action: Action; observation?: number; /** What the event is called. */ command?: string }
   | {
     kind: "finish";
@@ -32,6 +36,9 @@ export interface Reply {
   report_path?: string;
   /** The suite that was written, and the variables that it reads. */
   saved?: { path: string; variables: string[] };
+  /** These two answer the repair commands, and are never printed. */
+  synced?: Synced;
+  examined?: Examined;
 }
 
 export function replyOf({ session, status, latest_observation: latest }: SessionState): Reply {

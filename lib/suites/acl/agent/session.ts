@@ -3,34 +3,19 @@ import { LONGEST_TIMER_MS } from "../../../core/clock.ts";
 import { problem } from "../../../core/diagnostic.ts";
 import { writeOutput } from "../../../core/output.ts";
 import { join, resolve } from "../../../core/path.ts";
-import { Secrets } from "../../../core/secrets.ts";
-import { Redactor } from "../../../run/redaction.ts";
-import type { BrowserOptions } from "../../../transport/browser/browser.ts";
-import { Artifacts } from "../surface/artifacts.ts";
 import { CANCELLED, type Failure, failureOf } from "../execute/results.ts";
 import { Mismatch, type Output, output } from "../surface/surface.ts";
-import { WebSurface } from "../web/surface.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { releaseAll } from "../ledger/upkeep.ts";
+import type { Reviewer } from "../review/reviewer.ts";
+import type { WebSurface } from "../web/surface.ts";
 import { type Action, mapTargets, type Target, targetsOf, urlOf } from "../suite/action.ts";
 import { compactTarget } from "../suite/write.ts";
-import { OriginPolicy } from "./policy.ts";
+import { type Opened, openSession, type StartOptions } from "./opening.ts";
+import type { OriginPolicy } from "./policy.ts";
 import { inactive, type Reply, replyOf, type Request } from "./reply.ts";
-import { claimFolder, recordEvent, SCHEMA_VERSION, type SessionEvent, type SessionState } from "./store.ts";
+import { recordEvent, type SessionEvent, type SessionState } from "./store.ts";
 import { suiteOf } from "./transcript.ts";
-
-export interface StartOptions {
-  /** The workspace. */
-  root: string;
-  url: string;
-  session: string;
-  goal: string;
-  success: string[];
-  allowOrigins: string[];
-  allowDomains: string[];
-  browser: Omit<BrowserOptions, "admits" | "hosts">;
-  commandTimeoutMs: number;
-  /** With no observation or action for this long, the session is aborted. */
-  idleTimeoutMs?: number;
-}
 
 /** A frame's selector may be a ref, which is a target like any other. */
 function withPlainTargets(action: Action): Action {
@@ -47,65 +32,43 @@ export class AgentSession {
   #observations = 0;
   #queue: Promise<unknown> = Promise.resolve();
   #idle?: ReturnType<typeof setTimeout>;
+  #reviewer?: Reviewer;
+  readonly #lock: Disposable;
+  readonly state: SessionState;
+  readonly policy: OriginPolicy;
+  readonly surface: WebSurface;
+  readonly ledger: Ledger;
+  /** It has been told to end, and its browser may be gone already. */
+  isEnding = false;
 
-  private constructor(
-    readonly options: StartOptions,
-    readonly state: SessionState,
-    readonly policy: OriginPolicy,
-    readonly surface: WebSurface,
-  ) {
+  private constructor(readonly options: StartOptions, { state, policy, surface, ledger, lock }: Opened) {
+    this.state = state;
+    this.policy = policy;
+    this.surface = surface;
+    this.ledger = ledger;
+    this.#lock = lock;
     this.ended = this.#end.promise;
     this.#actionsToSave = [{ type: "navigate", url: options.url }];
   }
 
   /** If the page does not open, nothing is left, and the name is free again. */
-  static async start(options: StartOptions, signal: AbortSignal): Promise<AgentSession> {
-    const { root, url, session, goal } = options;
-    const policy = new OriginPolicy([url, ...options.allowOrigins], options.allowDomains);
-    const folder = claimFolder(root, session);
-    const redactor = new Redactor(new Secrets());
-    const artifacts = new Artifacts(join(folder, "artifacts"), "web", redactor);
-    redactor.secrets.addUrl(url);
-    let surface: WebSurface | undefined;
-    try {
-      const browser = { ...options.browser, hosts: policy.hosts, admits: policy.admits.bind(policy) };
-      surface = await WebSurface.open(browser, artifacts, { signal, timeoutMs: options.commandTimeoutMs });
-      const action = { type: "navigate", url } as const;
-      const opened = await surface.perform(action, signal);
-      const state: SessionState = {
-        schema_version: SCHEMA_VERSION,
-        session,
-        surface: "web",
-        status: "active",
-        url: redactor.text(url),
-        goal,
-        success_criteria: options.success,
-        allowed_origins: policy.origins,
-        browser_allowed_domains: policy.domains,
-        event_count: 0,
-        latest_observation: null,
-        artifacts_dir: artifacts.folder,
-        events_path: join(folder, "events.jsonl"),
-        started_at_ms: Date.now(),
-        finished_at_ms: null,
-        summary: null,
-      };
-      const started = new AgentSession(options, state, policy, surface);
-      started.#record({ kind: "start", action, output: opened });
+  static start(options: StartOptions, signal: AbortSignal): Promise<AgentSession> {
+    return openSession(options, signal, (opened) => {
+      const started = new AgentSession(options, opened);
+      started.#record({ kind: "start", action: { type: "navigate", url: options.url }, output: opened.output });
       return started;
-    } catch (thrown) {
-      // The reason that it did not start matters more than a failure to close.
-      await surface?.close().catch(() => {});
-      Deno.removeSync(folder, { recursive: true });
-      throw thrown;
-    }
+    });
   }
 
   /** Requests are served one at a time. One that is refused throws; one that fails in the page has an `error`. */
   handle(request: Request, cancel?: AbortSignal): Promise<Reply> {
-    if (request.kind === "abort") this.#stop.abort();
+    if (request.kind === "abort") {
+      this.isEnding = true;
+      this.#stop.abort();
+    }
     return this.turn((signal) => {
       if (request.kind === "observe" || request.kind === "inspect") return this.#observe(request, signal);
+      if (request.kind === "repair-sync" || request.kind === "repair-examine") return this.#review(request, signal);
       return request.kind === "act" ? this.#act(request, signal) : this.#close(request);
     }, cancel);
   }
@@ -161,6 +124,19 @@ export class AgentSession {
     return this.#record({ kind: command, observation_id: observation, action, ...result });
   }
 
+  /** It leaves no event, and the latest observation stays good. */
+  async #review(request: Request & { kind: "repair-sync" | "repair-examine" }, signal: AbortSignal): Promise<Reply> {
+    const { Reviewer } = await import("../review/reviewer.ts");
+    const reviewer = this.#reviewer ??= new Reviewer(this.ledger, this.surface, (url) => this.policy.admits(url, true));
+    clearTimeout(this.#idle);
+    try {
+      if (request.kind === "repair-sync") return { ...replyOf(this.state), synced: await reviewer.sync(signal) };
+      return { ...replyOf(this.state), examined: await reviewer.examine(request.examination, signal) };
+    } finally {
+      this.#restartIdleTimer();
+    }
+  }
+
   async #close(request: Request & { kind: "finish" | "abort" }): Promise<Reply> {
     const { state, options, surface } = this;
     let saved: Reply["saved"];
@@ -175,13 +151,16 @@ export class AgentSession {
       writeOutput({ path, force: request.force }, text);
       saved = { path, variables };
     }
-    const error = await surface.close().then(() => undefined, failureOf);
+    this.isEnding = true;
+    const releaseRepairs = (): undefined => void this.ledger.update(() => releaseAll(this.ledger));
+    const error = await surface.close().finally(releaseRepairs).then(() => undefined, failureOf);
     state.status = request.kind === "abort" ? "aborted" : error ? "failed" : request.status;
     Object.assign(state, { summary: surface.artifacts.redactor.text(request.summary), finished_at_ms: Date.now() });
     try {
       const report_path = join(state.events_path, "../report.json");
       return { ...this.#record({ kind: request.kind, error }), report_path, saved };
     } finally {
+      this.#lock[Symbol.dispose]();
       this.#end.resolve();
     }
   }

@@ -1,7 +1,8 @@
 /** The sessions that one process holds, as an MCP server does. Commands can reach them too. */
 import { sendRequest, serveSession } from "./door.ts";
 import { type Reply, replyOf, type Request } from "./reply.ts";
-import { AgentSession, type StartOptions } from "./session.ts";
+import type { StartOptions } from "./opening.ts";
+import { AgentSession } from "./session.ts";
 
 export type SharedOptions = Pick<StartOptions, "root" | "browser" | "commandTimeoutMs" | "idleTimeoutMs">;
 

@@ -19,6 +19,8 @@ export interface SessionState {
   success_criteria: string[];
   allowed_origins: string[];
   browser_allowed_domains: string[];
+  /** A repair that passes verification is resolved with no person's review. */
+  auto_resolve_repairs?: boolean;
   event_count: number;
   /** The observation whose refs are good, if any. */
   latest_observation: number | null;

@@ -65,12 +65,17 @@ export class PageBridge {
   static async require(tab: Tab): Promise<PageBridge> {
     const bridge = await PageBridge.find(tab);
     if (bridge) return bridge;
-    throw webProblem("page_context_missing", "the page has no Test Kit; embed it, or start with --kit");
+    throw webProblem("page_context_missing", "the page has no Test Kit; embed it, or give --kit when the browser is started");
   }
 
-  /** Arguments and results cross as JSON. Gives `undefined` if the bridge has no such method. */
-  async call<T>(method: string, args: unknown[] = [], waitMs: number = 0): Promise<T | undefined> {
-    const call = `${BRIDGE}[${JSON.stringify(method)}]?.(...JSON.parse(${JSON.stringify(JSON.stringify(args))}))`;
+  /** Gives `undefined` if the bridge has no such method. */
+  call<T>(method: string, args: unknown[] = [], waitMs: number = 0): Promise<T | undefined> {
+    return this.run<T>("(bridge, method, ...args) => bridge[method]?.(...args)", [method, ...args], waitMs);
+  }
+
+  /** `source` is that of a function, which gets the bridge and then `args`. Those and the result cross as JSON. */
+  async run<T>(source: string, args: unknown[] = [], waitMs: number = 0): Promise<T | undefined> {
+    const call = `(${source})(${BRIDGE}, ...JSON.parse(${JSON.stringify(JSON.stringify(args))}))`;
     const isGone = `performance.timeOrigin !== ${this.loadedAt} || !${BRIDGE}`;
     const expression = `(async () => ${isGone} ? null : JSON.stringify({ value: await ${call} }))()`;
     const text = await evaluate<string | null>(this.tab, expression, waitMs);

@@ -9,7 +9,7 @@ import { BRIDGE, CONTEXT_PROTOCOL, evaluate, isPageChange } from "./bridge.ts";
 import { misfit } from "./shapes.ts";
 
 const HANDSHAKE_PROTOCOL = "a3s.test.testkit-handshake/1";
-const ORIGINAL_PACKAGE = "@a3s-lab/testkit";
+export const ORIGINAL_PACKAGE = "@a3s-lab/testkit";
 const OUR_PACKAGE = "aat";
 const MOUNT_MS = 5000;
 const CAPABILITIES = [

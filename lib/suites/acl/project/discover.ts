@@ -64,12 +64,20 @@ export function discover(root: string, chosen: { script?: string; url?: string }
   return { project: project.slice(0, 64) || "project", package_manager: managerOf(root, packageManager), script, url };
 }
 
+/** Whether `package.json` has a test script, other than the one that `npm init` writes, which only fails. */
+export function hasTests(root: string): boolean {
+  const script = own(readPackage(root).scripts, "test");
+  return typeof script === "string" && !script.includes("no test specified");
+}
+
 /** `root` is the way from the profile's folder to the project. */
 export function profileText(
   { project, package_manager, script, url }: Discovery,
   root: string,
-  required: boolean,
+  { required, withTests }: { required: boolean; withTests: boolean },
 ): string {
+  const tests = { tier: "regression", executable: package_manager, args: ["run", "test"], working_directory: "." };
+  const verification = { name: "verification", attributes: {}, blocks: [{ name: "check", label: "test", attributes: tests }] };
   const server = { executable: package_manager, args: ["run", script], working_directory: ".", url };
   return blockText({
     name: "project",
@@ -79,6 +87,7 @@ export function profileText(
       { name: "dev_server", attributes: { ...server, startup_timeout_ms: 120_000, cleanup_timeout_ms: 10_000 } },
       { name: "browser", attributes: { driver: "standalone", session: "dev", headed: true } },
       { name: "testkit", attributes: { required } },
+      ...withTests ? [verification] : [],
     ],
   });
 }

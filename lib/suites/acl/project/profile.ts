@@ -1,5 +1,5 @@
 /** `.a3s-test/project.acl`: how to start a project's dev server and its browser. */
-import { type Diagnostic, problem, warning } from "../../../core/diagnostic.ts";
+import { type Diagnostic, problem } from "../../../core/diagnostic.ts";
 import { kindOf, readSource } from "../../../core/files.ts";
 import { dirname, displayPath, resolve } from "../../../core/path.ts";
 import { suggestion } from "../../../core/suggest.ts";
@@ -7,6 +7,7 @@ import { isWebUrl } from "../../../core/text.ts";
 import { labelled } from "../suite/read.ts";
 import { Attributes, specProblem } from "../syntax/attributes.ts";
 import { parseAcl } from "../syntax/parse.ts";
+import { type ProjectCheck, readChecks } from "./checks.ts";
 
 export const PROFILE_FILE = ".a3s-test/project.acl";
 
@@ -16,6 +17,7 @@ export interface Profile {
   server: { executable: string; args: string[]; folder: string; url: string; startupMs: number; cleanupMs: number };
   browser: { session: string; executable?: string; headed: boolean; commandTimeoutMs: number };
   requiresTestKit: boolean;
+  checks: ProjectCheck[];
 }
 
 const BLOCKS = ["dev_server", "browser", "testkit", "verification"];
@@ -70,9 +72,6 @@ export function readProfile(path: string, warnings: Diagnostic[]): Profile {
       ? `${child.name} is given twice`
       : `unknown block "${child.name}"${suggestion(child.name, BLOCKS, "valid")}`;
     if (isRepeated || !BLOCKS.includes(child.name)) throw specProblem("block_unknown", from.path, message, child);
-    if (child.name === "verification") {
-      warnings.push(warning("test.project.unsupported", "these checks never run: repairs are not supported", child));
-    }
   }
   const part = <T>(name: string, read: (part: Attributes) => T): T | undefined => {
     const child = block.blocks.find((one) => one.name === name);
@@ -89,5 +88,6 @@ export function readProfile(path: string, warnings: Diagnostic[]): Profile {
     server: part("dev_server", (server) => readServer(server, root)) ?? missing("dev_server"),
     browser: part("browser", readBrowser) ?? missing("browser"),
     requiresTestKit: part("testkit", (kit) => kit.boolean("required", true)) ?? false,
+    checks: part("verification", (verification) => readChecks(verification, root)) ?? [],
   };
 }

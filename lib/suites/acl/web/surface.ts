@@ -5,6 +5,7 @@ import { screenshot } from "../../../transport/browser/capture.ts";
 import { Refused, webProblem } from "../../../transport/browser/failure.ts";
 import type { Patience } from "../../../transport/patience.ts";
 import { ContextObserver, type Inspection } from "../context/observer.ts";
+import type { Kit } from "../kit/script.ts";
 import { type Action, awaitedBy, type Expectation, type Of, type Target, targetsOf } from "../suite/action.ts";
 import { targetText } from "../suite/target.ts";
 import { compactTarget } from "../suite/write.ts";
@@ -14,6 +15,11 @@ import { WEB_ACTIONS } from "./actions.ts";
 import { locatorOf, look, named } from "./expectations.ts";
 import type { Stage } from "./stage.ts";
 import { waitFor } from "./waits.ts";
+
+export interface WebOptions extends BrowserOptions {
+  /** Our own kit is put into each page that has no Test Kit. */
+  kit?: Kit;
+}
 
 /** The scenario's own time may be up, so explaining has its own. */
 const EXPLAIN_MS = 3000;
@@ -38,11 +44,13 @@ export class WebSurface implements Surface, Stage {
   readonly recordings: Stage["recordings"] = new Map();
   readonly context: ContextObserver;
 
-  private constructor(readonly browser: Browser, readonly artifacts: Artifacts, readonly timeoutMs: number) {
+  private constructor(readonly browser: Browser, readonly artifacts: Artifacts, public timeoutMs: number) {
     this.context = new ContextObserver(artifacts.redactor);
   }
 
-  static async open(options: BrowserOptions, artifacts: Artifacts, patience: Patience): Promise<WebSurface> {
+  static async open(given: WebOptions, artifacts: Artifacts, patience: Patience): Promise<WebSurface> {
+    const kit = given.kit ? [(await import("../kit/script.ts")).kitScript(given.kit)] : [];
+    const options = { ...given, scripts: [...given.scripts ?? [], ...kit] };
     // A short limit is meant for commands, and a busy machine needs longer to start a browser.
     const browser = await Browser.open(options, { ...patience, timeoutMs: Math.max(patience.timeoutMs, 30_000) });
     return new WebSurface(browser, artifacts, patience.timeoutMs);

@@ -1,0 +1,88 @@
+/** Captures a page for the ledger: the marked nodes, the errors so far, and a screenshot. */
+import { sha256 } from "../../../core/digest.ts";
+import { shorten } from "../../../core/text.ts";
+import { screenshot } from "../../../transport/browser/capture.ts";
+import type { LogEntry } from "../../../transport/browser/logs.ts";
+import type { PageBridge } from "../context/bridge.ts";
+import type { Finding } from "../context/findings.ts";
+import type { ContextNode, ContextSnapshot } from "../context/protocol.ts";
+import type { Evidence } from "../ledger/entries.ts";
+import type { RepairRecord } from "../ledger/record.ts";
+import type { WebSurface } from "../web/surface.ts";
+import { counterparts } from "./targets.ts";
+
+const MOST_TARGETS = 200;
+const MOST_ERRORS = 200;
+
+/** The nodes that a finding is about. A kit leaves them out of a finding on a long page, and then evidence has them. */
+export function markedNodes({ finding, attempts, before_evidence }: RepairRecord): ContextNode[] {
+  if (finding.context.nodes.length > 0) return finding.context.nodes;
+  return (attempts[0]?.beforeEvidence ?? before_evidence)?.context.nodes ?? [];
+}
+
+/** Every element of the page, and those among them that the finding is about. */
+export async function readPage(
+  bridge: PageBridge,
+  record: RepairRecord,
+): Promise<{ whole: ContextSnapshot; targets: ContextNode[] }> {
+  const { finding } = record;
+  const whole = await bridge.wholeSnapshot({ detail: "forensic", ui: false });
+  const ids = new Set(isFromThisLoad(finding, bridge) ? finding.target.nodeIds : []);
+  const same = whole.nodes.filter(({ id }) => ids.has(id));
+  const isWhole = same.length > 0 && same.length === ids.size;
+  const targets = isWhole ? same : counterparts(markedNodes(record), finding, whole);
+  return { whole, targets: targets.slice(0, MOST_TARGETS) };
+}
+
+function isFromThisLoad({ submittedAt }: Finding, { loadedAt }: PageBridge): boolean {
+  return Date.parse(submittedAt) >= loadedAt;
+}
+
+export function lookOf(nodes: readonly ContextNode[]): string {
+  const looks = nodes.map(({ tag, role, name, text, state, geometry, attributes, computedStyles }) => {
+    const size = [geometry?.document.width, geometry?.document.height];
+    return [tag, role, name, text, state.disabled, state.checked, size, attributes, computedStyles];
+  });
+  return sha256(JSON.stringify(looks));
+}
+
+/** A stack's line numbers and a URL's query change with every edit, though the error is the same. */
+function gistsOf(entries: readonly LogEntry[], { artifacts: { redactor } }: WebSurface): string[] {
+  const gists = entries.map(({ text, url, line }) => {
+    const resource = line === undefined && url ? ` (${url.split("?")[0]})` : "";
+    return shorten(redactor.text(text.split("\n")[0] + resource), 300);
+  });
+  return [...new Set(gists)].slice(-MOST_ERRORS);
+}
+
+/** `name` is the screenshot's path among the session's artifacts. */
+export async function capture(
+  surface: WebSurface,
+  bridge: PageBridge,
+  record: RepairRecord,
+  name: string,
+): Promise<Evidence> {
+  const { browser: { logs }, artifacts } = surface;
+  const { redactor } = artifacts;
+  const { whole, targets } = await readPage(bridge, record);
+  const image = await screenshot(bridge.tab);
+  const componentIds = new Set(targets.map(({ componentId }) => componentId));
+  const components = whole.components.filter(({ id }) => componentIds.has(id))
+    .map((component) => ({ ...component, facts: redactor.data(component.facts) }));
+  const facts = redactor.data(whole.facts);
+  const context = redactor.record({ ...whole, nodes: targets, components, facts, truncated: true });
+  // The browser asks for an icon by itself, and at a time of its own.
+  const consoleErrors = logs.messages.filter(({ type, url }) => type === "error" && !url?.endsWith("/favicon.ico"));
+  return {
+    capturedAtMs: Date.now(),
+    contextRevision: whole.revision,
+    contextSha256: sha256(JSON.stringify(context)),
+    context,
+    consoleErrors: consoleErrors.length,
+    pageErrors: logs.errors.length,
+    errors: { console: gistsOf(consoleErrors, surface), page: gistsOf(logs.errors, surface) },
+    look: { page: lookOf(whole.nodes), target: lookOf(targets) },
+    screenshot: artifacts.write(name, "image/png", image),
+    screenshotSha256: sha256(image),
+  };
+}
