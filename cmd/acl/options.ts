@@ -1,5 +1,5 @@
 /** The flags for a browser and a terminal, and the options that they give. */
-import type { WebOptions } from "../../lib/suites/acl/web/surface.ts";
+import type { WebSurfaceOptions } from "../../lib/suites/acl/web/surface.ts";
 import { LARGEST } from "../../lib/transport/terminal/bounds.ts";
 import type { TerminalOptions } from "../../lib/transport/terminal/terminal.ts";
 import { type Flag, flag, type Flags, type FlagValues, usageProblem } from "../frame/command.ts";
@@ -65,7 +65,7 @@ export function checkSurfaceFlags(used: readonly string[], given: Record<string,
 
 type Cleanup = { "cleanup-timeout-ms": number };
 
-export function browserOptions(flags: FlagValues<typeof BROWSER_FLAGS> & Cleanup): WebOptions {
+export function browserOptions(flags: FlagValues<typeof BROWSER_FLAGS> & Cleanup): WebSurfaceOptions {
   return {
     executable: flags["browser-executable"],
     headed: flags.headed,

@@ -66,7 +66,15 @@ const TOOLS: Record<string, Tool<Sessions>> = {
       surface: optional(oneOf(["web"]), "gui needs a server that was started with --gui-executable"),
     },
     async call(
-      { session, url, goal, success_criteria: success, allow_origins = [], allow_domains = [], auto_resolve_repairs: autoResolveRepairs },
+      {
+        session,
+        url,
+        goal,
+        success_criteria: success,
+        allow_origins = [],
+        allow_domains = [],
+        auto_resolve_repairs: autoResolveRepairs,
+      },
       sessions,
       { signal },
     ) {

@@ -19,7 +19,9 @@ const request_id = required(string, "a new id for this request; with the same on
 const changed_files = required(listOf(string), "the files that the repair changed, from the project");
 
 /** The same request may work a little later. */
-const RETRYABLE = ["workspace_busy", "verify_not_ready", "evidence_missing"].map((code) => `test.session.repair_${code}`);
+const RETRYABLE = ["workspace_busy", "verify_not_ready", "evidence_missing"].map((code) =>
+  `test.session.repair_${code}`
+);
 /** With these, one record would be too long for a result. `test_inspect` and the ledger have them. */
 const BULKY = ["ui", "nearbyNodes", "geometry", "computedStyles", "attempts", "look"];
 
@@ -39,7 +41,10 @@ async function answer(work: () => object | Promise<object>): Promise<ToolResult>
     if (!(thrown instanceof Problem)) throw thrown;
     const { code, diagnostics: [{ advice }] } = thrown;
     const message = [thrown.message, advice].filter(Boolean).join("; ");
-    return jsonResult({ protocol_revision: PROTOCOL_REVISION, code, message, retryable: RETRYABLE.includes(code) }, true);
+    return jsonResult(
+      { protocol_revision: PROTOCOL_REVISION, code, message, retryable: RETRYABLE.includes(code) },
+      true,
+    );
   }
 }
 
@@ -58,7 +63,11 @@ const MOVE_PARAMETERS = {
 };
 const LEASE = { lease_ms: optional(integerFrom(1, LONGEST_LEASE_MS), "how long the lease lasts; 300000 by default") };
 
-function moveTool(command: MoveName, description: string, own: Partial<typeof LEASE & { changed_files: typeof changed_files }> = {}) {
+function moveTool(
+  command: MoveName,
+  description: string,
+  own: Partial<typeof LEASE & { changed_files: typeof changed_files }> = {},
+) {
   const parameters = { ...MOVE_PARAMETERS, ...own };
   return tool({
     description,
@@ -91,8 +100,11 @@ export const REPAIR_TOOLS: Record<string, Tool<Sessions>> = {
       timeout_ms: optional(integerFrom(1), "how long to wait for one; 25000 by default"),
       batch_window_ms: optional(integerFrom(0, 5000), "how long to wait for more, once one has come; 250 by default"),
     },
-    call: ({ session, limit = 10, timeout_ms: timeoutMs = 25_000, batch_window_ms: batchWindowMs = 250 }, sessions, { signal }) =>
-      answer(() => clientOf(sessions, session, signal).watch({ limit, timeoutMs, batchWindowMs }, signal)),
+    call: (
+      { session, limit = 10, timeout_ms: timeoutMs = 25_000, batch_window_ms: batchWindowMs = 250 },
+      sessions,
+      { signal },
+    ) => answer(() => clientOf(sessions, session, signal).watch({ limit, timeoutMs, batchWindowMs }, signal)),
   }),
   test_repair_inbox: tool({
     description: "List the repairs that are not finished, the most pressing first, each with its next step.",
@@ -115,7 +127,8 @@ export const REPAIR_TOOLS: Record<string, Tool<Sessions>> = {
   test_repair_reply: moveTool("reply", "Ask the person a question. Their answer queues the finding again."),
   test_repair_complete: moveTool("complete", "Report the files that you changed. Verify next.", { changed_files }),
   test_repair_verify: tool({
-    description: "Load the page afresh, and prove the repair. If repair.status is review_ready, a person reviews it next.",
+    description:
+      "Load the page afresh, and prove the repair. If repair.status is review_ready, a person reviews it next.",
     effect: "acts",
     parameters: {
       session,

@@ -89,7 +89,12 @@ export const ACL_OUTPUTS: Keys = {
     "passed warnings failed": integer,
   }),
   "acl dev": anyOf(
-    object({ ...devEvent, event: exactly("ready"), artifacts_dir: string, "testkit repair_bridge": orNull(objectOf(anything)) }),
+    object({
+      ...devEvent,
+      event: exactly("ready"),
+      artifacts_dir: string,
+      "testkit repair_bridge": orNull(objectOf(anything)),
+    }),
     object({ "protocol project": string, event: exactly("repair_batch"), ...QUEUE }),
     object({ ...devEvent, event: exactly("stopped"), "reason cleanup": string }),
   ),

@@ -1,5 +1,16 @@
 /** What the `aat acl agent repair-…` commands print with `--json`. What comes from a page is left open. */
-import { anyObject, anything, boolean, exactly, integer, type Keys, listOf, object, orNull, string } from "../../core/shape/mod.ts";
+import {
+  anyObject,
+  anything,
+  boolean,
+  exactly,
+  integer,
+  type Keys,
+  listOf,
+  object,
+  orNull,
+  string,
+} from "../../core/shape/mod.ts";
 import { MOVES } from "../../suites/acl/ledger/states.ts";
 import { texts } from "./parts.ts";
 
@@ -43,7 +54,9 @@ export const QUEUE: Keys = {
   protocol_revision: integer,
   "session ledger_path": string,
   repairs: listOf(record),
-  batches: listOf(object({ "id status": string, findingIds: texts, results: listOf(object({ findingId: string, status })) })),
+  batches: listOf(
+    object({ "id status": string, findingIds: texts, results: listOf(object({ findingId: string, status })) }),
+  ),
 };
 
 const moved = object({ protocol_revision: integer, session: string, repair: record, loop, next: orNull(string) });

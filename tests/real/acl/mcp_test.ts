@@ -23,7 +23,7 @@ Deno.test("a client starts, observes, acts and finishes, and what it leaves open
       capabilities: {},
       clientInfo: { name: "test", version: "1" },
     });
-    assert.equal((await request("tools/list")).tools.length, 6);
+    assert.equal((await request("tools/list")).tools.length, 17);
     assert.equal((await call("session_start", start)).structuredContent.status, "active");
     const { observation_id } = (await call("observe")).structuredContent;
     const action = { type: "click", target: { type: "ref", value: "@e1" } };

@@ -8,7 +8,7 @@ import { Ledger } from "../ledger/ledger.ts";
 import { tryLockSession } from "../ledger/locks.ts";
 import { Artifacts } from "../surface/artifacts.ts";
 import type { Output } from "../surface/surface.ts";
-import { type WebOptions, WebSurface } from "../web/surface.ts";
+import { WebSurface, type WebSurfaceOptions } from "../web/surface.ts";
 import { OriginPolicy } from "./policy.ts";
 import { claimFolder, readState, SCHEMA_VERSION, sessionFolder, type SessionState } from "./store.ts";
 
@@ -21,7 +21,7 @@ export interface StartOptions {
   success: string[];
   allowOrigins: string[];
   allowDomains: string[];
-  browser: Omit<WebOptions, "admits" | "hosts">;
+  browser: Omit<WebSurfaceOptions, "admits" | "hosts">;
   commandTimeoutMs: number;
   /** With no command for this long, the session is aborted. */
   idleTimeoutMs?: number;
@@ -66,7 +66,11 @@ function firstState(options: StartOptions, policy: OriginPolicy, artifacts: Arti
 }
 
 /** `adopt` takes charge of what was opened. If anything up to its end fails, all is undone. */
-export async function openSession<T>(options: StartOptions, signal: AbortSignal, adopt: (opened: Opened) => T): Promise<T> {
+export async function openSession<T>(
+  options: StartOptions,
+  signal: AbortSignal,
+  adopt: (opened: Opened) => T,
+): Promise<T> {
   const { root, url, session, resumes } = options;
   const policy = new OriginPolicy([url, ...options.allowOrigins], options.allowDomains);
   const folder = resumes ? sessionFolder(root, session) : claimFolder(root, session);

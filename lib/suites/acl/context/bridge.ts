@@ -65,7 +65,10 @@ export class PageBridge {
   static async require(tab: Tab): Promise<PageBridge> {
     const bridge = await PageBridge.find(tab);
     if (bridge) return bridge;
-    throw webProblem("page_context_missing", "the page has no Test Kit; embed it, or give --kit when the browser is started");
+    throw webProblem(
+      "page_context_missing",
+      "the page has no Test Kit; embed it, or give --kit when the browser is started",
+    );
   }
 
   /** Gives `undefined` if the bridge has no such method. */

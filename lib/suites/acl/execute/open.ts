@@ -1,7 +1,6 @@
 /** Starts the browser, the terminal or the application that a scenario drives. Each driver is loaded only if it is used. */
 import type { Clock } from "../../../core/clock.ts";
 import { problem } from "../../../core/diagnostic.ts";
-import type { BrowserOptions } from "../../../transport/browser/browser.ts";
 import type { DesktopOptions } from "../../../transport/desktop/options.ts";
 import type { Patience } from "../../../transport/patience.ts";
 import type { TerminalOptions } from "../../../transport/terminal/terminal.ts";
@@ -9,9 +8,10 @@ import type { Scenario } from "../suite/read.ts";
 import type { Artifacts } from "../surface/artifacts.ts";
 import type { Surface } from "../surface/surface.ts";
 import { failureOf } from "./results.ts";
+import type { WebSurfaceOptions } from "../web/surface.ts";
 
 export interface SurfaceOptions {
-  browser: BrowserOptions;
+  browser: WebSurfaceOptions;
   terminal?: TerminalOptions;
   desktop?: DesktopOptions;
   commandTimeoutMs: number;

@@ -22,7 +22,8 @@ export interface Queue {
 function statusOf(statuses: readonly RepairStatus[]): string {
   const allAre = (wanted: RepairStatus): boolean => statuses.every((status) => status === wanted);
   const hasFailed = (status: RepairStatus): boolean => status === "failed" || status === "verification_failed";
-  const isOver = (status: RepairStatus): boolean => hasFailed(status) || isTerminal(status) || status === "review_ready";
+  const isOver = (status: RepairStatus): boolean =>
+    hasFailed(status) || isTerminal(status) || status === "review_ready";
   if (allAre("resolved")) return "resolved";
   if (statuses.some(hasFailed) && statuses.every(isOver)) return "completed_with_failures";
   if (statuses.includes("needs_input")) return "needs_input";

@@ -43,7 +43,9 @@ function readCheck(from: Attributes, root: string): ProjectCheck {
 
 export function readChecks(verification: Attributes, root: string): ProjectCheck[] {
   const { block: { blocks }, path } = verification;
-  if (blocks.length > MOST_CHECKS) verification.refuse("number_range", undefined, `it holds over ${MOST_CHECKS} checks`);
+  if (blocks.length > MOST_CHECKS) {
+    verification.refuse("number_range", undefined, `it holds over ${MOST_CHECKS} checks`);
+  }
   return blocks.map((block) => {
     if (block.name !== "check") throw specProblem("block_unknown", path, "verification holds only checks", block);
     const from = labelled(block, path);

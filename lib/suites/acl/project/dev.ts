@@ -80,7 +80,12 @@ function openSession(profile: Profile, withKit: boolean, signal: AbortSignal): P
 }
 
 /** However it ends, the browser is closed, and a server that it started is stopped. */
-export async function develop(profile: Profile, withKit: boolean, signal: AbortSignal, listener: DevListener): Promise<StopReason> {
+export async function develop(
+  profile: Profile,
+  withKit: boolean,
+  signal: AbortSignal,
+  listener: DevListener,
+): Promise<StopReason> {
   const stop = Promise.withResolvers<StopReason>();
   untilAborted(signal).then(() => stop.resolve("interrupt"));
   let server: OwnedProcess | undefined;

@@ -77,7 +77,11 @@ export function profileText(
   { required, withTests }: { required: boolean; withTests: boolean },
 ): string {
   const tests = { tier: "regression", executable: package_manager, args: ["run", "test"], working_directory: "." };
-  const verification = { name: "verification", attributes: {}, blocks: [{ name: "check", label: "test", attributes: tests }] };
+  const verification = {
+    name: "verification",
+    attributes: {},
+    blocks: [{ name: "check", label: "test", attributes: tests }],
+  };
   const server = { executable: package_manager, args: ["run", script], working_directory: ".", url };
   return blockText({
     name: "project",

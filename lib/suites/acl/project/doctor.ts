@@ -53,7 +53,9 @@ function packageFindings({ server: { executable, args, folder } }: Profile): Fin
 /** The kit may be installed anywhere above the project, as in a monorepo, or come from a script tag. */
 function kitFindings({ root, requiresTestKit }: Profile): Finding[] {
   const id = "testkit.dependency";
-  if (!requiresTestKit) return [{ id, status: "passed", summary: "Test Kit is optional, and aat brings a kit of its own" }];
+  if (!requiresTestKit) {
+    return [{ id, status: "passed", summary: "Test Kit is optional, and aat brings a kit of its own" }];
+  }
   const installed = foldersUpward(root).map((folder) => join(folder, "node_modules", ORIGINAL_PACKAGE))
     .find((folder) => kindOf(join(folder, "package.json")));
   if (!installed) {

@@ -32,7 +32,11 @@ export function environmentRedactor(): Redactor {
 }
 
 /** Gives why it failed, if it did. Whatever it started is ended with it. */
-async function whyFailed(check: ProjectCheck, signal: AbortSignal, onText: (text: string) => void): Promise<string | undefined> {
+async function whyFailed(
+  check: ProjectCheck,
+  signal: AbortSignal,
+  onText: (text: string) => void,
+): Promise<string | undefined> {
   const { executable, args, folder, timeoutMs, cleanupMs } = check;
   const decoder = new TextDecoder();
   const onOutput = (bytes: Uint8Array): void => onText(decoder.decode(bytes, { stream: true }));

@@ -47,7 +47,10 @@ export class RepairClient {
     return synced;
   }
 
-  async watch({ limit, timeoutMs, batchWindowMs }: WatchOptions, signal: AbortSignal): Promise<Queue & { protocol_revision: number }> {
+  async watch(
+    { limit, timeoutMs, batchWindowMs }: WatchOptions,
+    signal: AbortSignal,
+  ): Promise<Queue & { protocol_revision: number }> {
     const started = performance.now();
     let lastReached = started;
     for (let isFirst = true;; isFirst = false) {

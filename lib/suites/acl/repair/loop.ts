@@ -52,7 +52,9 @@ export function resumeOf(session: string, record: RepairRecord): Resume {
     return { action: "inspect_only", actor: null, ...idle, reason };
   }
   if (wait) return { ...wait, actor: "human", ...idle };
-  if (isTerminal(status)) return { action: "complete", actor: null, ...idle, cli_command: null, reason: `It is ${status}.` };
+  if (isTerminal(status)) {
+    return { action: "complete", actor: null, ...idle, cli_command: null, reason: `It is ${status}.` };
+  }
   if (!step) return { action: "inspect_only", actor: null, ...idle, reason: "It is about to be queued again." };
   const attemptFlag = attempt !== null && status !== "verifying" && `--attempt-id ${isId(attempt) ? attempt : "<id>"}`;
   const words = [`aat acl agent repair-${step.command} ${id} --session ${session} --request-id <id>`, attemptFlag];
@@ -88,7 +90,11 @@ function briefEvidence(evidence: Evidence | null | undefined): object | null {
 function briefVerification(verification: Verification | null | undefined): object | null {
   if (!verification) return null;
   const { aclCandidate: _candidate, aclProof: _proof, beforeEvidence, afterEvidence, ...rest } = verification;
-  return snakeCased({ ...rest, beforeEvidence: briefEvidence(beforeEvidence), afterEvidence: briefEvidence(afterEvidence) });
+  return snakeCased({
+    ...rest,
+    beforeEvidence: briefEvidence(beforeEvidence),
+    afterEvidence: briefEvidence(afterEvidence),
+  });
 }
 
 function promotionOf(verification: Verification | null | undefined): object {

@@ -44,7 +44,8 @@ export function sliceOf(
   const changed = changedFiles.map(tidy);
   const sourceFiles = sourceFilesOf(record);
   const stableLocator = markedNodes(record).some(({ locators }) => locators.some(isStable));
-  const priorAclProofPassed = record.attempts.findLast((one) => one.verification?.aclProof)?.verification?.aclProof?.passed;
+  const priorAclProofPassed = record.attempts.findLast((one) => one.verification?.aclProof)?.verification?.aclProof
+    ?.passed;
   const focused = focusedOn(changed, checks.filter(({ tier }) => tier === "focused"));
   const doubts = {
     source_mapping_unavailable: sourceFiles.length === 0,

@@ -4,7 +4,7 @@ import { displayPath, resolve } from "../../../core/path.ts";
 import { counted, shorten } from "../../../core/text.ts";
 import type { CheckResult, Evidence, Verification } from "../ledger/entries.ts";
 import { tryLockVerification } from "../ledger/locks.ts";
-import { checkChangedFiles, checkLease, requestDigest, repeated } from "../ledger/moves.ts";
+import { checkChangedFiles, checkLease, repeated, requestDigest } from "../ledger/moves.ts";
 import type { RepairRecord } from "../ledger/record.ts";
 import { checkId, checkText, repairProblem } from "../ledger/states.ts";
 import type { ProjectCheck } from "../project/checks.ts";
@@ -46,7 +46,9 @@ function checkRequest(record: RepairRecord, request: VerifyRequest): void {
   if (request.criteriaPassed === undefined && (finding.successCriteria || finding.target.layout)) {
     throw repairProblem("invalid", "the finding has success criteria: say whether they passed");
   }
-  if ((request.checks?.length ?? 0) > MOST_CHECKS) throw repairProblem("invalid", `over ${MOST_CHECKS} checks are reported`);
+  if ((request.checks?.length ?? 0) > MOST_CHECKS) {
+    throw repairProblem("invalid", `over ${MOST_CHECKS} checks are reported`);
+  }
   if (request.candidate !== undefined) readCandidate(request.candidate, finding);
 }
 
@@ -54,9 +56,12 @@ function projectChecks(root: string, record: RepairRecord, request: VerifyReques
   if (request.checks) return [];
   const path = resolve(root, request.config ?? PROFILE_FILE);
   const checks = request.config !== undefined || kindOf(path) ? readProfile(path, []).checks : [];
-  if (checks.length > 0 || sliceOf(record, request.changedFiles, checks, false).slice.scope === "focused") return checks;
+  if (checks.length > 0 || sliceOf(record, request.changedFiles, checks, false).slice.scope === "focused") {
+    return checks;
+  }
   const message = `what else this change touches is not known, and ${displayPath(path)} has no checks to run`;
-  const advice = "add a check to its verification block, or report those that you ran with --checks-json ('[]' for none)";
+  const advice =
+    "add a check to its verification block, or report those that you ran with --checks-json ('[]' for none)";
   throw repairProblem("checks_missing", message, advice);
 }
 
@@ -94,7 +99,9 @@ async function gather(
   const isLost = criteriaPassed === false || checks.some(({ status }) => status === "failed");
   const { examined } = await client.ask({ kind: "repair-examine", examination: { findingId, candidate, isLost } });
   const { attempt_id: attemptId, before_evidence: before } = record;
-  if (!examined || !before || attemptId === null) throw repairProblem("evidence_missing", "there is no evidence to compare");
+  if (!examined || !before || attemptId === null) {
+    throw repairProblem("evidence_missing", "there is no evidence to compare");
+  }
   const errors = newErrors(record, before, examined.after);
   const allErrors = [...errors.page, ...errors.console];
   const { slice, selected } = sliceOf(record, changedFiles, available, allErrors.length > 0);
@@ -160,7 +167,8 @@ export async function verify(client: RepairClient, request: VerifyRequest, signa
   checkChangedFiles(request.changedFiles);
   const record = repeated(ledger, request) ?? await verifyOnce(client, request, signal);
   ledger.update(() => {
-    const isThisPass = record.status === "review_ready" && ledger.requests.get(request.requestId)?.sequence === record.sequence;
+    const isThisPass = record.status === "review_ready" &&
+      ledger.requests.get(request.requestId)?.sequence === record.sequence;
     if (!state.auto_resolve_repairs || !isThisPass) return;
     ledger.move(record, { status: "resolved", actor: "a3s-test", summary: "Verified, and resolved without review." });
   });

@@ -34,7 +34,9 @@ export function readCandidate(text: string, finding: Finding): Scenario {
     refuse(`cannot be read (give its text, not a path): ${messageOf(thrown)}`);
   }
   const [scenario] = scenarios;
-  if (scenarios.length > 1 || scenario.surface !== "web" || scenario.setup) refuse("is one web scenario, with no setup");
+  if (scenarios.length > 1 || scenario.surface !== "web" || scenario.setup) {
+    refuse("is one web scenario, with no setup");
+  }
   const actions = scenario.steps.map(({ action }) => action);
   const urls = actions.flatMap((action) => action.type === "navigate" ? [action.url] : []);
   const { origin } = new URL(finding.url);
@@ -87,7 +89,9 @@ export function writeCandidate(findingId: string, { url, viewport, targets, text
   const steps = [
     stepBlock("window", { type: "viewport", ...viewport }),
     stepBlock("open", { type: "navigate", url: url.replaceAll("{", "%7B").replaceAll("}", "%7D") }),
-    ...shown.map((value, at) => stepBlock(numbered("target", at), { type: "wait", condition: { type: "visible", value } })),
+    ...shown.map((value, at) =>
+      stepBlock(numbered("target", at), { type: "wait", condition: { type: "visible", value } })
+    ),
     ...texts.map((value, at) =>
       stepBlock(numbered("criteria", at), { type: "assert", expectation: { type: "text_visible", value } })
     ),

@@ -108,14 +108,20 @@ async function examineIn(fresh: WebSurface, given: Case, signal: AbortSignal): P
       const message = "the target shows only after something is done in the page, so no proof can be written for it";
       throw repairProblem("acl_required", message, "supply a suite that checks what a freshly loaded page can show");
     }
-    const { context, contextSha256, screenshot, screenshotSha256 } = await capture(live, tab, record, `${folder}/after.png`);
+    const { context, contextSha256, screenshot, screenshotSha256 } = await capture(
+      live,
+      tab,
+      record,
+      `${folder}/after.png`,
+    );
     after = { ...after, context, contextSha256, screenshot, screenshotSha256 };
     targetFound = true;
   }
   targetFound ||= supplied !== undefined && expectsRemoval(supplied, marked);
   if (isLost || !targetFound) return { after, targetFound, candidate: null, proof: null };
   if (!supplied && after.look.page === before.look.page) {
-    const advice = "wait for the app to rebuild and verify again; for a repair that does not show, supply a proof suite";
+    const advice =
+      "wait for the app to rebuild and verify again; for a repair that does not show, supply a proof suite";
     throw repairProblem("verify_not_ready", "the page looks just as it did before the repair", advice);
   }
   const text = given.candidate ?? await generated(given, fresh, after.context.nodes);

@@ -6,7 +6,7 @@ import { webProblem } from "../../../transport/browser/failure.ts";
 import { poll } from "../../../transport/patience.ts";
 import { evaluate, isPageChange, PageBridge } from "../context/bridge.ts";
 import type { RepairRecord } from "../ledger/record.ts";
-import { type WebOptions, WebSurface } from "../web/surface.ts";
+import { WebSurface, type WebSurfaceOptions } from "../web/surface.ts";
 import { markedNodes, readPage } from "./evidence.ts";
 
 /** How long a page gets to fall quiet, and then to show the target. Some pages poll, and never fall quiet. */
@@ -40,7 +40,7 @@ export async function openFreshBrowser(live: WebSurface, url: string, signal: Ab
   const { browserContextId } = browser;
   const { cookies } = await browser.send<{ cookies: object[] }>("Storage.getCookies", { browserContextId });
   const scripts = await storageScripts(live, new URL(url).origin);
-  const options: WebOptions = { ...browser.options, headed: false, scripts, kit: "bridge" };
+  const options: WebSurfaceOptions = { ...browser.options, headed: false, scripts, kit: "bridge" };
   const fresh = await WebSurface.open(options, artifacts, { signal, timeoutMs });
   try {
     await fresh.browser.send("Storage.setCookies", { cookies, browserContextId: fresh.browser.browserContextId });
@@ -59,7 +59,12 @@ export function viewportOf({ finding }: RepairRecord): { width: number; height: 
 }
 
 /** Opens the page as the person had it, and waits until it is ready. Gives its bridge. */
-export async function visit(fresh: WebSurface, url: string, record: RepairRecord, signal: AbortSignal): Promise<PageBridge> {
+export async function visit(
+  fresh: WebSurface,
+  url: string,
+  record: RepairRecord,
+  signal: AbortSignal,
+): Promise<PageBridge> {
   await fresh.perform({ type: "viewport", ...viewportOf(record) }, signal);
   await fresh.perform({ type: "navigate", url }, signal);
   const { tab, patience } = fresh.browser;

@@ -81,7 +81,11 @@ function saved(reference: DesignReference, findingId: string, artifacts: Artifac
   if (!format || !bytes || !toByteString(bytes.subarray(0, 4)).startsWith(format.start)) {
     throw repairProblem("invalid", `a design reference is a PNG or JPEG data URL of ${LARGEST_IMAGE} bytes at most`);
   }
-  const evidence = artifacts.write(`repairs/${findingId}/design-reference.${format.extension}`, format.mediaType, bytes);
+  const evidence = artifacts.write(
+    `repairs/${findingId}/design-reference.${format.extension}`,
+    format.mediaType,
+    bytes,
+  );
   return { ...reference, image: { kind: "artifact", evidence, sha256: sha256(bytes) } };
 }
 

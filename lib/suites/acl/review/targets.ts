@@ -33,7 +33,9 @@ function wasNeighbour(node: ContextNode, { context }: Finding): boolean {
 function counterpartOf(marked: ContextNode, finding: Finding, nodes: readonly ContextNode[]): ContextNode | undefined {
   const locators = ORDER.flatMap((type) => marked.locators.filter((locator) => locator.type === type));
   for (const locator of locators) {
-    const found = nodes.filter((node) => shares(node, locator) && (locator.type !== "css" || !wasNeighbour(node, finding)));
+    const found = nodes.filter((node) =>
+      shares(node, locator) && (locator.type !== "css" || !wasNeighbour(node, finding))
+    );
     // Of several that are alike, such as the buttons of a list, it is the one that has most in common.
     const likeness = (node: ContextNode): number => locators.filter((one) => shares(node, one)).length;
     if (found.length > 0) return found.toSorted((a, b) => likeness(b) - likeness(a))[0];
@@ -41,7 +43,11 @@ function counterpartOf(marked: ContextNode, finding: Finding, nodes: readonly Co
 }
 
 /** The nodes of `snapshot` that stand for those `marked`. One that is gone is left out. */
-export function counterparts(marked: readonly ContextNode[], finding: Finding, snapshot: ContextSnapshot): ContextNode[] {
+export function counterparts(
+  marked: readonly ContextNode[],
+  finding: Finding,
+  snapshot: ContextSnapshot,
+): ContextNode[] {
   const rendered = snapshot.nodes.filter(isRendered);
   return marked.flatMap((node) => counterpartOf(node, finding, rendered) ?? []);
 }

@@ -16,7 +16,7 @@ import { locatorOf, look, named } from "./expectations.ts";
 import type { Stage } from "./stage.ts";
 import { waitFor } from "./waits.ts";
 
-export interface WebOptions extends BrowserOptions {
+export interface WebSurfaceOptions extends BrowserOptions {
   /** Our own kit is put into each page that has no Test Kit. */
   kit?: Kit;
 }
@@ -48,7 +48,7 @@ export class WebSurface implements Surface, Stage {
     this.context = new ContextObserver(artifacts.redactor);
   }
 
-  static async open(given: WebOptions, artifacts: Artifacts, patience: Patience): Promise<WebSurface> {
+  static async open(given: WebSurfaceOptions, artifacts: Artifacts, patience: Patience): Promise<WebSurface> {
     const kit = given.kit ? [(await import("../kit/script.ts")).kitScript(given.kit)] : [];
     const options = { ...given, scripts: [...given.scripts ?? [], ...kit] };
     // A short limit is meant for commands, and a busy machine needs longer to start a browser.
