@@ -50,7 +50,7 @@ export default defineCommand({
     const newRun: NewJobRun = (archives, previous) => running.newRun({ archives, id: previous?.id, seed });
     const archives = workspace.archives(flags.output);
     let jobs = await batchJobs(workspace, entries, choices, newRun);
-    if (flags["last-failed"]) jobs = lastFailed(jobs, archives);
+    if (flags["last-failed"]) jobs = lastFailed(jobs, archives, flags.shard !== undefined);
     const description = {
       source: filters.join(" ") || "all",
       layers: flags.layer.length > 0 ? flags.layer : undefined,

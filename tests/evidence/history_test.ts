@@ -118,3 +118,13 @@ Deno.test("shards split by pinned durations and never by their own history, and 
   assert.deepEqual(json.tests.map(({ id }) => id).sort(), ["a", "b", "c", "d"]);
   assert.equal(JSON.parse(project.read(json.pinned)).tests.length, 4);
 });
+
+Deno.test("--last-failed loses none of a shard's failures", async () => {
+  await using server = serve(({ path }) => reply(path === "/bad" ? 500 : 200, {}));
+  const nodes = { good: { call: "GET /good" }, bad: { call: "GET /bad" } };
+  const bad = [{ node: "bad" }];
+  using project = new Project(server.url, { nodes, plans: { a: [{ node: "good" }], b: bad, c: bad, d: bad, e: bad } });
+  await project.expect(1, "run batch --shard 1/2 --output runs");
+  const { json } = await project.expect(1, "run batch --shard 1/2 --output runs --last-failed --json");
+  assert.deepEqual(json.runs.map((row) => `${row.plan_name} ${row.outcome}`), ["a skipped", "c failed", "e failed"]);
+});

@@ -1,7 +1,7 @@
 /** Draws a distributed run: its plan, each shard as it ends, and the totals. */
 import { formatDuration } from "../../../lib/core/duration.ts";
 import { displayPath, join } from "../../../lib/core/path.ts";
-import { counted } from "../../../lib/core/text.ts";
+import { counted, listedUpTo } from "../../../lib/core/text.ts";
 import { blamedSteps } from "../../../lib/report/blame.ts";
 import { recapLines, rowLine, totalsLine } from "../../../lib/report/terminal/batch.ts";
 import { indented } from "../../../lib/report/terminal/draw.ts";
@@ -9,7 +9,7 @@ import { drawStep } from "../../../lib/report/terminal/run.ts";
 import { columns, stdout } from "../../../lib/report/terminal/screen.ts";
 import { openRun } from "../../../lib/run/archive/read.ts";
 import type { BatchRow } from "../../../lib/run/archive/rows.ts";
-import type { Plan } from "../../../lib/suites/acl/distributed/formats.ts";
+import { type Plan, RUN_CODES } from "../../../lib/suites/acl/distributed/formats.ts";
 import type { DistributedReport, ShardEnding } from "../../../lib/suites/acl/distributed/run.ts";
 
 function failedSteps({ runId, outcome }: BatchRow, directory: string): string[] {
@@ -37,19 +37,20 @@ export function showStart({ shards }: Plan): (ending: ShardEnding) => void {
 }
 
 export function showEnd({ batch, analysis, directory }: DistributedReport): void {
-  const { shard_issues, counts } = analysis;
-  const issues = shard_issues.map(({ worker_instance, code, message }) =>
+  const issues = analysis.shard_issues.map(({ worker_instance, code, message }) =>
     stdout.paint(`${code}: worker "${worker_instance}": ${message}`, "red")
   );
-  const notChecked = `${
-    counted(counts.infrastructure_failed, "scenario")
-  } failed on no expectation, so the exit code is 2`;
+  const { status, scenarios } = analysis;
+  const blamed = scenarios.filter(({ outcome }) => outcome !== "passed" && outcome !== "test_failed").map(({ id }) =>
+    id
+  );
+  const why = `Exit code ${RUN_CODES[status]}: what stopped ${listedUpTo(blamed, 5)} was not a failed expectation`;
   stdout.status();
   stdout.line(
     ...recapLines(batch, stdout),
     ...issues,
     totalsLine(batch, stdout) + stdout.paint(` (${formatDuration(batch.result.totalDurationMs)})`, "dim"),
-    ...analysis.status === "infrastructure_failed" ? [stdout.paint(`Infrastructure: ${notChecked}`, "red")] : [],
+    ...status === "infrastructure_failed" ? [stdout.paint(why, "red")] : [],
     stdout.paint(`Archive: ${displayPath(directory)}`),
   );
 }

@@ -1,10 +1,10 @@
 /** A history folder: how each test of earlier batches ended and how long it took. Each batch is one file in `runs/`. */
 import { collecting, type Diagnostic, problem, warning } from "../../core/diagnostic.ts";
 import { kindOf, listFiles, readSource, tryLockFile, writeAtomically } from "../../core/files.ts";
-import { tryParseJson } from "../../core/json.ts";
+import { isObject, tryParseJson } from "../../core/json.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { listOf } from "../../core/shape/collections.ts";
-import { decodeJson, exactly, string } from "../../core/shape/json.ts";
+import { string } from "../../core/shape/json.ts";
 import { optional, record, required } from "../../core/shape/record.ts";
 import { integerFrom, oneOf } from "../../core/shape/scalars.ts";
 import type { Infer } from "../../core/shape/shape.ts";
@@ -14,9 +14,15 @@ import { writeJsonFile } from "../archive/write.ts";
 const PROTOCOL = "a3s.test.distributed-history/1";
 
 /** Only `test_failed` says that the product did not do as the test says. */
-export const TEST_OUTCOME = oneOf(
-  ["passed", "test_failed", "infrastructure_failed", "timed_out", "cancelled", "interrupted"],
-);
+const TEST_OUTCOMES = [
+  "passed",
+  "test_failed",
+  "infrastructure_failed",
+  "timed_out",
+  "cancelled",
+  "interrupted",
+] as const;
+export const TEST_OUTCOME = oneOf(TEST_OUTCOMES);
 export type TestOutcome = Infer<typeof TEST_OUTCOME>;
 
 const OBSERVATION = record("a test's result", {
@@ -35,10 +41,24 @@ export const HISTORY_RUN = record("a run", {
 });
 export type HistoryRun = Infer<typeof HISTORY_RUN>;
 
-const HISTORY_FILE = record("a history file", {
-  protocol: required(exactly(PROTOCOL), "The format and its version."),
-  run: required(HISTORY_RUN, "One run."),
-});
+const isAmount = (value: unknown): boolean => typeof value === "number" && Number.isSafeInteger(value) && value >= 0;
+
+function isObservation(value: unknown): boolean {
+  return isObject(value) && typeof value.id === "string" && isAmount(value.duration_ms) &&
+    TEST_OUTCOMES.some((outcome) => outcome === value.outcome);
+}
+
+/** A history may hold a million results, which take seconds to decode by their shape. */
+function isHistoryRun(value: unknown): value is HistoryRun {
+  return isObject(value) && typeof value.run_id === "string" && typeof value.suite_digest === "string" &&
+    isAmount(value.finished_at_ms) && Array.isArray(value.scenarios) && value.scenarios.every(isObservation);
+}
+
+function readRun(path: string): HistoryRun {
+  const file = tryParseJson(readSource(path).text);
+  if (isObject(file) && file.protocol === PROTOCOL && isHistoryRun(file.run)) return file.run;
+  throw problem("bad-history", `it is damaged, or not of the format ${PROTOCOL}`);
+}
 
 export interface Retention {
   maxRuns: number;
@@ -65,8 +85,8 @@ export class History {
     for (const name of listFiles(join(folder, "runs"), /\.json$/, false)) {
       const path = join(folder, "runs", name);
       const faults: Diagnostic[] = [];
-      const file = collecting(faults, () => decodeJson(HISTORY_FILE, tryParseJson(readSource(path).text) ?? null));
-      if (file) this.#stored.push({ name, run: file.run });
+      const run = collecting(faults, () => readRun(path));
+      if (run) this.#stored.push({ name, run });
       else if (kindOf(path)) {
         warnings.push(warning("bad-history", `${displayPath(path)} is left out of the history: ${faults[0].message}`));
       }

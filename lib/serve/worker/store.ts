@@ -1,6 +1,6 @@
 /**
- * What a worker keeps of its jobs. `jobs/<id>/job.json` is a job's record. Beside it, `payload/` holds its input, its
- * report and its evidence, and is removed long before the record is.
+ * What a worker keeps of its jobs. `jobs/<id>/job.json` is a job's record. Beside it, `payload/` holds its input
+ * while it runs, and then its report and its evidence, and is removed long before the record is.
  */
 import { messageOf, problem } from "../../core/diagnostic.ts";
 import { kindOf, listFolder, tryLockFile, writeAtomically } from "../../core/files.ts";
@@ -111,7 +111,11 @@ export class JobStore {
     let bytes = 0;
     for (const [newer, entry] of newestFirst.entries()) {
       const age = Date.now() - entry.indexed_at_ms;
-      if (entry.payload_state === "retained") bytes += entry.artifact_bytes;
+      if (entry.payload_state === "retained") {
+        // No request can read a job's input, so only its artifacts are kept, and counted.
+        removeAll(placesOf(this.root, entry.job.job_id).input);
+        bytes += entry.artifact_bytes;
+      }
       const isKept = newer < max_retained_jobs && bytes <= max_retained_bytes && age <= max_retention_age_ms;
       if (newer >= max_indexed_jobs || age > max_index_age_ms) this.#forget(entry);
       else if (!isKept && entry.payload_state === "retained") {

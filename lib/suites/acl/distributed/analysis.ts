@@ -2,9 +2,10 @@
 import { compareText } from "../../../run/batch/balance.ts";
 import type { Observation } from "../../../run/batch/history.ts";
 import { changeOf, countOutcomes, flakeOf, Trends } from "../../../run/batch/trends.ts";
+import type { Observed } from "./collect.ts";
 import type { Analysis, ScenarioAnalysis } from "./formats.ts";
 import type { Planned } from "./plan.ts";
-import type { Observed, ShardResult } from "./shard.ts";
+import type { ShardResult } from "./shard.ts";
 
 function observationOf({ outcome, row }: Observed): Observation {
   return { id: row.planName, outcome, duration_ms: row.durationMs };

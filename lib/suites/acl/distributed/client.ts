@@ -111,7 +111,10 @@ export class WorkerClient {
       return await sendHttp({ method: "POST", url, headers, body: new Body(text) }, context);
     } catch (thrown) {
       signal.throwIfAborted();
-      throw new WorkerProblem("test.distributed.transport_failed", messageOf(thrown), true);
+      const hint = thrown instanceof Problem && thrown.code === "tls"
+        ? ". For workers, the authority is named in SSL_CERT_FILE"
+        : "";
+      throw new WorkerProblem("test.distributed.transport_failed", messageOf(thrown) + hint, true);
     }
   }
 

@@ -33,12 +33,15 @@ export class Dispatch {
     this.#digest = requestDigestOf(this.#job);
   }
 
-  /** Gives the job as it ended. An interrupt cancels it, and so does any failure to follow it. */
-  async run(interrupt: AbortSignal): Promise<Snapshot> {
+  /**
+   * Gives the job as it ended. An interrupt cancels it, and so does any failure to follow it. `onSent` is called once it
+   * has been sent, or could not be.
+   */
+  async run(interrupt: AbortSignal, onSent: () => void): Promise<Snapshot> {
     const following = new AbortController();
     try {
       // A worker answers an exact repeat with the same job, so it is safe to submit again.
-      await this.#insist({ operation: "submit", job: this.#job }, interrupt);
+      await this.#insist({ operation: "submit", job: this.#job }, interrupt).finally(onSent);
       this.#keepLease(following.signal);
       return await this.#waitForEnd(this.#job.deadline_ms, interrupt);
     } catch (thrown) {

@@ -10,9 +10,13 @@ import type { BatchReport } from "../../../run/batch/schedule.ts";
 import { newId } from "../../../run/id.ts";
 import { ARCHIVE_VERSION } from "../../../run/outcome.ts";
 import { Judge } from "./analysis.ts";
+import type { Observed } from "./collect.ts";
 import type { Analysis, Shard, ShardIssue } from "./formats.ts";
 import type { Planned } from "./plan.ts";
-import { type Observed, runShard } from "./shard.ts";
+import { runShard } from "./shard.ts";
+
+/** Each job that is being sent holds its own copy of the files, so only about this many bytes of them go out at once. */
+const SENDING_BYTES = 64 * 2 ** 20;
 
 export interface ShardEnding {
   shard: Shard;
@@ -64,8 +68,12 @@ export async function runDistributed(planned: Planned, options: DistributedOptio
     return row;
   }
 
-  const shards = await Promise.all(assignments.map(async (assignment) => {
-    const result = await runShard(assignment, { bundle, runId, directory, interrupt: options.interrupt });
+  const atOnce = Math.ceil(SENDING_BYTES / bundle.files.reduce((sum, { bytes }) => sum + bytes.length, 0));
+  const sent = assignments.map(() => Promise.withResolvers<void>());
+  const shards = await Promise.all(assignments.map(async (assignment, at) => {
+    if (at >= atOnce) await sent[at - atOnce].promise;
+    const context = { bundle, runId, directory, interrupt: options.interrupt, onSent: sent[at].resolve };
+    const result = await runShard(assignment, context).finally(context.onSent);
     const rows = result.observed.map(keep);
     options.onShardEnd?.({ shard: assignment.shard, rows, issue: result.issue, directory });
     return result;
