@@ -12,7 +12,8 @@ export async function outputOf(program: string, args: string[], cwd: string): Pr
 
 /** Writes `main.js` and its chunks into `folder`. */
 export async function bundle(folder: string): Promise<void> {
-  const options = ["-q", "--minify", "--code-splitting", "--outdir", folder];
+  // For the platform "deno", every chunk would import `node:module`. See lib/core/require.ts.
+  const options = ["-q", "--minify", "--code-splitting", "--platform", "browser", "--outdir", folder];
   await outputOf(Deno.execPath(), ["bundle", ...options, "scripts/launched.ts"], ROOT);
   const commit = await outputOf("git", ["rev-parse", "--short", "HEAD"], ROOT).catch(() => "none");
   const build = `commit: ${commit}, built: ${new Date().toISOString().slice(0, 10)}`;

@@ -3,7 +3,7 @@
 /** The variable in which the launcher lists the variables that it set for Deno alone. */
 export const LAUNCHER_ONLY = "AAT_LAUNCHER_ONLY";
 
-export const ENGINE_FLAGS = `--v8-flags=${[
+const TUNING = [
   // A young heap of fixed size saves a short run many small collections, and keeps a long one from growing it.
   "--min-semi-space-size=8",
   "--max-semi-space-size=8",
@@ -11,7 +11,13 @@ export const ENGINE_FLAGS = `--v8-flags=${[
   "--initial-old-space-size=32",
   "--invocation-count-for-maglev=1000",
   "--invocation-count-for-turbofan=20000",
-]}`;
+];
+
+/** For a binary, which keeps no compiled code between runs. */
+export const ENGINE_FLAGS = `--v8-flags=${TUNING}`;
+
+/** With `--no-lazy` the code cache holds every function of a chunk, so that a run has none left to compile. */
+export const CACHING_ENGINE_FLAGS = `${ENGINE_FLAGS},--no-lazy`;
 
 /** Without the last flag, Deno reads the chunks of every command before it starts one. */
 export const RUN_FLAGS = "run -q -A --no-config --no-lock --no-npm --no-remote --unstable-lazy-dynamic-imports";
@@ -26,7 +32,7 @@ export ${LAUNCHER_ONLY}="DENO_NO_UPDATE_CHECK DENO_NO_PACKAGE_JSON" DENO_NO_UPDA
 if [ -z "$DENO_DIR" ] && [ -n "$HOME" ]; then
   export ${LAUNCHER_ONLY}="$${LAUNCHER_ONLY} DENO_DIR" DENO_DIR="\${XDG_CACHE_HOME:-$HOME/.cache}/aat"
 fi
-exec "$here/deno" ${RUN_FLAGS} ${ENGINE_FLAGS} "$here/main.js" "$@"
+exec "$here/deno" ${RUN_FLAGS} ${CACHING_ENGINE_FLAGS} "$here/main.js" "$@"
 `;
 
 export const WINDOWS_LAUNCHER = `@"%~dp0deno.exe" ${RUN_FLAGS} "%~dp0main.js" %*\r\n`;

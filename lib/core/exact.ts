@@ -23,7 +23,7 @@ export interface JsonObject {
 }
 
 /** Matches any text that may hold a number that `JSON.parse` would respell. False alarms only cost time. */
-const MAY_RESPELL = /(?:[\d.]{16}|\.\d*0|\d[eE][+-]?\d+|-0|\.000000\d+)\s*(?:[,\]}]|$)/;
+const MAY_RESPELL = /(?:^|[:,[])\s*(?:-0|-?(?:[\d.]{16,}|\d+\.\d*0|[\d.]+[eE][+-]?\d+|0\.000000\d+))\s*(?:[,\]}]|$)/;
 
 /** Reads a valid JSON number, as a plain `number` when that prints the same. */
 export function numberFromText(text: string): JsonNumber {

@@ -6,8 +6,9 @@ export { ExactNumber, type Json, type JsonNumber, type JsonObject, numberFromTex
 
 function isDeeper(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return levels === 0 ||
-    (Array.isArray(value) ? value : Object.values(value)).some((item) => isDeeper(item, levels - 1));
+  if (levels === 0) return true;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) if (isDeeper(item, levels - 1)) return true;
+  return false;
 }
 
 /** Parses JSON text without losing digits. Throws a `Problem` past the NESTING limit, and `SyntaxError` on other text. */

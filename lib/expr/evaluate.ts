@@ -52,6 +52,20 @@ function asNumberText(value: Value, other: Value): Value {
   return isNumber(value) && typeof other === "string" && isDecimalText(other) ? valueText(value) : value;
 }
 
+/** The value of a path such as `body.items[7].id`, if the scope has a quick way to it. */
+function shortcutFor(expression: Expression, scope: Scope): Value | undefined {
+  const keys: string[] = [];
+  let part = expression;
+  for (; part.kind === "member" && part.key.kind === "literal"; part = part.target) {
+    const { value } = part.key;
+    // A shortcut would take `["0"]` for an index.
+    const isName = typeof value === "string" && !/^\d+$/.test(value);
+    if (!isName && typeof value !== "number") return undefined;
+    keys.unshift(String(value));
+  }
+  return part.kind === "name" ? scope.shortcut?.(part.name, keys) : undefined;
+}
+
 class Evaluation implements Caller {
   #stepsLeft = limit("EXPRESSION_STEPS");
 
@@ -100,6 +114,8 @@ class Evaluation implements Caller {
       case "name":
         return this.#named(expression.name, scope);
       case "member": {
+        const quick = shortcutFor(expression, scope);
+        if (quick !== undefined) return quick;
         const target = this.value(expression.target, scope);
         const key = this.value(expression.key, scope);
         const found = memberOf(target, key);

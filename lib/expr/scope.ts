@@ -6,6 +6,8 @@ import type { Value } from "./values.ts";
 export interface Scope {
   /** Nothing for an unknown name. It may throw a `Problem` for a known one that has no value now. */
   lookup(name: string): Value | undefined;
+  /** The value under some keys of a name, if that is quicker to get than the whole. Nothing says only that it is not. */
+  shortcut?(name: string, keys: readonly string[]): Value | undefined;
   /** For "did you mean". */
   names(): string[];
 }

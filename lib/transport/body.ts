@@ -1,9 +1,10 @@
 /** A request or response body. It is decoded, checked and parsed at most once, and only if something asks. */
 import { type Json, withAllDigits } from "../core/json.ts";
 import { utf8 } from "../core/text.ts";
-import { isJsonText } from "../query/gjson/mod.ts";
+import { PartFinder } from "../query/gjson/parts.ts";
+import { isJsonText } from "../query/gjson/scan.ts";
 
-const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+const UTF8 = new TextDecoder();
 /** Up to this length, parsing is a quicker check than a scan that builds nothing. */
 const SMALL = 16_384;
 
@@ -11,12 +12,13 @@ export class Body {
   readonly #content: string | Uint8Array<ArrayBuffer>;
   #bytes?: Uint8Array<ArrayBuffer>;
   #text?: string;
-  #isText = true;
+  #isText?: boolean;
   #isJson?: boolean;
   #json?: Json;
   /** What `JSON.parse` made of a small body, with its numbers rounded. */
   #rounded?: Json;
   #size?: number;
+  #parts?: PartFinder;
 
   /**
    * `size` is the size on the wire, for a body read back from an archive that kept no spacing. `charset` is
@@ -43,12 +45,13 @@ export class Body {
 
   /** Without a byte order mark. Bytes that are not valid in the charset read as U+FFFD. */
   get text(): string {
-    return this.#text ??= typeof this.#content === "string" ? this.#content : this.#decode(this.#content);
+    if (typeof this.#content === "string") return this.#content;
+    return this.#text ??= (this.charset ? new TextDecoder(this.charset) : UTF8).decode(this.#content);
   }
 
   /** Whether the bytes are valid in the charset. */
   get isText(): boolean {
-    return this.text === "" || this.#isText;
+    return this.#isText ??= this.isMadeOfText || !this.text.includes("\uFFFD") || this.#decodesStrictly();
   }
 
   /** Whether {@link text} in UTF-8 gives back the very bytes: they have no other charset and no byte order mark. */
@@ -70,6 +73,12 @@ export class Body {
     return this.#json;
   }
 
+  /** The value under some keys of a large JSON body, read without building the rest. Given nothing, use {@link json}. */
+  shortcutTo(keys: readonly string[]): Json | undefined {
+    if (this.text.length <= SMALL || this.#json !== undefined || keys.length === 0 || !this.isJson) return undefined;
+    return (this.#parts ??= new PartFinder(this.text)).find(keys);
+  }
+
   /** Like {@link json}, for callers that must not fail: JSON that is too deep to parse counts as text. */
   get shallowJson(): Json | undefined {
     try {
@@ -86,12 +95,12 @@ export class Body {
     return json === undefined ? this.text : json;
   }
 
-  #decode(bytes: Uint8Array): string {
+  #decodesStrictly(): boolean {
     try {
-      return (this.charset ? new TextDecoder(this.charset, { fatal: true }) : STRICT_UTF8).decode(bytes);
+      new TextDecoder(this.charset, { fatal: true }).decode(this.bytes);
+      return true;
     } catch {
-      this.#isText = false;
-      return new TextDecoder(this.charset).decode(bytes);
+      return false;
     }
   }
 

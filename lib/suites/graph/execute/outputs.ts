@@ -14,10 +14,14 @@ import type { BoundNode } from "../project/bound.ts";
 import { type GraphNode, outputOf } from "../project/graph.ts";
 import { responseHeader } from "../resolve/response.ts";
 
+const ONLY_KEYS = /^[\w-]+(?:\.[\w-]+)*$/;
+
 /** The value at a path of a JSON body. The path `@this` also reads a body that is other text. */
 export function bodyValue({ body }: Response, path: string): Json | undefined {
-  if (body?.isJson) return gjson(body.text, fromDollarPath(path));
-  return path === "@this" && body?.isText ? body.text : undefined;
+  if (!body?.isJson) return path === "@this" && body?.isText ? body.text : undefined;
+  const query = fromDollarPath(path);
+  const found = ONLY_KEYS.test(query) ? body.shortcutTo(query.split(".")) : undefined;
+  return found === undefined ? gjson(body.text, query) : found;
 }
 
 /** Rebuilds each element of a list with only the mapped fields, without building the rest of it. */

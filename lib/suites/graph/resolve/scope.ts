@@ -60,6 +60,10 @@ export class StepScope implements Context {
     }
   }
 
+  shortcut(name: string, keys: readonly string[]): Json | undefined {
+    return name === "body" ? this.received?.response.body?.shortcutTo(keys) : undefined;
+  }
+
   names(): string[] {
     return [...Object.keys(this.inputs), ...RESPONSE_NAMES, ...PLAN_NAMES, ...this.state.steps.keys()];
   }
