@@ -7,6 +7,7 @@ import { join, resolve } from "../lib/core/path.ts";
 import { findBrowser } from "../lib/transport/browser/launch.ts";
 import { npmFolder } from "./npm-folder.ts";
 import { ROOT } from "./root.ts";
+import { compareTimes } from "./timing.ts";
 
 const PACKAGE = "playwright-core@1.66.1";
 const ROUNDS = 15;
@@ -62,13 +63,6 @@ const commands = {
   "aat acl run": [join(dist, Deno.build.os === "windows" ? "aat.cmd" : "aat"), "acl", "run", "steps.acl"],
 };
 
-async function time([program, ...args]: string[]): Promise<number> {
-  const start = performance.now();
-  const { success, stdout, stderr } = await new Deno.Command(program, { args, cwd }).output();
-  if (!success) throw new Error(new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr));
-  return performance.now() - start;
-}
-
 try {
   const steps = STEPS.map(([step], at) => step.replace(" ", ` "s${at}" `));
   writeOutputs(cwd, {
@@ -81,18 +75,8 @@ try {
         await browser.close();
       });`,
   }, { force: false });
-  // The two take turns, so that other load on the machine weighs on both.
-  const rounds: number[][] = [];
-  for (let round = 0; round <= ROUNDS; round++) {
-    const times = [];
-    for (const command of Object.values(commands)) times.push(await time(command));
-    if (round > 0) rounds.push(times);
-  }
-  const medians = [0, 1].map((column) => rounds.map((times) => times[column]).sort((a, b) => a - b)[ROUNDS >> 1]);
-  for (const [column, name] of Object.keys(commands).entries()) {
-    const ratio = (medians[column] / medians[0]).toFixed(2);
-    console.log(`${name.padEnd(16)} ${STEPS.length} steps  median ${Math.round(medians[column])} ms  ${ratio}x`);
-  }
+  console.log(`${STEPS.length} steps, median of ${ROUNDS}`);
+  await compareTimes(commands, cwd, ROUNDS);
 } finally {
   await server.shutdown();
   Deno.removeSync(cwd, { recursive: true });

@@ -1,16 +1,20 @@
 /**
- * A strict one-step run against GitHub's description, next to the least that any reader of that file must spend.
+ * What contract checks cost on GitHub's description: the first request, next to the least that any reader of that file
+ * must spend, and a chain with every step checked, next to the same chain unchecked.
  * Usage: deno run -A scripts/bench-openapi.ts [DIST], after `deno task build`.
  */
 import { exampleOf, loadSpec, preferredMedia } from "../lib/contract/openapi/mod.ts";
 import { writeOutputs } from "../lib/core/output.ts";
 import { join, resolve } from "../lib/core/path.ts";
+import { toYaml } from "../lib/core/yaml/write.ts";
 import { npmFolder } from "./npm-folder.ts";
 import { ROOT } from "./root.ts";
+import { compareTimes, runToEnd } from "./timing.ts";
 
 const PACKAGE = "@octokit/openapi@24.0.0";
 const OPERATION = "repos/get";
 const ROUNDS = 15;
+const CHAIN_STEPS = 500;
 
 const dist = resolve(Deno.args[0] ?? join(ROOT, "dist"));
 const path = join(await npmFolder(PACKAGE), "generated/api.github.com.json");
@@ -23,54 +27,29 @@ const server = Deno.serve(
 );
 const cwd = Deno.makeTempDirSync({ prefix: "aat-bench-" });
 
-async function time([program, ...args]: string[]): Promise<number> {
-  const start = performance.now();
-  const { success, stdout, stderr } = await new Deno.Command(program, { args, cwd }).output();
-  if (!success) throw new Error(new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr));
-  return performance.now() - start;
-}
-
-const deno = [Deno.execPath(), "run", "-q", "-A", "--no-config", "--no-lock", "--no-npm", "--no-remote"];
-const aat = [...deno, join(dist, "main.js")];
-const commands = {
-  "start and JSON.parse": [...deno, "floor.js"],
-  "strict one-step run": [...aat, "run", "plan", "one", "--oas-validate", "strict"],
-};
+const aat = join(dist, Deno.build.os === "windows" ? "aat.cmd" : "aat");
+const step = { node: "reposGet", values: { owner: "o", repo: "r" } };
+const chain = Array.from({ length: CHAIN_STEPS }, (_, index) => ({ id: `s${index}`, ...step }));
 
 try {
-  await time([
-    ...aat,
-    "generate",
-    "--oas",
-    path,
-    "--operation",
-    OPERATION,
-    "--project",
-    ".",
-    "--server",
-    `http://127.0.0.1:${server.addr.port}`,
-  ]);
+  const url = `http://127.0.0.1:${server.addr.port}`;
+  await runToEnd([aat, "generate", "--oas", path, "--operation", OPERATION, "--project", ".", "--server", url], cwd);
   writeOutputs(cwd, {
     "floor.js": `JSON.parse(Deno.readTextFileSync(${JSON.stringify(path)}));`,
-    "plans/one.yaml":
-      "execution: {steps: [{node: reposGet, values: {owner: o, repo: r}, assertions: [{type: schema}]}]}",
+    "plans/one.yaml": toYaml({ steps: [step] }),
+    "plans/chain.yaml": toYaml({ steps: chain }),
   }, { force: false });
-  // The two take turns, so that other load on the machine weighs on both.
-  const rounds: number[][] = [];
-  for (let round = 0; round <= ROUNDS; round++) {
-    const times = [];
-    for (const command of Object.values(commands)) times.push(await time(command));
-    if (round > 0) rounds.push(times);
-  }
-  const medians = Object.keys(commands).map((_, column) =>
-    rounds.map((row) => row[column]).sort((a, b) => a - b)[ROUNDS >> 1]
-  );
   console.log(`${PACKAGE}, ${(Deno.statSync(path).size / 1e6).toFixed(1)} MB, median of ${ROUNDS}`);
-  Object.keys(commands).forEach((name, index) =>
-    console.log(
-      `${name.padEnd(22)} ${medians[index].toFixed(0).padStart(5)} ms  ${(medians[index] / medians[0]).toFixed(2)}x`,
-    )
-  );
+  const firstRequest = {
+    "start and JSON.parse": [Deno.execPath(), "run", "-q", "-A", "--no-config", "floor.js"],
+    "one step, checked": [aat, "run", "plan", "one"],
+  };
+  await compareTimes(firstRequest, cwd, ROUNDS);
+  const chains = {
+    [`${CHAIN_STEPS} steps, unchecked`]: [aat, "run", "plan", "chain", "--oas-validate", "off"],
+    [`${CHAIN_STEPS} steps, checked`]: [aat, "run", "plan", "chain"],
+  };
+  await compareTimes(chains, cwd, ROUNDS);
 } finally {
   await server.shutdown();
   Deno.removeSync(cwd, { recursive: true });

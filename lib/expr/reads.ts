@@ -1,4 +1,5 @@
 /** What an expression reads, told without evaluating it. */
+import { oncePer } from "../core/memo.ts";
 import { childrenOf, type Expression, literalText, type Located } from "./tree.ts";
 import { TYPE_NAMES } from "./values.ts";
 
@@ -54,10 +55,10 @@ function collect(expression: Expression, variables: readonly string[], inPlaceho
 }
 
 /** The variables of macros and the names of types are left out. */
-export function readsOf(expression: Expression): Read[] {
+export const readsOf: (expression: Expression) => readonly Read[] = oncePer((expression) => {
   const isType = ({ name, form, field }: Read): boolean => form === "name" && !field && TYPE_NAMES.has(name);
   return collect(expression, [], false).filter((read) => !isType(read));
-}
+});
 
 /** The names that a predicate reads from its data, each once. */
 export function fieldsReadBy(predicate: Expression): string[] {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Problem } from "../../lib/core/diagnostic.ts";
 import { escapeKey, fromDollarPath, gjson, gjsonRaw, isJsonText } from "../../lib/query/gjson/mod.ts";
+import { PartFinder } from "../../lib/query/gjson/parts.ts";
 import { runs, soup } from "./generators.ts";
 
 const nearJson = soup(...'{}[],:" \n\\-.e01', '"a"', '"a":', "true", "null", "\\u00e9", "\\u0", "\t");
@@ -86,4 +87,17 @@ Deno.test("nesting past the limit is refused", () => {
   for (const path of ["@pretty", "@dig:a", '@flatten:{"deep":true}', deep]) {
     assert.throws(() => gjsonRaw(deep, path), Problem);
   }
+});
+
+Deno.test("a part that is found without parsing the whole is the part that GJSON reads", () => {
+  const key = fc.constantFrom("a", "b", "0", "1");
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(fc.jsonValue({ maxDepth: 0 }), fc.array(tie("value")), fc.dictionary(key, tie("value"))),
+  }));
+  const agrees = fc.property(value, fc.array(key, { minLength: 1, maxLength: 3 }), (whole, keys) => {
+    const text = JSON.stringify(whole, null, 1);
+    assert.deepEqual(new PartFinder(text).find(keys), gjson(text, keys.join(".")));
+  });
+  fc.assert(agrees, runs);
+  assert.equal(new PartFinder('{"a":1,"a":2}').find(["a"]), undefined);
 });

@@ -12,6 +12,8 @@ export const AAT = [
   "-q",
   "-A",
   "--no-lock",
+  // Otherwise Deno reads the code of every command before it starts one, which takes half of a short test.
+  "--unstable-lazy-dynamic-imports",
   "-c",
   join(ROOT, "deno.json"),
   join(ROOT, "main.ts"),

@@ -91,9 +91,16 @@ export function rowJobs(workspace: Workspace, plans: readonly Plan[], newRun: Ne
   }));
 }
 
+const PLAIN_OUTLINE = { tags: [], hasRows: false, isPart: false };
+
 /** What a batch must know of a plan before it runs. It is read from the file alone, which costs little. */
-function outlineOf(path: string): { tags: string[]; hasRows: boolean; isPart: boolean } | undefined {
-  const root = collecting([], () => parseYaml(readSource(path)));
+function outlineOf(
+  path: string,
+  needsTags: boolean,
+): { tags: string[]; hasRows: boolean; isPart: boolean } | undefined {
+  const source = collecting([], () => readSource(path));
+  if (source && !needsTags && !/\b(?:params|each)["']?\s*:/.test(source.text)) return PLAIN_OUTLINE;
+  const root = source && collecting([], () => parseYaml(source));
   if (!root) return undefined;
   const [tags = [], params = {}] = ["tags", "params"].map((key) => {
     const entry = entryOf(root, key);
@@ -105,7 +112,8 @@ function outlineOf(path: string): { tags: string[]; hasRows: boolean; isPart: bo
 
 /** A plan that cannot be read is always taken, so that a tag never hides a broken file. */
 function selected(entries: readonly PlanEntry[], { tags = [], excludedTags = [] }: BatchChoices) {
-  const outlined = entries.map((entry) => ({ entry, outline: outlineOf(entry.path) }));
+  const needsTags = tags.length + excludedTags.length > 0;
+  const outlined = entries.map((entry) => ({ entry, outline: outlineOf(entry.path, needsTags) }));
   const known = new Set(outlined.flatMap(({ outline }) => outline?.tags ?? []));
   const stray = tags.find((tag) => !known.has(tag));
   if (stray !== undefined) {
@@ -151,6 +159,9 @@ export async function batchJobs(
     for (const permutation of permutations) {
       const kept = duplicates?.get(permutation);
       const applied = kept && load(permutation).layers;
+      // A file may hold its rows, so to load it again for each would take time with the square of their number.
+      let shared: Plan | undefined;
+      const planOfJob = (): Plan => byRow ? shared ??= load(permutation) : load(permutation);
       for (const row of rows) {
         jobs.push({
           planName,
@@ -160,7 +171,7 @@ export async function batchJobs(
           skipReason: outline?.isPart ? "it needs params, so only a use step runs it" : undefined,
           duplicateOf: kept && rowLabel({ planName, permutation: labelOf(kept, row) }),
           async run(archives) {
-            const plan = { ...load(permutation), row };
+            const plan = { ...planOfJob(), row };
             return (await workspace.run(plan, (previous) => newRun(archives, previous))).report;
           },
         });

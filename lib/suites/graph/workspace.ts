@@ -60,6 +60,7 @@ export class Workspace implements Surroundings {
   /** As given, with every path absolute and every implied choice made. */
   readonly settings: Settings;
   #warned = new Set<string>();
+  #prepared = new WeakSet<Plan>();
   /** How many calls of {@link sharingLogins} are under way. */
   #loginUsers = 0;
 
@@ -144,11 +145,13 @@ export class Workspace implements Surroundings {
 
   /** Loads what a plan needs, and throws what would stop it, before it sends anything. */
   async prepare(plan: Plan): Promise<void> {
+    if (this.#prepared.has(plan)) return;
     throwErrors([...checkAgainstEnvironments(plan, [this.target.environment]), ...checkBaseUrls(plan, this.target)]);
     const warnings: Diagnostic[] = [];
     await this.contracts.prepare(nodesOf(plan), warnings);
     this.#warn(warnings);
     await this.files.prepare(plan);
+    this.#prepared.add(plan);
   }
 
   newFlow(run: Run, plan: Plan, use?: Use): Flow {

@@ -45,7 +45,10 @@ function lostWrites(world: World, thing: Thing, read: Endpoint, entity: Entity):
     const keys = surePlaceIn(entity.value, written.keys, written.move.endpoint);
     const found = valueAt(entity.value, keys);
     const schema = responseSchema(read, [...entity.keys, ...keys]);
-    const isShown = schema ? !factsOf(schema).writeOnly : written.old !== undefined;
+    const wasRead = valueAt(thing.lastRead?.entity.value, keys) !== undefined;
+    const isShown = schema
+      ? !factsOf(schema).writeOnly
+      : wasRead || (written.old !== undefined && !responseSchema(read));
     if (!isLost(world, thing, written, found, isShown)) return [];
     const { endpoint: target } = written.move;
     const field = expressionFor("body", [...entity.keys, ...keys]);

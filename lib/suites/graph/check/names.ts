@@ -1,5 +1,6 @@
 /** Checks that every name in a plan's expressions stands for something, before anything is sent. */
 import type { Span } from "../../../core/diagnostic.ts";
+import { oncePer } from "../../../core/memo.ts";
 import { originOf, spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { spanWithin } from "../../../expr/mistake.ts";
@@ -66,7 +67,7 @@ class NameChecker {
       via: step.via,
       readsEnd: step.receive?.end,
     };
-    for (const site of sitesOf(readingOf(step))) this.#site(site, setting);
+    for (const site of sitesOfStep(step)) this.#site(site, setting);
   }
 
   planLevel(): void {
@@ -148,12 +149,17 @@ export function planSitesOf(loaded: PlanFile): { key: "vars" | "params" | "when"
   return found;
 }
 
+/** For a step of a plan that is composed, and so changes no more. */
+const sitesOfStep = oncePer((step: PlannedStep) => sitesOf(readingOf(step)));
+
+/** Every expression of a composed plan. */
+export function allSitesOf(plan: Plan): Site[] {
+  return [...allSteps(plan).flatMap(sitesOfStep), ...planSitesOf(plan.loaded).map(({ site }) => site)];
+}
+
 /** Each place where a plan reads a field of `vars` or `row`. */
 export function fieldReadsOf(plan: Plan, name: "vars" | "row"): { field: string; isTested?: boolean; span?: Span }[] {
-  const sites = [
-    ...allSteps(plan).flatMap((step) => sitesOf(readingOf(step))),
-    ...planSitesOf(plan.loaded).map(({ site }) => site),
-  ];
+  const sites = allSitesOf(plan).filter(({ text }) => text.includes(name));
   const isStep = plan.steps.some(({ id }) => id === name);
   return sites.flatMap((site) =>
     readsOf(treeOf(site)).flatMap((read) => {

@@ -110,13 +110,19 @@ function writtenStep({ action: _, reads: _reads, node, ...step }: PlannedStep): 
 }
 
 /** The plan in the form of a plan file, for the archive. */
-export function instantiatedFile({ loaded, steps, verification }: Plan): object {
+export function instantiatedFile(plan: Plan): object {
+  const { loaded, steps, verification } = plan;
   const execution = {
     ...loaded.execution,
     steps: steps.map(writtenStep),
     verification: verification.length > 0 ? verification.map(writtenStep) : undefined,
   };
-  return { ...loaded, execution };
+  return { ...archivedFile(plan), execution };
+}
+
+/** The plan as it is written. Of the rows in it, the run of one keeps only its own. */
+export function archivedFile({ loaded, row }: Plan): object {
+  return row && Array.isArray(loaded.each) ? { ...loaded, each: [row.value] } : loaded;
 }
 
 /** Equal for two layerings of a plan that would run the same. */

@@ -6,20 +6,15 @@ import { dirname, isAbsolute, resolve } from "../../../core/path.ts";
 import { spanWithin } from "../../../expr/mistake.ts";
 import { literalText, partsOf } from "../../../expr/tree.ts";
 import { refuse } from "../../../expr/values.ts";
-import { planSitesOf } from "../check/names.ts";
-import { sitesOf, treeOf } from "../compose/expressions.ts";
-import { allSteps, type Plan, withUsedPlans } from "../compose/plan.ts";
-import { readingOf } from "../compose/references.ts";
+import { allSitesOf } from "../check/names.ts";
+import { treeOf } from "../compose/expressions.ts";
+import { type Plan, withUsedPlans } from "../compose/plan.ts";
 import { confineToProject } from "../project/files.ts";
 import type { PlanFiles } from "../resolve/state.ts";
 
 /** The calls of a function in a plan, each with the path that is its last argument, if that is written out. */
 function callsOf(plan: Plan, name: string): { path?: string; span?: Span }[] {
-  const sites = [
-    ...allSteps(plan).flatMap((step) => sitesOf(readingOf(step))),
-    ...planSitesOf(plan.loaded).map(({ site }) => site),
-  ];
-  return sites.filter(({ text }) => text.includes(name)).flatMap((site) =>
+  return allSitesOf(plan).filter(({ text }) => text.includes(name)).flatMap((site) =>
     partsOf(treeOf(site)).flatMap((part) => {
       if (part.kind !== "call" || part.name !== name) return [];
       return { path: literalText(part.args.at(-1)), span: spanWithin(site.span(), site.text, part) };

@@ -4,7 +4,7 @@ import type { RunDescription, Verdict } from "../../../run/outcome.ts";
 import type { StepRecord } from "../../../run/record.ts";
 import type { RunReport } from "../../../run/run.ts";
 import { Step } from "../../../run/step.ts";
-import { allSteps, instantiatedFile, type PlannedStep, withUsedPlans } from "../compose/plan.ts";
+import { allSteps, archivedFile, instantiatedFile, type PlannedStep, withUsedPlans } from "../compose/plan.ts";
 import { Cleaner } from "./cleaner.ts";
 import type { Flow } from "./flow.ts";
 import { planOutputs } from "./kinds.ts";
@@ -92,7 +92,7 @@ export function executePlan(flow: Flow, options: ExecuteOptions = {}): Promise<R
     attempt,
     totalAttempts,
     invocation,
-    plan: plan.loaded,
+    plan: archivedFile(plan),
     instantiatedPlan: instantiatedFile(plan),
   };
   return run.perform(description, async () => {

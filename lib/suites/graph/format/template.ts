@@ -1,4 +1,5 @@
 /** A template: how one operation's request is written, and how its outputs are read. */
+import { oncePer } from "../../../core/memo.ts";
 import { type Diagnostic, error, lineSpan, positionOf, type Span } from "../../../core/diagnostic.ts";
 import type { Json } from "../../../core/json.ts";
 import { anything, boolean, duration, either, type Infer, integerFrom, mapOf, oneOf } from "../../../core/shape/mod.ts";
@@ -139,7 +140,7 @@ export interface RequestText {
   isField: boolean;
 }
 
-export function textsOf({ request }: Template): RequestText[] {
+export const textsOf: (template: Template) => readonly RequestText[] = oncePer(({ request }) => {
   const inValue = (value: Json | undefined): Fillable[] =>
     textsWithPlaceholders(value).map((text) => ({ text, parts: parseTemplate(text).parts }));
   const fields = {
@@ -158,7 +159,7 @@ export function textsOf({ request }: Template): RequestText[] {
     ...wholes,
     ...Object.entries(fields).flatMap(([key, all]) => all.map((text) => ({ key, text, isField: true }))),
   ];
-}
+});
 
 /** The line of the template's file that holds a line of its script. */
 export function scriptLine(template: Template, line: number | undefined): Span | undefined {

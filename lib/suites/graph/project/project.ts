@@ -19,6 +19,7 @@ export interface ProjectPaths {
 }
 
 export class Project {
+  #folder?: string;
   #layers?: Map<string, Layer>;
   #bound = new Map<string, BoundNode>();
 
@@ -44,7 +45,7 @@ export class Project {
 
   /** The manifest's folder, or without one the graph's. */
   get folder(): string {
-    return this.manifest?.folder ?? dirname(this.graph.path);
+    return this.#folder ??= this.manifest?.folder ?? dirname(this.graph.path);
   }
 
   /** The graph must have passed its checks, which rule out a circle of cleanups. */
