@@ -9,7 +9,7 @@ import { newId } from "../../lib/run/id.ts";
 import { journalFolder, unfinishedCleanupWarnings } from "../../lib/run/journal.ts";
 import { EXIT_CODES, type Outcome } from "../../lib/run/outcome.ts";
 import { Run, type RunOptions, type RunReport } from "../../lib/run/run.ts";
-import { type BATCH_FLAGS, batchOptionsFrom } from "./batch.ts";
+import type { BATCH_FLAGS } from "./batch.ts";
 import { flag, type FlagValues, FORCE_FLAG } from "./command.ts";
 import { showProblem, showWarnings } from "./dispatch.ts";
 import { emit, EVENTS_FLAG, REPORT_FLAG, reportExtras } from "./evidence.ts";
@@ -78,6 +78,7 @@ export class Running {
   async batch(jobs: readonly Job[], options: Omit<BatchOptions, "signal">): Promise<BatchReport> {
     const { flags, screen, quiet = false, signal } = this.options;
     const { runBatch } = await import("../../lib/run/batch/schedule.ts");
+    const { batchOptionsFrom } = await import("./batch.ts");
     const reporter = screen && (await import("../../lib/report/terminal/batch.ts")).batchReporter(screen, quiet);
     this.#reporter = reporter?.forRun;
     this.#archives = options.archives;

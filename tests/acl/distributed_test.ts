@@ -198,7 +198,7 @@ Deno.test("what is wrong with a configuration or its workers is all told, before
       at("w", worker.url, "max_parallel_scenarios = 2"),
       at("x", deadUrl()),
     ]),
-    "expired.acl": configOf([worker], quarantine("a", 1)),
+    "expired.acl": configOf([worker], `history_root = "own" ${quarantine("a", 1)}`),
     "web/suite.acl": suiteOf(["a"], "web"),
     "web/ci.acl": configOf([worker]),
   });

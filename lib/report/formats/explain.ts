@@ -5,7 +5,8 @@ import type { StepRecord } from "../../run/record.ts";
 import { blamedSteps } from "../blame.ts";
 import type { Test } from "../subject.ts";
 import { indented } from "../terminal/draw.ts";
-import { cautions, standingNotes } from "../terminal/ending.ts";
+import { cautions } from "../terminal/ending.ts";
+import { standingNotes } from "../terminal/standing.ts";
 import { PLAIN } from "../terminal/screen.ts";
 import { stepDetails, stepLabel, stepLine } from "../terminal/step.ts";
 

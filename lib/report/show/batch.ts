@@ -9,7 +9,8 @@ import { openRun } from "../../run/archive/read.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import { snakeKeys, standingJson } from "../json.ts";
 import { totalsLine } from "../terminal/batch.ts";
-import { OUTCOME_STYLES, standingNotes } from "../terminal/ending.ts";
+import { OUTCOME_STYLES } from "../terminal/ending.ts";
+import { standingNotes } from "../terminal/standing.ts";
 import { columns, type Painter } from "../terminal/screen.ts";
 import { oasLine } from "./run.ts";
 

@@ -6,7 +6,8 @@ import { type Batch, type BatchRow, isExcused, rowLabel } from "../../run/archiv
 import type { BatchEvent } from "../../run/batch/schedule.ts";
 import type { Listener } from "../../run/events.ts";
 import { drawDiagnostics, indented } from "./draw.ts";
-import { cautions, fuzzLines, OUTCOME_STYLES, standingNotes } from "./ending.ts";
+import { cautions, fuzzLines, OUTCOME_STYLES } from "./ending.ts";
+import { standingNotes } from "./standing.ts";
 import { drawStep, runReporter } from "./run.ts";
 import type { Painter, Screen } from "./screen.ts";
 

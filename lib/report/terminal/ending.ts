@@ -1,7 +1,6 @@
 /** Draws the end of a run: its outcome, what must not be missed, and where the evidence is. */
 import { formatDuration } from "../../core/duration.ts";
 import { counted, listedUpTo, shorten } from "../../core/text.ts";
-import { type BatchRow, isExcused, quarantineText } from "../../run/archive/rows.ts";
 import type { CleanupSkip, Outcome, RunResult } from "../../run/outcome.ts";
 import type { RunSummary } from "../../run/summary.ts";
 import type { Painter, Style } from "./screen.ts";
@@ -36,22 +35,6 @@ export function cautions(summary: Pick<RunSummary, "knownIssues" | "cleanupFailu
     knownIssues && `${counted(knownIssues, "failure")} forgiven by knownIssue`,
     cleanupFailures && `${counted(cleanupFailures, "cleanup step")} failed, so resources may remain`,
     issues?.oas && counted(issues.oas, "OpenAPI violation"),
-  ].filter((line) => typeof line === "string");
-}
-
-function quarantineNote(row: BatchRow): string | undefined {
-  if (!row.quarantine) return undefined;
-  const isUnexcused = (row.outcome === "failed" || row.outcome === "error") && !isExcused(row);
-  return quarantineText(row.quarantine) + (isUnexcused ? "; not excused, since only a failed check is" : "");
-}
-
-/** What a batch's quarantine and history say of a test. */
-export function standingNotes(row: BatchRow): string[] {
-  const { flaky, change } = row;
-  return [
-    quarantineNote(row),
-    flaky && `flaky: failed ${flaky.failed} of its last ${flaky.runs} runs`,
-    change === "regression" && "it passed the time before",
   ].filter((line) => typeof line === "string");
 }
 

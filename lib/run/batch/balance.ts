@@ -1,4 +1,6 @@
-/** Spreads tests over machines so that all finish at about the same time. The same input always gives the same shares. */
+/**
+ * Spreads tests over machines so that all finish at about the same time. The same input always gives the same shares.
+ */
 
 export interface Weighed {
   id: string;
@@ -28,7 +30,9 @@ export function compareText(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }
 
-/** The load that would finish soonest with this much more in its emptiest lane. On a tie, the lightest, then the first. */
+/**
+ * The load that would finish soonest with this much more in its emptiest lane. On a tie, the lightest, then the first.
+ */
 function soonest<Test>(loads: readonly Load<Test>[], estimateMs: number): Load<Test> {
   const finishOf = ({ lanes, predictedMs }: Load<Test>): number => Math.max(predictedMs, lanes[0] + estimateMs);
   return loads.reduce((best, load) =>

@@ -101,7 +101,10 @@ export class History {
     return recent.slice(-maxRuns).map(({ run }) => run);
   }
 
-  /** Also removes the runs that this puts past the retention. `report` goes into `reports/`, and is removed with its run. */
+  /**
+   * Also removes the runs that this puts past the retention. `report` goes into `reports/`, and is removed with its
+   * run.
+   */
   add(run: HistoryRun, report?: object): void {
     const name = `${run.run_id}.json`;
     if (report) writeJsonFile(join(this.folder, "reports", name), report);

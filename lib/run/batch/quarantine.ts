@@ -39,7 +39,9 @@ export interface QuarantineEntry extends Quarantine {
 export class QuarantineList {
   readonly #byTest = new Map<string, QuarantineEntry>();
 
-  /** Throws if an entry is repeated or has expired. With `codePrefix`, each message starts with its code, as ACL's do. */
+  /**
+   * Throws if an entry is repeated or has expired. With `codePrefix`, each message starts with its code, as ACL's do.
+   */
   constructor(readonly entries: readonly QuarantineEntry[], readonly codePrefix?: string) {
     const problems: Diagnostic[] = [];
     for (const entry of entries) {

@@ -1,7 +1,9 @@
 /** What a history says of a test: how long it takes, whether it is flaky, and what has changed. */
 import type { HistoryRun, Observation, TestOutcome } from "./history.ts";
 
-/** How many of a test's latest durations make its estimate, and by default how many results its flakiness is judged on. */
+/**
+ * How many of a test's latest durations make its estimate, and by default how many results its flakiness is judged on.
+ */
 export const DEFAULT_WINDOW = 20;
 
 export type Change = "new" | "unchanged" | "regression" | "fixed" | "infrastructure_change";

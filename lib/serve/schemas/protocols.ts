@@ -1,4 +1,6 @@
-/** What the four `schema` commands of distributed runs print: a protocol, what always holds in it, and its JSON Schemas. */
+/**
+ * What the four `schema` commands of distributed runs print: a protocol, what always holds in it, and its JSON Schemas.
+ */
 import { DIALECT, type Shape } from "../../core/shape/mod.ts";
 import { ANALYSIS, DISTRIBUTED_PROTOCOL, PLAN } from "../../suites/acl/distributed/formats.ts";
 import { ARTIFACT_REQUEST, ARTIFACT_RESPONSE } from "../../suites/acl/remote/artifacts.ts";

@@ -1,4 +1,6 @@
-/** Answers the commands of the artifact protocol. It reads only files that a finished job listed, and only unchanged. */
+/**
+ * Answers the commands of the artifact protocol. It reads only files that a finished job listed, and only unchanged.
+ */
 import { digestOfFile, shortDigest } from "../../core/digest.ts";
 import { containedFile, readRange } from "../../core/files.ts";
 import { join, relative } from "../../core/path.ts";

@@ -25,7 +25,10 @@ function eraseFromProc(names: readonly string[]): void {
   }
 }
 
-/** Removes this variable, if one is named, and those that hold other workers' credentials. Call it before any program starts. */
+/**
+ * Removes this variable, if one is named, and those that hold other workers' credentials. Call it before any program
+ * starts.
+ */
 export function hideCredentials(variable: string | undefined, warn: (message: string) => void): void {
   const names = Object.keys(Deno.env.toObject()).filter((name) =>
     name === variable || name.startsWith(AUTHORIZATION_PREFIX)

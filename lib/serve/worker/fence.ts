@@ -1,4 +1,7 @@
-/** What a job's scenario may touch on a worker: the origins and variables that the worker names, and the job's own files. */
+/**
+ * What a job's scenario may touch on a worker: the origins and variables that the worker names, and the job's own
+ * files.
+ */
 import { problem } from "../../core/diagnostic.ts";
 import type { OriginPolicy } from "../../suites/acl/agent/policy.ts";
 import { type Action, urlOf } from "../../suites/acl/suite/action.ts";

@@ -11,7 +11,7 @@ import {
 import type { StepRecord } from "../../../run/record.ts";
 import type { Coverage } from "../../coverage/measure.ts";
 import type { Subject } from "../../subject.ts";
-import { standingNotes } from "../../terminal/ending.ts";
+import { standingNotes } from "../../terminal/standing.ts";
 import { Latencies, type LatencyRow } from "./latency.ts";
 import type { Shelving } from "./run.ts";
 import type { Visualizer } from "./step.ts";

@@ -34,8 +34,8 @@ export class Dispatch {
   }
 
   /**
-   * Gives the job as it ended. An interrupt cancels it, and so does any failure to follow it. `onSent` is called once it
-   * has been sent, or could not be.
+   * Gives the job as it ended. An interrupt cancels it, and so does any failure to follow it. `onSent` is called once
+   * it has been sent, or could not be.
    */
   async run(interrupt: AbortSignal, onSent: () => void): Promise<Snapshot> {
     const following = new AbortController();

@@ -1,4 +1,6 @@
-/** Fetches the files of a finished job. Nothing is handed on unless it has the size and the digest that were promised. */
+/**
+ * Fetches the files of a finished job. Nothing is handed on unless it has the size and the digest that were promised.
+ */
 import { digestOf } from "../../../core/digest.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
 import { PAGE_LIMITS, type RemoteArtifact } from "../remote/artifacts.ts";

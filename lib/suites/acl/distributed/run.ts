@@ -15,7 +15,9 @@ import type { Analysis, Shard, ShardIssue } from "./formats.ts";
 import type { Planned } from "./plan.ts";
 import { runShard } from "./shard.ts";
 
-/** Each job that is being sent holds its own copy of the files, so only about this many bytes of them go out at once. */
+/**
+ * Each job that is being sent holds its own copy of the files, so only about this many bytes of them go out at once.
+ */
 const SENDING_BYTES = 64 * 2 ** 20;
 
 export interface ShardEnding {
