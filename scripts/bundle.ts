@@ -12,7 +12,7 @@ export async function outputOf(program: string, args: string[], cwd: string): Pr
 
 /** Writes `main.js` and its chunks into `folder`. */
 export async function bundle(folder: string): Promise<void> {
-  // For the platform "deno", every chunk would import `node:module`. See lib/core/require.ts.
+  // For the platform "deno", every chunk would import `node:module`. See launched.ts.
   const options = ["-q", "--minify", "--code-splitting", "--platform", "browser", "--outdir", folder];
   await outputOf(Deno.execPath(), ["bundle", ...options, "scripts/launched.ts"], ROOT);
   const commit = await outputOf("git", ["rev-parse", "--short", "HEAD"], ROOT).catch(() => "none");

@@ -1,6 +1,5 @@
 /** The payments service over gRPC. It follows the rules of the HTTP one, and serves both regions. */
 import type { Buffer } from "node:buffer";
-import "../core/require.ts";
 import grpc from "@grpc/grpc-js";
 import type { Listener } from "./http.ts";
 import { decode, encode, METHODS, statusOf, typeNamed } from "./messages.ts";

@@ -1,6 +1,5 @@
 /** The protobuf side of the payments service: its messages, and refusals as gRPC statuses. */
 import { Buffer } from "node:buffer";
-import "../core/require.ts";
 import grpc from "@grpc/grpc-js";
 import protobuf from "protobufjs";
 import source from "../../examples/shop/payments.proto" with { type: "text" };

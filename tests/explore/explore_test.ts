@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
+import { fits } from "../support/schema.ts";
 import { QUEUES, serveQueues } from "../author/queue_api.ts";
 import { Folder, spawnAat } from "../support/mod.ts";
 import { generateProject, Tracker } from "./tracker.ts";
@@ -21,6 +23,10 @@ Deno.test("aat explore", async (t) => {
     const silence = "explore: { silence: { deleteTask: [stranger-access] } }\n";
     folder.write({ "aat-project.yaml": folder.read("aat-project.yaml") + silence });
     assert.equal((await folder.aat(command)).code, 0);
+    const manifest = folder.read("aat-project.yaml");
+    folder.write({ "aat-project.yaml": manifest.replace("{ deleteTask:", "{ deleteTsak:") });
+    assert.match((await folder.aat("validate")).output, /no node "deleteTsak" \(did you mean "deleteTask"/);
+    folder.write({ "aat-project.yaml": manifest });
     tracker.faults.clear();
   });
 
@@ -55,6 +61,7 @@ Deno.test("aat explore", async (t) => {
     assert.equal(code, 0, output);
     assert.equal(output.match(/refused with 422, which the description does not list/g)?.length, 1, output);
     assert.doesNotMatch(output, /undocumented-status/);
+    fits(OUTPUTS.fuzz, (await folder.aat("fuzz getTask --json")).json, "fuzz");
     assert.equal(tracker.liveBoards.length, 0);
   });
 });

@@ -1,5 +1,5 @@
 /** Connections to gRPC servers, one per target and TLS setting. */
-import { grpc } from "./library.ts";
+import * as grpc from "@grpc/grpc-js";
 import { Buffer } from "node:buffer";
 import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";

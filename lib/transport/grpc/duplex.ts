@@ -1,5 +1,5 @@
 /** One gRPC call on the wire. Every kind of call looks the same there, so each is made as a stream in both directions. */
-import { connectivityState, type StatusObject } from "./library.ts";
+import { connectivityState, type StatusObject } from "@grpc/grpc-js";
 import { Buffer } from "node:buffer";
 import { decodeMessage, type RpcMethod, statusDetails } from "../../contract/protobuf/mod.ts";
 import { messageOf, type Problem, problem } from "../../core/diagnostic.ts";

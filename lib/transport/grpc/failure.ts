@@ -2,7 +2,7 @@
  * grpc-js reports its own failures, and a proxy's, as statuses. They are told from the server's here, so that no
  * expectation of a status can pass on one of them.
  */
-import type { StatusObject } from "./library.ts";
+import type { StatusObject } from "@grpc/grpc-js";
 import type { Problem } from "../../core/diagnostic.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { overLimit } from "../../core/limits.ts";

@@ -1,5 +1,5 @@
 /** Metadata as text: keys in lower case, and the value of a `-bin` key in base64. */
-import { Metadata } from "./library.ts";
+import { Metadata } from "@grpc/grpc-js";
 import { Buffer } from "node:buffer";
 import { problem } from "../../core/diagnostic.ts";
 

@@ -2,7 +2,7 @@
 import { collecting, type Diagnostic, distinct, error, hasErrors, warning } from "../../../core/diagnostic.ts";
 import { spanOf } from "../../../core/shape/mod.ts";
 import { suggestion } from "../../../core/suggest.ts";
-import { counted } from "../../../core/text.ts";
+import { counted, fitsPieces } from "../../../core/text.ts";
 import { type Environment, readEnvironmentFile } from "../../../environment/file.ts";
 import { Target } from "../../../environment/target.ts";
 import { contractSections } from "../contract/checks.ts";
@@ -137,6 +137,20 @@ function visualizersSection(folder: string, graph: Graph | undefined): Section {
   });
 }
 
+function exploreSection(block: NonNullable<Manifest["explore"]>, nodes: readonly string[]): Section {
+  return section("Explore", (problems) => {
+    const named = { silence: Object.keys(block.silence ?? {}), allow: block.allow ?? [], skip: block.skip ?? [] };
+    for (const [key, patterns] of Object.entries(named)) {
+      const strays = patterns.filter((pattern) => !nodes.some((node) => fitsPieces(pattern.split("*"), node)));
+      for (const stray of strays) {
+        const message = `explore.${key}: the graph has no node "${stray}"${suggestion(stray, nodes)}`;
+        problems.push(error("unknown-node", message, spanOf(block, key)));
+      }
+    }
+    return undefined;
+  });
+}
+
 /** A manifest or a graph that does not load ends the list. */
 export async function validateProject(manifestPath: string, vars: Record<string, string> = {}): Promise<Section[]> {
   const read: { manifest?: Manifest } = {};
@@ -153,6 +167,7 @@ export async function validateProject(manifestPath: string, vars: Record<string,
   const { visualizers, layers, plans } = manifest;
   if (visualizers) sections.push(visualizersSection(visualizers, graph));
   sections.push(...ofGraph);
+  if (graph && manifest.explore) sections.push(exploreSection(manifest.explore, nodes));
   if (!project) return sections;
   const ofVars = section("Vars", () => {
     requireProjectVars(project, environments.at(0)?.file?.knownVars ?? [], vars);

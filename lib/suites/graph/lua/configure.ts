@@ -1,5 +1,4 @@
 /** Settings that fengari's other modules copy when they load, so this module must run before them. */
-import "../../../core/require.ts";
 import defs from "fengari/src/defs.js";
 import limits from "fengari/src/llimits.js";
 import conf from "fengari/src/luaconf.js";
