@@ -23,7 +23,7 @@ export default defineCommand({
 
   run({ flags }) {
     const ffmpeg = findExecutable("ffmpeg");
-    const actions = Object.keys(WEB_ACTIONS).filter((type) => type !== "video" || ffmpeg);
+    const actions = [...Object.keys(WEB_ACTIONS), "verify_contract"].filter((type) => type !== "video" || ffmpeg);
     const web = surface(findBrowser(flags["browser-executable"]), HOW_TO_GET_A_BROWSER, actions, EXPECT_CONDITIONS);
     const tui = surface(findExecutable("tmux"), HOW_TO_GET_TMUX, Object.keys(TERMINAL_ACTIONS), ["text"]);
     const guiFix = obstacle(usualDisplay())?.message;

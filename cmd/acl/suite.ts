@@ -1,5 +1,5 @@
-/** Loads a suite and the setup plans that it names, for `check` and `run`. */
-import type { Diagnostic } from "../../lib/core/diagnostic.ts";
+/** Loads a suite, and the contracts and setup plans that it names, for `check` and `run`. */
+import type { Diagnostic, Source } from "../../lib/core/diagnostic.ts";
 import { readSource } from "../../lib/core/files.ts";
 import type { Setup } from "../../lib/suites/acl/execute/scenario.ts";
 import { readSuite, type Suite } from "../../lib/suites/acl/suite/read.ts";
@@ -33,8 +33,14 @@ export function warned<T>(work: (warnings: Diagnostic[]) => T): T {
   }
 }
 
-export async function loadSuite(path: string, flags: FlagValues<typeof SUITE_FLAGS>): Promise<Loaded> {
-  const suite = warned((warnings) => readSuite(readSource(path), warnings, flags.strict));
+/** `file` is a path, or a file that has been read. */
+export async function loadSuite(file: string | Source, flags: FlagValues<typeof SUITE_FLAGS>): Promise<Loaded> {
+  const source = typeof file === "string" ? readSource(file) : file;
+  const suite = warned((warnings) => readSuite(source, warnings, flags.strict));
+  if (suite.scenarios.some(({ steps }) => steps.some(({ action }) => action.type === "verify_contract"))) {
+    const { contractFilesOf } = await import("../../lib/suites/acl/contract/load.ts");
+    warned((warnings) => contractFilesOf(suite, warnings));
+  }
   if (!suite.scenarios.some(({ setup }) => setup)) return { suite, setups: new Map() };
   return { suite, ...await (await import("./setup.ts")).loadSetups(suite, flags) };
 }

@@ -9,11 +9,6 @@ function made<M>(load: () => Promise<M>, make: (module: M) => Command): Entry["l
   return async () => ({ default: make(await load()) });
 }
 
-function unsupported(what: string, advice?: string): Entry {
-  const load = made(() => import("./unsupported.ts"), (module) => module.refusal(what, advice));
-  return { summary: `Not supported: ${what}`, load, hidden: true };
-}
-
 function agent(summary: string, name: keyof typeof import("./agent/loop.ts")): Entry {
   return { summary, load: made(() => import("./agent/loop.ts"), (module) => module[name]) };
 }
@@ -74,10 +69,19 @@ const AGENT: Record<string, Entry> = {
     summary: "Show what the page's kit tells of it, with refs to act on",
     load: () => import("./agent/inspect.ts"),
   },
-  run: unsupported("model providers"),
-  ground: unsupported("model providers"),
-  audit: unsupported("model providers"),
+  ground: { summary: "Ask a provider where something is on the page", load: () => import("./agent/ground.ts") },
+  audit: { summary: "Ask a provider for advice on the page's design", load: () => import("./agent/audit.ts") },
+  run: { summary: "Let a model pursue a goal, then verify the page", load: () => import("./agent/run.ts") },
   ...REPAIRS,
+};
+
+const CONTRACT: Record<string, Entry> = {
+  generate: { summary: "Ask a provider for a draft", load: () => import("./contract/generate.ts") },
+  review: { summary: "Make a contract of the approved parts of a draft", load: () => import("./contract/review.ts") },
+};
+
+const PROVIDER: Record<string, Entry> = {
+  schema: { summary: "Print the JSON Schemas of one kind of provider", load: () => import("./provider.ts") },
 };
 
 export const ACL: Entry = {
@@ -99,8 +103,8 @@ export const ACL: Entry = {
     init: { summary: "Write a project profile from package.json", load: () => import("./init.ts") },
     doctor: { summary: "Check the project profile against this machine", load: () => import("./doctor.ts") },
     dev: { summary: "Start or reuse the dev server, and open a session on it", load: () => import("./dev.ts") },
-    contract: unsupported("contracts"),
-    provider: unsupported("model providers"),
+    contract: { summary: "Make a surface contract from a PRD or a design", commands: CONTRACT },
+    provider: { summary: "Describe the protocols of model providers", commands: PROVIDER },
     worker: WORKER,
     distributed: DISTRIBUTED,
   },

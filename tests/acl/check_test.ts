@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { readSuite } from "../../lib/suites/acl/suite/read.ts";
 import { aat, Folder, reply, ROOT, serve } from "../support/mod.ts";
+import { contractOf, PRD } from "./provider.ts";
 import { EVERY_STEP, suiteOf } from "./samples.ts";
 
 const A = 'target = css("a")';
@@ -16,7 +17,6 @@ const BAD_STEPS = {
   condition_ambiguous: 'wait { text = "a" url = "b" }',
   action_unknown: "constructor {}",
   action_nested: "snapshot { inner {} }",
-  action_unsupported: 'verify_contract { contract = "a" }',
   operation_unknown: 'tab { operation = "open" }',
   modifier_unknown: 'wheel { delta_y = 1 modifiers = ["ctrl"] }',
   modifier_duplicate: 'wheel { delta_y = 1 modifiers = ["alt", "alt"] }',
@@ -62,6 +62,7 @@ Deno.test("each mistake has its code", () => {
 
 Deno.test("check --json prints the suite, and its actions fit the schema", async () => {
   using folder = new Folder({ "a.acl": suiteOf(`expect { hidden = text("a") stable_for_ms = 20 }${EVERY_STEP}`) });
+  folder.write({ "c.acl": contractOf('element "a" { role = "button" }'), "prd.md": PRD });
   const [{ json }, { json: schema }] = await Promise.all([
     folder.aat("acl check a.acl --json"),
     aat("acl agent schema"),

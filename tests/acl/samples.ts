@@ -52,6 +52,7 @@ export const EVERY_STEP = `
   accessibility { path = "a" }
   console { path = "a" clear = true }
   page_errors { path = "a" }
+  verify_contract { contract = "c.acl" variant = "wide" state = "ready" }
   terminal_paste { text = "a" }
   terminal_resize { columns = 1 rows = 1 }
   terminal_recording { path = "a" }`;

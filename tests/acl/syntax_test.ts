@@ -71,7 +71,9 @@ Deno.test("syntax errors name their line, and limits their variable", () => {
 
 Deno.test("every action reads back the same from its JSON", () => {
   for (const { action } of readSuite(source(suiteOf(EVERY_STEP))).scenarios[0].steps) {
-    assert.deepEqual(plain(actionFromJson(JSON.stringify(action))), plain(action));
+    const readBack = () => actionFromJson(JSON.stringify(action));
+    if (action.type === "verify_contract") assert.throws(readBack, /only a suite verifies/);
+    else assert.deepEqual(plain(readBack()), plain(action));
   }
 });
 

@@ -1,9 +1,11 @@
 // A3S Test's own suites. Those with a loopback address are pointed at pages of ours; public hosts are never opened.
 import assert from "node:assert/strict";
+import { digestOf } from "../../lib/core/digest.ts";
 import { listFiles } from "../../lib/core/files.ts";
+import { readGuiHost } from "../../lib/suites/acl/gui/host.ts";
 import { IMAGE, SECRET, Worker } from "../acl/workers.ts";
 import { Bench, site } from "../real/acl/support.ts";
-import { aat, SHARED } from "../support/mod.ts";
+import { aat, Folder, SHARED } from "../support/mod.ts";
 
 const CORPUS = `${SHARED}/corpora/acl`;
 const read = (name) => Deno.readTextFileSync(`${CORPUS}/${name}`);
@@ -31,12 +33,27 @@ Deno.test("every suite passes check, strictly", async () => {
   }
 });
 
-Deno.test("the configuration files are refused as not supported", async () => {
-  for (const name of listFiles(`${CORPUS}/config`, /\.acl$/, false)) {
-    const { code, stderr } = await aat(["acl", "check", `${CORPUS}/config/${name}`]);
-    assert.equal(code, 2, stderr);
-    assert.match(stderr, /not supported/);
+Deno.test("every configuration, contract and review passes check, strictly", async () => {
+  // The samples name documents that are not published, so we write one that has the quote at its place.
+  const document = `${" ".repeat(128)}Customers can place an order.`;
+  using folder = new Folder({ "checkout.md": document, "checkout.png": "pixels" });
+  const names = ["config", "contracts"].flatMap((room) =>
+    listFiles(`${CORPUS}/${room}`, /\.acl$/, false).map((name) => `${room}/${name}`)
+  );
+  assert.equal(names.length, 7);
+  for (const name of names) {
+    folder.write({ "sample.acl": read(name).replace(/sha256:\w+/, digestOf(document)) });
+    const { code, json, output } = await folder.aat("acl check sample.acl --strict --json");
+    assert.equal(code, 0, output);
+    assert.ok(read(name).startsWith(json.kind), name);
   }
+});
+
+Deno.test("the profile of a macOS worker is refused by the names of its attributes", () => {
+  assert.throws(
+    () => readGuiHost(`${CORPUS}/gui/gui-host.acl`, 1000),
+    /macOS desktop is not supported.*macos_bundle_id/,
+  );
 });
 
 Deno.test("the loopback suites give their intended results", async () => {

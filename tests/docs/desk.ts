@@ -95,6 +95,8 @@ const VALIDATORS = [
     async (desk) => (await validateProject(desk.project)).map(({ message, source }) => `${source?.file}: ${message}`),
   ],
   [/^\w+\.yaml$/, each((path, desk) => refusals(desk, ["validate", "plan", path]))],
+  // A contract on the same page holds it to a digest.
+  [/\.md$/, () => []],
   // The page's `deno test` checks their types and runs them.
   [/^(?:deno\.json|\w+_test\.ts)$/, () => []],
 ];

@@ -7,7 +7,7 @@ import { fits } from "../support/schema.ts";
 
 /** The tests of Arazzo, SpecTest, triage, workers and browser sessions hold their own outputs to these schemas. */
 const ELSEWHERE =
-  /^learn|^explore|^fuzz|^spectest|^triage|^arazzo (?!generate|serve|schema)|^acl (?:dev|distributed|agent (?!list|schema))/;
+  /^learn|^explore|^fuzz|^spectest|^triage|^arazzo (?!generate|serve|schema)|^acl (?:contract|dev|distributed|agent (?!list|schema))/;
 
 Deno.test("each command's real output fits its schema, with no key left out", async () => {
   await using shop = await openShop({ bugs: true });

@@ -47,7 +47,7 @@ const session: Keys = {
   summary: orNull(string),
 };
 
-const reply = object({
+const replyKeys: Keys = {
   protocol_revision: integer,
   "session next? artifacts_dir? report_path?": string,
   status: session.status,
@@ -55,6 +55,38 @@ const reply = object({
   "output?": output,
   "error?": failure,
   "saved?": object({ path: string, variables: texts }),
+};
+const reply = object(replyKeys);
+const advice: Keys = { ...replyKeys, protocol: string, authority: exactly("advisory") };
+
+const agentStatus = exactly("succeeded", "failed", "policy_denied", "budget_exceeded", "timed_out", "cancelled");
+const agentError = orNull(object({ "code message": string, retryable: boolean }));
+const usage = object({ "input_tokens output_tokens cost_microusd": integer });
+const turn = object({
+  "turn llm_duration_ms": integer,
+  observation: output,
+  decision: orNull(objectOf(anything)),
+  decision_digest: string,
+  request_id: orNull(string),
+  usage,
+  output: orNull(output),
+  error: agentError,
+});
+const agentReport = object({
+  "protocol run_id config surface initial_url": string,
+  "allowed_origins allowed_domains": texts,
+  "started_at_ms finished_at_ms": integer,
+  result: object({
+    provider: object({ "provider model": string }),
+    prompt_version: string,
+    status: agentStatus,
+    summary: orNull(string),
+    usage,
+    turns: listOf(turn),
+    error: agentError,
+  }),
+  verification: listOf(object({ id: string, output: orNull(output), error: orNull(failure) })),
+  cleanup_error: orNull(failure),
 });
 
 /** The commands of `aat acl agent` that answer with a reply. */
@@ -68,7 +100,10 @@ const devEvent = { "protocol project url server session": string };
 export const ACL_OUTPUTS: Keys = {
   "acl run": object({ "run_id suite archive_path?": string, status, scenarios: listOf(scenario) }),
   "acl distributed run": ANALYSIS,
-  "acl check": object({ name: string, version: integer, scenarios: listOf(objectOf(anything)) }),
+  "acl check": anyOf(
+    object({ name: string, version: integer, scenarios: listOf(objectOf(anything)) }),
+    object({ kind: string }),
+  ),
   "acl capabilities": object({
     version: string,
     protocol_revision: integer,
@@ -100,6 +135,15 @@ export const ACL_OUTPUTS: Keys = {
   ),
   ...Object.fromEntries(AGENT_ACTIONS.map((name) => [`acl agent ${name}`, reply])),
   ...REPAIR_OUTPUTS,
+  "acl agent ground": object(advice),
+  "acl agent audit": object({ ...advice, report_protocol: string, projected_to_review: boolean }),
+  "acl agent run": object({ "protocol run_id report_path": string, status: agentStatus, report: agentReport }),
+  "acl contract generate": object({
+    stage: exactly("generated"),
+    "output contract": string,
+    "candidates conflicts unresolved_decisions": integer,
+  }),
+  "acl contract review": object({ stage: exactly("reviewed"), "output audit contract": string }),
   "acl agent show": object({ ...session, protocol_revision: integer, "next?": string }),
   "acl agent list": object({ protocol_revision: integer, sessions: listOf(object(session)) }),
   "acl agent schema": object({ protocol_revision: integer, action_schema: objectOf(anything) }),

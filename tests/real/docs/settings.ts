@@ -1,6 +1,7 @@
 // What each page takes its reader to have, beyond the sandbox: an API, a web site, a model, an earlier run.
 import { join } from "../../../lib/core/path.ts";
 import { Worker } from "../../acl/workers.ts";
+import { audited, grounded, IDENTITY, provider } from "../../acl/provider.ts";
 import { standIn } from "../../assist/stand_in.ts";
 import { serveLab } from "../../contract/grpc_server.ts";
 import { blocksOf, commandsOf } from "../../docs/pages.ts";
@@ -30,6 +31,8 @@ function model({ terminal, stack }) {
   const server = stack.use(standIn(choice, { values: { sku: "SKU-1006", quantity: 3 } }));
   Object.assign(terminal.env, server.env);
 }
+
+const TOKENS = { input_tokens: 100, output_tokens: 20, cost_microusd: 30 };
 
 const CART = `<h1>Cart</h1><label>Coupon <input></label><p data-testid=total>Total $42.00</p>
 <button class=pay-now onclick="this.after('Thank you')">Pay now</button>`;
@@ -103,6 +106,32 @@ export const SETTINGS = {
   "docs/acl-agents.md"({ terminal, stack }) {
     terminal.servers[3000] = stack.use(site({ "/": CART })).url;
     stack.defer(() => terminal.type("aat acl agent abort --session buy || true"));
+  },
+  "docs/acl-contracts.md"({ terminal, stack }) {
+    terminal.servers[3000] = stack.use(site({ "/cart": CART })).url;
+    terminal.servers[8080] = stack.use(provider(({ context, sources: [{ kind, uri, sha256 }] }) => {
+      const element = { id: "pay", role: "button", required: true, severity: "blocking" };
+      const elements = [{
+        element,
+        confidence: 90,
+        source_spans: [{ source_id: "prd", quote: "pay", start: 25, end: 28 }],
+      }];
+      return {
+        identity: IDENTITY,
+        source_digests: [{ source_id: "prd", kind, uri, sha256 }],
+        candidates: [{ source_id: "prd", context, variants: [{ id: "desktop", state: "ready", elements }] }],
+        usage: TOKENS,
+      };
+    })).url;
+  },
+  "docs/acl-providers.md"({ terminal, stack }) {
+    terminal.servers[3000] = stack.use(site({ "/cart": CART })).url;
+    const click = { type: "act", action: { type: "click", target: { type: "role", role: "button", name: "Pay now" } } };
+    terminal.servers[8080] = stack.use(provider((request) => {
+      if (!request.context) return request.query ? grounded(request) : audited(request);
+      return { decision: request.context.turn === 1 ? click : { type: "finish", summary: "Paid" }, usage: TOKENS };
+    })).url;
+    stack.defer(() => terminal.type("aat acl agent abort --session look || true"));
   },
   async "docs/acl-distributed.md"({ terminal, desk, stack }) {
     const app = stack.use(site({ "/cart": CART }));

@@ -1,5 +1,6 @@
 /** What is asked of an agent session, and what it answers. */
 import { type Problem, problem } from "../../../core/diagnostic.ts";
+import type { AdviceRequest } from "../advice/advise.ts";
 import type { Inspection } from "../context/observer.ts";
 import type { Failure } from "../execute/results.ts";
 import type { Examination, Examined } from "../review/examine.ts";
@@ -11,6 +12,7 @@ import type { SessionState } from "./store.ts";
 export type Request =
   | { kind: "observe"; interactive: boolean }
   | { kind: "inspect"; inspection: Inspection }
+  | AdviceRequest
   | { kind: "repair-sync" }
   | { kind: "repair-examine"; examination: Examination }
   | { kind: "act"; action: Action; observation?: number; /** What the event is called. */ command?: string }

@@ -69,6 +69,7 @@ export class AgentSession {
     return this.turn((signal) => {
       if (request.kind === "observe" || request.kind === "inspect") return this.#observe(request, signal);
       if (request.kind === "repair-sync" || request.kind === "repair-examine") return this.#review(request, signal);
+      if (request.kind === "ground" || request.kind === "audit") return this.#advise(request, signal);
       return request.kind === "act" ? this.#act(request, signal) : this.#close(request);
     }, cancel);
   }
@@ -122,6 +123,22 @@ export class AgentSession {
       return performed;
     }, action);
     return this.#record({ kind: command, observation_id: observation, action, ...result });
+  }
+
+  /** The observation stays good, unless this fails. */
+  async #advise(request: Request & { kind: "ground" | "audit" }, signal: AbortSignal): Promise<Reply> {
+    const { surface, state } = this;
+    const { kind, observation } = request;
+    if (observation !== state.latest_observation) {
+      throw problem("test.session.stale_observation", `${observation} is not the latest observation: observe again`);
+    }
+    const { advise } = await import("../advice/advise.ts");
+    const result = await this.#attempt(async () => {
+      this.policy.checkPage(await surface.url(signal));
+      return await advise(request, { surface, observation, signal, path: `${kind}/${state.event_count + 1}.png` });
+    });
+    if (result.error) state.latest_observation = null;
+    return this.#record({ kind, observation_id: observation, ...result });
   }
 
   /** It leaves no event, and the latest observation stays good. */

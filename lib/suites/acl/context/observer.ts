@@ -35,11 +35,21 @@ function asReset(snapshot: ContextSnapshot, fromRevision: number): ContextSnapsh
 
 export class ContextObserver {
   /** The nodes of the last snapshot, by ref, and the load of the page that they are from. */
-  #last?: { nodes: Map<string, ContextNode>; loadedAt: number };
+  #last?: { nodes: Map<string, ContextNode>; loadedAt: number; revision: number };
   /** For each revision that was shown, the load of the page that it was last shown for. */
   readonly #loads = new Map<number, number>();
 
   constructor(readonly redactor: Redactor) {}
+
+  /** Which state of the page the last snapshot was of. */
+  get lastSeen(): { loadedAt: number; revision: number } | undefined {
+    return this.#last;
+  }
+
+  /** The ref that the last snapshot gave a node. */
+  refOf(nodeId: string): string | undefined {
+    return this.#last?.nodes.entries().find(([, { id }]) => id === nodeId)?.[0];
+  }
 
   /** Does `read` between two looks at the bridge, so that what both give is of one revision. */
   async around<T>(tab: Tab, read: () => Promise<T>): Promise<{ value: T; context: PageContext }> {
@@ -102,7 +112,7 @@ export class ContextObserver {
       ref: node.locators.length > 0 ? `@c${at + 1}` : undefined,
     }));
     const withRefs = nodes.flatMap((node) => node.ref ? [[node.ref, node] as const] : []);
-    this.#last = { nodes: new Map(withRefs), loadedAt: bridge.loadedAt };
+    this.#last = { nodes: new Map(withRefs), loadedAt: bridge.loadedAt, revision };
     this.#loads.set(revision, bridge.loadedAt);
     const shown = {
       ...snapshot,

@@ -51,7 +51,7 @@ function variable(name: string): string {
   return value;
 }
 
-function lookupIn(run: Run, values?: Record<string, JsonObject | undefined>): Lookup {
+export function lookupIn(run: Run, values?: Record<string, JsonObject | undefined>): Lookup {
   return (step, name) => {
     if (step !== "env" && !values) return undefined;
     const value = step === "env" ? variable(name) : own(own(values, step), name);
@@ -141,7 +141,7 @@ export async function runScenario(
   return { result: concluded(result, run, report.result), report };
 }
 
-function verdictOf({ stepId, node, error }: StepRecord, { code, message }: Failure): Verdict {
+export function verdictOf({ stepId, node, error }: StepRecord, { code, message }: Failure): Verdict {
   return {
     outcome: error ? "error" : "failed",
     error: `step "${stepId}" (${node}): ${message.split("\n")[0]}`,

@@ -65,11 +65,20 @@ function recordFailure(step: Step, thrown: unknown, { code, message }: Failure, 
   const text = [message, ...hints].join("\n");
   if (thrown instanceof Mismatch) {
     const { expected, actual } = thrown.data as Record<string, Json>;
-    step.check({ type: code.replace("test.assert.", ""), passed: false, message: text, expected, actual });
-    step.fail(message);
+    step.check({ type: code.replace(/^test\.(?:assert\.)?/, ""), passed: false, message: text, expected, actual });
+    step.fail(message.split("\n")[0]);
   } else if (NOT_CARRIED_OUT.test(code)) step.error(problem(code, text));
   else step.fail(text);
   step.record.errorCode = code;
+}
+
+async function perform(written: SuiteStep, step: Step, { surface, signal }: Scene): Promise<Output> {
+  const { action, span } = written;
+  if (action.type !== "verify_contract") return await carryOut(written, surface, signal);
+  const { verifyContract } = await import("../contract/verify.ts");
+  const verified = await verifyContract(action, { file: span.source.path, surface, signal });
+  for (const note of verified.notes) step.warn(note);
+  return verified.output;
 }
 
 export async function runStep(written: SuiteStep, scene: Scene): Promise<{ result: StepResult; record: StepRecord }> {
@@ -83,8 +92,9 @@ export async function runStep(written: SuiteStep, scene: Scene): Promise<{ resul
   try {
     signal.throwIfAborted();
     action = filled(action, scene.lookup);
-    const result = await carryOut({ ...written, action }, surface, signal);
-    if (action.type === "assert") step.check({ type: name, passed: true, message: result.summary });
+    const result = await perform({ ...written, action }, step, scene);
+    const isCheck = action.type === "assert" || action.type === "verify_contract";
+    if (isCheck) step.check({ type: name, passed: true, message: result.summary });
     step.record.evidence = result.evidence.flatMap((artifact) => archived(run, name, artifact));
     done = result;
   } catch (thrown) {

@@ -118,6 +118,7 @@ export const ACTION = tagged("action", {
   accessibility: { path, interactive: boolean },
   console: { path, clear: boolean },
   page_errors: { path, clear: boolean },
+  verify_contract: { contract: text, variant: text, state: text },
   terminal_paste: { text },
   terminal_resize: { columns: integer, rows: integer },
   terminal_recording: { path },

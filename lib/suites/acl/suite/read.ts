@@ -24,13 +24,16 @@ export interface Suite {
   file: string;
 }
 
-/** A3S Test's other kinds of file. */
+/** A3S Test's other kinds of file, each with the command that takes it. */
 const OTHER_FILES: Record<string, string> = {
-  agent_run: "agent run files",
-  design_audit: "providers",
-  visual_grounding: "providers",
-  contract_generation: "contracts",
-  surface_contract: "contracts",
+  agent_run: "aat acl agent run",
+  design_audit: "aat acl agent audit --config",
+  visual_grounding: "aat acl agent ground --config",
+  contract_generation: "aat acl contract generate --config",
+  contract_review: "aat acl contract review --review",
+  surface_contract: "a suite's verify_contract step",
+  distributed_run: "aat acl distributed run",
+  gui_host: "aat acl worker serve --gui-host-profile",
 };
 
 /** A reader for a block with one label. */
@@ -107,7 +110,7 @@ export function readSuite(source: Source, warnings: Diagnostic[] = [], strict: b
     throw specProblem(
       "suite_required",
       other.name,
-      `this is no suite, and ${OTHER_FILES[other.name]} are not supported`,
+      `this is no suite, but a file for ${OTHER_FILES[other.name]}`,
       other,
     );
   }

@@ -125,6 +125,11 @@ const READERS: { [T in Action["type"]]: (from: Attributes) => Omit<Of<Action, T>
   accessibility: (from) => ({ ...path(from), interactive: from.boolean("interactive", false) }),
   console: log,
   page_errors: log,
+  verify_contract: (from) => ({
+    contract: from.filledText("contract"),
+    variant: from.filledText("variant"),
+    state: from.filledText("state"),
+  }),
   terminal_paste: (from) => ({ text: from.text("text") }),
   terminal_resize: (from) => ({ columns: size(from, "columns"), rows: size(from, "rows") }),
   terminal_recording: path,
@@ -155,9 +160,6 @@ export function subjectSpan({ name, attributes }: Block): Span | undefined {
 
 export function readInstruction(from: Attributes, surface: SurfaceName = "web"): Instruction {
   const { name, blocks } = from.block;
-  if (name === "verify_contract") {
-    from.refuse("action_unsupported", undefined, "contracts are not supported", "state what it checks as expect steps");
-  }
   const type = own(TYPES, name) as Action["type"] ??
     from.refuse(
       "action_unknown",

@@ -12,7 +12,7 @@ type Filled<M extends Members> =
   & { [K in keyof M as K extends `${string}?` ? never : K]: Infer<M[K]> }
   & { [K in keyof M as K extends `${infer Name}?` ? Name : never]?: Infer<M[K]> };
 type Tagged<V extends Record<string, Members>, Tag extends string> = {
-  [K in keyof V]: Record<Tag, K> & Filled<V[K]>;
+  [K in keyof V]: { [T in Tag]: K } & Filled<V[K]>;
 }[keyof V];
 
 /** An object with exactly these members. */
@@ -27,24 +27,24 @@ export function tagged<V extends Record<string, Members>>(name: string, variants
   return taggedBy("type", name, variants);
 }
 
-/** Objects told apart by their member `tag`. */
+/** Objects told apart by the word under the key `tag`. */
 export function taggedBy<Tag extends string, V extends Record<string, Members>>(
   tag: Tag,
   name: string,
   variants: V,
 ): Shape<Tagged<V, Tag>> {
   const shapes = Object.fromEntries(
-    Object.entries(variants).map(([type, members]) => [type, object(type, { [tag]: oneOf([type]), ...members })]),
+    Object.entries(variants).map(([word, members]) => [word, object(word, { [tag]: oneOf([word]), ...members })]),
   );
   return {
     label: name,
     schema: () => ({ oneOf: Object.values(shapes).map((shape) => shape.schema()) }),
     decode(node, problems, key) {
-      const type = entryOf(node, tag)?.value;
-      if (type?.kind !== "scalar") return mismatch(node, problems, key, `an object with a "${tag}"`);
-      const shape = own(shapes, type.text);
-      const hint = shape ? "" : suggestion(type.text, Object.keys(shapes), "valid");
-      if (!shape) problems.push(error("unknown-value", `unknown ${name} "${type.text}"${hint}`, type));
+      const word = entryOf(node, tag)?.value;
+      if (word?.kind !== "scalar") return mismatch(node, problems, key, `an object with a "${tag}"`);
+      const shape = own(shapes, word.text);
+      const hint = shape ? "" : suggestion(word.text, Object.keys(shapes), "valid");
+      if (!shape) problems.push(error("unknown-value", `unknown ${name} "${word.text}"${hint}`, word));
       return shape?.decode(node, problems, key) as Tagged<V, Tag>;
     },
   };

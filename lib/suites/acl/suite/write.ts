@@ -1,4 +1,5 @@
 /** Turns an action back into the step that a suite would hold, and reads an action given as JSON. */
+import { problem } from "../../../core/diagnostic.ts";
 import { decode } from "../../../core/shape/mod.ts";
 import { Attributes } from "../syntax/attributes.ts";
 import { parseAcl } from "../syntax/parse.ts";
@@ -58,5 +59,9 @@ export function admitted(action: Action, surface: SurfaceName = "web"): Action {
 }
 
 export function actionFromJson(text: string, surface: SurfaceName = "web"): Action {
-  return admitted(decode(ACTION, { path: "<action>", text }), surface);
+  const action = decode(ACTION, { path: "<action>", text });
+  if (action.type === "verify_contract") {
+    throw problem("test.session.action_denied", "only a suite verifies a contract");
+  }
+  return admitted(action, surface);
 }

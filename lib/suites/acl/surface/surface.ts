@@ -17,10 +17,15 @@ export function output(summary: string, data: unknown = null, ...evidence: Artif
   return { summary, data, evidence };
 }
 
-/** An expectation that was observed to be false. */
+/** An expectation, or a contract, that was not observed to hold. */
 export class Mismatch extends Problem {
-  constructor(condition: string, message: string, readonly data: { expected?: unknown; actual?: unknown } = {}) {
-    super([error(`test.assert.${condition}`, message)], "runtime");
+  constructor(
+    condition: string,
+    message: string,
+    readonly data: { expected?: unknown; actual?: unknown } = {},
+    family: "assert" | "contract" = "assert",
+  ) {
+    super([error(`test.${family}.${condition}`, message)], "runtime");
   }
 }
 

@@ -49,6 +49,12 @@ export class Attributes {
     return typeof value === "string" ? value : this.refuse("type", key, `${key} must be a string`);
   }
 
+  /** A text that is not blank. */
+  filledText(key: string): string {
+    const text = this.text(key);
+    return text.trim() ? text : this.refuse("text_empty", key, `${key} must not be empty`);
+  }
+
   optionalText(key: string): string | undefined {
     return this.has(key) ? this.text(key) : undefined;
   }
