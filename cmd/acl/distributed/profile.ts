@@ -11,6 +11,7 @@ import { RETRY_FLAGS, TERMINAL_FLAGS, terminalOptions, timeoutFlags } from "../o
 export const PROFILE_FLAGS = {
   "web-allow-origin": flag.list("URL", "an origin that scenarios may visit"),
   "web-allow-domain": flag.list("HOST", "a host, or *.host, that their pages may also load from"),
+  "kit": flag.choice(["bridge"], "put aat's kit into pages with no Test Kit, which verify_contract needs"),
   "allow-env": flag.commaList("NAME", "a variable of the worker that suites may read as {{env.NAME}}"),
   ...TERMINAL_FLAGS,
   ...timeoutFlags(30_000, 30_000),
@@ -22,8 +23,8 @@ function originsFrom(flags: Flags, hasBrowser: boolean): OriginPolicy | undefine
   const { "web-allow-origin": origins, "web-allow-domain": domains } = flags;
   if (hasBrowser && origins.length > 0) return new OriginPolicy(origins, domains);
   if (hasBrowser) throw usageProblem("--browser-driver needs at least one --web-allow-origin");
-  if (origins.length + domains.length === 0) return undefined;
-  throw usageProblem("--web-allow-origin and --web-allow-domain have no use without --browser-driver");
+  if (origins.length + domains.length === 0 && !flags.kit) return undefined;
+  throw usageProblem("--web-allow-origin, --web-allow-domain and --kit have no use without --browser-driver");
 }
 
 /** Jobs run in folders of their own, so the program is found once, from here, and no job's file can stand in for it. */
@@ -39,7 +40,7 @@ export function profileFrom(flags: Flags, { web, gui }: Wanted): Profile {
   const origins = originsFrom(flags, web !== undefined);
   const confinement = origins && { hosts: origins.hosts, admits: origins.admits.bind(origins) };
   const options = {
-    browser: { cleanupTimeoutMs: flags["cleanup-timeout-ms"], ...web?.browser, ...confinement },
+    browser: { cleanupTimeoutMs: flags["cleanup-timeout-ms"], kit: flags.kit, ...web?.browser, ...confinement },
     terminal: terminalFrom(flags),
     desktop: gui?.options,
     commandTimeoutMs: flags["command-timeout-ms"],

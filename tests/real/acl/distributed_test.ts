@@ -1,6 +1,7 @@
 // Real workers on loopback, with real browsers and terminals, and what happens when one side dies.
 import assert from "node:assert/strict";
 import { PROTOCOL_SCHEMAS } from "../../../lib/serve/schemas/protocols.ts";
+import { contractOf, PRD } from "../../acl/provider.ts";
 import { configOf, CREDENTIAL, SECRET, VARIABLE, Worker } from "../../acl/workers.ts";
 import { resultOf, spawnAat } from "../../support/mod.ts";
 import { fits } from "../../support/schema.ts";
@@ -22,10 +23,17 @@ Deno.test("three workers give a suite of browser and terminal scenarios the verd
   });
   const open = 'navigate "open" { url = "{{env.SHOP}}/" }';
   using bench = new Bench({
+    "c.acl": contractOf('element "pay" { role = "button" name = "Pay" severity = "blocking" }'),
+    "prd.md": PRD,
     "files/note.txt": "from the coordinator",
     "suite.acl": suiteOf(
       scenario("pay", "web", `${open} click "pay" { target = role("button", "Pay") } expect "paid" { text = "Paid" }`),
       scenario("title", "web", `${open} expect "title" { target = css("h1") rendered_text = "Store" }`),
+      scenario(
+        "contract",
+        "web",
+        `${open} verify_contract "holds" { contract = "c.acl" variant = "wide" state = "ready" }`,
+      ),
       scenario("missing", "web", `${open} click "gone" { target = css("#gone") }`),
       scenario(
         "upload",
@@ -46,7 +54,7 @@ Deno.test("three workers give a suite of browser and terminal scenarios the verd
   });
   bench.env.SHOP = app.url;
   const patience = ["--command-timeout-ms", "4000"];
-  const web = [...browserFor(app), "--allow-env", "SHOP", ...patience];
+  const web = [...browserFor(app), "--allow-env", "SHOP", "--kit", "bridge", ...patience];
   await using stack = new AsyncDisposableStack();
   const workers = await Promise.all([
     Worker.start(bench, "both", [...web, ...TERMINAL, "--max-parallel-scenarios", "2"]),
@@ -57,16 +65,8 @@ Deno.test("three workers give a suite of browser and terminal scenarios the verd
   bench.write({ "ci.acl": configOf(workers) });
   fits(PROTOCOL_SCHEMAS.jobs().descriptor_schema, workers[0].ready.worker, "a worker");
 
-  const local = await bench.aat([
-    "acl",
-    "run",
-    "suite.acl",
-    "--json",
-    "--max-parallel-scenarios",
-    "2",
-    ...TERMINAL,
-    ...patience,
-  ]);
+  const here = ["--max-parallel-scenarios", "2", "--kit", "bridge", ...TERMINAL, ...patience];
+  const local = await bench.aat(["acl", "run", "suite.acl", "--json", ...here]);
   const { code, json, output } = await bench.aat("acl distributed run ci.acl --json --report junit=j.xml", { env });
   assert.equal(code, 2, output);
   assert.deepEqual(json.shard_issues, []);
@@ -77,6 +77,7 @@ Deno.test("three workers give a suite of browser and terminal scenarios the verd
     assert.equal(remote.failure_code, steps.at(-1).error?.code ?? null, id);
   }
   assert.deepEqual(outcomesOf(json), {
+    contract: "passed",
     missing: "infrastructure_failed",
     pay: "passed",
     sum: "passed",

@@ -3,8 +3,9 @@ import { collecting, type Diagnostic, error, problem, throwErrors } from "../../
 import { digestOf } from "../../../core/digest.ts";
 import { decodeSource, readBytes } from "../../../core/files.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
-import { join } from "../../../core/path.ts";
+import { join, relative } from "../../../core/path.ts";
 import { compareText } from "../../../run/batch/balance.ts";
+import { contractFilesOf } from "../contract/load.ts";
 import type { Submission } from "../remote/jobs.ts";
 import type { InputFile } from "../remote/limits.ts";
 import { readSuite, type Suite } from "../suite/read.ts";
@@ -71,7 +72,9 @@ export function gatherBundle(config: Config, warnings: Diagnostic[]): Bundle {
   const { path: manifest, bytes } = gathering.add(config.manifest);
   const suite = readSuite(decodeSource(join(config.inputRoot, manifest), bytes), warnings);
   const problems = refusedSetups(suite);
-  for (const named of [...uploadsOf(suite), ...config.additionalInputs]) {
+  const contractFiles = collecting(problems, () => contractFilesOf(suite, warnings)) ?? [];
+  const contracts = contractFiles.map((file) => ({ ...config.manifest, path: relative(config.inputRoot, file) }));
+  for (const named of [...uploadsOf(suite), ...contracts, ...config.additionalInputs]) {
     collecting(problems, () => gathering.add(named));
     gathering.checkLimits();
   }
