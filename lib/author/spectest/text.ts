@@ -1,6 +1,7 @@
 /** Writes a suite, and later edits it line by line, so that what a user wrote in it stays as it is. */
-import { collecting, problem, type Source } from "../../core/diagnostic.ts";
+import { collecting, positionOf, problem, type Source } from "../../core/diagnostic.ts";
 import { shortDigest } from "../../core/digest.ts";
+import type { Json } from "../../core/json.ts";
 import { displayPath } from "../../core/path.ts";
 import { entryOf, toJson, type YamlNode } from "../../core/yaml/node.ts";
 import { parseYaml } from "../../core/yaml/parse.ts";
@@ -42,12 +43,14 @@ export class SuiteEditor {
   #lines: string[];
   #lineStarts: number[] = [0];
   #root: YamlNode;
+  #byId = new Map<Json, YamlNode>();
   #edits: (Lines & { lines: string[] })[] = [];
 
   constructor(readonly source: Source) {
     this.#lines = source.text.split(/\r?\n/);
     for (const { index } of source.text.matchAll(/\n/g)) this.#lineStarts.push(index + 1);
     this.#root = parseYaml(source);
+    for (const item of this.#items()) this.#byId.set(toJson(entryOf(item, "id")?.value ?? item), item);
   }
 
   /** Whether a scenario is still as it was generated. */
@@ -118,7 +121,7 @@ export class SuiteEditor {
   }
 
   #scenario(id: string): Lines & { node: YamlNode; indent: number } {
-    const node = this.#items().find((item) => toJson(entryOf(item, "id")?.value ?? item) === id) ?? this.#root;
+    const node = this.#byId.get(id) ?? this.#root;
     return { node, ...this.#place(node) };
   }
 
@@ -133,6 +136,6 @@ export class SuiteEditor {
   }
 
   #lineOf(offset: number): number {
-    return this.#lineStarts.findLastIndex((start) => start <= offset);
+    return positionOf({ source: this.source, start: offset, end: offset }).line - 1;
   }
 }
