@@ -1,5 +1,6 @@
 // Contracts from a provider's draft and a person's review, and providers that misbehave.
 import assert from "node:assert/strict";
+import { digestOf } from "../../lib/core/digest.ts";
 import { readSource } from "../../lib/core/files.ts";
 import { OUTPUTS } from "../../lib/serve/schemas/outputs.ts";
 import { loadContract } from "../../lib/suites/acl/contract/load.ts";
@@ -122,12 +123,26 @@ Deno.test("a review is refused where it does not settle the draft, or where the 
   assert.throws(sound, /has been edited/);
 });
 
+Deno.test("a draft whose coordinates are written as 10.0, as A3S Test writes them, keeps its digest", async () => {
+  await using server = provider(drafted);
+  using folder = project(server.url);
+  await generate(folder);
+  const { protocol, stage, admission, generated } = JSON.parse(folder.read("draft.json"));
+  const written = (more) =>
+    JSON.stringify({ protocol, stage, admission, generated, ...more }).replace('"x":10', "$&.0");
+  const text = written({ integrity_sha256: digestOf(written({ review: null, contract_acl: null })) });
+  assert.equal(second(readDraft({ path: "draft.json", text }).generated).design_region.x, 10);
+});
+
 Deno.test("a configuration can reach no open endpoint, no other variable, and no file outside its folder", () => {
   using folder = project(deadUrl());
   const written = folder.read("g.acl");
   const read = (from, to) => () => readGenerationConfig({ path: folder.at("g.acl"), text: written.replace(from, to) });
   assert.throws(read("127.0.0.1", "models.example.test"), { code: "test.spec.endpoint_invalid" });
-  assert.throws(read("/v1", "/v1?key=1"), { code: "test.spec.endpoint_invalid" });
+  assert.throws(
+    read("/v1", "/v1?key=1"),
+    ({ diagnostics: [{ code, span }] }) => code.endsWith("endpoint_invalid") && !span,
+  );
   assert.throws(read(/A3S_\w+/, "HOME"), { code: "test.spec.authorization_env_invalid" });
   assert.throws(read("prd.md", "../prd.md"), { code: "test.spec.source_invalid" });
   assert.throws(read("max_cost_microusd = 100", ""), { code: "test.spec.attribute_required" });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Problem } from "../../lib/core/diagnostic.ts";
 import { compileRe2 } from "../../lib/query/re2.ts";
-import { LAYOUT } from "../../lib/suites/acl/web/geometry.ts";
+import { LAYOUT } from "../../lib/suites/acl/surface/geometry.ts";
 import { filled } from "../../lib/suites/acl/suite/placeholders.ts";
 import { readSuite } from "../../lib/suites/acl/suite/read.ts";
 import { actionFromJson, admitted } from "../../lib/suites/acl/suite/write.ts";

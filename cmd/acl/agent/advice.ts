@@ -3,7 +3,7 @@ import type { Diagnostic, Source } from "../../../lib/core/diagnostic.ts";
 import { readSource } from "../../../lib/core/files.ts";
 import { stdout } from "../../../lib/report/terminal/screen.ts";
 import type { Reply } from "../../../lib/suites/acl/agent/reply.ts";
-import { type Connection, connectionTo } from "../../../lib/suites/acl/provider/client.ts";
+import { type Connection, connectionTo } from "../../../lib/suites/acl/provider/connection.ts";
 import type { Protocol } from "../../../lib/suites/acl/provider/protocol.ts";
 import type { ProviderSettings } from "../../../lib/suites/acl/provider/settings.ts";
 import { flag } from "../../frame/command.ts";

@@ -1,7 +1,7 @@
 import { readGroundingConfig } from "../../../lib/suites/acl/advice/config.ts";
 import type { Grounding } from "../../../lib/suites/acl/advice/ground.ts";
 import { sendRequest } from "../../../lib/suites/acl/agent/door.ts";
-import { fitsIn } from "../../../lib/suites/acl/provider/client.ts";
+import { fitsIn } from "../../../lib/suites/acl/provider/answer.ts";
 import { FALLBACK_REASONS, GROUNDING, type Trigger } from "../../../lib/suites/acl/provider/vision.ts";
 import { targetText } from "../../../lib/suites/acl/suite/target.ts";
 import { defineCommand, flag, usageProblem } from "../../frame/command.ts";

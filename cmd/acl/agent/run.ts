@@ -6,7 +6,7 @@ import { stdout } from "../../../lib/report/terminal/screen.ts";
 import { readAgentRun } from "../../../lib/suites/acl/autonomous/config.ts";
 import { EXIT_CODES, RUN_PROTOCOL } from "../../../lib/suites/acl/autonomous/report.ts";
 import { agentRunFolder, runAgent } from "../../../lib/suites/acl/autonomous/run.ts";
-import { connectionTo } from "../../../lib/suites/acl/provider/client.ts";
+import { connectionTo } from "../../../lib/suites/acl/provider/connection.ts";
 import { defineCommand, flag } from "../../frame/command.ts";
 import { Running, RUNNING_FLAGS } from "../../frame/running.ts";
 import { BROWSER_FLAGS, browserOptions, JSON_FLAG, timeoutFlags } from "../options.ts";

@@ -35,10 +35,16 @@ export interface Application extends Registered {
 }
 
 /** The full path of a program that the user named. */
-export function programOf(executable: string): string {
+function programOf(executable: string): string {
   const program = findExecutable(executable);
   if (program) return program;
   throw guiProblem("app_not_found", `cannot find a program "${executable}" to run`);
+}
+
+/** Throws if the program, or the process, is not there. */
+export function requireExisting(wanted: Launch | Attach): void {
+  if ("executable" in wanted) programOf(wanted.executable);
+  else if (!kindOf(`/proc/${wanted.pid}`)) throw guiProblem("app_not_found", `there is no process ${wanted.pid}`);
 }
 
 export function launch({ executable, args, workingDirectory = "." }: Launch, env: Record<string, string>): Started {

@@ -2,14 +2,14 @@
 import { systemClock } from "../../core/clock.ts";
 import { messageOf, Problem } from "../../core/diagnostic.ts";
 import { type Patience, poll, within } from "../patience.ts";
-import { familyOf } from "../process/tree.ts";
-import { type Application, chosen, described, endOf, launch, programOf, registered } from "./application.ts";
-import { type Bus, CallFailed } from "./dbus/bus.ts";
+import { type Application, endOf, launch, requireExisting } from "./application.ts";
+import type { Bus } from "./dbus/bus.ts";
 import { guiProblem } from "./failure.ts";
 import type { DesktopOptions } from "./options.ts";
 import { requirePrograms, type Started } from "./programs.ts";
 import { Screen } from "./screen.ts";
 import { Session } from "./session.ts";
+import { awaitWindow, type Parts, release } from "./startup.ts";
 import { fingerprintOf, isPopup, type View, viewOf } from "./view.ts";
 
 /** After input, the application has settled once it looks the same twice, this far apart. */
@@ -20,58 +20,6 @@ const SETTLE_MS = 1000;
 const EXIT_MS = 500;
 /** A short limit is meant for steps that wait. A busy application needs longer to answer. */
 const LEAST_ANSWER_MS = 10_000;
-
-interface Parts {
-  options: DesktopOptions;
-  session: Session;
-  bus: Bus;
-  /** Missing if we attached to the application, which is then never ended. */
-  launched?: Started;
-}
-
-async function release({ options, session, bus, launched }: Omit<Parts, "bus"> & { bus?: Bus }): Promise<void> {
-  bus?.close();
-  try {
-    await launched?.process.stop(options.cleanupTimeoutMs);
-  } finally {
-    await session.close(options.cleanupTimeoutMs);
-  }
-}
-
-/** Waits until the application has the wanted window on show. */
-async function awaitWindow({ options, session, bus, launched }: Parts, patience: Patience): Promise<Application> {
-  const { application: wanted, window } = options;
-  const screen = new Screen(session, () => patience.signal);
-  let titles: string[] | undefined;
-  async function find(): Promise<Application | undefined> {
-    const all = await registered(bus);
-    const family = launched && all.length > 0 ? familyOf(launched.process.pid) : undefined;
-    for (const found of wanted.mode === "attach" ? chosen(wanted, all) : all.filter(({ pid }) => family?.has(pid))) {
-      titles ??= [];
-      const application = await described(bus, found);
-      const { windows, allWindows } = await viewOf(application, window, { bus, screen });
-      titles = allWindows.map(({ name }) => JSON.stringify(name));
-      if (windows.length > 0 && (await screen.windowsOf(found.pid)).length > 0) return application;
-    }
-  }
-  const missing = (): Problem => {
-    const after = `after ${patience.timeoutMs} ms`;
-    if (!titles) return guiProblem("app_not_found", `the application is not on the accessibility bus ${after}`);
-    const sought = window.title ?? window.automationId;
-    const others = sought === undefined ? "" : ` ${JSON.stringify(sought)}, only ${titles.join(", ") || "none"},`;
-    return guiProblem("window_not_found", `the application shows no window${others} on this display ${after}`);
-  };
-  const application = await poll(patience, async () => {
-    if (launched && !launched.process.running) throw await endOf(launched, "app_not_found");
-    return await within(patience, find(), missing).catch((thrown) => {
-      // An application that is starting may not answer yet.
-      if (thrown instanceof CallFailed) return undefined;
-      throw thrown;
-    });
-  });
-  if (!application) throw missing();
-  return application;
-}
 
 export class Desktop {
   readonly screen: Screen;
@@ -85,7 +33,7 @@ export class Desktop {
   static async open(options: DesktopOptions, patience: Patience): Promise<Desktop> {
     const { application } = options;
     requirePrograms(application.display);
-    if ("executable" in application) programOf(application.executable);
+    requireExisting(application);
     const session = new Session();
     let bus: Bus | undefined;
     let launched: Started | undefined;

@@ -1,5 +1,5 @@
 /** One accessible object of an application, and how it is read through AT-SPI. */
-import type { Bus } from "./dbus/bus.ts";
+import { type Bus, CallFailed } from "./dbus/bus.ts";
 import type { Address } from "./dbus/message.ts";
 import { centreOf, type Rect } from "./rect.ts";
 import { ROLES } from "./roles.ts";
@@ -36,7 +36,7 @@ export interface Facts {
   name: string;
   /** The text of the label that stands for it. */
   label?: string;
-  /** A field's text, or a control's number. A password is never read. */
+  /** A field's text, a control's number, or the choice in a combo box. A password is never read. */
   value?: string;
   automationId?: string;
   placeholder?: string;
@@ -68,8 +68,21 @@ async function labelOf(bus: Bus, to: Address): Promise<string | undefined> {
   return label && await bus.property<string>(label, `${ATSPI}.Accessible.Name`) || undefined;
 }
 
+/** The name of the item that is chosen. */
+async function choiceOf(bus: Bus, to: Address): Promise<string> {
+  if (await bus.property<number>(to, `${ATSPI}.Selection.NSelectedChildren`) === 0) return "";
+  const item = await bus.call<Address>({
+    to,
+    method: `${ATSPI}.Selection.GetSelectedChild`,
+    signature: "i",
+    values: [0],
+  });
+  return await bus.property<string>(item, `${ATSPI}.Accessible.Name`);
+}
+
 async function valueOf(bus: Bus, to: Address, role: string, interfaces: Set<string>): Promise<string | undefined> {
   if (role === "password text") return undefined;
+  if (role === "combo box" && interfaces.has("Selection")) return await choiceOf(bus, to);
   const isNumeric = interfaces.has("Value") && !interfaces.has("EditableText");
   if (isNumeric) return String(await bus.property<number>(to, `${ATSPI}.Value.CurrentValue`));
   return interfaces.has("Text") ? await textOf(bus, to) : undefined;
@@ -89,24 +102,28 @@ export async function isDrawn(bus: Bus, to: Address, frame: Rect): Promise<boole
   return Boolean(await bus.call({ to, method: `${ATSPI}.Component.Contains`, signature: "iiu", values }));
 }
 
+/** Toolkits differ in what they implement. Nothing if this one refuses the call. */
+function ifOffered<T>(answer: Promise<T>): Promise<T | undefined> {
+  return answer.catch((thrown) => thrown instanceof CallFailed ? undefined : Promise.reject(thrown));
+}
+
 /** Its frame is in the given coordinates. */
 export async function factsOf(bus: Bus, to: Address, states: Set<State>, coordinates: number): Promise<Facts> {
   const ask = <T>(method: string): Promise<T> => bus.call({ to, method: `${ATSPI}.Accessible.${method}` });
   const [roleNumber, interfaceNames, attributeList, name, childCount, id, label] = await Promise.all([
     ask<number>("GetRole"),
     ask<string[]>("GetInterfaces"),
-    ask<[string, string][]>("GetAttributes"),
+    ifOffered(ask<[string, string][]>("GetAttributes")),
     bus.property<string>(to, `${ATSPI}.Accessible.Name`),
     bus.property<number>(to, `${ATSPI}.Accessible.ChildCount`),
-    // Older toolkits have no such property.
-    bus.property<string>(to, `${ATSPI}.Accessible.AccessibleId`).catch(() => undefined),
-    labelOf(bus, to),
+    ifOffered(bus.property<string>(to, `${ATSPI}.Accessible.AccessibleId`)),
+    ifOffered(labelOf(bus, to)),
   ]);
   const role = ROLES[roleNumber] ?? "unknown";
   const interfaces = new Set(interfaceNames.map((one) => one.replace(`${ATSPI}.`, "")));
   const attributes = new Map(attributeList);
   const [value, frame] = await Promise.all([
-    valueOf(bus, to, role, interfaces),
+    ifOffered(valueOf(bus, to, role, interfaces)),
     interfaces.has("Component") ? frameOf(bus, to, coordinates) : undefined,
   ]);
   const automationId = id || attributes.get("id");

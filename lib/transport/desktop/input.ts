@@ -17,6 +17,7 @@ const DOUBLE_CLICK_PIXELS = 8;
 /** How long a window manager gets to raise or focus a window. */
 const RAISE_MS = 1000;
 const DRAG_STEPS = 8;
+const DRAG_MS = 5000;
 const KEY_MS = 12;
 const MAPPED_KEY_MS = 200;
 
@@ -67,7 +68,9 @@ export class Input {
         Math.round(from[axis] + (to[axis] - from[axis]) * (step + 1) / DRAG_STEPS);
       return ["mousemove", along("x"), along("y"), "sleep", 0.02];
     });
-    await screen.xdotool(["mousedown", BUTTONS.left, "sleep", 0.05, ...moves.flat(), "mouseup", BUTTONS.left]);
+    const words = ["mousedown", BUTTONS.left, "sleep", 0.05, ...moves.flat(), "mouseup", BUTTONS.left];
+    // An interrupt would leave the button down, so the drag is finished first.
+    await screen.xdotool(words, { signal: AbortSignal.timeout(DRAG_MS) });
     this.#lastClick = { x: to.x, y: to.y, time: performance.now() };
   }
 
@@ -79,10 +82,8 @@ export class Input {
 
   async type(window: Element, text: string): Promise<void> {
     await this.focus(window);
-    await this.desktop.screen.xdotool(
-      ["type", "--delay", isOnKeyboard(text) ? KEY_MS : MAPPED_KEY_MS, "--file", "-"],
-      text,
-    );
+    const delay = isOnKeyboard(text) ? KEY_MS : MAPPED_KEY_MS;
+    await this.desktop.screen.xdotool(["type", "--delay", delay, "--file", "-"], { input: text });
   }
 
   /** Gives a window the keyboard. */

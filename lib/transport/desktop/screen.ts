@@ -1,7 +1,7 @@
 /** The X display: its windows, its pixels, and the programs that reach them. */
 import { limit, overLimit } from "../../core/limits.ts";
 import { join } from "../../core/path.ts";
-import { runToEnd } from "../process/run.ts";
+import { type Ended, type RunOptions, runToEnd } from "../process/run.ts";
 import type { Facts } from "./element.ts";
 import { guiProblem } from "./failure.ts";
 import { intersection, type Point, type Rect } from "./rect.ts";
@@ -35,8 +35,8 @@ export class Screen {
   constructor(readonly session: Session, readonly signal: () => AbortSignal) {}
 
   /** Runs a chain of xdotool's commands, and gives what it printed. */
-  async xdotool(words: readonly (string | number)[], input?: string): Promise<string> {
-    const { code, stdout, stderr } = await this.#run("xdotool", words.map(String), input);
+  async xdotool(words: readonly (string | number)[], options?: Partial<RunOptions>): Promise<string> {
+    const { code, stdout, stderr } = await this.#run("xdotool", words.map(String), options);
     if (code !== 0) throw guiProblem("command_failed", `xdotool failed: ${stderr.trim()}`);
     return stdout;
   }
@@ -115,9 +115,9 @@ export class Screen {
     };
   }
 
-  #run(program: string, args: string[], input?: string): ReturnType<typeof runToEnd> {
+  #run(program: string, args: string[], options?: Partial<RunOptions>): Promise<Ended> {
     // xdotool reads the text to type in the encoding of the locale.
     const env = { ...this.session.env, LC_ALL: "C.UTF-8" };
-    return runToEnd(program, args, { cwd: this.session.folder, env, input, signal: this.signal() });
+    return runToEnd(program, args, { cwd: this.session.folder, env, signal: this.signal(), ...options });
   }
 }

@@ -2,6 +2,7 @@
 import type { Application } from "./application.ts";
 import type { Bus } from "./dbus/bus.ts";
 import type { Facts } from "./element.ts";
+import { guiProblem } from "./failure.ts";
 import type { DesktopOptions } from "./options.ts";
 import type { Point } from "./rect.ts";
 import { counterpart, type Screen } from "./screen.ts";
@@ -69,7 +70,9 @@ export function topWindowOf(view: View): Element {
   const hasFocus = (window: Element): boolean => flattened([window]).some(({ states }) => states.has("focused"));
   const modal = modalOf(view);
   if (modal && windows.includes(modal)) return modal;
-  return windows.findLast(hasFocus) ?? windows.at(-1) ?? view.windows[0];
+  const top = windows.findLast(hasFocus) ?? windows.at(-1) ?? view.windows.at(0);
+  if (top) return top;
+  throw guiProblem("window_binding_lost", "the application shows no window");
 }
 
 /** The same for two views between which nothing that a test can see has changed. */

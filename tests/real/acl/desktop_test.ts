@@ -88,6 +88,7 @@ Deno.test("a slider is filled, and dragged between two points of a screenshot", 
 Deno.test("menus open, states are read, and a modal dialog keeps input from the window behind it", async () => {
   using desk = new Desk();
   const widgets = `
+    expect { target = role("AXPopUpButton", "Middle") value = "Middle" }
     context_click { target = placeholder("Click icon to change mode") }
     expect { visible = role("AXMenuItem", "Select All") }
     press { key = "Escape" }

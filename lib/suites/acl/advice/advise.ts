@@ -1,6 +1,6 @@
 /** The requests of an agent session that ask a provider about the page. Neither acts on it. */
 import type { Output } from "../surface/surface.ts";
-import { learnCredential } from "../provider/client.ts";
+import { learnCredential } from "../provider/connection.ts";
 import { audit, type AuditRequest } from "./audit.ts";
 import { ground, type GroundRequest } from "./ground.ts";
 import type { Sitting } from "./sitting.ts";

@@ -6,7 +6,8 @@ import { counted, shorten, utf8 } from "../../../core/text.ts";
 import type { Redactor } from "../../../run/redaction.ts";
 import { PageBridge } from "../context/bridge.ts";
 import type { ContextSnapshot } from "../context/protocol.ts";
-import { askOnce, fitsIn, refusal, type Terms } from "../provider/client.ts";
+import { fitsIn, wrongAnswer } from "../provider/answer.ts";
+import { askOnce, type Terms } from "../provider/client.ts";
 import { liesWithin, WHOLE } from "../provider/protocol.ts";
 import { DESIGN_AUDIT, type DesignFinding, type Dimension } from "../provider/vision.ts";
 import { type Output, output } from "../surface/surface.ts";
@@ -51,7 +52,7 @@ function faultOf(
 }
 
 function admitFindings(findings: DesignFinding[], request: AuditRequest, { nodes }: ContextSnapshot): void {
-  const invalid = (fault: string) => refusal(DESIGN_AUDIT, "response_invalid", `answered wrongly: ${fault}`);
+  const invalid = (fault: string) => wrongAnswer(DESIGN_AUDIT, fault);
   const { max_findings } = request.config;
   if (findings.length > max_findings) throw invalid(`it has more than max_findings (${max_findings})`);
   if (new Set(findings.map(({ id }) => id)).size < findings.length) throw invalid("two findings have the same id");

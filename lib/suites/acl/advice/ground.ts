@@ -2,7 +2,8 @@
 import { counted } from "../../../core/text.ts";
 import { evaluate } from "../context/bridge.ts";
 import type { ContextNode, NodeLocator, Rect } from "../context/protocol.ts";
-import { askOnce, fitsIn, refusal, type Terms } from "../provider/client.ts";
+import { fitsIn, wrongAnswer } from "../provider/answer.ts";
+import { askOnce, type Terms } from "../provider/client.ts";
 import { liesWithin, WHOLE } from "../provider/protocol.ts";
 import { type Grounded, GROUNDING, type Trigger } from "../provider/vision.ts";
 import type { Target } from "../suite/action.ts";
@@ -48,7 +49,7 @@ const VISUAL_VIEWPORT =
 /** The centre of each candidate, in fractions of the image. */
 function centresOf({ candidates, coordinate_space, width, height }: Grounded, config: GroundingConfig): Point[] {
   const refuse = (fault: string): never => {
-    throw refusal(GROUNDING, "response_invalid", `answered wrongly: ${fault}`);
+    throw wrongAnswer(GROUNDING, fault);
   };
   if (candidates.length > config.max_candidates) refuse(`it has more than max_candidates (${config.max_candidates})`);
   const size = coordinate_space === "normalized" ? WHOLE : { width, height };

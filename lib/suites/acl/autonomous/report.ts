@@ -1,7 +1,7 @@
 /** The report of an `agent run`, and how each way of ending maps to a status and an exit code. */
 import { type Problem, problem } from "../../../core/diagnostic.ts";
 import { CANCELLED, type Failure, failureOf } from "../execute/results.ts";
-import { ProviderFailed } from "../provider/client.ts";
+import { ProviderFailed } from "../provider/answer.ts";
 import type { Decision } from "../provider/planner.ts";
 import type { Output } from "../surface/surface.ts";
 

@@ -7,7 +7,7 @@ import type { BrowserOptions } from "../../../transport/browser/browser.ts";
 import { CANCELLED, failureOf } from "../execute/results.ts";
 import { lookupIn } from "../execute/scenario.ts";
 import { runStep, type Scene } from "../execute/step.ts";
-import { type Connection, learnCredential } from "../provider/client.ts";
+import { type Connection, learnCredential } from "../provider/connection.ts";
 import { PROMPT_VERSION } from "../provider/planner.ts";
 import type { Action } from "../suite/action.ts";
 import { filled } from "../suite/placeholders.ts";

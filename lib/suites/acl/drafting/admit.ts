@@ -3,7 +3,7 @@ import { type Json, mapStrings, sortedJson } from "../../../core/json.ts";
 import { shorten } from "../../../core/text.ts";
 import { type Context, isQuotedFrom } from "../contract/model.ts";
 import { faultIn } from "../contract/rules.ts";
-import { fitsIn, refusal } from "../provider/client.ts";
+import { fitsIn, wrongAnswer } from "../provider/answer.ts";
 import { type Candidate, type Decision, type DraftSource, GENERATION, type Proposal } from "../provider/generation.ts";
 import { liesWithin, WHOLE } from "../provider/protocol.ts";
 import { isId } from "../syntax/blocks.ts";
@@ -14,7 +14,7 @@ import { type Admission, openSources } from "./config.ts";
 type Opened = DraftSource & { bytes: Uint8Array };
 
 function refuse(fault: string): never {
-  throw refusal(GENERATION, "response_invalid", `answered wrongly: ${fault}`);
+  throw wrongAnswer(GENERATION, fault);
 }
 
 function quoted(text: string): string {

@@ -1,6 +1,8 @@
 /** `contract generate`: asks a provider for candidates, and writes them as a draft. No draft is a contract yet. */
 import { checkOutput, type Output, writeOutput } from "../../../core/output.ts";
-import { askOnce, connectionTo, refusal } from "../provider/client.ts";
+import { ProviderFailed } from "../provider/answer.ts";
+import { askOnce } from "../provider/client.ts";
+import { connectionTo } from "../provider/connection.ts";
 import { GENERATION } from "../provider/generation.ts";
 import { admitCandidates, decisionsOf, isSame } from "./admit.ts";
 import { type Conflict, conflictsAmong, entriesOf, type Entry } from "./candidates.ts";
@@ -23,7 +25,8 @@ export async function generateDraft(config: GenerationConfig, output: Output, si
   const provenance = sources.map(({ id, kind, uri, sha256 }) => ({ source_id: id, kind, uri, sha256 }));
   const isRepeated = (sent: object): boolean => source_digests.some((repeated) => isSame(repeated, sent));
   if (source_digests.length !== provenance.length || !provenance.every(isRepeated)) {
-    throw refusal(GENERATION, "response_mismatch", "did not repeat the digests of the sources that it was sent");
+    const message = "the provider did not repeat the digests of the sources that it was sent";
+    throw new ProviderFailed(GENERATION, "response_mismatch", message);
   }
   admitCandidates(candidates, context, admission);
   const entries = entriesOf(candidates);

@@ -1,24 +1,16 @@
 /** Each expectation, as one look at a desktop application. */
-import { counted } from "../../../core/text.ts";
 import { isEditable } from "../../../transport/desktop/editing.ts";
 import { guiProblem } from "../../../transport/desktop/failure.ts";
 import type { Rect } from "../../../transport/desktop/rect.ts";
 import { type Element, flattened } from "../../../transport/desktop/tree.ts";
 import type { View } from "../../../transport/desktop/view.ts";
-import { type Expectation, type Of, type State, STATES, type Target } from "../suite/action.ts";
+import { type Expectation, type State, STATES, type Target } from "../suite/action.ts";
 import { conditionName } from "../suite/expectation.ts";
 import { targetText } from "../suite/target.ts";
+import { countLook, equal, type Expected, layoutLook, type Look, stateLook, visibleLook } from "../surface/looks.ts";
 import { Mismatch, type Output, output } from "../surface/surface.ts";
-import { LAYOUT, rectText } from "../web/geometry.ts";
 import { findAll, type Stage } from "./stage.ts";
 import { onlyOf, textsOf } from "./targets.ts";
-
-interface Look {
-  holds: boolean;
-  data: object;
-  /** What to say if it does not hold. */
-  otherwise: string;
-}
 
 interface Finder {
   view: View;
@@ -53,47 +45,25 @@ function frameOf(target: Target, { one }: Finder): Rect {
   throw guiProblem("assertion_unsupported", `${targetText(target)} has no place on the screen`);
 }
 
-const LOOKS: { [T in Expectation["type"]]?: (value: Of<Expectation, T>["value"], finder: Finder) => Look } = {
+const LOOKS: { [T in Expectation["type"]]?: (value: Expected<T>, finder: Finder) => Look } = {
   text_visible(text, { view }) {
     const holds = view.elements.some((element) => textsOf(element).some((shown) => shown.includes(text)));
     return { holds, data: { text, visible: holds }, otherwise: `the application does not show ${quote(text)}` };
   },
-  visible(target, { all }) {
-    const visible = all(target).length > 0;
-    return { holds: visible, data: { target, visible }, otherwise: `${targetText(target)} is not visible` };
-  },
-  visible_count({ target, count: expected }, { all }) {
-    const actual = all(target).length;
-    const wanted = counted(expected, "visible match", "visible matches");
-    const otherwise = `expected ${wanted} of ${targetText(target)}, got ${actual}`;
-    return { holds: actual === expected, data: { target, expected, actual }, otherwise };
-  },
+  visible: (target, { all }) => visibleLook(target, all(target).length),
+  visible_count: (value, { all }) => countLook(value, all(value.target).length),
   value({ target, value: expected }, { one }) {
     const { value: actual, role } = one(target);
-    if (actual === undefined) {
-      throw guiProblem("assertion_unsupported", `${targetText(target)} is a ${role}, which tells no value`);
-    }
-    const otherwise = `expected ${targetText(target)} to have the value ${quote(expected)}, got ${quote(actual)}`;
-    return { holds: actual === expected, data: { target, expected, actual }, otherwise };
+    if (actual !== undefined) return equal(target, "the value", expected, actual);
+    throw guiProblem("assertion_unsupported", `${targetText(target)} is a ${role}, which tells no value`);
   },
-  state({ target, state, expected }, { one }) {
+  state(value, { one }) {
+    const { target, state } = value;
     const actual = STATE_READERS[state]?.(one(target));
-    if (actual === undefined) {
-      throw guiProblem("assertion_unsupported", `${targetText(target)} is neither ${state} nor ${STATES[state]}`);
-    }
-    const nameOf = (holds: boolean): string => holds ? state : STATES[state];
-    const otherwise = `expected ${targetText(target)} to be ${nameOf(expected)}, but it is ${nameOf(actual)}`;
-    return { holds: actual === expected, data: { target, state, expected, actual }, otherwise };
+    if (actual !== undefined) return stateLook(value, actual);
+    throw guiProblem("assertion_unsupported", `${targetText(target)} is neither ${state} nor ${STATES[state]}`);
   },
-  layout(value, finder) {
-    const { target, relative_to, relation, tolerance_px } = value;
-    const a = frameOf(target, finder);
-    const b = frameOf(relative_to, finder);
-    const matched = LAYOUT[relation](a, b, tolerance_px);
-    const otherwise = `expected ${targetText(target)} ${relation} ${targetText(relative_to)}` +
-      `${tolerance_px ? ` within ${tolerance_px} px` : ""}, but they are ${rectText(a)} and ${rectText(b)}`;
-    return { holds: matched, data: { ...value, target_rect: a, relative_rect: b, matched }, otherwise };
-  },
+  layout: (value, finder) => layoutLook(value, frameOf(value.target, finder), frameOf(value.relative_to, finder)),
 };
 
 /** As a suite writes them. */

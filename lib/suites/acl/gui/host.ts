@@ -3,7 +3,7 @@ import type { Diagnostic } from "../../../core/diagnostic.ts";
 import { digestOf } from "../../../core/digest.ts";
 import { readSource } from "../../../core/files.ts";
 import { dirname, resolve } from "../../../core/path.ts";
-import { programOf } from "../../../transport/desktop/application.ts";
+import { requireExisting } from "../../../transport/desktop/application.ts";
 import type { DesktopOptions } from "../../../transport/desktop/options.ts";
 import { requirePrograms } from "../../../transport/desktop/programs.ts";
 import { onlyBlock, readLeaf } from "../syntax/blocks.ts";
@@ -65,7 +65,7 @@ export function readGuiHost(path: string, cleanupTimeoutMs: number, warnings: Di
   );
   const { application, profile: perception } = options;
   requirePrograms(application.display);
-  if ("executable" in application) programOf(application.executable);
+  requireExisting(application);
   const [id] = from.block.labels;
   const described = { perception, target: application.mode, host_permission_digest: digestOf(source.text) };
   return { id, options, desktop: { profile_id: id, compatibility_profile: "linux-atspi", ...described } };

@@ -20,7 +20,7 @@ export function nameOf(element: Element): string {
 
 /** A name that only repeats the label is not shown a second time. */
 export function textsOf({ name, label, value }: Element): string[] {
-  return [label === undefined ? name : "", value ?? ""].filter((text) => text !== "");
+  return [label !== undefined && name.includes(label) ? "" : name, value ?? ""].filter((text) => text !== "");
 }
 
 function isLabel({ role }: Element): boolean {

@@ -34,8 +34,7 @@ export const DECISION = object("a decision", {
 });
 export type Decision = Infer<typeof DECISION>;
 
-/** In the order that a draft has them. */
-export const ELEMENT_MEMBERS = {
+const ELEMENT_MEMBERS = {
   id: text,
   ...{ "test_id?": text, "component_id?": text, "role?": text, "name?": text, "description?": text },
   required: truth,

@@ -1,6 +1,8 @@
 /** What every configuration that uses a provider has: a `provider` block, and a ceiling on cost. */
+import { positionOf } from "../../../core/diagnostic.ts";
 import { isLoopback } from "../../../core/loopback.ts";
-import type { Attributes } from "../syntax/attributes.ts";
+import { displayPath } from "../../../core/path.ts";
+import { type Attributes, specProblem } from "../syntax/attributes.ts";
 import { readSection } from "../syntax/blocks.ts";
 
 export interface Provider {
@@ -19,31 +21,32 @@ export interface ProviderSettings {
 /** A configuration can name only variables that were set for this purpose, and so cannot send off any other secret. */
 const CREDENTIAL_VARIABLE = /^A3S_TEST_PROVIDER_AUTHORIZATION_[A-Z\d_]+$/;
 
+/** The error gives the line's number and does not quote it, since the mistake may be a credential written there. */
+function refuseUnquoted(from: Attributes, key: string, message: string): never {
+  const { file, line } = positionOf(from.value(key));
+  const advice =
+    "keep the credential in a variable such as A3S_TEST_PROVIDER_AUTHORIZATION_MAIN, named by authorization_env";
+  throw specProblem(`${key}_invalid`, `${displayPath(file)}:${line}`, message, undefined, advice);
+}
+
 function readEndpoint(from: Attributes): string {
   const written = from.text("endpoint");
   const url = URL.parse(written);
-  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname)))) {
-    return from.refuse("endpoint_invalid", "endpoint", "an endpoint is an https URL, or an http one on this machine");
+  if (url?.username || url?.password || /[?#]/.test(written)) {
+    refuseUnquoted(from, "endpoint", "an endpoint has no credentials, query or fragment");
   }
-  if (url.username || url.password || /[?#]/.test(written)) {
-    // With no key, the error points at the block and does not quote a line that may hold a credential.
-    const message = "an endpoint has no credentials, query or fragment";
-    from.refuse("endpoint_invalid", undefined, message, "give the credential with authorization_env");
-  }
-  return url.href;
+  if (url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname))) return url.href;
+  return from.refuse("endpoint_invalid", "endpoint", "an endpoint is an https URL, or an http one on this machine");
 }
 
 function readProvider(from: Attributes): Provider {
-  const name = from.filledText("name");
-  const model = from.filledText("model");
-  const endpoint = readEndpoint(from);
   const authorization_env = from.optionalText("authorization_env");
   if (authorization_env !== undefined && !CREDENTIAL_VARIABLE.test(authorization_env)) {
-    const message =
-      "authorization_env must be the name of a variable that starts with A3S_TEST_PROVIDER_AUTHORIZATION_";
-    from.refuse("authorization_env_invalid", undefined, message);
+    const message = "authorization_env must name a variable that starts with A3S_TEST_PROVIDER_AUTHORIZATION_";
+    refuseUnquoted(from, "authorization_env", message);
   }
-  return { name, model, endpoint, authorization_env };
+  const endpoint = readEndpoint(from);
+  return { name: from.filledText("name"), model: from.filledText("model"), endpoint, authorization_env };
 }
 
 export function readProviderSettings(from: Attributes): ProviderSettings {

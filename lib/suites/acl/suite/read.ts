@@ -1,7 +1,8 @@
 /** Reads a suite, and reports all that is wrong with it together. */
 import { collecting, type Diagnostic, Problem, type Source, type Span, throwErrors } from "../../../core/diagnostic.ts";
 import { own } from "../../../core/json.ts";
-import { Attributes, specProblem } from "../syntax/attributes.ts";
+import { type Attributes, specProblem } from "../syntax/attributes.ts";
+import { readerOf } from "../syntax/blocks.ts";
 import { type Block, parseAcl } from "../syntax/parse.ts";
 import { type SurfaceName, SURFACES } from "./action.ts";
 import { checkPlaceholders } from "./placeholders.ts";
@@ -38,11 +39,7 @@ const OTHER_FILES: Record<string, string> = {
 
 /** A reader for a block with one label. */
 export function labelled(block: Block, parentPath: string): Attributes {
-  const from = new Attributes(block, [parentPath, block.name, block.labels[0]].filter(Boolean).join("."));
-  if (block.labels.length !== 1 || !block.labels[0].trim()) {
-    from.refuse("label_required", undefined, `${block.name} needs one label: ${block.name} "name" { … }`);
-  }
-  return from;
+  return readerOf(block, parentPath, "name");
 }
 
 function readChildren<T>(parent: Attributes, noun: string, problems: Diagnostic[], read: (from: Attributes) => T): T[] {
@@ -54,11 +51,8 @@ function readChildren<T>(parent: Attributes, noun: string, problems: Diagnostic[
       if (noun === "scenario" && block.name !== noun) {
         throw specProblem("block_unknown", `${parent.path}.${block.name}`, "a suite holds only scenarios", block);
       }
-      const from = labelled(block, parent.path);
+      const from = readerOf(block, parent.path, "id");
       const [id] = block.labels;
-      if (!/^[\w-]{1,64}$/.test(id)) {
-        from.refuse("identifier_invalid", undefined, "an id is 1 to 64 ASCII letters, digits, _ or -");
-      }
       if (seen.has(id)) from.refuse(`${noun}_duplicate`, undefined, `another ${noun} is already called "${id}"`);
       seen.add(id);
       return [read(from)];

@@ -8,7 +8,7 @@ import { type Block, parseAcl } from "./parse.ts";
 export type Label = "none" | "name" | "id";
 
 /** A reader for a block, once its label is known to be of the right kind. */
-export function readerOf(block: Block, parentPath: string, label: Label, family: Family): Attributes {
+export function readerOf(block: Block, parentPath: string, label: Label, family: Family = "spec"): Attributes {
   const { name, labels } = block;
   const from = new Attributes(block, [parentPath, name, labels[0]].filter(Boolean).join("."), family);
   if (label === "none" && labels.length > 0) from.refuse("label_unexpected", undefined, `${name} takes no label`);

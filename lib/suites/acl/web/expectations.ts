@@ -1,13 +1,13 @@
 /** Each expectation, as one look at the page. */
-import { counted } from "../../../core/text.ts";
 import { Refused, webProblem } from "../../../transport/browser/failure.ts";
 import type { Frame } from "../../../transport/browser/frame.ts";
 import type { Locator } from "../../../transport/browser/page/protocol.ts";
 import type { Tab } from "../../../transport/browser/tab.ts";
-import { type Expectation, type Of, STATES, type Target } from "../suite/action.ts";
+import type { Expectation, Target } from "../suite/action.ts";
 import { conditionName, MOST_RENDERED_TEXTS } from "../suite/expectation.ts";
 import { targetText } from "../suite/target.ts";
-import { LAYOUT, rectText, shareInView } from "./geometry.ts";
+import { rectText, shareInView } from "../surface/geometry.ts";
+import { countLook, equal, type Expected, layoutLook, type Look, stateLook, visibleLook } from "../surface/looks.ts";
 import { Mismatch, type Output, output } from "../surface/surface.ts";
 
 export function locatorOf(target: Target): Locator {
@@ -15,19 +15,7 @@ export function locatorOf(target: Target): Locator {
   throw webProblem("target_unsupported", `${targetText(target)} is for the GUI surface, not the web`);
 }
 
-interface Look {
-  holds: boolean;
-  data: object;
-  /** What to say if it does not hold. */
-  otherwise: string;
-}
-
 const quote = JSON.stringify;
-
-function equal(target: Target, what: string, expected: unknown, actual: unknown): Look {
-  const otherwise = `expected ${targetText(target)} to have ${what} ${quote(expected)}, got ${quote(actual)}`;
-  return { holds: quote(expected) === quote(actual), data: { target, expected, actual }, otherwise };
-}
 
 async function inView(frame: Frame, target: Target) {
   const { rect, viewport, samples } = await frame.ask("reach", locatorOf(target));
@@ -43,7 +31,7 @@ async function inView(frame: Frame, target: Target) {
 
 const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
 
-const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], tab: Tab) => Promise<Look> } = {
+const LOOKS: { [T in Expectation["type"]]: (value: Expected<T>, tab: Tab) => Promise<Look> } = {
   async text_visible(text, { frame }) {
     const holds = await frame.ask("hasText", text);
     return { holds, data: { text, visible: holds }, otherwise: `the page does not show ${quote(text)}` };
@@ -53,16 +41,8 @@ const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], 
     const otherwise = `expected the URL ${quote(expected)}, got ${quote(actual)}`;
     return { holds: actual === expected, data: { expected, actual }, otherwise };
   },
-  async visible(target, { frame }) {
-    const visible = await frame.ask("count", locatorOf(target)) > 0;
-    return { holds: visible, data: { target, visible }, otherwise: `${targetText(target)} is not visible` };
-  },
-  async state({ target, state, expected }, { frame }) {
-    const actual = await frame.ask("state", locatorOf(target), state);
-    const nameOf = (holds: boolean): string => holds ? state : STATES[state];
-    const otherwise = `expected ${targetText(target)} to be ${nameOf(expected)}, but it is ${nameOf(actual)}`;
-    return { holds: actual === expected, data: { target, state, expected, actual }, otherwise };
-  },
+  visible: async (target, { frame }) => visibleLook(target, await frame.ask("count", locatorOf(target))),
+  state: async (value, { frame }) => stateLook(value, await frame.ask("state", locatorOf(value.target), value.state)),
   value: async ({ target, value }, { frame }) =>
     equal(target, "the value", value, await frame.ask("value", locatorOf(target))),
   selected_values: async ({ target, values }, { frame }) =>
@@ -71,19 +51,10 @@ const LOOKS: { [T in Expectation["type"]]: (value: Of<Expectation, T>["value"], 
     equal(target, "the text", tidy(value), await frame.ask("text", locatorOf(target))),
   rendered_texts: async ({ target, values }, { frame }) =>
     equal(target, "the texts", values.map(tidy), await frame.ask("texts", locatorOf(target), MOST_RENDERED_TEXTS)),
-  async visible_count({ target, count: expected }, { frame }) {
-    const actual = await frame.ask("count", locatorOf(target));
-    const wanted = counted(expected, "visible match", "visible matches");
-    const otherwise = `expected ${wanted} of ${targetText(target)}, got ${actual}`;
-    return { holds: actual === expected, data: { target, expected, actual }, otherwise };
-  },
+  visible_count: async (value, { frame }) => countLook(value, await frame.ask("count", locatorOf(value.target))),
   async layout(value, { frame }) {
-    const { target, relative_to, relation, tolerance_px } = value;
-    const [a, b] = await frame.ask("rects", locatorOf(target), locatorOf(relative_to));
-    const matched = LAYOUT[relation](a, b, tolerance_px);
-    const otherwise = `expected ${targetText(target)} ${relation} ${targetText(relative_to)}` +
-      `${tolerance_px ? ` within ${tolerance_px} px` : ""}, but they are ${rectText(a)} and ${rectText(b)}`;
-    return { holds: matched, data: { ...value, target_rect: a, relative_rect: b, matched }, otherwise };
+    const [a, b] = await frame.ask("rects", locatorOf(value.target), locatorOf(value.relative_to));
+    return layoutLook(value, a, b);
   },
   async in_viewport(target, { frame }) {
     const { ratio, where, data } = await inView(frame, target);
