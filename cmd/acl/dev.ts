@@ -4,7 +4,7 @@ import { develop, preflight } from "../../lib/suites/acl/project/dev.ts";
 import { PROTOCOL_REVISION } from "../../lib/suites/acl/suite/action.ts";
 import { defineCommand, flag } from "../frame/command.ts";
 import { showWarnings } from "../frame/dispatch.ts";
-import { showRefusal } from "./agent/repair_frame.ts";
+import { showWarning } from "./agent/repair_frame.ts";
 import { queueLines } from "./agent/repair_lines.ts";
 import { openProfile, PROFILE_FLAGS } from "./profile.ts";
 
@@ -47,7 +47,7 @@ export default defineCommand({
         if (flags.json) stdout.json({ ...head, ...queue }, true);
         else stdout.line(...queueLines(queue));
       },
-      onRefused: showRefusal,
+      onWarning: showWarning,
       onFault: (message) => stderr.line(stderr.paint(message, "red")),
     });
     if (about) tell("stopped", { reason, cleanup: "complete" }, `Stopped: ${reason.replaceAll("_", " ")}`);

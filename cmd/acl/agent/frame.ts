@@ -19,6 +19,11 @@ export function needed<T>(value: T | undefined, name: string): T {
 
 type Shown = NonNullable<PageContext["snapshot"]>;
 
+/** Whatever a page gives that is more than a plain word goes in quotes. */
+function word(text: string): string {
+  return /^[\w@./:-]+$/.test(text) ? text : JSON.stringify(text);
+}
+
 /** One line for each node, in the manner of the accessibility tree. */
 function contextLines({ page, revision, nodes, delta, removedNodeIds, nextCursor }: Shown): string[] {
   const since = delta?.status === "complete" ? `, changes since ${delta.fromRevision}` : "";
@@ -31,8 +36,9 @@ function contextLines({ page, revision, nodes, delta, removedNodeIds, nextCursor
       component: componentId,
       source: source && [source.file, source.line].filter(Boolean).join(":"),
     };
-    const given = Object.entries(notes).flatMap(([key, value]) => value ? [`${key}=${value}`] : []);
-    return `- ${role ?? tag} ${JSON.stringify(shorten(name ?? text ?? "", 80))} [${given.join(", ")}]`;
+    const given = Object.entries(notes).flatMap(([key, value]) => value ? [`${key}=${word(value)}`] : []);
+    const words = name ?? text;
+    return `- ${word(role ?? tag)}${words ? ` ${JSON.stringify(shorten(words, 80))}` : ""} [${given.join(", ")}]`;
   });
   if (delta?.status === "reset_required") lines.unshift(`Revision ${delta.fromRevision} is forgotten; this is all:`);
   if (removedNodeIds?.length) lines.push(`Removed: ${removedNodeIds.join(", ")}`);

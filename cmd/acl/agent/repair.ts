@@ -5,7 +5,14 @@ import { LONGEST_LEASE_MS } from "../../../lib/suites/acl/ledger/states.ts";
 import { type Command, defineCommand, flag, type Flags } from "../../frame/command.ts";
 import { bounded } from "../options.ts";
 import { needed, SESSION_FLAGS } from "./frame.ts";
-import { CHANGED_FILE_FLAG, clientFor, FINDING_ARGUMENT, REQUEST_FLAGS, showRepair } from "./repair_frame.ts";
+import {
+  CHANGED_FILE_FLAG,
+  clientFor,
+  FINDING_ARGUMENT,
+  onProblem,
+  REQUEST_FLAGS,
+  showRepair,
+} from "./repair_frame.ts";
 import { queueLines } from "./repair_lines.ts";
 
 const MOST_WATCHED = 50;
@@ -18,10 +25,11 @@ export const watch: Command = defineCommand({
     "timeout-ms": flag.integer("how long to wait for a finding", 1, 30_000),
     "batch-window-ms": bounded("how long to wait for more, once one has come", 0, 5000, 250),
   },
-  async run({ flags, interrupt }) {
+  onProblem,
+  async run({ flags }) {
     const limit = Math.min(Math.max(flags.limit, 1), MOST_WATCHED);
     const options = { limit, timeoutMs: flags["timeout-ms"], batchWindowMs: flags["batch-window-ms"] };
-    const queue = await clientFor(flags).watch(options, interrupt());
+    const queue = await clientFor(flags).watch(options);
     if (flags.json) stdout.json(queue);
     else stdout.line(...queue.repairs.length > 0 ? queueLines(queue) : ["No finding is queued."]);
     return 0;
@@ -49,6 +57,7 @@ export function move(command: MoveName): Command {
   return defineCommand({
     args: [FINDING_ARGUMENT],
     flags: flags as Required<typeof flags>,
+    onProblem,
     async run({ args: [findingId], flags }) {
       const request = {
         command,

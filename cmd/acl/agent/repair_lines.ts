@@ -2,92 +2,81 @@
 import { displayPath } from "../../../lib/core/path.ts";
 import { shorten } from "../../../lib/core/text.ts";
 import { stdout } from "../../../lib/report/terminal/screen.ts";
+import type { ContextNode } from "../../../lib/suites/acl/context/protocol.ts";
 import type { Queue } from "../../../lib/suites/acl/ledger/batches.ts";
-import type { RepairRecord } from "../../../lib/suites/acl/ledger/record.ts";
+import type { CheckResult } from "../../../lib/suites/acl/ledger/entries.ts";
+import { currentAttempt, type RepairRecord } from "../../../lib/suites/acl/ledger/record.ts";
 import { type Resume, resumeOf } from "../../../lib/suites/acl/repair/loop.ts";
+import { rectText } from "../../../lib/suites/acl/web/geometry.ts";
 
 const MOST_TARGETS = 5;
+const SPEAKERS = { "human": "Person", "agent": "Assistant", "a3s-test": "aat" };
 const quoted = JSON.stringify;
 
 /** A row with no value is left out. */
-function rows(values: [label: string, value: string | null | undefined | false][]): string[] {
-  return values.flatMap(([label, value]) =>
-    value ? [`  ${stdout.paint(label.padEnd(9), "dim")}  ${stdout.paint(value.replaceAll("\n", " "))}`] : []
-  );
+function row(label: string, value: string | null | undefined): string[] {
+  return value ? [`  ${stdout.paint(label.padEnd(9), "dim")}  ${stdout.paint(value.replaceAll("\n", " "))}`] : [];
 }
 
-export function statusLine({ finding: { id }, status }: RepairRecord): string {
+function statusLine({ finding: { id }, status }: RepairRecord): string {
   const isGood = status === "review_ready" || status === "resolved";
   const style = isGood ? "green" : status.endsWith("failed") ? "red" : undefined;
   return `${stdout.paint(id, "bold")}: ${stdout.paint(status, style)}`;
 }
 
-/** What was asked for, and where. */
+function targetText({ role, tag, name, text, sourceMapping }: ContextNode): string {
+  const span = sourceMapping?.candidates?.[0]?.span;
+  const source = span ? ` in ${quoted([span.file, span.line].filter(Boolean).join(":"))}` : "";
+  return `${role ?? tag} ${quoted(shorten(name ?? text ?? "", 80))}${source}`;
+}
+
+/** What was asked for, where, and what has been said of it since. */
 export function findingLines(record: RepairRecord): string[] {
   const { finding: { instruction, successCriteria, intent, severity, url, target, context }, before_evidence } = record;
-  const targets = context.nodes.slice(0, MOST_TARGETS).map(
-    ({ role, tag, name, text, sourceMapping }): [string, string] => {
-      const span = sourceMapping?.candidates?.[0]?.span;
-      const source = span ? ` in ${quoted([span.file, span.line].filter(Boolean).join(":"))}` : "";
-      return ["Target", `${role ?? tag} ${quoted(shorten(name ?? text ?? "", 80))}${source}`];
-    },
-  );
-  const { region } = target;
-  const replies = record.attempts.flatMap((attempt) => attempt.replies).filter(({ actor }) => actor === "human");
-  const said = new Set([
-    ...replies.map(({ message }) => message),
-    ...record.status === "queued" ? [record.message] : [],
-  ]);
+  const targets = context.nodes.slice(0, MOST_TARGETS).map(targetText);
+  if (context.nodes.length > MOST_TARGETS) targets.push(`and ${context.nodes.length - MOST_TARGETS} more`);
   return [
     statusLine(record),
-    ...rows([
-      ["Asks", `${quoted(instruction)} (${intent}, ${severity})`],
-      ["Done when", successCriteria && quoted(successCriteria)],
-      ...[...said].map((message): [string, string | null] => ["Reply", message && quoted(message)]),
-      ["Page", url],
-      ["Text", target.selectedText && quoted(shorten(target.selectedText, 200))],
-      [
-        "Area",
-        region &&
-        `${Math.round(region.width)}×${Math.round(region.height)} at (${Math.round(region.x)}, ${
-          Math.round(region.y)
-        })`,
-      ],
-      ...targets,
-      ["Before", before_evidence && displayPath(before_evidence.screenshot.path)],
-    ]),
+    ...row("Asks", `${quoted(instruction)} (${intent}, ${severity})`),
+    ...row("Done when", successCriteria && quoted(successCriteria)),
+    ...row("Page", url),
+    ...row("Text", target.selectedText && quoted(shorten(target.selectedText, 200))),
+    ...row("Area", target.region && rectText(target.region)),
+    ...targets.flatMap((text) => row("Target", text)),
+    ...row("Before", before_evidence && displayPath(before_evidence.screenshot.path)),
+    ...record.replies.flatMap(({ actor, message }) => row(SPEAKERS[actor], quoted(message))),
   ];
+}
+
+function checkLines({ command, status, summary }: CheckResult): string[] {
+  const printed = status === "failed" ? summary.split("\n") : [];
+  return [...row("Check", `${status}: ${command}`), ...printed.flatMap((line) => row("", `| ${line}`))];
 }
 
 /** How far the attempt in hand has come. */
-export function progressLines(
-  { status, attempt_id, lease_expires_at_ms: expiry, message, change, attempts }: RepairRecord,
-): string[] {
-  const verification = attempts.find(({ id }) => id === attempt_id)?.verification;
-  const checks = verification?.checks.flatMap(({ command, status, summary }) => [
-    ...rows([["Check", `${status}: ${command}`]]),
-    ...status === "failed" ? summary.split("\n").map((line) => stdout.paint(`${" ".repeat(13)}| ${line}`, "dim")) : [],
-  ]);
+export function progressLines(record: RepairRecord): string[] {
+  const { attempt_id, lease_expires_at_ms: expiry, change } = record;
+  const verification = currentAttempt(record)?.verification;
   const proof = verification?.aclProof;
   const lease = expiry === null ? "" : `, leased until ${new Date(expiry).toISOString()}`;
   return [
-    ...rows([["Message", status !== "queued" && message], ["Attempt", attempt_id && attempt_id + lease], [
-      "Changed",
-      change?.changedFiles.join(", "),
-    ]]),
-    ...checks ?? [],
-    ...rows([
-      ["Proof", proof && `${proof.passed ? "passed" : "failed"}: ${displayPath(proof.path)}`],
-      ["After", verification && displayPath(verification.afterEvidence.screenshot.path)],
-    ]),
+    ...row("Attempt", attempt_id && attempt_id + lease),
+    ...row("Changed", change?.changedFiles.join(", ")),
+    ...verification?.checks.flatMap(checkLines) ?? [],
+    ...row("Proof", proof && `${proof.passed ? "passed" : "failed"}: ${displayPath(proof.path)}`),
+    ...row("After", verification && displayPath(verification.afterEvidence.screenshot.path)),
   ];
 }
 
+/** After a move: its result, and why if it is a failure. */
+export function moveLines(record: RepairRecord): string[] {
+  const why = record.status === "verification_failed" ? row("Why", record.message) : [];
+  return [statusLine(record), ...why, ...progressLines(record)];
+}
+
 export function nextLine({ requires_active_session, cli_command, reason }: Resume): string {
-  return stdout.paint(
-    requires_active_session && cli_command ? `Next: ${cli_command.replace(/ --json$/, "")}` : reason,
-    "dim",
-  );
+  const command = requires_active_session && cli_command?.replace(/ --json$/, "");
+  return stdout.paint(command ? `Next: ${command}` : reason, "dim");
 }
 
 export function queueLines({ session, repairs }: Queue): string[] {

@@ -6,7 +6,7 @@ import { loopOf } from "../../../lib/suites/acl/repair/loop.ts";
 import { type Command, defineCommand, flag } from "../../frame/command.ts";
 import { bounded, JSON_FLAG } from "../options.ts";
 import { SESSION_FLAGS } from "./frame.ts";
-import { clientFor, FINDING_ARGUMENT } from "./repair_frame.ts";
+import { clientFor, FINDING_ARGUMENT, onProblem } from "./repair_frame.ts";
 import { findingLines, nextLine, progressLines } from "./repair_lines.ts";
 
 export const inbox: Command = defineCommand({
@@ -16,6 +16,7 @@ export const inbox: Command = defineCommand({
     "include-terminal": flag.boolean("list finished ones too"),
     ...JSON_FLAG,
   },
+  onProblem,
   run({ flags }) {
     const found = inboxOf(".", {
       session: flags.session,
@@ -39,6 +40,7 @@ export const inbox: Command = defineCommand({
 export const inspect: Command = defineCommand({
   args: [FINDING_ARGUMENT],
   flags: SESSION_FLAGS,
+  onProblem,
   run({ args: [findingId], flags }) {
     const { session, ledger } = clientFor(flags);
     const record = ledger.recordOf(findingId);

@@ -23,7 +23,7 @@ const RETRYABLE = ["workspace_busy", "verify_not_ready", "evidence_missing"].map
   `test.session.repair_${code}`
 );
 /** With these, one record would be too long for a result. `test_inspect` and the ledger have them. */
-const BULKY = ["ui", "nearbyNodes", "geometry", "computedStyles", "attempts", "look"];
+const BULKY = ["ui", "nearbyNodes", "geometry", "computedStyles", "attempts"];
 
 /** `loop` has the attempts and the evidence in short, so the record does without. */
 function abridged(value: object): object {

@@ -25,7 +25,7 @@ const standing: Keys = {
 const record = object({
   ...standing,
   "finding verification? before_evidence? change?": anyObject,
-  attempts: listOf(anyObject),
+  "attempts replies": listOf(anyObject),
 });
 
 const resume = object({
@@ -46,7 +46,7 @@ const loop = object({
     candidate: orNull(string),
     proof: orNull(object({ "path summary": string, passed: boolean })),
   }),
-  attempts: listOf(anyObject),
+  "attempts replies": listOf(anyObject),
   resume,
 });
 

@@ -5,10 +5,30 @@ import { Readable } from "node:stream";
 import { spawnAat } from "../../support/mod.ts";
 import { Bench, site } from "./support.ts";
 
-Deno.test("a client starts, observes, acts and finishes, and what it leaves open is aborted", async () => {
-  await using server = site({ "/": "<button onclick='textContent = `Done`'>Go</button>" });
+async function repairOverMcp(call, pages) {
+  const act = (action) => call("act", { action });
+  for (const key of ["Control+Shift+F", "e", "ArrowDown", "Enter"]) await act({ type: "press", key });
+  await act({ type: "insert_text", value: "Say Start" });
+  await act({ type: "press", key: "Control+Enter" });
+  assert.equal((await call("inspect")).structuredContent.output.page_context.snapshot.nodes[0].name, "Go");
+  const finding_id = (await call("repair_watch")).structuredContent.repairs[0].finding.id;
+  const step = async (name, more) =>
+    (await call(`repair_${name}`, { finding_id, request_id: name, ...more })).structuredContent;
+  const changed_files = ["index.html"];
+  assert.equal((await step("complete", { changed_files })).code, "test.session.repair_transition_invalid");
+  const { attempt_id } = (await step("claim")).repair;
+  await step("progress", { attempt_id });
+  pages["/"] = "<button>Start</button>";
+  await step("complete", { attempt_id, changed_files });
+  assert.equal((await call("repair_inbox")).structuredContent.items[0].next.mcp_tool, "test_repair_verify");
+  assert.equal((await step("verify", { changed_files, summary: "Renamed", checks: [] })).repair.status, "resolved");
+}
+
+Deno.test("a client starts, observes, acts, repairs and finishes, and what it leaves open is aborted", async () => {
+  const pages = { "/": "<button onclick='textContent = `Done`'>Go</button>" };
+  await using server = site(pages);
   using bench = new Bench();
-  const child = spawnAat("acl mcp", { cwd: bench.path, env: bench.env, stdin: "piped" });
+  const child = spawnAat("acl mcp --kit review", { cwd: bench.path, env: bench.env, stdin: "piped" });
   const input = child.stdin.getWriter();
   const lines = createInterface(Readable.fromWeb(child.stdout))[Symbol.asyncIterator]();
   async function request(method, params) {
@@ -38,7 +58,8 @@ Deno.test("a client starts, observes, acts and finishes, and what it leaves open
     Deno.symlinkSync(bench.temporary, bench.at("link"));
     assert.equal((await call("finish", { status: "passed", summary: "ok", save: "link/out.acl" })).isError, true);
     assert.equal((await call("finish", { status: "passed", summary: "ok" })).structuredContent.status, "passed");
-    await call("session_start", { ...start, session: "b" });
+    await call("session_start", { ...start, session: "b", auto_resolve_repairs: true });
+    await repairOverMcp((name, args) => call(name, { session: "b", ...args }), pages);
   } finally {
     await input.close();
     assert.equal((await child.status).code, 0);

@@ -3,8 +3,7 @@ import { type Problem, problem } from "../../../core/diagnostic.ts";
 import type { AdviceRequest } from "../advice/advise.ts";
 import type { Inspection } from "../context/observer.ts";
 import type { Failure } from "../execute/results.ts";
-import type { Examination, Examined } from "../review/examine.ts";
-import type { Synced } from "../review/reviewer.ts";
+import type { ReviewAnswer, ReviewRequest } from "../review/reviewer.ts";
 import type { Output } from "../surface/surface.ts";
 import { type Action, PROTOCOL_REVISION } from "../suite/action.ts";
 import type { SessionState } from "./store.ts";
@@ -13,8 +12,7 @@ export type Request =
   | { kind: "observe"; interactive: boolean }
   | { kind: "inspect"; inspection: Inspection }
   | AdviceRequest
-  | { kind: "repair-sync" }
-  | { kind: "repair-examine"; examination: Examination }
+  | ReviewRequest
   | { kind: "act"; action: Action; observation?: number; /** What the event is called. */ command?: string }
   | {
     kind: "finish";
@@ -25,7 +23,7 @@ export type Request =
   }
   | { kind: "abort"; summary: string };
 
-export interface Reply {
+export interface Reply extends ReviewAnswer {
   protocol_revision: number;
   session: string;
   status: SessionState["status"];
@@ -38,13 +36,11 @@ export interface Reply {
   report_path?: string;
   /** The suite that was written, and the variables that it reads. */
   saved?: { path: string; variables: string[] };
-  /** These two answer the repair commands, and are never printed. */
-  synced?: Synced;
-  examined?: Examined;
 }
 
-export function replyOf({ session, status, latest_observation: latest }: SessionState): Reply {
-  const command = latest ? `click @e1 --observation ${latest}` : "observe --interactive";
+/** `ref` is an example of the latest observation's refs. */
+export function replyOf({ session, status, latest_observation: latest }: SessionState, ref: string = "@e1"): Reply {
+  const command = latest ? `click ${ref} --observation ${latest}` : "observe --interactive";
   const next = status === "active" ? `aat acl agent ${command} --session ${session}` : undefined;
   return { protocol_revision: PROTOCOL_REVISION, session, status, next };
 }

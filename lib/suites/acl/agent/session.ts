@@ -68,8 +68,8 @@ export class AgentSession {
     }
     return this.turn((signal) => {
       if (request.kind === "observe" || request.kind === "inspect") return this.#observe(request, signal);
-      if (request.kind === "repair-sync" || request.kind === "repair-examine") return this.#review(request, signal);
       if (request.kind === "ground" || request.kind === "audit") return this.#advise(request, signal);
+      if (request.kind === "review") return this.#review(request, signal);
       return request.kind === "act" ? this.#act(request, signal) : this.#close(request);
     }, cancel);
   }
@@ -142,13 +142,12 @@ export class AgentSession {
   }
 
   /** It leaves no event, and the latest observation stays good. */
-  async #review(request: Request & { kind: "repair-sync" | "repair-examine" }, signal: AbortSignal): Promise<Reply> {
+  async #review(request: Request & { kind: "review" }, signal: AbortSignal): Promise<Reply> {
     const { Reviewer } = await import("../review/reviewer.ts");
     const reviewer = this.#reviewer ??= new Reviewer(this.ledger, this.surface, (url) => this.policy.admits(url, true));
     clearTimeout(this.#idle);
     try {
-      if (request.kind === "repair-sync") return { ...replyOf(this.state), synced: await reviewer.sync(signal) };
-      return { ...replyOf(this.state), examined: await reviewer.examine(request.examination, signal) };
+      return { ...replyOf(this.state), ...await reviewer.answer(request, signal) };
     } finally {
       this.#restartIdleTimer();
     }
@@ -212,6 +211,11 @@ export class AgentSession {
     recordEvent(root, state, event);
     const { observation_id, output, error } = event;
     const isObservation = event.kind === "observe" || event.kind === "inspect";
-    return { ...replyOf(state), ...isObservation && { observation_id }, output, error } as Reply;
+    return {
+      ...replyOf(state, event.kind === "inspect" ? "@c1" : "@e1"),
+      ...isObservation && { observation_id },
+      output,
+      error,
+    } as Reply;
   }
 }

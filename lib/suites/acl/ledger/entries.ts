@@ -14,10 +14,19 @@ export interface Evidence {
   pageErrors: number;
   /** The distinct ones among those, each as its first line. */
   errors: { console: string[]; page: string[] };
-  /** Digests of how the whole page and the targets look. Scrolling and focus do not change them. */
-  look: { page: string; target: string };
   screenshot: Artifact;
   screenshotSha256: string;
+}
+
+/** The page as a claim found it, before any edit. The repaired page is compared with this, like with like. */
+export interface Baseline {
+  /** A digest of how the page looks when it has just loaded. */
+  look: string;
+  errors: Evidence["errors"];
+  /** If not, the target shows only after something is done, as in a dialog. */
+  hasTarget: boolean;
+  /** For such a target: how it looks in the person's tab, if it is still showing there. */
+  lookInTab?: string;
 }
 
 export interface CheckResult {
@@ -80,6 +89,7 @@ export interface Transition {
   message: string | null;
   verification?: Verification;
   changed_files?: string[];
+  baseline?: Baseline;
   /** A digest of the request as it was made, which tells a repeat from another request with the same id. */
   request_digest?: string;
 }

@@ -101,7 +101,8 @@ export class Ledger {
   move(record: RepairRecord, move: Move): void {
     const { finding: { id }, status: from } = record;
     if (!MOVES[from].includes(move.status)) {
-      throw repairProblem("transition_invalid", `"${id}" is ${from}, and cannot become ${move.status}`);
+      const advice = `aat acl agent repair-inspect ${id} --session ${this.session} shows the next step`;
+      throw repairProblem("transition_invalid", `"${id}" is ${from}, and cannot become ${move.status}`, advice);
     }
     const event: Transition = {
       session: this.session,

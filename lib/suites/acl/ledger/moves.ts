@@ -1,6 +1,7 @@
 /** What an assistant does to a finding. Each request has an id, so that making it again is harmless. */
 import { shortDigest } from "../../../core/digest.ts";
 import { sortedJson } from "../../../core/json.ts";
+import type { Baseline } from "./entries.ts";
 import type { Ledger } from "./ledger.ts";
 import { hasExpired, type RepairRecord } from "./record.ts";
 import { checkId, checkText, isActive, isPlainPath, LEASE_MS, LONGEST_LEASE_MS, repairProblem } from "./states.ts";
@@ -105,9 +106,7 @@ function checkClaim(ledger: Ledger, record: RepairRecord, request: MoveRequest, 
   return attemptId;
 }
 
-/** `others` gives the ledgers of the workspace's other open sessions. */
-export function makeMove(ledger: Ledger, request: MoveRequest, others: () => Ledger[]): RepairRecord {
-  const { command, findingId, requestId, summary, message, changedFiles = [] } = request;
+function checkMove({ command, requestId, summary, message, changedFiles = [] }: MoveRequest): void {
   checkId("a request's id", requestId);
   checkText("a summary", summary);
   checkText("a message", message);
@@ -115,19 +114,34 @@ export function makeMove(ledger: Ledger, request: MoveRequest, others: () => Led
   if (command === "reply" && message === undefined && summary === undefined) {
     throw repairProblem("invalid", "a reply needs a message, with the question for the person");
   }
+}
+
+/** With no attempt named, anybody may move a finding that nobody holds. */
+function checkHolder(record: RepairRecord, { findingId, attemptId }: MoveRequest): void {
+  const isNeeded = isActive(record.status) || attemptId !== undefined;
+  if (isNeeded && attemptId !== record.attempt_id) {
+    const message = `"${findingId}" is ${record.status}, and this request is not from the attempt that holds it`;
+    throw repairProblem("attempt_invalid", message, "give the attempt id that your claim returned");
+  }
+  checkLease(record);
+}
+
+/** What a claim needs from outside the ledger. */
+export interface Surroundings {
+  /** The ledgers of the workspace's other open sessions. */
+  others(): Ledger[];
+  baseline?: Baseline;
+}
+
+export function makeMove(ledger: Ledger, request: MoveRequest, { others, baseline }: Surroundings): RepairRecord {
+  const { command, findingId, requestId, summary, message, changedFiles = [] } = request;
+  checkMove(request);
   return ledger.update(() => {
     const earlier = repeated(ledger, request);
     if (earlier) return earlier;
     const record = ledger.recordOf(findingId);
     const expiry = expiryOf(request);
-    if (command !== "claim" && record.attempt_id !== (request.attemptId ?? null)) {
-      // With no attempt named, anybody may close a finding that nobody holds.
-      if (isActive(record.status) || request.attemptId !== undefined) {
-        const message = `"${findingId}" is ${record.status}, and this is not the attempt that holds it`;
-        throw repairProblem("attempt_invalid", message, "give the attempt id that your claim returned");
-      }
-    }
-    if (command !== "claim") checkLease(record);
+    if (command !== "claim") checkHolder(record, request);
     ledger.move(record, {
       status: COMMANDS[command],
       actor: "agent",
@@ -138,6 +152,7 @@ export function makeMove(ledger: Ledger, request: MoveRequest, others: () => Led
       summary,
       message,
       changed_files: command === "complete" ? changedFiles : undefined,
+      baseline,
     });
     return record;
   });

@@ -5,25 +5,31 @@ import type { AgentSession } from "../agent/session.ts";
 import { claimable, type Queue, queueOf } from "../ledger/batches.ts";
 
 const PAUSE_MS = 250;
+const ROUNDS_BEFORE_WARNING = 40;
 
 export interface RelayListener {
   /** A finding comes again each time that it is queued again. */
   onQueue(queue: Queue): void;
-  /** Why the ledger did not take something that a page sent. */
-  onRefused(reason: string): void;
+  /** Something that a page sent was not taken, or a page has been out of reach for a while. */
+  onWarning(message: string): void;
 }
 
 /** Resolves when the session ends. A page that is loading or has no kit is waited for; a browser that is gone is not. */
 export async function relay(session: AgentSession, signal: AbortSignal, listener: RelayListener): Promise<void> {
   const { ledger, surface: { browser } } = session;
   const reported = new Map<string, number>();
+  let troubledRounds = 0;
   try {
     while (true) {
-      const { synced } = await session.handle({ kind: "repair-sync" }, signal);
+      const { synced } = await session.handle({ kind: "review", job: "sync" }, signal);
       if (browser.connection.lost || browser.tabs.length === 0) {
         throw webProblem("command_unavailable", "the browser crashed or was closed");
       }
-      synced?.refused.forEach(listener.onRefused);
+      synced?.refused.forEach(listener.onWarning);
+      troubledRounds = synced?.trouble ? troubledRounds + 1 : 0;
+      if (synced?.trouble && troubledRounds === ROUNDS_BEFORE_WARNING) {
+        listener.onWarning(`findings are held up: ${synced.trouble.message}`);
+      }
       const news = claimable(ledger).filter(({ finding, sequence }) => reported.get(finding.id) !== sequence);
       for (const { finding, sequence } of news) reported.set(finding.id, sequence);
       if (news.length > 0) listener.onQueue(queueOf(ledger, news, true));

@@ -3,6 +3,7 @@ import { systemClock } from "../../../core/clock.ts";
 import { problem } from "../../../core/diagnostic.ts";
 import { inactive, type Reply, type Request } from "../agent/reply.ts";
 import { listStates, readState, sessionFolder, type SessionState } from "../agent/store.ts";
+import type { Baseline } from "../ledger/entries.ts";
 import { claimable, type Queue, queueOf } from "../ledger/batches.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { makeMove, type MoveRequest, repeated } from "../ledger/moves.ts";
@@ -42,14 +43,14 @@ export class RepairClient {
 
   /** Has the session exchange news with its pages. */
   async sync(): Promise<Synced | undefined> {
-    const { synced } = await this.ask({ kind: "repair-sync" });
+    const { synced } = await this.ask({ kind: "review", job: "sync" });
     this.ledger.refresh();
     return synced;
   }
 
   async watch(
     { limit, timeoutMs, batchWindowMs }: WatchOptions,
-    signal: AbortSignal,
+    signal?: AbortSignal,
   ): Promise<Queue & { protocol_revision: number }> {
     const started = performance.now();
     let lastReached = started;
@@ -75,17 +76,19 @@ export class RepairClient {
     const { root, session, ledger } = this;
     const earlier = repeated(ledger, request);
     if (earlier) return await this.concluded(earlier);
-    this.checkActive();
-    // A claim needs a browser that answers, and the page as it is now. Any other move is the ledger's alone.
-    if (request.command === "claim") await this.sync();
+    // What an ended session has left can still be cleared out of the inbox.
+    if (request.command !== "cancel") this.checkActive();
+    const baseline = request.command === "claim" ? await this.#baselineFor(request.findingId) : undefined;
     const others = (): Ledger[] =>
       listStates(root).filter((state) => state.status === "active" && state.session !== session)
         .map((state) => new Ledger(sessionFolder(root, state.session)));
-    return await this.concluded(makeMove(ledger, request, others));
+    return await this.concluded(makeMove(ledger, request, { others, baseline }));
   }
 
   checkActive(): void {
-    if (this.state.status !== "active") throw inactive(this.state);
+    if (this.state.status === "active") return;
+    const { code, message } = inactive(this.state);
+    throw problem(code, message, { advice: "if it was the session of aat acl dev, start that again to go on with it" });
   }
 
   /** Tells the page. The move stands even if that fails, and the page hears of it with the next exchange. */
@@ -95,5 +98,13 @@ export class RepairClient {
     await this.sync().catch(() => {});
     const loop = loopOf(session, repair);
     return { protocol_revision: PROTOCOL_REVISION, session, repair, loop, next: loop.resume.cli_command };
+  }
+
+  /** A claim needs a browser that answers. Any other move is the ledger's alone. */
+  async #baselineFor(findingId: string): Promise<Baseline | undefined> {
+    await this.sync();
+    // No browser is started for a claim that comes too late.
+    const isRefused = this.ledger.recordOf(findingId).status !== "queued";
+    return isRefused ? undefined : (await this.ask({ kind: "review", job: "baseline", findingId })).baseline;
   }
 }

@@ -84,7 +84,7 @@ function snakeCased(object: object): Record<string, unknown> {
 }
 
 function briefEvidence(evidence: Evidence | null | undefined): object | null {
-  return evidence ? snakeCased({ ...evidence, context: undefined, look: undefined }) : null;
+  return evidence ? snakeCased({ ...evidence, context: undefined }) : null;
 }
 
 function briefVerification(verification: Verification | null | undefined): object | null {
@@ -136,8 +136,9 @@ export function loopOf(session: string, record: RepairRecord) {
     change: change ? snakeCased(change) : null,
     verification: briefVerification(verification),
     acl_promotion: promotionOf(verification),
+    replies: record.replies,
     attempts: attempts.map((attempt) => ({
-      ...snakeCased(attempt),
+      ...snakeCased({ ...attempt, baseline: undefined }),
       before_evidence: briefEvidence(attempt.beforeEvidence),
       change: attempt.change ? snakeCased(attempt.change) : null,
       verification: briefVerification(attempt.verification),

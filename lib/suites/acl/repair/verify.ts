@@ -5,7 +5,7 @@ import { counted, shorten } from "../../../core/text.ts";
 import type { CheckResult, Evidence, Verification } from "../ledger/entries.ts";
 import { tryLockVerification } from "../ledger/locks.ts";
 import { checkChangedFiles, checkLease, repeated, requestDigest } from "../ledger/moves.ts";
-import type { RepairRecord } from "../ledger/record.ts";
+import { currentAttempt, type RepairRecord } from "../ledger/record.ts";
 import { checkId, checkText, repairProblem } from "../ledger/states.ts";
 import type { ProjectCheck } from "../project/checks.ts";
 import { PROFILE_FILE, readProfile } from "../project/profile.ts";
@@ -65,11 +65,14 @@ function projectChecks(root: string, record: RepairRecord, request: VerifyReques
   throw repairProblem("checks_missing", message, advice);
 }
 
-/** An error that an earlier attempt brought in is in the evidence of the next one, and is new all the same. */
+/** An error that an earlier attempt brought in was there when this one started, and is new all the same. */
 function newErrors(record: RepairRecord, before: Evidence, after: Evidence): Evidence["errors"] {
   const broughtIn = record.attempts.flatMap(({ verification }) => verification?.newErrors ?? []);
-  const among = (kind: "console" | "page"): string[] =>
-    after.errors[kind].filter((error) => !before.errors[kind].includes(error) || broughtIn.includes(error));
+  const baseline = currentAttempt(record)?.baseline;
+  const among = (kind: "console" | "page"): string[] => {
+    const known = [...before.errors[kind], ...baseline?.errors[kind] ?? []];
+    return after.errors[kind].filter((error) => !known.includes(error) || broughtIn.includes(error));
+  };
   return { console: among("console"), page: among("page") };
 }
 
@@ -97,7 +100,11 @@ async function gather(
   const available = projectChecks(client.root, record, request);
   const checks = environmentRedactor().record([...request.checks ?? []]);
   const isLost = criteriaPassed === false || checks.some(({ status }) => status === "failed");
-  const { examined } = await client.ask({ kind: "repair-examine", examination: { findingId, candidate, isLost } });
+  const { examined } = await client.ask({
+    kind: "review",
+    job: "examine",
+    examination: { findingId, candidate, isLost },
+  });
   const { attempt_id: attemptId, before_evidence: before } = record;
   if (!examined || !before || attemptId === null) {
     throw repairProblem("evidence_missing", "there is no evidence to compare");
@@ -153,7 +160,7 @@ async function verifyOnce(client: RepairClient, request: VerifyRequest, signal: 
       request_id: requestId,
       request_digest: requestDigest(request),
       summary,
-      message: passed ? undefined : shorten(`Verification failed: ${faults.join("; ")}.`, 2000),
+      message: shorten(passed ? `Verified. ${summary}` : `Verification failed: ${faults.join("; ")}.`, 2000),
       verification: { ...found, passed, summary },
     });
   });

@@ -3,7 +3,7 @@ import { sha256 } from "../../../core/digest.ts";
 import { shorten } from "../../../core/text.ts";
 import { screenshot } from "../../../transport/browser/capture.ts";
 import type { LogEntry } from "../../../transport/browser/logs.ts";
-import type { PageBridge } from "../context/bridge.ts";
+import { isPageChange, type PageBridge } from "../context/bridge.ts";
 import type { Finding } from "../context/findings.ts";
 import type { ContextNode, ContextSnapshot } from "../context/protocol.ts";
 import type { Evidence } from "../ledger/entries.ts";
@@ -13,6 +13,16 @@ import { counterparts } from "./targets.ts";
 
 const MOST_TARGETS = 200;
 const MOST_ERRORS = 200;
+
+/** A finding, and the session that it is looked at from. */
+export interface Subject {
+  record: RepairRecord;
+  /** The finding's address, with any secret in it. */
+  url: string;
+  live: WebSurface;
+  /** The person's tab, if it is still on that page. */
+  tab?: PageBridge;
+}
 
 /** The nodes that a finding is about. A kit leaves them out of a finding on a long page, and then evidence has them. */
 export function markedNodes({ finding, attempts, before_evidence }: RepairRecord): ContextNode[] {
@@ -26,7 +36,12 @@ export async function readPage(
   record: RepairRecord,
 ): Promise<{ whole: ContextSnapshot; targets: ContextNode[] }> {
   const { finding } = record;
-  const whole = await bridge.wholeSnapshot({ detail: "forensic", ui: false });
+  const request = { detail: "forensic", ui: false } as const;
+  // Test Kit cannot give all of a long page that never holds still, but it can give the first part.
+  const whole = await bridge.wholeSnapshot(request).catch((thrown) => {
+    if (!isPageChange(thrown)) throw thrown;
+    return bridge.snapshot(request);
+  });
   const ids = new Set(isFromThisLoad(finding, bridge) ? finding.target.nodeIds : []);
   const same = whole.nodes.filter(({ id }) => ids.has(id));
   const isWhole = same.length > 0 && same.length === ids.size;
@@ -38,6 +53,7 @@ function isFromThisLoad({ submittedAt }: Finding, { loadedAt }: PageBridge): boo
   return Date.parse(submittedAt) >= loadedAt;
 }
 
+/** A digest of how nodes look. Scrolling and focus do not change it. */
 export function lookOf(nodes: readonly ContextNode[]): string {
   const looks = nodes.map(({ tag, role, name, text, state, geometry, attributes, computedStyles }) => {
     const size = [geometry?.document.width, geometry?.document.height];
@@ -55,14 +71,23 @@ function gistsOf(entries: readonly LogEntry[], { artifacts: { redactor } }: WebS
   return [...new Set(gists)].slice(-MOST_ERRORS);
 }
 
-/** `name` is the screenshot's path among the session's artifacts. */
+/** The browser asks for an icon by itself, and at a time of its own. */
+function consoleErrorsOf({ browser }: WebSurface): LogEntry[] {
+  return browser.logs.messages.filter(({ type, url }) => type === "error" && !url?.endsWith("/favicon.ico"));
+}
+
+export function errorsOf(surface: WebSurface): Evidence["errors"] {
+  return { console: gistsOf(consoleErrorsOf(surface), surface), page: gistsOf(surface.browser.logs.errors, surface) };
+}
+
+/** `bridge` is of a tab of `surface`, and `name` is the screenshot's path among the session's artifacts. */
 export async function capture(
+  { record, live }: Subject,
   surface: WebSurface,
   bridge: PageBridge,
-  record: RepairRecord,
   name: string,
 ): Promise<Evidence> {
-  const { browser: { logs }, artifacts } = surface;
+  const { artifacts } = live;
   const { redactor } = artifacts;
   const { whole, targets } = await readPage(bridge, record);
   const image = await screenshot(bridge.tab);
@@ -71,17 +96,14 @@ export async function capture(
     .map((component) => ({ ...component, facts: redactor.data(component.facts) }));
   const facts = redactor.data(whole.facts);
   const context = redactor.record({ ...whole, nodes: targets, components, facts, truncated: true });
-  // The browser asks for an icon by itself, and at a time of its own.
-  const consoleErrors = logs.messages.filter(({ type, url }) => type === "error" && !url?.endsWith("/favicon.ico"));
   return {
     capturedAtMs: Date.now(),
     contextRevision: whole.revision,
     contextSha256: sha256(JSON.stringify(context)),
     context,
-    consoleErrors: consoleErrors.length,
-    pageErrors: logs.errors.length,
-    errors: { console: gistsOf(consoleErrors, surface), page: gistsOf(logs.errors, surface) },
-    look: { page: lookOf(whole.nodes), target: lookOf(targets) },
+    consoleErrors: consoleErrorsOf(surface).length,
+    pageErrors: surface.browser.logs.errors.length,
+    errors: errorsOf(surface),
     screenshot: artifacts.write(name, "image/png", image),
     screenshotSha256: sha256(image),
   };

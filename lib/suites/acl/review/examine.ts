@@ -1,23 +1,15 @@
-/** The half of a verification that needs a browser: evidence of the repaired page, and the proof suite. */
-import { Run } from "../../../run/run.ts";
+/** What needs a browser in a repair: the page before the edits, the page after them, and the proof. */
+import type { Problem } from "../../../core/diagnostic.ts";
 import type { PageBridge } from "../context/bridge.ts";
-import type { ContextNode } from "../context/protocol.ts";
-import { runStep } from "../execute/step.ts";
-import type { Evidence, Proof } from "../ledger/entries.ts";
-import type { RepairRecord } from "../ledger/record.ts";
+import type { Baseline, Evidence, Proof } from "../ledger/entries.ts";
+import { currentAttempt, type RepairRecord } from "../ledger/record.ts";
 import { repairProblem } from "../ledger/states.ts";
-import type { Target } from "../suite/action.ts";
-import type { Scenario } from "../suite/read.ts";
-import { locatorOf } from "../web/expectations.ts";
 import type { WebSurface } from "../web/surface.ts";
-import { expectsRemoval, isPlainText, quotedIn, readCandidate, targetOf, writeCandidate } from "./candidate.ts";
-import { capture, lookOf, markedNodes, readPage } from "./evidence.ts";
-import { openFreshBrowser, viewportOf, visit } from "./fresh.ts";
+import { expectsRemoval, readCandidate } from "./candidate.ts";
+import { capture, errorsOf, lookOf, markedNodes, readPage, type Subject } from "./evidence.ts";
+import { attemptFolder, visit, withFreshBrowser } from "./fresh.ts";
+import { generatedProof, runProof } from "./proof.ts";
 import { isTargetFound } from "./targets.ts";
-
-/** The page has been seen to load by then, so a step that takes longer is waiting in vain. */
-const PROOF_STEP_MS = 5000;
-const MOST_EXPECTED = 10;
 
 export interface Examination {
   findingId: string;
@@ -34,109 +26,80 @@ export interface Examined {
   proof: Proof | null;
 }
 
-export interface Case extends Examination {
-  record: RepairRecord;
-  before: Evidence;
-  /** The finding's address, with any secret in it. */
-  url: string;
-  /** The attempt's folder among the session's artifacts. */
-  folder: string;
-  live: WebSurface;
-  /** The person's tab, if it is still on that page. */
-  tab?: PageBridge;
+async function glance(bridge: PageBridge, record: RepairRecord): Promise<{ page: string; target?: string }> {
+  const { whole, targets } = await readPage(bridge, record);
+  const hasTarget = isTargetFound(record.finding, markedNodes(record), { ...whole, nodes: targets });
+  return { page: lookOf(whole.nodes), target: hasTarget ? lookOf(targets) : undefined };
 }
 
-/** The most lasting locator that our own driver, which names elements by its own rules, finds too. */
-async function lastingTarget({ browser }: WebSurface, { locators }: ContextNode): Promise<Target[]> {
-  const targets = locators.filter(isPlainText).map(targetOf);
-  for (const target of targets) {
-    if (await browser.tab.frame.ask("count", locatorOf(target)).catch(() => 0) > 0) return [target];
-  }
-  return targets.slice(0, 1);
-}
-
-async function generated({ record, url }: Case, fresh: WebSurface, nodes: readonly ContextNode[]): Promise<string> {
-  const { finding } = record;
-  const targets: Target[] = [];
-  const expected = finding.target.kind === "node" ? MOST_EXPECTED : 1;
-  for (const node of nodes.slice(0, expected)) targets.push(...await lastingTarget(fresh, node));
-  const texts = quotedIn(finding);
-  const criteria = finding.successCriteria?.trim();
-  if (criteria && isPlainText(criteria) && await fresh.browser.tab.frame.ask("hasText", criteria)) texts.push(criteria);
-  return writeCandidate(finding.id, { url, viewport: viewportOf(record), targets, texts });
-}
-
-/** Gives why the scenario failed, if it did. */
-async function firstFailure(scenario: Scenario, fresh: WebSurface, signal: AbortSignal): Promise<string | undefined> {
-  const run = new Run({ signal });
-  const { timeoutMs } = fresh;
-  let failure: string | undefined = "it was interrupted";
-  await run.perform({ language: "acl", planName: scenario.id, plannedSteps: scenario.steps.length }, async () => {
-    const scene = { run, surface: fresh, signal, kind: "browser", lookup: () => undefined, taken: [] } as const;
-    for (const step of scenario.steps) {
-      fresh.timeoutMs = step.action.type === "navigate" ? timeoutMs : Math.min(timeoutMs, PROOF_STEP_MS);
-      const { result: { error } } = await runStep(step, scene);
-      if (!error) continue;
-      failure = `${step.name} "${step.id}": ${error.message.split("\n")[0]}`;
-      return { outcome: "failed", error: failure };
-    }
-    failure = undefined;
-    return { outcome: "passed" };
+export function baselineOf(subject: Subject, signal: AbortSignal): Promise<Baseline> {
+  const { record, tab } = subject;
+  return withFreshBrowser(subject, signal, async (fresh) => {
+    const { page, target } = await glance(await visit(fresh, subject, signal), record);
+    const hasTarget = target !== undefined;
+    const lookInTab = tab && !hasTarget ? (await glance(tab, record)).target : undefined;
+    return { look: page, errors: errorsOf(fresh), hasTarget, lookInTab };
   });
-  signal.throwIfAborted();
-  return failure;
 }
 
-/** A target in a dialog or a menu is not on a page that has just loaded, but a hot update shows in the person's tab. */
-async function hasChangedInTab({ tab, record, before }: Case): Promise<boolean> {
-  if (!tab) return false;
-  const { whole, targets } = await readPage(tab, record);
-  const isThere = isTargetFound(record.finding, markedNodes(record), { ...whole, nodes: targets });
-  return isThere && lookOf(targets) !== before.look.target;
+/** These refusals record nothing, so they cost no attempt. */
+function notReady(message: string, advice: string): Problem {
+  return repairProblem("verify_not_ready", message, advice);
 }
 
-async function examineIn(fresh: WebSurface, given: Case, signal: AbortSignal): Promise<Examined> {
-  const { record, before, url, folder, live, tab, isLost } = given;
+/** A target in a dialog or a menu is never on a page that has just loaded. The person's tab must show its repair. */
+async function tabWithRepair({ tab, record }: Subject, baseline: Baseline, candidate?: string): Promise<PageBridge> {
+  const why = "the target shows only after something is done in the page";
+  if (candidate === undefined) {
+    const advice = "supply a proof suite that checks what a freshly loaded page can show";
+    throw repairProblem("acl_required", `${why}, so no proof can be written for it`, advice);
+  }
+  const look = tab && (await glance(tab, record)).target;
+  if (tab && look !== undefined && look !== baseline.lookInTab) return tab;
+  const advice = "bring it up in the session's tab, as it is after the repair, and verify again";
+  throw notReady(`${why}, and the session's tab does not show it repaired`, advice);
+}
+
+async function examineIn(
+  fresh: WebSurface,
+  subject: Subject,
+  { candidate, isLost }: Examination,
+  signal: AbortSignal,
+): Promise<Examined> {
+  const { record, live } = subject;
   const { finding } = record;
   const { artifacts } = live;
+  const baseline = currentAttempt(record)?.baseline;
+  const image = `${attemptFolder(record)}/after.png`;
   const marked = markedNodes(record);
-  const supplied = given.candidate === undefined ? undefined : readCandidate(given.candidate, finding);
-  let after = await capture(fresh, await visit(fresh, url, record, signal), record, `${folder}/after.png`);
-  let targetFound = isTargetFound(finding, marked, after.context);
-  if (!targetFound && tab && await hasChangedInTab(given)) {
-    if (!supplied && !isLost) {
-      const message = "the target shows only after something is done in the page, so no proof can be written for it";
-      throw repairProblem("acl_required", message, "supply a suite that checks what a freshly loaded page can show");
-    }
-    const { context, contextSha256, screenshot, screenshotSha256 } = await capture(
-      live,
-      tab,
-      record,
-      `${folder}/after.png`,
-    );
-    after = { ...after, context, contextSha256, screenshot, screenshotSha256 };
+  const supplied = candidate === undefined ? undefined : readCandidate(candidate, finding);
+  const bridge = await visit(fresh, subject, signal);
+  const { page: look } = await glance(bridge, record);
+  let after = await capture(subject, fresh, bridge, image);
+  let targetFound = isTargetFound(finding, marked, after.context) ||
+    (supplied !== undefined && expectsRemoval(supplied, marked));
+  if (!targetFound && !isLost && baseline?.hasTarget === false) {
+    const inTab = await capture(subject, live, await tabWithRepair(subject, baseline, candidate), image);
+    // The tab's errors are those of the whole session.
+    after = { ...inTab, consoleErrors: after.consoleErrors, pageErrors: after.pageErrors, errors: after.errors };
     targetFound = true;
   }
-  targetFound ||= supplied !== undefined && expectsRemoval(supplied, marked);
   if (isLost || !targetFound) return { after, targetFound, candidate: null, proof: null };
-  if (!supplied && after.look.page === before.look.page) {
+  if (!supplied && look === baseline?.look) {
     const advice =
       "wait for the app to rebuild and verify again; for a repair that does not show, supply a proof suite";
-    throw repairProblem("verify_not_ready", "the page looks just as it did before the repair", advice);
+    throw notReady("the page looks just as it did when the finding was claimed", advice);
   }
-  const text = given.candidate ?? await generated(given, fresh, after.context.nodes);
-  const candidate = artifacts.redactor.text(text);
-  const { path } = artifacts.write(`${folder}/regression.acl`, "text/plain", candidate);
-  const failure = await firstFailure(supplied ?? readCandidate(text, finding), fresh, signal);
+  const text = candidate ?? await generatedProof(subject, fresh, after.context.nodes);
+  const shown = artifacts.redactor.text(text);
+  const { path } = artifacts.write(`${attemptFolder(record)}/regression.acl`, "text/plain", shown);
+  const failure = await runProof(supplied ?? readCandidate(text, finding), fresh, signal);
   const summary = artifacts.redactor.text(failure ?? "it passed in a fresh browser");
-  return { after, targetFound, candidate, proof: { path, passed: failure === undefined, summary } };
+  return { after, targetFound, candidate: shown, proof: { path, passed: failure === undefined, summary } };
 }
 
-export async function examine(given: Case, signal: AbortSignal): Promise<Examined> {
-  const fresh = await openFreshBrowser(given.live, given.url, signal);
-  try {
-    return await examineIn(fresh, given, signal);
-  } finally {
-    await fresh.close();
-  }
+export function examine(subject: Subject, examination: Examination, signal: AbortSignal): Promise<Examined> {
+  const { finding: { id }, status } = subject.record;
+  if (status !== "verifying") throw repairProblem("state_changed", `"${id}" is now ${status}`);
+  return withFreshBrowser(subject, signal, (fresh) => examineIn(fresh, subject, examination, signal));
 }

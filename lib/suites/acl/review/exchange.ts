@@ -123,7 +123,7 @@ export class Exchange {
       const isRefusal = thrown instanceof Problem && /^test\.session\.repair_(?!ledger)/.test(thrown.code);
       if (!isRefusal) throw thrown;
       const reason = shorten(this.desk.artifacts.redactor.text(thrown.message), 300);
-      this.desk.onRefused(reason);
+      this.desk.onRefused(`not taken from the page: ${reason}`);
       return reason;
     }
   }

@@ -5,9 +5,10 @@
 import { webProblem } from "../../../transport/browser/failure.ts";
 import { poll } from "../../../transport/patience.ts";
 import { evaluate, isPageChange, PageBridge } from "../context/bridge.ts";
-import type { RepairRecord } from "../ledger/record.ts";
+import { currentAttempt, type RepairRecord } from "../ledger/record.ts";
+import { Artifacts } from "../surface/artifacts.ts";
 import { WebSurface, type WebSurfaceOptions } from "../web/surface.ts";
-import { markedNodes, readPage } from "./evidence.ts";
+import { markedNodes, readPage, type Subject } from "./evidence.ts";
 
 /** How long a page gets to fall quiet, and then to show the target. Some pages poll, and never fall quiet. */
 const SETTLE_MS = 3000;
@@ -34,21 +35,33 @@ async function storageScripts({ browser }: WebSurface, origin: string): Promise<
   return [];
 }
 
-/** It has the cookies and the storage of `live`, so that a page behind a login opens, and the same origin policy. */
-export async function openFreshBrowser(live: WebSurface, url: string, signal: AbortSignal): Promise<WebSurface> {
+/**
+ * The browser has the session's cookies and storage, so that a page behind a login opens, and its origin policy. What a
+ * proof saves goes into a folder of its own, where it cannot replace evidence.
+ */
+export async function withFreshBrowser<T>(
+  { live, url, record }: Subject,
+  signal: AbortSignal,
+  work: (fresh: WebSurface) => Promise<T>,
+): Promise<T> {
   const { browser, artifacts, timeoutMs } = live;
   const { browserContextId } = browser;
   const { cookies } = await browser.send<{ cookies: object[] }>("Storage.getCookies", { browserContextId });
   const scripts = await storageScripts(live, new URL(url).origin);
   const options: WebSurfaceOptions = { ...browser.options, headed: false, scripts, kit: "bridge" };
-  const fresh = await WebSurface.open(options, artifacts, { signal, timeoutMs });
+  const saved = new Artifacts(artifacts.place(`${attemptFolder(record)}/proof`), "web", artifacts.redactor);
+  const fresh = await WebSurface.open(options, saved, { signal, timeoutMs });
   try {
     await fresh.browser.send("Storage.setCookies", { cookies, browserContextId: fresh.browser.browserContextId });
-    return fresh;
-  } catch (thrown) {
+    return await work(fresh);
+  } finally {
     await fresh.close();
-    throw thrown;
   }
+}
+
+/** Among the session's artifacts. */
+export function attemptFolder({ finding, attempt_id }: RepairRecord): string {
+  return `repairs/${finding.id}/${attempt_id ?? "submitted"}`;
 }
 
 /** The size of the person's window, as a viewport can have it. */
@@ -59,12 +72,7 @@ export function viewportOf({ finding }: RepairRecord): { width: number; height: 
 }
 
 /** Opens the page as the person had it, and waits until it is ready. Gives its bridge. */
-export async function visit(
-  fresh: WebSurface,
-  url: string,
-  record: RepairRecord,
-  signal: AbortSignal,
-): Promise<PageBridge> {
+export async function visit(fresh: WebSurface, { url, record }: Subject, signal: AbortSignal): Promise<PageBridge> {
   await fresh.perform({ type: "viewport", ...viewportOf(record) }, signal);
   await fresh.perform({ type: "navigate", url }, signal);
   const { tab, patience } = fresh.browser;
@@ -73,7 +81,9 @@ export async function visit(
   const bridge = await poll(patience, () => readyBridge(fresh));
   if (!bridge) throw webProblem("command_failed", `the page was not ready within ${patience.timeoutMs} ms`);
   const marked = markedNodes(record);
-  await poll(briefly, async () => (await readPage(bridge, record)).targets.length >= Math.min(marked.length, 1));
+  // A target that needs some action to show is not waited for twice.
+  const isAwaited = marked.length > 0 && currentAttempt(record)?.baseline?.hasTarget !== false;
+  if (isAwaited) await poll(briefly, async () => (await readPage(bridge, record)).targets.length > 0);
   const { regionScroll } = record.finding.target;
   const geometry = marked.at(0)?.geometry;
   const top = regionScroll?.y ?? (geometry ? geometry.document.y - geometry.viewport.y : 0);

@@ -3,16 +3,15 @@ import { Problem } from "../../../core/diagnostic.ts";
 import type { Tab } from "../../../transport/browser/tab.ts";
 import { evaluate, PageBridge } from "../context/bridge.ts";
 import { type Failure, failureOf } from "../execute/results.ts";
-import type { Evidence } from "../ledger/entries.ts";
+import type { Baseline, Evidence } from "../ledger/entries.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { RepairRecord } from "../ledger/record.ts";
-import { repairProblem } from "../ledger/states.ts";
 import { recoverLeases, settleConflicts } from "../ledger/upkeep.ts";
 import type { WebSurface } from "../web/surface.ts";
-import { capture } from "./evidence.ts";
-import { type Examination, examine, type Examined } from "./examine.ts";
+import { capture, type Subject } from "./evidence.ts";
+import { baselineOf, type Examination, examine, type Examined } from "./examine.ts";
 import { type Desk, Exchange } from "./exchange.ts";
-import { openFreshBrowser, visit } from "./fresh.ts";
+import { visit, withFreshBrowser } from "./fresh.ts";
 
 /** After evidence could not be had, as when the server is down, no browser is started for it until this has passed. */
 const RETRY_MS = 5000;
@@ -22,6 +21,18 @@ export interface Synced {
   trouble?: Failure;
   /** Why the ledger did not take something that a page sent. */
   refused: string[];
+}
+
+export type ReviewRequest =
+  | { kind: "review"; job: "sync" }
+  | { kind: "review"; job: "baseline"; findingId: string }
+  | { kind: "review"; job: "examine"; examination: Examination };
+
+/** These go to the repair commands, and are never printed. */
+export interface ReviewAnswer {
+  synced?: Synced;
+  baseline?: Baseline;
+  examined?: Examined;
 }
 
 /** A page's faults and a person's dialogs come and go. Any other error is the ledger's or ours. */
@@ -41,44 +52,44 @@ export class Reviewer {
     this.#desk = { ledger, artifacts: surface.artifacts, admits, urls: new Map(), onRefused };
   }
 
-  sync(signal: AbortSignal): Promise<Synced> {
-    return this.surface.during(signal, async () => {
-      const { ledger } = this;
-      let trouble: Failure | undefined;
-      const note = (thrown: unknown): undefined => void (trouble = pageTrouble(thrown));
-      ledger.update(() => recoverLeases(ledger));
-      const reached: Exchange[] = [];
-      for (const tab of [...this.surface.browser.tabs]) {
-        // Asking would accept an alert before the person has read it.
-        const exchange = tab.dialog ? undefined : await this.#exchangeWith(tab).catch(note);
-        if (exchange) await exchange.receive().then(() => reached.push(exchange), note);
-      }
-      if (reached.length > 0) trouble = undefined;
-      ledger.update(() => settleConflicts(ledger));
-      for (const exchange of reached) await exchange.tell().catch(note);
-      for (const record of ledger.records.values()) {
-        if (record.status !== "queued" || record.before_evidence) continue;
-        trouble = await this.#captureBefore(record, signal) ?? trouble;
-      }
-      return { trouble, refused: this.#refused.splice(0) };
+  answer(request: ReviewRequest, signal: AbortSignal): Promise<ReviewAnswer> {
+    return this.surface.during(signal, async (): Promise<ReviewAnswer> => {
+      if (request.job === "sync") return { synced: await this.#sync(signal) };
+      const subject = await this.#subjectOf(
+        request.job === "baseline" ? request.findingId : request.examination.findingId,
+      );
+      if (request.job === "examine") return { examined: await examine(subject, request.examination, signal) };
+      // A page that does not load may be the very fault that is to be repaired.
+      return { baseline: await baselineOf(subject, signal).catch((thrown) => void pageTrouble(thrown)) };
     });
   }
 
-  examine(examination: Examination, signal: AbortSignal): Promise<Examined> {
-    return this.surface.during(signal, async () => {
-      this.ledger.refresh();
-      const record = this.ledger.recordOf(examination.findingId);
-      const { finding: { id }, status, attempt_id, before_evidence: before } = record;
-      if (status !== "verifying" || !before) throw repairProblem("state_changed", `"${id}" is now ${status}`);
-      const url = this.#urlOf(record);
-      const folder = `repairs/${id}/${attempt_id}`;
-      const tab = await this.#bridgeAt(url);
-      return await examine({ ...examination, record, before, url, folder, live: this.surface, tab }, signal);
-    });
+  async #sync(signal: AbortSignal): Promise<Synced> {
+    const { ledger } = this;
+    let trouble: Failure | undefined;
+    const note = (thrown: unknown): undefined => void (trouble = pageTrouble(thrown));
+    ledger.update(() => recoverLeases(ledger));
+    const reached: Exchange[] = [];
+    // Asking a tab with an alert would accept that before the person has read it.
+    for (const tab of this.surface.browser.tabs.filter(({ dialog }) => !dialog)) {
+      const exchange = await this.#exchangeWith(tab).catch(note);
+      await exchange?.receive().then(() => reached.push(exchange), note);
+    }
+    if (reached.length > 0) trouble = undefined;
+    ledger.update(() => settleConflicts(ledger));
+    for (const exchange of reached) await exchange.tell().catch(note);
+    for (const record of ledger.records.values()) {
+      if (record.status !== "queued" || record.before_evidence) continue;
+      trouble = await this.#captureBefore(record, signal) ?? trouble;
+    }
+    return { trouble, refused: this.#refused.splice(0) };
   }
 
-  #urlOf({ finding }: RepairRecord): string {
-    return this.#desk.urls.get(finding.id) ?? finding.url;
+  async #subjectOf(findingId: string): Promise<Subject> {
+    this.ledger.refresh();
+    const record = this.ledger.recordOf(findingId);
+    const url = this.#desk.urls.get(findingId) ?? record.finding.url;
+    return { record, url, live: this.surface, tab: await this.#bridgeAt(url) };
   }
 
   async #exchangeWith(tab: Tab): Promise<Exchange> {
@@ -94,7 +105,8 @@ export class Reviewer {
   async #bridgeAt(url: string): Promise<PageBridge | undefined> {
     for (const tab of this.surface.browser.tabs.filter(({ dialog }) => !dialog)) {
       // A tab that is loading or has crashed shows no address.
-      if (await evaluate(tab, "location.href").catch(() => undefined) === url) return await PageBridge.find(tab);
+      const address = await evaluate(tab, "location.href").catch(() => undefined);
+      if (address === url) return await PageBridge.find(tab);
     }
   }
 
@@ -106,7 +118,7 @@ export class Reviewer {
     if (failed && Date.now() - failed.at < RETRY_MS) return failed.trouble;
     try {
       const name = `repairs/${id}/${sequence === 0 ? "submitted" : `queued-${sequence}`}/before.png`;
-      const evidence = await this.#evidenceOf(record, name, signal);
+      const evidence = await this.#evidenceOf(id, name, signal);
       ledger.update(() => {
         if (record.sequence !== sequence) return;
         ledger.append({ kind: "before_evidence", session: ledger.session, finding_id: id, evidence });
@@ -119,15 +131,13 @@ export class Reviewer {
   }
 
   /** The page as the person sees it, or loaded afresh if they have left it. */
-  async #evidenceOf(record: RepairRecord, name: string, signal: AbortSignal): Promise<Evidence> {
-    const url = this.#urlOf(record);
-    const bridge = await this.#bridgeAt(url);
-    if (bridge) return await capture(this.surface, bridge, record, name);
-    const fresh = await openFreshBrowser(this.surface, url, signal);
-    try {
-      return await capture(fresh, await visit(fresh, url, record, signal), record, name);
-    } finally {
-      await fresh.close();
-    }
+  async #evidenceOf(findingId: string, name: string, signal: AbortSignal): Promise<Evidence> {
+    const subject = await this.#subjectOf(findingId);
+    if (subject.tab) return await capture(subject, this.surface, subject.tab, name);
+    return await withFreshBrowser(
+      subject,
+      signal,
+      async (fresh) => capture(subject, fresh, await visit(fresh, subject, signal), name),
+    );
   }
 }

@@ -10,10 +10,6 @@ function keyOf(locator: NodeLocator): string {
   return JSON.stringify(locator.type === "role" ? ["role", locator.role, locator.name] : [locator.type, locator.value]);
 }
 
-function shares(node: ContextNode, locator: NodeLocator): boolean {
-  return node.locators.some((other) => keyOf(other) === keyOf(locator));
-}
-
 function isRendered({ geometry }: ContextNode): boolean {
   return geometry !== undefined && geometry.document.width > 0 && geometry.document.height > 0;
 }
@@ -23,23 +19,9 @@ export function isStable({ type }: NodeLocator): boolean {
   return type !== "css" && type !== "text";
 }
 
-/** When the target is removed, a neighbour slides into its place, and its path of tags then finds that one. */
-function wasNeighbour(node: ContextNode, { context }: Finding): boolean {
-  const names = node.locators.filter(({ type }) => type !== "css");
-  const others = context.nearbyNodes.filter(({ id }) => !context.nodes.some((target) => target.id === id));
-  return others.some((other) => other.tag === node.tag && names.some((name) => shares(other, name)));
-}
-
-function counterpartOf(marked: ContextNode, finding: Finding, nodes: readonly ContextNode[]): ContextNode | undefined {
-  const locators = ORDER.flatMap((type) => marked.locators.filter((locator) => locator.type === type));
-  for (const locator of locators) {
-    const found = nodes.filter((node) =>
-      shares(node, locator) && (locator.type !== "css" || !wasNeighbour(node, finding))
-    );
-    // Of several that are alike, such as the buttons of a list, it is the one that has most in common.
-    const likeness = (node: ContextNode): number => locators.filter((one) => shares(node, one)).length;
-    if (found.length > 0) return found.toSorted((a, b) => likeness(b) - likeness(a))[0];
-  }
+/** What tells a node from another of its kind, wherever it stands. */
+function namesOf({ tag, locators }: ContextNode): string[] {
+  return locators.filter(({ type }) => type !== "css").map((locator) => tag + keyOf(locator));
 }
 
 /** The nodes of `snapshot` that stand for those `marked`. One that is gone is left out. */
@@ -48,8 +30,24 @@ export function counterparts(
   finding: Finding,
   snapshot: ContextSnapshot,
 ): ContextNode[] {
-  const rendered = snapshot.nodes.filter(isRendered);
-  return marked.flatMap((node) => counterpartOf(node, finding, rendered) ?? []);
+  const located = snapshot.nodes.filter(isRendered)
+    .flatMap((node) => node.locators.map((locator) => ({ key: keyOf(locator), node })));
+  const byKey = Map.groupBy(located, ({ key }) => key);
+  const markedIds = new Set(marked.map(({ id }) => id));
+  const neighbours = new Set(finding.context.nearbyNodes.filter(({ id }) => !markedIds.has(id)).flatMap(namesOf));
+  // When the target is removed, a neighbour slides into its place, and its path of tags then finds that one.
+  const wasNeighbour = (node: ContextNode): boolean => namesOf(node).some((name) => neighbours.has(name));
+  return marked.flatMap(({ locators }) => {
+    /** How many locators each node shares with the marked one. Those that share a lasting one come first. */
+    const shared = new Map<ContextNode, number>();
+    for (const locator of ORDER.flatMap((type) => locators.filter((one) => one.type === type))) {
+      for (const { node } of byKey.get(keyOf(locator)) ?? []) {
+        if (locator.type === "css" && !shared.has(node) && wasNeighbour(node)) continue;
+        shared.set(node, (shared.get(node) ?? 0) + 1);
+      }
+    }
+    return [...shared].toSorted(([, a], [, b]) => b - a).slice(0, 1).map(([node]) => node);
+  });
 }
 
 /** Elements that were picked must all be there. In an area or a passage, a repair may well replace some. */

@@ -77,7 +77,7 @@ function controls(sent: Sent, repairs: Repairs): Child[] {
 export function sentCard(sent: Sent, number: number, repairs: Repairs): HTMLElement {
   const { finding, thread } = sent;
   const messages = thread.slice(-SHOWN_MESSAGES).map(({ actor, text }) =>
-    h("p", {}, h("b", {}, SPEAKERS[actor]), " ", text)
+    h("p", {}, h("b", {}, `${SPEAKERS[actor]}:`), " ", text)
   );
   return card(
     { number, ...STATES[finding.status], mark: markIn(finding) },

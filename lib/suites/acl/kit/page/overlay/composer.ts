@@ -54,7 +54,7 @@ export function composer(note: Note, { onInput, onSend, onSave, onCancel }: Comp
     h("p", { class: "target" }, markName(note.mark)),
     h("label", {}, "What should change?", instruction),
     h("label", {}, "Done when", criteria),
-    h("p", { class: "help", id: "quotes" }, "Optional. Words in double quotes must then be on the page."),
+    h("p", { class: "help", id: "quotes" }, "Optional. Quoted words must be on the page."),
     h("div", { class: "pair" }, intentField, severityField),
     h(
       "div",

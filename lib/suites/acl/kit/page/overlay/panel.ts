@@ -44,7 +44,7 @@ export class Panel {
     "p",
     { class: "empty" },
     h("b", {}, "Point at what should change"),
-    "Choose a tool, mark the page and describe it. An assistant repairs it, and you have the last word.",
+    "Mark it and describe it. An assistant makes the repair, and you review it.",
   );
   readonly #sendAll = button("Send all drafts", () => this.#desk.send(this.#desk.state.drafts), "primary wide");
   readonly #panel: HTMLElement;
