@@ -7,7 +7,7 @@ import type { Queue } from "../../../lib/suites/acl/ledger/batches.ts";
 import type { CheckResult } from "../../../lib/suites/acl/ledger/entries.ts";
 import { currentAttempt, type RepairRecord } from "../../../lib/suites/acl/ledger/record.ts";
 import { type Resume, resumeOf } from "../../../lib/suites/acl/repair/loop.ts";
-import { rectText } from "../../../lib/suites/acl/web/geometry.ts";
+import { rectText } from "../../../lib/suites/acl/surface/geometry.ts";
 
 const MOST_TARGETS = 5;
 const SPEAKERS = { "human": "Person", "agent": "Assistant", "a3s-test": "aat" };
