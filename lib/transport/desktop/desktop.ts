@@ -39,7 +39,8 @@ export class Desktop {
     let launched: Started | undefined;
     try {
       bus = await session.start(application.display, patience);
-      if (application.mode === "launch") launched = launch(application, session.env);
+      // An application that is killed cannot remove its temporary files.
+      if (application.mode === "launch") launched = launch(application, { ...session.env, TMPDIR: session.folder });
       const parts = { options, session, bus, launched };
       const desktop = new Desktop(parts, await awaitWindow(parts, patience), patience);
       await desktop.settle();

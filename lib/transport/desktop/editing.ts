@@ -4,8 +4,13 @@ import type { Desktop } from "./desktop.ts";
 import { ATSPI } from "./element.ts";
 import type { Element } from "./tree.ts";
 
-export function isEditable({ interfaces, states }: Element): boolean {
-  return interfaces.has("EditableText") && states.has("editable") && !states.has("read_only");
+export function isEditable({ states }: Element): boolean {
+  return states.has("editable") && !states.has("read_only");
+}
+
+/** Chromium, and so Electron, takes text only from the keyboard. */
+export function takesTextDirectly({ interfaces }: Element): boolean {
+  return interfaces.has("EditableText");
 }
 
 /** Tells whether the field took the text. */

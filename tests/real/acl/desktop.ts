@@ -8,7 +8,7 @@ export const launching = (
   ...args
 ) => [`--gui-executable=${program}`, ...args.map((arg) => `--gui-arg=${arg}`)];
 
-/** A machine with no display. All that a run starts inherits its TMPDIR, by which it can be told. */
+/** A machine with no display. All that a run starts has its TMPDIR, or a folder in that, by which it can be told. */
 export class Desk extends Bench {
   env = { TMPDIR: this.temporary, DISPLAY: "", DBUS_SESSION_BUS_ADDRESS: "", LC_ALL: "C.UTF-8" };
 
@@ -16,7 +16,7 @@ export class Desk extends Bench {
   get processes() {
     return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).flatMap(({ name }) => {
       try {
-        const isOurs = Deno.readTextFileSync(`/proc/${name}/environ`).includes(`TMPDIR=${this.temporary}\0`);
+        const isOurs = Deno.readTextFileSync(`/proc/${name}/environ`).includes(`TMPDIR=${this.temporary}`);
         return isOurs ? { pid: Number(name), command: Deno.readTextFileSync(`/proc/${name}/cmdline`) } : [];
       } catch {
         // It has ended.

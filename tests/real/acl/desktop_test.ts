@@ -115,3 +115,29 @@ Deno.test("GTK 4 is driven too, and a page that it has left is hidden", async ()
     wait { hidden = text("Sans Regular") }`;
   await desk.passes(guiSuite({ stack }), launching("gtk4-widget-factory"));
 });
+
+Deno.test("a Chromium window, as Electron has, is driven by automation id", async () => {
+  using desk = new Desk({
+    "app.html": `<input id=who value=old><input id=agree type=checkbox checked>
+      <button id=save onmouseover="textContent = 'Ready'">Save</button>`,
+  });
+  const steps = `
+    fill { target = automation_id("who") value = "Ada" }
+    uncheck { target = automation_id("agree") }
+    hover { target = automation_id("save") }
+    wait { visible = role("AXButton", "Ready") }
+    expect { target = automation_id("who") value = "Ada" }`;
+  const quiet = [
+    "--no-sandbox",
+    "--no-first-run",
+    "--disable-gpu",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+  ];
+  const app = [
+    `--user-data-dir=${desk.at("profile")}`,
+    "--force-renderer-accessibility",
+    `--app=file://${desk.at("app.html")}`,
+  ];
+  await desk.passes(guiSuite({ steps }), launching("chromium", ...quiet, ...app));
+});

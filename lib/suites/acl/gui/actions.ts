@@ -32,7 +32,7 @@ async function checking({ type, target }: Of<Action, "check" | "uncheck">, stage
   const wanted = type === "check";
   const element = await aim(target, stage);
   if (isChecked(element) === undefined && !element.states.has("indeterminate")) {
-    throw guiProblem("target_unsupported", `${targetText(target)} is a ${element.role}, which cannot be checked`);
+    throw guiProblem("target_unsupported", `${targetText(target)} cannot be checked, with the role ${element.role}`);
   }
   if (isChecked(element) === wanted) return await sent(`${type}ed`, stage, target, true);
   await stage.input.click(spotOn(element, target));

@@ -19,6 +19,7 @@ interface Finder {
 }
 
 const CHECKABLE = ["check box", "check menu item", "radio button", "radio menu item", "toggle button", "switch"];
+const FIELDS = ["text", "entry", "password text", "spin button"];
 const quote = JSON.stringify;
 
 /** Nothing for an element that cannot be checked, or that is half checked. */
@@ -36,7 +37,7 @@ const STATE_READERS: { [S in State]?: (element: Element) => boolean | undefined 
   expanded: ({ states }) => states.has("expandable") ? states.has("expanded") : undefined,
   focused: ({ states }) => states.has("focused"),
   focus_within: (element) => flattened([element]).some(({ states }) => states.has("focused")),
-  readonly: (element) => element.interfaces.has("EditableText") ? !isEditable(element) : undefined,
+  readonly: (element) => FIELDS.includes(element.role) ? !isEditable(element) : undefined,
 };
 
 function frameOf(target: Target, { one }: Finder): Rect {
@@ -55,7 +56,7 @@ const LOOKS: { [T in Expectation["type"]]?: (value: Expected<T>, finder: Finder)
   value({ target, value: expected }, { one }) {
     const { value: actual, role } = one(target);
     if (actual !== undefined) return equal(target, "the value", expected, actual);
-    throw guiProblem("assertion_unsupported", `${targetText(target)} is a ${role}, which tells no value`);
+    throw guiProblem("assertion_unsupported", `${targetText(target)} tells no value, with the role ${role}`);
   },
   state(value, { one }) {
     const { target, state } = value;

@@ -6,6 +6,7 @@ import {
   moveCaretToEnd,
   setNumber,
   setText,
+  takesTextDirectly,
 } from "../../../transport/desktop/editing.ts";
 import { guiProblem } from "../../../transport/desktop/failure.ts";
 import { isOnKeyboard, keystrokeOf } from "../../../transport/desktop/keys.ts";
@@ -28,7 +29,7 @@ function notTaken(target: Target): Error {
 /** Clicks into a text field, as a user would, unless it has the focus. */
 async function enter(field: Element, target: Target, { desktop, input }: Stage): Promise<void> {
   if (!isEditable(field)) {
-    throw guiProblem("target_unsupported", `${targetText(target)} is a ${field.role} that takes no text`);
+    throw guiProblem("target_unsupported", `${targetText(target)} takes no text`);
   }
   if (field.states.has("focused")) return await input.focus(windowOf(field));
   await input.click(spotOn(field, target));
@@ -42,6 +43,13 @@ async function fillNumber(control: Element, target: Target, text: string, { desk
   if (held !== number) throw guiProblem("input_invalid", `${targetText(target)} took ${held} in place of ${number}`);
 }
 
+async function retype(field: Element, text: string, { input }: Stage): Promise<void> {
+  const window = windowOf(field);
+  await input.press(window, "ctrl+a");
+  await input.press(window, "BackSpace");
+  if (text !== "") await input.type(window, text);
+}
+
 export async function fill(target: Target, text: string, stage: Stage): Promise<void> {
   if (target.type === "visual_point") {
     throw guiProblem("visual_action_unsupported", "fill needs an element; use type at a visual point");
@@ -50,6 +58,7 @@ export async function fill(target: Target, text: string, stage: Stage): Promise<
   admit(field, text, stage);
   if (holdsNumber(field)) return await fillNumber(field, target, text, stage);
   await enter(field, target, stage);
+  if (!takesTextDirectly(field)) return await retype(field, text, stage);
   if (!await setText(stage.desktop, field, text)) throw notTaken(target);
 }
 
@@ -72,7 +81,7 @@ export async function type(target: Target, text: string, stage: Stage): Promise<
   admit(field, text, stage);
   await enter(field, target, stage);
   await moveCaretToEnd(desktop, field);
-  if (isOnKeyboard(text)) return await input.type(windowOf(field), text);
+  if (isOnKeyboard(text) || !takesTextDirectly(field)) return await input.type(windowOf(field), text);
   if (!await appendText(desktop, field, text)) throw notTaken(target);
   await moveCaretToEnd(desktop, field);
 }
