@@ -1,10 +1,12 @@
 // Page context in a real browser: snapshots, diffs, @c refs, and the handshake with kits that are not ours.
 import assert from "node:assert/strict";
 import { sendRequest } from "../../../lib/suites/acl/agent/door.ts";
+import { PageBridge } from "../../../lib/suites/acl/context/bridge.ts";
 import { handshake } from "../../../lib/suites/acl/context/handshake.ts";
 import { inspectionOf } from "../../../lib/suites/acl/context/inspection.ts";
 import { kitScript } from "../../../lib/suites/acl/kit/script.ts";
 import { Browser } from "../../../lib/transport/browser/browser.ts";
+import { press } from "../../../lib/transport/browser/keyboard.ts";
 import { Bench, site, until } from "./support.ts";
 
 const LIST = `<body data-aat-facts='{"items":2,"apiToken":"s3cr3t-value"}'>
@@ -91,20 +93,29 @@ const BROKEN = {
   capability_missing: greeting({ capabilities: ["geometry"] }),
 };
 
-Deno.test("an app's own kit takes over from ours, and a broken one is refused by name", async () => {
+Deno.test("our kit only suggests what an audit finds, an app's own takes over, and a broken one is refused by name", async () => {
   await using server = site({ "/": "App" });
   const patience = { signal: new AbortController().signal, timeoutMs: 30_000 };
   const browser = await Browser.open({ cleanupTimeoutMs: 10_000, scripts: [kitScript("review")] }, patience);
   try {
     const { tab } = browser;
-    const embed = (bridge) =>
-      tab.send("Runtime.evaluate", { expression: `window[Symbol.for("a3s.test.page-context")] = ${bridge}` });
+    const embed = (source) =>
+      tab.send("Runtime.evaluate", { expression: `window[Symbol.for("a3s.test.page-context")] = ${source}` });
     await tab.navigate(server.url);
     assert.equal((await handshake(tab, true)).package_name, "aat");
+    const bridge = await PageBridge.require(tab);
+    const advice = { summary: "Crowded", recommendation: "Add space", target: { kind: "page" } };
+    const audit = (surface_revision) =>
+      bridge.reportDesignAudit({ provenance: { surface_revision }, findings: [advice] });
+    assert.equal(await audit(await bridge.revision() + 1), false);
+    assert.equal(await audit(await bridge.revision()), true);
+    await press(tab, "Control+Shift+F");
+    assert.equal(await tab.main.ask("hasText", "Add space"), true);
+    assert.deepEqual(await bridge.call("listRepairs"), []);
     await embed(greeting({}));
     await until(async () => !(await handshake(tab, false)).review_overlay_mounted, "our overlay has left");
-    for (const [code, bridge] of Object.entries(BROKEN)) {
-      await embed(bridge);
+    for (const [code, broken] of Object.entries(BROKEN)) {
+      await embed(broken);
       await assert.rejects(handshake(tab, false), { code: `test.driver.web.testkit_${code}` });
     }
     await embed("undefined");

@@ -1,4 +1,5 @@
 // What each page takes its reader to have, beyond the sandbox: an API, a web site, a model, an earlier run.
+import { kindOf } from "../../../lib/core/files.ts";
 import { join } from "../../../lib/core/path.ts";
 import { Worker } from "../../acl/workers.ts";
 import { audited, grounded, IDENTITY, provider } from "../../acl/provider.ts";
@@ -8,7 +9,7 @@ import { blocksOf, commandsOf } from "../../docs/pages.ts";
 import { generateProject, Tracker } from "../../explore/tracker.ts";
 import { itemStore } from "../../suites/graph/project.ts";
 import { serveStreams } from "../../suites/graph/stream_server.ts";
-import { Folder, ROOT, serve } from "../../support/mod.ts";
+import { Folder, reply, ROOT, serve } from "../../support/mod.ts";
 import { site } from "../acl/support.ts";
 import { startEtcd } from "../servers/etcd.ts";
 import { startGitea } from "../servers/gitea.ts";
@@ -36,6 +37,32 @@ const TOKENS = { input_tokens: 100, output_tokens: 20, cost_microusd: 30 };
 
 const CART = `<h1>Cart</h1><label>Coupon <input></label><p data-testid=total>Total $42.00</p>
 <button class=pay-now onclick="this.after('Thank you')">Pay now</button>`;
+
+const MISSPELT = `<main data-aat-component=cart data-aat-source=src/cart.js:12><button>Pay nwo</button></main>`;
+
+/** The reader has sent a finding from the overlay, and the assistant's edit shows once it has reported it. */
+async function markedApp({ terminal, desk, stack }) {
+  const draft = {
+    id: "finding-7c1e",
+    instruction: "The label has a typo",
+    successCriteria: 'It says "Pay now"',
+    intent: "fix",
+    severity: "important",
+    createdAt: new Date().toISOString(),
+  };
+  const sending = `<script>onload = () => {
+    const bridge = window[Symbol.for("a3s.test.page-context")];
+    const target = { kind: "node", nodeIds: [bridge.snapshot().nodes[1].id] };
+    bridge.submitRepair({ findings: [{ ...${JSON.stringify(draft)}, target }] });
+  }</script>`;
+  const ledger = join(desk.project, ".a3s-test/agent-sessions/dev/repairs.jsonl");
+  const isEdited = () => kindOf(ledger) && desk.read(ledger).includes('"verifying"');
+  const page = () =>
+    reply(200, isEdited() ? MISSPELT.replace("nwo", "now") : MISSPELT + sending, { "content-type": "text/html" });
+  terminal.servers[3000] = stack.use(serve(page)).url;
+  stack.defer(() => terminal.type("aat acl agent abort --session dev || true"));
+  await terminal.type("aat acl agent start http://127.0.0.1:3000/ --kit review --session dev --goal g --success s");
+}
 
 /** Each is called before its page is followed. It may give, for each text block, a way to get that output. */
 export const SETTINGS = {
@@ -103,6 +130,11 @@ export const SETTINGS = {
     Deno.writeTextFileSync(program, '#!/bin/sh\necho "Your name?"; read name; echo "Hello, $name"; read rest\n');
     Deno.chmodSync(program, 0o755);
   },
+  "docs/acl-kit.md"({ terminal, stack }) {
+    terminal.servers[3000] = stack.use(site({ "/": MISSPELT })).url;
+    stack.defer(() => terminal.type("aat acl agent abort --session look || true"));
+  },
+  "docs/acl-repairs.md": markedApp,
   "docs/acl-agents.md"({ terminal, stack }) {
     terminal.servers[3000] = stack.use(site({ "/": CART })).url;
     stack.defer(() => terminal.type("aat acl agent abort --session buy || true"));

@@ -100,8 +100,13 @@ export class PageBridge {
     throw webProblem("page_context_changed", "the page kept changing while it was being read");
   }
 
+  /** A snapshot with no nodes, which costs little on any page. */
+  overview(): Promise<ContextSnapshot> {
+    return this.snapshot({ scope: { kind: "node", nodeId: "none" }, ui: false });
+  }
+
   async revision(): Promise<number> {
-    return (await this.snapshot({ ui: false, limits: { nodes: 1 } })).revision;
+    return (await this.overview()).revision;
   }
 
   /** Shows a contract's findings in the overlay. Tells whether the page took them. */

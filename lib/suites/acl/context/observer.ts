@@ -56,13 +56,13 @@ export class ContextObserver {
     this.#last = undefined;
     const bridge = tab.frame === tab.main ? await PageBridge.find(tab) : undefined;
     if (!bridge) return { value: await read(), context: ABSENT };
-    let before = await bridge.snapshot();
+    let before = await bridge.revision();
     for (let tries = 1;; tries++) {
       const value = await read();
       const after = await bridge.snapshot();
       // A page with a clock or a ticker never holds still. Its refs are checked one by one when they are used.
-      if (after.revision === before.revision || tries === 2) return { value, context: this.#show(bridge, after) };
-      before = after;
+      if (after.revision === before || tries === 2) return { value, context: this.#show(bridge, after) };
+      before = after.revision;
     }
   }
 

@@ -30,11 +30,15 @@ export function markedNodes({ finding, attempts, before_evidence }: RepairRecord
   return (attempts[0]?.beforeEvidence ?? before_evidence)?.context.nodes ?? [];
 }
 
-/** Every element of the page, and those among them that the finding is about. */
-export async function readPage(
-  bridge: PageBridge,
-  record: RepairRecord,
-): Promise<{ whole: ContextSnapshot; targets: ContextNode[] }> {
+export interface Reading {
+  bridge: PageBridge;
+  /** Every element of the page. */
+  whole: ContextSnapshot;
+  /** Those that the finding is about. */
+  targets: ContextNode[];
+}
+
+export async function readPage(bridge: PageBridge, record: RepairRecord): Promise<Reading> {
   const { finding } = record;
   const request = { detail: "forensic", ui: false } as const;
   // Test Kit cannot give all of a long page that never holds still, but it can give the first part.
@@ -46,7 +50,7 @@ export async function readPage(
   const same = whole.nodes.filter(({ id }) => ids.has(id));
   const isWhole = same.length > 0 && same.length === ids.size;
   const targets = isWhole ? same : counterparts(markedNodes(record), finding, whole);
-  return { whole, targets: targets.slice(0, MOST_TARGETS) };
+  return { bridge, whole, targets: targets.slice(0, MOST_TARGETS) };
 }
 
 function isFromThisLoad({ submittedAt }: Finding, { loadedAt }: PageBridge): boolean {
@@ -80,16 +84,15 @@ export function errorsOf(surface: WebSurface): Evidence["errors"] {
   return { console: gistsOf(consoleErrorsOf(surface), surface), page: gistsOf(surface.browser.logs.errors, surface) };
 }
 
-/** `bridge` is of a tab of `surface`, and `name` is the screenshot's path among the session's artifacts. */
+/** The reading is of a tab of `surface`, and `name` is the screenshot's path among the session's artifacts. */
 export async function capture(
-  { record, live }: Subject,
+  { live }: Subject,
   surface: WebSurface,
-  bridge: PageBridge,
+  { bridge, whole, targets }: Reading,
   name: string,
 ): Promise<Evidence> {
   const { artifacts } = live;
   const { redactor } = artifacts;
-  const { whole, targets } = await readPage(bridge, record);
   const image = await screenshot(bridge.tab);
   const componentIds = new Set(targets.map(({ componentId }) => componentId));
   const components = whole.components.filter(({ id }) => componentIds.has(id))

@@ -1,12 +1,11 @@
 /** What needs a browser in a repair: the page before the edits, the page after them, and the proof. */
 import type { Problem } from "../../../core/diagnostic.ts";
-import type { PageBridge } from "../context/bridge.ts";
 import type { Baseline, Evidence, Proof } from "../ledger/entries.ts";
 import { currentAttempt, type RepairRecord } from "../ledger/record.ts";
 import { repairProblem } from "../ledger/states.ts";
 import type { WebSurface } from "../web/surface.ts";
 import { expectsRemoval, readCandidate } from "./candidate.ts";
-import { capture, errorsOf, lookOf, markedNodes, readPage, type Subject } from "./evidence.ts";
+import { capture, errorsOf, lookOf, markedNodes, type Reading, readPage, type Subject } from "./evidence.ts";
 import { attemptFolder, visit, withFreshBrowser } from "./fresh.ts";
 import { generatedProof, runProof } from "./proof.ts";
 import { isTargetFound } from "./targets.ts";
@@ -26,19 +25,19 @@ export interface Examined {
   proof: Proof | null;
 }
 
-async function glance(bridge: PageBridge, record: RepairRecord): Promise<{ page: string; target?: string }> {
-  const { whole, targets } = await readPage(bridge, record);
-  const hasTarget = isTargetFound(record.finding, markedNodes(record), { ...whole, nodes: targets });
-  return { page: lookOf(whole.nodes), target: hasTarget ? lookOf(targets) : undefined };
+/** How the target looks, if it is there. */
+function targetLook({ whole, targets }: Reading, record: RepairRecord): string | undefined {
+  const isThere = isTargetFound(record.finding, markedNodes(record), { ...whole, nodes: targets });
+  return isThere ? lookOf(targets) : undefined;
 }
 
 export function baselineOf(subject: Subject, signal: AbortSignal): Promise<Baseline> {
   const { record, tab } = subject;
   return withFreshBrowser(subject, signal, async (fresh) => {
-    const { page, target } = await glance(await visit(fresh, subject, signal), record);
-    const hasTarget = target !== undefined;
-    const lookInTab = tab && !hasTarget ? (await glance(tab, record)).target : undefined;
-    return { look: page, errors: errorsOf(fresh), hasTarget, lookInTab };
+    const reading = await visit(fresh, subject, signal);
+    const hasTarget = targetLook(reading, record) !== undefined;
+    const lookInTab = tab && !hasTarget ? targetLook(await readPage(tab, record), record) : undefined;
+    return { look: lookOf(reading.whole.nodes), errors: errorsOf(fresh), hasTarget, lookInTab };
   });
 }
 
@@ -48,14 +47,15 @@ function notReady(message: string, advice: string): Problem {
 }
 
 /** A target in a dialog or a menu is never on a page that has just loaded. The person's tab must show its repair. */
-async function tabWithRepair({ tab, record }: Subject, baseline: Baseline, candidate?: string): Promise<PageBridge> {
+async function tabWithRepair({ tab, record }: Subject, baseline: Baseline, candidate?: string): Promise<Reading> {
   const why = "the target shows only after something is done in the page";
   if (candidate === undefined) {
     const advice = "supply a proof suite that checks what a freshly loaded page can show";
     throw repairProblem("acl_required", `${why}, so no proof can be written for it`, advice);
   }
-  const look = tab && (await glance(tab, record)).target;
-  if (tab && look !== undefined && look !== baseline.lookInTab) return tab;
+  const reading = tab && await readPage(tab, record);
+  const look = reading && targetLook(reading, record);
+  if (reading && look !== undefined && look !== baseline.lookInTab) return reading;
   const advice = "bring it up in the session's tab, as it is after the repair, and verify again";
   throw notReady(`${why}, and the session's tab does not show it repaired`, advice);
 }
@@ -73,9 +73,8 @@ async function examineIn(
   const image = `${attemptFolder(record)}/after.png`;
   const marked = markedNodes(record);
   const supplied = candidate === undefined ? undefined : readCandidate(candidate, finding);
-  const bridge = await visit(fresh, subject, signal);
-  const { page: look } = await glance(bridge, record);
-  let after = await capture(subject, fresh, bridge, image);
+  const reading = await visit(fresh, subject, signal);
+  let after = await capture(subject, fresh, reading, image);
   let targetFound = isTargetFound(finding, marked, after.context) ||
     (supplied !== undefined && expectsRemoval(supplied, marked));
   if (!targetFound && !isLost && baseline?.hasTarget === false) {
@@ -85,7 +84,7 @@ async function examineIn(
     targetFound = true;
   }
   if (isLost || !targetFound) return { after, targetFound, candidate: null, proof: null };
-  if (!supplied && look === baseline?.look) {
+  if (!supplied && lookOf(reading.whole.nodes) === baseline?.look) {
     const advice =
       "wait for the app to rebuild and verify again; for a repair that does not show, supply a proof suite";
     throw notReady("the page looks just as it did when the finding was claimed", advice);

@@ -8,7 +8,7 @@ import { evaluate, isPageChange, PageBridge } from "../context/bridge.ts";
 import { currentAttempt, type RepairRecord } from "../ledger/record.ts";
 import { Artifacts } from "../surface/artifacts.ts";
 import { WebSurface, type WebSurfaceOptions } from "../web/surface.ts";
-import { markedNodes, readPage, type Subject } from "./evidence.ts";
+import { markedNodes, type Reading, readPage, type Subject } from "./evidence.ts";
 
 /** How long a page gets to fall quiet, and then to show the target. Some pages poll, and never fall quiet. */
 const SETTLE_MS = 3000;
@@ -71,8 +71,8 @@ export function viewportOf({ finding }: RepairRecord): { width: number; height: 
   return { width: fitted(width), height: fitted(height) };
 }
 
-/** Opens the page as the person had it, and waits until it is ready. Gives its bridge. */
-export async function visit(fresh: WebSurface, { url, record }: Subject, signal: AbortSignal): Promise<PageBridge> {
+/** Opens the page as the person had it, waits until it is ready, and reads it. */
+export async function visit(fresh: WebSurface, { url, record }: Subject, signal: AbortSignal): Promise<Reading> {
   await fresh.perform({ type: "viewport", ...viewportOf(record) }, signal);
   await fresh.perform({ type: "navigate", url }, signal);
   const { tab, patience } = fresh.browser;
@@ -81,20 +81,23 @@ export async function visit(fresh: WebSurface, { url, record }: Subject, signal:
   const bridge = await poll(patience, () => readyBridge(fresh));
   if (!bridge) throw webProblem("command_failed", `the page was not ready within ${patience.timeoutMs} ms`);
   const marked = markedNodes(record);
-  // A target that needs some action to show is not waited for twice.
-  const isAwaited = marked.length > 0 && currentAttempt(record)?.baseline?.hasTarget !== false;
-  if (isAwaited) await poll(briefly, async () => (await readPage(bridge, record)).targets.length > 0);
   const { regionScroll } = record.finding.target;
   const geometry = marked.at(0)?.geometry;
   const top = regionScroll?.y ?? (geometry ? geometry.document.y - geometry.viewport.y : 0);
-  await evaluate(tab, `scrollTo(${JSON.stringify({ left: regionScroll?.x ?? 0, top, behavior: "instant" })})`);
-  return bridge;
+  const scroll = `scrollTo(${JSON.stringify({ left: regionScroll?.x ?? 0, top, behavior: "instant" })})`;
+  const read = async (): Promise<Reading> => {
+    await evaluate(tab, scroll);
+    return await readPage(bridge, record);
+  };
+  // A target that needs some action to show is not waited for twice.
+  if (marked.length === 0 || currentAttempt(record)?.baseline?.hasTarget === false) return await read();
+  return await poll(briefly, () => read().then((reading) => reading.targets.length > 0 && reading)) ?? await read();
 }
 
 async function readyBridge({ browser }: WebSurface): Promise<PageBridge | undefined> {
   try {
     const bridge = await PageBridge.require(browser.tab);
-    return (await bridge.snapshot({ ui: false, limits: { nodes: 1 } })).page.ready ? bridge : undefined;
+    return (await bridge.overview()).page.ready ? bridge : undefined;
   } catch (thrown) {
     if (!isPageChange(thrown)) throw thrown;
   }

@@ -8,7 +8,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { RepairRecord } from "../ledger/record.ts";
 import { recoverLeases, settleConflicts } from "../ledger/upkeep.ts";
 import type { WebSurface } from "../web/surface.ts";
-import { capture, type Subject } from "./evidence.ts";
+import { capture, readPage, type Subject } from "./evidence.ts";
 import { baselineOf, type Examination, examine, type Examined } from "./examine.ts";
 import { type Desk, Exchange } from "./exchange.ts";
 import { visit, withFreshBrowser } from "./fresh.ts";
@@ -133,7 +133,8 @@ export class Reviewer {
   /** The page as the person sees it, or loaded afresh if they have left it. */
   async #evidenceOf(findingId: string, name: string, signal: AbortSignal): Promise<Evidence> {
     const subject = await this.#subjectOf(findingId);
-    if (subject.tab) return await capture(subject, this.surface, subject.tab, name);
+    const { tab, record } = subject;
+    if (tab) return await capture(subject, this.surface, await readPage(tab, record), name);
     return await withFreshBrowser(
       subject,
       signal,
