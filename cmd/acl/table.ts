@@ -31,7 +31,7 @@ const REPAIRS: Record<string, Entry> = {
   },
   "repair-watch": {
     summary: "Wait for findings from the page's review overlay",
-    load: made(() => import("./agent/repair.ts"), (module) => module.watch),
+    load: () => import("./agent/repair_watch.ts"),
   },
   "repair-claim": repairMove("Take a queued finding, under a lease", "claim"),
   "repair-progress": repairMove("Say that editing starts", "progress"),

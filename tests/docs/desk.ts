@@ -8,6 +8,7 @@ import { parseYaml, toJson } from "../../lib/core/yaml/mod.ts";
 import { validateDocument, validateProject } from "../../lib/mod.ts";
 import { overlayFile } from "../../lib/environment/format.ts";
 import { readQuarantineFile } from "../../lib/run/batch/quarantine.ts";
+import { readProfile } from "../../lib/suites/acl/project/profile.ts";
 import { readSuite } from "../../lib/suites/spectest/format.ts";
 import { Folder, ROOT } from "../support/mod.ts";
 
@@ -77,6 +78,12 @@ function spectestWarnings(path) {
   return warnings;
 }
 
+function profileWarnings(path) {
+  const warnings = [];
+  readProfile(path, warnings);
+  return warnings;
+}
+
 function overlayWarnings(path) {
   const warnings = [];
   decode(overlayFile, readSource(path), warnings);
@@ -87,6 +94,7 @@ function overlayWarnings(path) {
 const VALIDATORS = [
   [/spectest\.yaml$/, each(spectestWarnings)],
   [/\.arazzo\.yaml$/, each((path) => validateDocument(path))],
+  [/^\.a3s-test\/project\.acl$/, each(profileWarnings)],
   [/\.acl$/, each((path, desk) => refusals(desk, ["acl", "check", "--strict", path]))],
   [/^quarantine\.yaml$/, each((path) => readQuarantineFile(path).entries.length > 0 ? [] : ["it is empty"])],
   [/^overlays\//, each(overlayWarnings)],

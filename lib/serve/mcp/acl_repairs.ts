@@ -1,6 +1,15 @@
 /** The repair ledger as MCP tools, under A3S Test's names. */
 import { Problem } from "../../core/diagnostic.ts";
-import { boolean, integerFrom, listOf, optional, required, string } from "../../core/shape/mod.ts";
+import {
+  boolean,
+  type Decoded,
+  type Fields,
+  integerFrom,
+  listOf,
+  optional,
+  required,
+  string,
+} from "../../core/shape/mod.ts";
 import type { Sessions } from "../../suites/acl/agent/sessions.ts";
 import type { MoveName } from "../../suites/acl/ledger/moves.ts";
 import { LONGEST_LEASE_MS } from "../../suites/acl/ledger/states.ts";
@@ -61,32 +70,36 @@ const MOVE_PARAMETERS = {
   summary: optional(string, "what was done"),
   message: optional(string, "what to tell or ask the person"),
 };
-const LEASE = { lease_ms: optional(integerFrom(1, LONGEST_LEASE_MS), "how long the lease lasts; 300000 by default") };
 
-function moveTool(
+function move(
   command: MoveName,
-  description: string,
-  own: Partial<typeof LEASE & { changed_files: typeof changed_files }> = {},
-) {
-  const parameters = { ...MOVE_PARAMETERS, ...own };
+  given: Decoded<typeof MOVE_PARAMETERS> & { lease_ms?: number; changed_files?: string[] },
+  sessions: Sessions,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  const request = {
+    command,
+    findingId: given.finding_id,
+    requestId: given.request_id,
+    attemptId: given.attempt_id,
+    leaseMs: given.lease_ms,
+    leaseExpiresAtMs: given.lease_expires_at_ms,
+    summary: given.summary,
+    message: given.message,
+    changedFiles: given.changed_files,
+  };
+  return answer(() => clientOf(sessions, given.session, signal).move(request));
+}
+
+const lease_ms = optional(integerFrom(1, LONGEST_LEASE_MS), "how long the lease lasts; 300000 by default");
+
+/** `own` are the parameters that only this move has. */
+function moveTool(command: MoveName, description: string, own: Fields = {}): Tool<Sessions> {
   return tool({
     description,
     effect: "writes",
-    parameters: parameters as Required<typeof parameters>,
-    call: (given, sessions, { signal }) =>
-      answer(() =>
-        clientOf(sessions, given.session, signal).move({
-          command,
-          findingId: given.finding_id,
-          requestId: given.request_id,
-          attemptId: given.attempt_id,
-          leaseMs: given.lease_ms,
-          leaseExpiresAtMs: given.lease_expires_at_ms,
-          summary: given.summary,
-          message: given.message,
-          changedFiles: given.changed_files,
-        })
-      ),
+    parameters: { ...own, ...MOVE_PARAMETERS },
+    call: (given, sessions, { signal }) => move(command, given, sessions, signal),
   });
 }
 
@@ -122,7 +135,9 @@ export const REPAIR_TOOLS: Record<string, Tool<Sessions>> = {
     call: ({ session, finding_id }, sessions, { signal }) =>
       answer(() => loopOf(session, clientOf(sessions, session, signal).ledger.recordOf(finding_id))),
   }),
-  test_repair_claim: moveTool("claim", "Take a queued finding, under a lease. One repair goes at a time.", LEASE),
+  test_repair_claim: moveTool("claim", "Take a queued finding, under a lease. One repair goes at a time.", {
+    lease_ms,
+  }),
   test_repair_progress: moveTool("progress", "Say that you are about to edit files for a finding that you claimed."),
   test_repair_reply: moveTool("reply", "Ask the person a question. Their answer queues the finding again."),
   test_repair_complete: moveTool("complete", "Report the files that you changed. Verify next.", { changed_files }),

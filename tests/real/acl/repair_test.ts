@@ -124,14 +124,17 @@ Deno.test("the overlay works by keyboard alone, under a strict content security 
   const several = await review.send("Swap these");
   assert.deepEqual(several.context.nodes.map(({ text }) => text), ["Pay nwo", "[redacted]"]);
   await review.press("a", "ArrowLeft", "Shift+ArrowDown", "Enter");
-  await review.type("Too much space");
+  await review.type("Too much");
   await review.act({ type: "navigate", url: review.server.url });
+  await review.type(" space");
   await review.click(role("button", "Save draft"));
   await review.press("e", "Escape", "e", "ArrowUp", "Enter");
   await review.type("Larger");
   await review.press("Tab", "Tab", "Tab", "Tab", "Tab", "Enter", "Tab", "Tab", "Tab", "Tab", "Enter");
   await until(() => review.events.at(-1).repairs.length === 2, "both drafts come as one batch");
-  assert.deepEqual(review.events.at(-1).repairs[0].finding.target.region, { x: 500, y: 280, width: 240, height: 180 });
+  const area = review.events.at(-1).repairs[0].finding;
+  assert.equal(area.instruction, "Too much space");
+  assert.deepEqual(area.target.region, { x: 500, y: 280, width: 240, height: 180 });
 
   await review.json("reply", several.id, "--message", "Which goes first?");
   await review.act({ type: "focus", target: role("textbox", "Your reply") });

@@ -24,7 +24,7 @@ export function readReportedChecks(text: string): CheckResult[] {
   return decode(REPORTED_CHECKS, { path: "<checks>", text });
 }
 
-/** A check inherits the environment, and may print any of it. */
+/** A check or an assistant has our environment, and may repeat any of it. */
 export function environmentRedactor(): Redactor {
   const secrets = new Secrets();
   for (const [name, value] of Object.entries(Deno.env.toObject())) secrets.addSetting(name, value);

@@ -3,13 +3,14 @@ import { systemClock } from "../../../core/clock.ts";
 import { problem } from "../../../core/diagnostic.ts";
 import { inactive, type Reply, type Request } from "../agent/reply.ts";
 import { listStates, readState, sessionFolder, type SessionState } from "../agent/store.ts";
-import type { Baseline } from "../ledger/entries.ts";
 import { claimable, type Queue, queueOf } from "../ledger/batches.ts";
+import type { Baseline } from "../ledger/entries.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { makeMove, type MoveRequest, repeated } from "../ledger/moves.ts";
 import type { RepairRecord } from "../ledger/record.ts";
 import type { Synced } from "../review/reviewer.ts";
 import { PROTOCOL_REVISION } from "../suite/action.ts";
+import { environmentRedactor } from "./checks.ts";
 import { loopOf } from "./loop.ts";
 
 const POLL_MS = 200;
@@ -63,8 +64,9 @@ export class RepairClient {
       }
       const left = started + timeoutMs - now;
       if (!trouble) lastReached = now;
+      const isGivenUp = left <= 0 || now - lastReached > LONGEST_TROUBLE_MS;
       // An empty queue would say that nobody has asked for anything, which is not known.
-      else if (left <= 0 || now - lastReached > LONGEST_TROUBLE_MS) throw problem(trouble.code, trouble.message);
+      if (trouble && isGivenUp) throw problem(trouble.code, trouble.message);
       if (left <= 0) break;
       await systemClock.sleep(Math.min(POLL_MS, left), signal);
     }
@@ -72,8 +74,10 @@ export class RepairClient {
     return { protocol_revision: PROTOCOL_REVISION, ...queueOf(this.ledger, repairs, false) };
   }
 
-  async move(request: MoveRequest): Promise<RepairReply> {
+  async move(given: MoveRequest): Promise<RepairReply> {
     const { root, session, ledger } = this;
+    // What an assistant says is kept, and is shown in the page.
+    const request = { ...given, ...environmentRedactor().record({ summary: given.summary, message: given.message }) };
     const earlier = repeated(ledger, request);
     if (earlier) return await this.concluded(earlier);
     // What an ended session has left can still be cleared out of the inbox.

@@ -1,69 +1,14 @@
 /** Verifies a repair: the page afresh, the project's checks and the proof suite, and then one line in the ledger. */
-import { kindOf } from "../../../core/files.ts";
-import { displayPath, resolve } from "../../../core/path.ts";
 import { counted, shorten } from "../../../core/text.ts";
-import type { CheckResult, Evidence, Verification } from "../ledger/entries.ts";
+import type { Evidence, Verification } from "../ledger/entries.ts";
 import { tryLockVerification } from "../ledger/locks.ts";
-import { checkChangedFiles, checkLease, repeated, requestDigest } from "../ledger/moves.ts";
+import { checkChangedFiles, repeated, requestDigest } from "../ledger/moves.ts";
 import { currentAttempt, type RepairRecord } from "../ledger/record.ts";
 import { checkId, checkText, repairProblem } from "../ledger/states.ts";
-import type { ProjectCheck } from "../project/checks.ts";
-import { PROFILE_FILE, readProfile } from "../project/profile.ts";
-import { readCandidate } from "../review/candidate.ts";
+import { checkRequest, projectChecks, type VerifyRequest } from "./admission.ts";
 import { environmentRedactor, runCheck } from "./checks.ts";
 import type { RepairClient, RepairReply } from "./client.ts";
 import { sliceOf } from "./slice.ts";
-
-const MOST_CHECKS = 50;
-
-export interface VerifyRequest {
-  findingId: string;
-  requestId: string;
-  summary: string;
-  changedFiles: string[];
-  /** The assistant's own word on the finding's criteria. */
-  criteriaPassed?: boolean;
-  /** Checks that the assistant has run, in place of the project's. */
-  checks?: CheckResult[];
-  /** The profile, from the workspace. */
-  config?: string;
-  /** The text of a proof suite. */
-  candidate?: string;
-}
-
-/** Whatever can be refused is refused here, before the browser is touched, and costs no attempt. */
-function checkRequest(record: RepairRecord, request: VerifyRequest): void {
-  const { finding, status, change } = record;
-  if (status !== "verifying") {
-    const advice = status === "repairing" ? "report the change with repair-complete first" : undefined;
-    throw repairProblem("transition_invalid", `"${finding.id}" is ${status}, so there is nothing to verify`, advice);
-  }
-  checkLease(record);
-  const reported = JSON.stringify(change?.changedFiles ?? []);
-  if (JSON.stringify(request.changedFiles) !== reported) {
-    throw repairProblem("change_mismatch", `the changed files must be those reported, in order: ${reported}`);
-  }
-  if (request.criteriaPassed === undefined && (finding.successCriteria || finding.target.layout)) {
-    throw repairProblem("invalid", "the finding has success criteria: say whether they passed");
-  }
-  if ((request.checks?.length ?? 0) > MOST_CHECKS) {
-    throw repairProblem("invalid", `over ${MOST_CHECKS} checks are reported`);
-  }
-  if (request.candidate !== undefined) readCandidate(request.candidate, finding);
-}
-
-function projectChecks(root: string, record: RepairRecord, request: VerifyRequest): ProjectCheck[] {
-  if (request.checks) return [];
-  const path = resolve(root, request.config ?? PROFILE_FILE);
-  const checks = request.config !== undefined || kindOf(path) ? readProfile(path, []).checks : [];
-  if (checks.length > 0 || sliceOf(record, request.changedFiles, checks, false).slice.scope === "focused") {
-    return checks;
-  }
-  const message = `what else this change touches is not known, and ${displayPath(path)} has no checks to run`;
-  const advice =
-    "add a check to its verification block, or report those that you ran with --checks-json ('[]' for none)";
-  throw repairProblem("checks_missing", message, advice);
-}
 
 /** An error that an earlier attempt brought in was there when this one started, and is new all the same. */
 function newErrors(record: RepairRecord, before: Evidence, after: Evidence): Evidence["errors"] {
@@ -136,7 +81,8 @@ async function gather(
 /** Killed before its one line is written, it has changed nothing, and the same request can be made again. */
 async function verifyOnce(client: RepairClient, request: VerifyRequest, signal: AbortSignal): Promise<RepairRecord> {
   const { ledger } = client;
-  const { findingId, requestId, summary } = request;
+  const { findingId, requestId } = request;
+  const summary = environmentRedactor().text(request.summary);
   client.checkActive();
   using _running = ledger.update(() => {
     checkRequest(ledger.recordOf(findingId), request);

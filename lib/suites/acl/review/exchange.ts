@@ -1,6 +1,7 @@
 /** Keeps one page's overlay and the ledger in step: findings and people's actions come in, and moves go out. */
 import { Problem } from "../../../core/diagnostic.ts";
 import { shorten } from "../../../core/text.ts";
+import { webProblem } from "../../../transport/browser/failure.ts";
 import type { PageBridge } from "../context/bridge.ts";
 import type { Finding, PageEvent } from "../context/findings.ts";
 import type { Transition } from "../ledger/entries.ts";
@@ -47,6 +48,11 @@ function pageEvents(event: Transition, previous: Transition | undefined): PageEv
   return [{ ...head, requestId: `${requestId}.via`, sequence: sequence - 1, status: "claimed" }, told];
 }
 
+function asList(answer: unknown): unknown[] {
+  if (Array.isArray(answer)) return answer;
+  throw webProblem("page_context_invalid", "the page's bridge has no repair queue");
+}
+
 /** One load of one page. */
 export class Exchange {
   /** How many moves of each finding the page has been told of. */
@@ -59,11 +65,11 @@ export class Exchange {
 
   async receive(): Promise<void> {
     const { bridge, desk: { ledger, artifacts } } = this;
-    const ids = await bridge.run<string[]>(LIST_IDS) ?? [];
+    const ids = asList(await bridge.run(LIST_IDS)).map(String);
     this.#held = new Set(ids);
     const unknown = ids.filter((id) => !ledger.records.has(id) && !this.#refused.has(id));
     for (const id of unknown.slice(0, MOST_AT_ONCE)) await this.#take(id);
-    const actions = await bridge.call<unknown[]>("takeRepairActions", [MOST_AT_ONCE]) ?? [];
+    const actions = asList(await bridge.call("takeRepairActions", [MOST_AT_ONCE]));
     for (const given of actions) {
       this.#unlessRefused(() => {
         const action = checkedAction(given);

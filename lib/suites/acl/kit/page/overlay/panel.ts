@@ -1,5 +1,4 @@
 /** The review overlay: a button in the corner, and the panel that it opens. */
-import { boxOf } from "../elements.ts";
 import type { Repairs } from "../repairs.ts";
 import { keep, recall } from "../storage.ts";
 import type { Suggestions } from "../suggestions.ts";
@@ -7,10 +6,11 @@ import { needsAPerson, STATES } from "./cards.ts";
 import { composer } from "./composer.ts";
 import { Desk } from "./desk.ts";
 import { Host } from "./host.ts";
-import { button, h, icon, iconButton } from "./html.ts";
+import { button, h } from "./html.ts";
 import { CardList } from "./list.ts";
 import type { Note } from "./marks.ts";
-import { type Outline, Outlines } from "./outlines.ts";
+import { Outlines } from "./outlines.ts";
+import { Announcer, header, launcher, toolButton, welcome } from "./parts.ts";
 import { Picking } from "./picking.ts";
 import { type ToolName, TOOLS } from "./tools.ts";
 
@@ -21,54 +21,38 @@ export class Panel {
   readonly #host = new Host();
   readonly #desk: Desk;
   readonly #stop = new AbortController();
-  readonly #outlines = new Outlines(() => this.#currentOutlines());
+  readonly #outlines = new Outlines(() => this.#view.isOpen ? (this.#picking ?? this.#desk).outlines() : undefined);
   readonly #list = new CardList();
   readonly #badge = h("span", { class: "badge" });
-  readonly #launcher = h(
-    "button",
-    {
-      type: "button",
-      class: "launcher",
-      title: "Ctrl+Shift+F",
-      onclick: () => this.#toggle(),
-    },
-    icon("review"),
-    "Review",
-    this.#badge,
-  );
-  readonly #tools = TOOL_NAMES.map((name) => this.#toolButton(name));
+  readonly #launcher = launcher(this.#badge, () => this.#toggle());
+  readonly #tools = TOOL_NAMES.map((name) => toolButton(name, () => this.#pick(name)));
   readonly #form = h("div");
   readonly #news = h("p", { class: "news", role: "alert" });
-  readonly #spoken = h("p", { class: "unseen", role: "status" });
-  readonly #empty = h(
-    "p",
-    { class: "empty" },
-    h("b", {}, "Point at what should change"),
-    "Mark it and describe it. An assistant makes the repair, and you review it.",
-  );
-  readonly #sendAll = button("Send all drafts", () => this.#desk.send(this.#desk.state.drafts), "primary wide");
+  readonly #announcer = new Announcer();
+  readonly #empty = welcome();
+  readonly #sendAll = button("Send all drafts", () => this.#desk.send(this.#desk.state.drafts), "primary");
   readonly #panel: HTMLElement;
   #picking?: Picking;
-  #announced: string[] = [];
   /** The note that the form is showing. */
   #written?: Note;
 
   constructor(readonly repairs: Repairs, suggestions: Suggestions) {
     this.#desk = new Desk(repairs, suggestions, (news) => this.#onDeskChange(news));
-    const swap = iconButton("side", "Move to the other side", () => this.#change({ isLeft: !this.#view.isLeft }));
     this.#panel = h(
       "section",
       { class: "panel", "aria-label": "Review", onkeydown: (event) => this.#onPanelKey(event) },
-      h("header", {}, icon("review"), h("h2", {}, "Review"), swap, iconButton("close", "Close", () => this.#toggle())),
+      header(() => this.#change({ isLeft: !this.#view.isLeft }), () => this.#toggle()),
       h("div", { class: "tools", role: "group", "aria-label": "Mark" }, ...this.#tools),
       h("div", { class: "body" }, this.#news, this.#form, this.#sendAll, this.#empty, this.#list.element),
     );
-    this.#host.surface.append(this.#outlines.layer, this.#launcher, this.#panel, this.#spoken);
+    this.#host.surface.append(this.#outlines.layer, this.#launcher, this.#panel, this.#announcer.element);
     addEventListener("keydown", (event) => this.#onPageKey(event), { capture: true, signal: this.#stop.signal });
     suggestions.onChange = () => this.#render();
     repairs.onChange(() => this.#render());
     this.mount();
     this.#render();
+    // A reload in the middle of a sentence must not send the rest of it to the app.
+    if (this.#view.isOpen && this.#written) this.#focus();
   }
 
   mount(): void {
@@ -80,17 +64,6 @@ export class Panel {
     this.#picking?.end();
     this.#stop.abort();
     this.#host.element.remove();
-  }
-
-  #toolButton(name: ToolName): HTMLElement {
-    const { label, key } = TOOLS[name];
-    const attributes = {
-      type: "button",
-      "aria-label": label,
-      "aria-keyshortcuts": key,
-      onclick: () => this.#pick(name),
-    };
-    return h("button", attributes, icon(name), label, h("kbd", {}, key.toUpperCase()));
   }
 
   #change(view: { isOpen?: boolean; isLeft?: boolean }): void {
@@ -105,8 +78,9 @@ export class Panel {
   }
 
   #focus(): void {
-    const inPanel = this.#form.querySelector("textarea") ?? this.#tools[0];
-    (this.#view.isOpen ? inPanel : this.#launcher).focus();
+    const field = this.#form.querySelector("textarea");
+    (this.#view.isOpen ? field ?? this.#tools[0] : this.#launcher).focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
   }
 
   #pick(name: ToolName): void {
@@ -147,26 +121,6 @@ export class Panel {
     else this.#toggle();
   }
 
-  #currentOutlines(): Outline[] | undefined {
-    if (!this.#picking) return this.#view.isOpen ? this.#desk.outlines() : undefined;
-    const { tool } = this.#picking;
-    const aimed = tool.aimed();
-    const chosen = (tool.chosen ?? []).map((element, at) => ({
-      box: boxOf(element),
-      style: "busy",
-      label: `${at + 1}`,
-    }));
-    return aimed ? [...chosen, { box: aimed.box, style: "aimed", label: aimed.name }] : chosen;
-  }
-
-  /** Tells a screen reader of the findings whose state has changed. */
-  #announce(): void {
-    const states = this.repairs.list().map(({ status }, at) => `Finding ${at + 1}: ${STATES[status].label}.`);
-    const changed = states.filter((state) => !this.#announced.includes(state));
-    if (changed.length > 0) this.#spoken.textContent = changed.join(" ");
-    this.#announced = states;
-  }
-
   #renderForm(): void {
     const desk = this.#desk;
     const { writing } = desk.state;
@@ -191,7 +145,7 @@ export class Panel {
     this.#badge.textContent = waiting > 0 ? String(waiting) : "";
     this.#empty.hidden = items.length > 0 || writing !== undefined;
     this.#sendAll.hidden = drafts.length < 2;
-    this.#announce();
+    this.#announcer.say(this.repairs.list().map(({ status }, at) => `Finding ${at + 1}: ${STATES[status].label}.`));
     this.#renderForm();
     this.#list.show(items);
     this.#outlines.follow();

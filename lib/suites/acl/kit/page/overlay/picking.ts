@@ -1,7 +1,8 @@
 /** Hands the pointer and the keyboard to a tool, and keeps them from the app meanwhile. */
-import { OVERLAY_ATTRIBUTE } from "../elements.ts";
+import { boxOf, OVERLAY_ATTRIBUTE } from "../elements.ts";
 import { button, h } from "./html.ts";
 import type { Mark } from "./marks.ts";
+import type { Outline } from "./outlines.ts";
 import type { Tool } from "./tools.ts";
 
 const CLICKS = ["click", "dblclick", "auxclick", "submit", "dragstart"];
@@ -36,6 +37,13 @@ export class Picking {
     this.#onPage("pointermove", false, (event, element) => tool.move(event, element));
     this.#onPage("pointerup", !tool.letsPointerThrough, (_, element) => this.#endWith(tool.release(element)));
     addEventListener("keydown", (event) => this.#onKey(event), { capture: true, signal: this.#stop.signal });
+  }
+
+  outlines(): Outline[] {
+    const { chosen = [] } = this.tool;
+    const aimed = this.tool.aimed();
+    const numbered = chosen.map((element, at) => ({ box: boxOf(element), style: "busy", label: `${at + 1}` }));
+    return aimed ? [...numbered, { box: aimed.box, style: "aimed", label: aimed.name }] : numbered;
   }
 
   end(mark?: Mark): void {
