@@ -273,7 +273,7 @@ export const STATED = {
       const state = JSON.stringify({ schema_version: 1, session: "s", success_criteria: [] });
       const files = {
         ".a3s-test/agent-sessions/s/session.json": state,
-        ".a3s-test/agent-sessions/s/repairs.jsonl": "\n".repeat(most("REPAIR_LEDGER_BYTES") + 1),
+        ".a3s-test/agent-sessions/s/repairs.jsonl": "x".repeat(most("REPAIR_LEDGER_BYTES") + 1),
       };
       return withFiles(files, "acl agent repair-inbox");
     },
