@@ -230,9 +230,9 @@ export const ENVIRONMENT = {
   identities: { other: { type: "bearer", credentials: { token: { source: "literal", value: "other-token" } } } },
 };
 
-/** Generates the tracker's project in a folder, and gives it a second identity. */
-export async function generateProject(folder, { url }) {
-  folder.write({ "openapi.json": JSON.stringify(DESCRIPTION) });
+/** Generates a project, by default the tracker's, in a folder, and gives it a second identity. */
+export async function generateProject(folder, { url }, description = DESCRIPTION) {
+  folder.write({ "openapi.json": JSON.stringify(description) });
   const { code, output } = await folder.aat(`generate --oas openapi.json --project . --server ${url}`);
   if (code !== 0) throw new Error(output);
   const manifest = folder.read("aat-project.yaml").replace(/^defaultEnvironment.*\n/m, "");

@@ -1,6 +1,6 @@
 /** The plans of a generated project. */
 import { camelCase, type Echo, type Lifecycle, type OperationCall, wordsOf } from "../../contract/resources/mod.ts";
-import type { ListedRead, Singleton, Visit } from "../../contract/resources/mod.ts";
+import { type ListedRead, type Removal, removalOf, type Singleton, type Visit } from "../../contract/resources/mod.ts";
 import type { Json } from "../../core/json.ts";
 import { accessor } from "../draft/model.ts";
 import type { Wiring } from "./wiring.ts";
@@ -12,6 +12,8 @@ interface StepDraft {
   values?: Record<string, Json>;
   assertions?: object[];
   expectFailure?: { status: number[] };
+  repeat?: object;
+  check?: string;
 }
 
 const SUCCESS = { type: "status", expect: "2xx" };
@@ -27,6 +29,17 @@ function valuesOf(wiring: Wiring, call: OperationCall, create: OperationCall): S
 
 function createId({ resource }: Lifecycle): string {
   return camelCase("create", resource.name).replace(/\W/g, "_");
+}
+
+/** What a read must show after the delete. */
+function goneChecks({ isQueued, marks }: Removal): Partial<StepDraft> {
+  if (!isQueued && marks.length === 0) return { expectFailure: { status: [404, 410] } };
+  const marked = marks.map(({ path, isFlag }) => {
+    const field = accessor("body", path);
+    return `has(${field}) && ${isFlag ? `${field} == true` : `!(${field} in [null, "", 0])`}`;
+  });
+  const check = ["status in [404, 410]", ...marked].join(" || ");
+  return { repeat: isQueued ? { until: check, interval: "200ms", timeout: "30s" } : undefined, check };
 }
 
 /** Creates a resource and its parents, reads it back, changes it, reads that back, deletes it, and looks for it. */
@@ -61,7 +74,7 @@ export function lifecyclePlan(wiring: Wiring, { resource, parents, create, read,
     addReadBack("readUpdated", "update", update, [update.echo]);
   }
   if (remove) addCall("delete", remove);
-  if (read && remove) addCall("confirmGone", read, { expectFailure: { status: [404, 410] } });
+  if (read && remove) addCall("confirmGone", read, goneChecks(removalOf(remove.operation, read.operation)));
   const stages = steps.slice(parents.length).map(({ id }) => wordsOf(id).join(" "));
   const description = `The life of one ${wordsOf(resource.name).join(" ")}: ${stages.join(", ")}`;
   return { intent: { description }, execution: { steps } };

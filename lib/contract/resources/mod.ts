@@ -7,6 +7,7 @@ export { type Echo, inferLifecycles, type Lifecycle } from "./lifecycle.ts";
 export { keyNames } from "./origin.ts";
 export { type Page, pageOf } from "./page.ts";
 export { inferListedReads, inferReads, type ListedRead } from "./reads.ts";
+export { type Removal, removalOf } from "./removal.ts";
 export { type NamedRoute, riskOf } from "./risk.ts";
 export { inferSingletons, type Singleton } from "./singletons.ts";
 export { type Field, freshValue, isNaming, isProse, isReference, isSeeding, type OperationCall } from "./values.ts";

@@ -7,7 +7,7 @@ import { isSilenced } from "./map/mod.ts";
 import type { Move } from "./model/move.ts";
 import { type Ground, type PlayRules, Sequence, type Sighting } from "./play/sequence.ts";
 import { withCleanup } from "./play/teardown.ts";
-import type { Callers } from "./walk/manners.ts";
+import type { Callers } from "./walk/attempt.ts";
 import { Walker } from "./walk/walker.ts";
 
 /** After this many requests in a row with no answer, the server is taken to be down. */
@@ -19,6 +19,8 @@ const WARMING_READS = 2;
 /** The lists are read first only if the budget is this many times their number. */
 const CENSUS_SHARE = 2;
 const RACE_TRIES = 3;
+/** A fault that shows only now and then is slow to shrink, and must not use up the budget. */
+const MOST_SHRINKING_REQUESTS = 300;
 const LEAST_SETTLING_MS = 250;
 
 export class Explorer {
@@ -85,11 +87,13 @@ export class Explorer {
     const { violation } = first;
     if (this.casebook.isKnown(violation)) return;
     run.progress(`${traffic.count} requests, confirming ${violation.check} in ${violation.target.name}`);
+    const sentBefore = traffic.count;
     const replay: Replay = async (moves, kind) => {
+      if (kind === "quick" && traffic.count - sentBefore > MOST_SHRINKING_REQUESTS) return undefined;
       // Shrinking stops while there are still requests for the final play.
       const canAfford = traffic.allows(moves.length * (kind === "quick" ? 4 : 1) + (kind === "quick" ? 12 : 0));
       let shown: Sighting | undefined;
-      const tries = moves.some(({ copies }) => copies) ? RACE_TRIES : 1;
+      const tries = moves.at(-1)?.copies ? RACE_TRIES : 1;
       for (let count = 0; count < tries && canAfford && traffic.unanswered < MOST_UNANSWERED; count++) {
         shown ??= await this.#replay(violation, moves, kind === "final");
       }

@@ -1,4 +1,5 @@
 /** The way in to exploring: one run that walks a project's graph, and ends with the faults that it confirmed. */
+import { claim } from "../../contract/resources/mod.ts";
 import { problem } from "../../core/diagnostic.ts";
 import { suggestion } from "../../core/suggest.ts";
 import { counted, listedUpTo, shorten } from "../../core/text.ts";
@@ -11,12 +12,12 @@ import { writeSealed } from "../fuzz/save.ts";
 import { Explorer, MOST_UNANSWERED } from "./explorer.ts";
 import type { Case } from "./findings/casebook.ts";
 import { planOf } from "./findings/plan.ts";
-import { type ApiMap, mapApi, type Selection } from "./map/mod.ts";
+import { type ApiMap, mapApi, oncePerNode, type Selection } from "./map/mod.ts";
 import { Lessons } from "./model/lessons.ts";
 import { ANONYMOUS, type Played } from "./model/move.ts";
 import { censusFor } from "./play/strays.ts";
 import { type Budget, Traffic } from "./play/traffic.ts";
-import type { Callers } from "./walk/manners.ts";
+import type { Callers } from "./walk/attempt.ts";
 
 export interface ExploreOptions extends Selection, Budget {
   stranger?: string;
@@ -51,13 +52,14 @@ function lineOf({ move, reply }: Played): string {
   return `${move.endpoint.name}: ${shorten(reply.requestLine, 120)}${as} -> ${statuses}${pages}`;
 }
 
-function findingOf({ ground }: Explorer, { sighting, firstLength, like }: Case, save: string | undefined): Finding {
+/** `taken` has the ids of the earlier findings, which also name their plans' files. */
+function findingOf({ ground }: Explorer, found: Case, save: string | undefined, taken: Set<string>): Finding {
+  const { sighting, firstLength, like } = found;
   const { violation: { check, target, sentence, got }, played } = sighting;
   const pace = { lagMs: ground.lessons.lagMs, wasThrottled: ground.traffic.wasThrottled };
   const calls = [...new Set(played.map(({ move }) => move.endpoint.name))].filter((name) => name !== target.name);
-  const caseId = [check, target.name, ...calls.slice(-1), ...played.flatMap(({ move }) => move.odd?.input ?? [])].join(
-    "--",
-  );
+  const oddInputs = played.flatMap(({ move }) => move.odd?.input ?? []);
+  const caseId = claim(taken, [check, target.name, ...calls.slice(-1), ...oddInputs].join("--"));
   return {
     finding: check,
     fails: true,
@@ -93,11 +95,12 @@ function whyInconclusive({ ground: { map, lessons, traffic }, callers }: Explore
 
 function summaryOf(explorer: Explorer): ExploreSummary {
   const { ground: { map, lessons, traffic }, casebook, held, sequences } = explorer;
-  const unreached = map.chosen.filter((one) => lessons.of(one).accepted === 0).map((one) => {
+  const chosen = oncePerNode(map.chosen);
+  const unreached = chosen.filter((one) => lessons.of(one).accepted === 0).map((one) => {
     const { calls, lastStatus } = lessons.of(one);
     return { operation: one.name, reason: calls > 0 ? `it got ${lastStatus ?? "no answer"}` : "it was never called" };
   });
-  const barred = map.chosen.flatMap((one) => (lessons.of(one).barred ? one.name : []));
+  const barred = oncePerNode(map.chosen.filter((one) => lessons.of(one).barred)).map(({ name }) => name);
   const note = (
     items: string[],
     what: string,
@@ -112,7 +115,7 @@ function summaryOf(explorer: Explorer): ExploreSummary {
     ...note(unconfirmed.map(([key]) => key), "seen, but not confirmed"),
     ...note(barred, "no longer called, since they left something that no cleanup removed"),
   ];
-  return { requests: traffic.count, sequences, operations: map.chosen.length, unreached, leftOut: map.leftOut, notes };
+  return { requests: traffic.count, sequences, operations: chosen.length, unreached, leftOut: map.leftOut, notes };
 }
 
 export async function explore(
@@ -143,7 +146,8 @@ export async function explore(
     await explorer.explore().catch((thrown) => {
       if (!run.signal.aborted) throw thrown;
     });
-    const findings = explorer.casebook.grouped().map((one) => findingOf(explorer, one, options.save));
+    const taken = new Set<string>();
+    const findings = explorer.casebook.grouped().map((one) => findingOf(explorer, one, options.save, taken));
     if (findings.length > 0) return { outcome: "failed", error: counted(findings.length, "finding"), findings };
     const reason = whyInconclusive(explorer);
     return reason ? { outcome: "error", error: reason, errorCode: "inconclusive" } : { outcome: "passed" };

@@ -10,6 +10,11 @@ export function endsInParameter({ path }: Endpoint): boolean {
   return pathShape(path).endsWith("{}");
 }
 
+/** An action that is written after the item's key, as in `POST /books/{id}:publish`. It makes no new item. */
+function isCustomMethod({ path }: Endpoint): boolean {
+  return /\{\}:\w+$/.test(pathShape(path));
+}
+
 /** The collection that a path picks from. That of `/pets/name/{name}` and `/pets/by-name/{name}` is `/pets` too. */
 export function collectionAt(path: string): string {
   const [, segment = "", parameter] = /.\/(?:by[-_]?)?([^/{}]+)\/\{([^{}]+)\}\/?$/.exec(path) ?? [];
@@ -90,7 +95,7 @@ export class Layout {
 
   #addsToCollection(endpoint: Endpoint): boolean {
     return endpoint.method === "POST" && !endpoint.onlyAsks && !endsInParameter(endpoint) &&
-      this.collections.has(homeOf(endpoint));
+      !isCustomMethod(endpoint) && this.collections.has(homeOf(endpoint));
   }
 
   #familyShape(endpoint: Endpoint): string {
@@ -104,7 +109,7 @@ export class Layout {
   #findRemover(endpoint: Endpoint): Endpoint | undefined {
     const { method, node, operation, path } = endpoint;
     if (node.pairing) return this.named(node.pairing.node.name);
-    if (endpoint.onlyAsks || !["POST", "PUT"].includes(method)) return undefined;
+    if (endpoint.onlyAsks || isCustomMethod(endpoint) || !["POST", "PUT"].includes(method)) return undefined;
     const samePath = this.removers.find((other) => pathShape(other.path) === pathShape(path));
     if (endsInParameter(endpoint)) return samePath;
     const itemRemovers = this.removers.filter(endsInParameter);

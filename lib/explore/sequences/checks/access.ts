@@ -19,7 +19,8 @@ function isExpresslyProtected({ operation }: Endpoint): boolean {
 }
 
 /** A made-up text of the thing that the response holds, and that the request did not. */
-function shownMark({ marks }: Thing, { text, inputs }: Reply): Written | undefined {
+function shownMark({ marks, mayHaveCopy }: Thing, { text, inputs }: Reply): Written | undefined {
+  if (mayHaveCopy) return undefined;
   const lowered = text.toLowerCase();
   const asked = JSON.stringify(inputs).toLowerCase();
   return marks.findLast(({ value }) =>
@@ -31,7 +32,7 @@ function shownMark({ marks }: Thing, { text, inputs }: Reply): Written | undefin
 function showsThing(thing: Thing, { endpoint }: Move, reply: Reply): boolean {
   const seen = thing.lastRead?.entity.value;
   const entity = endpoint.role === "read" ? entityOf(reply.body, thing.resource) : undefined;
-  return seen !== undefined && entity !== undefined && jsonEquals(seen, entity.value);
+  return !thing.mayHaveCopy && seen !== undefined && entity !== undefined && jsonEquals(seen, entity.value);
 }
 
 function anonymousAccess(world: World, move: Move, reply: Reply): Violation[] {

@@ -2,17 +2,17 @@
 import { jsonEquals } from "../../../core/decimal.ts";
 import { isObject, type Json } from "../../../core/json.ts";
 import { pathResources } from "../map/endpoint.ts";
-import { entityOf, isBlank, isBookkeeping, leavesOf, valueAt } from "../model/fields.ts";
+import { entityOf, isBlank, isBookkeeping, type Leaf, leavesOf, valueAt } from "../model/fields.ts";
 import { isAccepted } from "../model/move.ts";
 import { hasKeyOf, markIn, type Thing } from "../model/thing.ts";
 import { type Check, NOT_THERE, type Violation } from "./violation.ts";
 
 const DELETION = /delet|remov|archiv|trash|cancel|destroy|terminat|revok|discard|tombstone|disabled|inactive|void/i;
 
-/** Whether an item says that it is deleted, or differs in any way that counts from what it was before. */
-export function isMarkedDeleted({ entity, lastRead }: Thing, item: Json): boolean {
+/** The fields by which an item says that it is deleted, or differs in any way that counts from what it was before. */
+export function signsOfDeletion({ entity, lastRead }: Thing, item: Json): Leaf[] {
   const before = (lastRead?.entity ?? entity)?.value;
-  return leavesOf(item).some((leaf) => {
+  return leavesOf(item).filter((leaf) => {
     const { keys, value } = leaf;
     const old = valueAt(before, keys);
     if (old !== undefined && jsonEquals(old, value) && !DELETION.test(String(value))) return false;
@@ -29,7 +29,7 @@ export const checkDeleted: Check = (world, move, reply) => {
   if (!thing || !isAccepted(reply) || move.as !== undefined || world.misplacedIn(move)) return [];
   const item = endpoint.role === "read" ? entityOf(reply.body, thing.resource)?.value : undefined;
   const isStillThere = isObject(item) && (markIn(thing, item) !== undefined || hasKeyOf(thing, item) === true) &&
-    !isMarkedDeleted(thing, item);
+    signsOfDeletion(thing, item).length === 0;
   const common = { check: "not-deleted", got: String(reply.status), mayBeLag: true } as const;
   if (thing.state === "deleted" && thing.deletedBy && isStillThere) {
     const { endpoint: target } = thing.deletedBy;

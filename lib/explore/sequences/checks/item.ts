@@ -16,7 +16,8 @@ import { type Check, sentValue, type Violation } from "./violation.ts";
 function isDamaged({ value, move }: Written, found: Json | undefined): boolean {
   if (typeof value !== "string" || typeof found !== "string") return false;
   if (move.odd?.strategy === "unicode") return /[\uFFFD?Ã]/.test(found) && /[^ -~]/.test(value);
-  return move.odd?.strategy === "at-max-length" && found.length < value.length && value.startsWith(found);
+  const isCut = found !== "" && found.length < value.length && value.startsWith(found);
+  return move.odd?.strategy === "at-max-length" && isCut;
 }
 
 /** Whether a field that does not read back was lost, rather than tidied, computed or never meant to be shown. */
@@ -29,8 +30,10 @@ function isLost(world: World, thing: Thing, written: Written, found: Json | unde
   // A server may take a strange value and keep something else, or take a null or an empty one to mean "no change".
   if (isOdd || isBlank(value)) return isEchoed && isUnchanged && !isBlank(value);
   if (isEchoed) return true;
+  const { stored, rewritten } = world.lessons.ofResource(thing.resource);
+  if (isMadeUp(value) && isBlank(found) && rewritten.has(keys.join("."))) return false;
   if (isMadeUp(value)) return isBlank(found) || (isUnchanged && isMadeUp(old) && !isDerived(thing, written));
-  const isWritable = world.lessons.ofResource(thing.resource).stored.get(keys.join("."))?.size === 2;
+  const isWritable = stored.get(keys.join("."))?.size === 2;
   const isNothing = isBlank(found) || found === 0 || found === false;
   return isWritable && (move.endpoint.role === "create" ? isNothing : isUnchanged);
 }
@@ -82,16 +85,25 @@ function explains({ move: { endpoint }, sent = [] }: Happening, before: Leaf, no
   return !isMadeUp(before.value) && !sent.every(({ value }) => isMadeUp(value));
 }
 
+/** Whether an update of another item of its kind sent the very value that a field now has. */
+function spillsOver({ move, sent = [] }: Happening, thing: Thing, before: Leaf, now: Json | undefined): boolean {
+  const isSame = (leaf: Leaf): boolean => lastKey(leaf) === lastKey(before) && jsonEquals(leaf.value, now ?? null);
+  return move.endpoint.subject === thing.resource && !isBlank(now) && sent.some(isSame);
+}
+
 /** The write to blame for a field that has changed since the last read, if it should not have. */
 function blameFor(thing: Thing, before: Leaf, now: Json | undefined): Happening | undefined {
-  const { happenings, resource, marks } = thing;
+  const { happenings, resource, marks, written } = thing;
   const { update: updates = [], elsewhere = [], intrusion = [], refused = [] } = Object.groupBy(
     happenings,
     ({ kind }) => kind,
   );
   if (updates.length + elsewhere.length === 0) return intrusion.at(-1) ?? refused.at(-1);
   if (updates.some((update) => explains(update, before, now))) return undefined;
-  const isOwnText = marks.some(({ keys, value }) =>
+  const spill = elsewhere.length === 1 && spillsOver(elsewhere[0], thing, before, now) ? elsewhere[0] : undefined;
+  if (spill && updates.length + intrusion.length === 0) return spill;
+  const listsOfText = [...written.values()].filter(({ value }) => Array.isArray(value) && value.some(isMadeUp));
+  const isOwnText = [...marks, ...listsOfText].some(({ keys, value }) =>
     lastKey({ keys }) === lastKey(before) && isTidied(value, before.value)
   );
   const isWritable = [resource.create, ...resource.updates].some((endpoint) => takes(endpoint, before));
@@ -127,7 +139,8 @@ function changedFields(world: World, thing: Thing, read: Endpoint, entity: Entit
   const changes = leavesOf(lastRead.entity.value).flatMap((before): Violation | [] => {
     const name = before.keys.join(".");
     const now = valueAt(entity.value, before.keys);
-    if (jsonEquals(before.value, now ?? null) || volatile.has(name) || isBookkeeping(before)) return [];
+    const isSame = jsonEquals(before.value, now ?? null) || (isBlank(before.value) && isBlank(now));
+    if (isSame || volatile.has(name) || isBookkeeping(before)) return [];
     const happening = blameFor(thing, before, now);
     if (!happening) return [];
     const field = expressionFor("body", [...entity.keys, ...before.keys]);

@@ -1,69 +1,17 @@
 /** What must hold of a list: it has what was made, as it now is, and neither what was deleted nor another parent's. */
-import { factsOf } from "../../../contract/openapi/mod.ts";
 import { jsonEquals } from "../../../core/decimal.ts";
-import { isObject, type Json } from "../../../core/json.ts";
+import type { Json } from "../../../core/json.ts";
 import { showValue } from "../../../core/text.ts";
-import { type Endpoint, pathResources } from "../map/endpoint.ts";
-import { pagingOf } from "../map/paging.ts";
-import { isCollection } from "../map/resources.ts";
 import { expressionFor, isMadeUp, isTidied, placeIn, sentLeaves, surePlaceIn, valueAt } from "../model/fields.ts";
 import { isAccepted, isRefused, type Move, type Played, type Reply } from "../model/move.ts";
 import { hasKeyOf, markIn, type Thing, type Written } from "../model/thing.ts";
 import type { World } from "../model/world.ts";
-import { isMarkedDeleted } from "./deleted.ts";
-import { type Check, hidesMark, NOT_THERE, type Recall, sentValue, type Violation } from "./violation.ts";
+import { expectedIn, isInScope, keyExpression, recallKey } from "./listing.ts";
+import { inherited, unwanted } from "./unwanted.ts";
+import { type Check, hidesMark, sentValue, type Violation } from "./violation.ts";
 
 /** Lists that are meant to hold what is past. */
 const OF_THE_PAST = /trash|deleted|archiv|histor|revision|version|audit|event|log|activit|timeline/i;
-
-/** Whether the move leaves the list as it is by default, apart from its paging and its order. */
-function isUnfiltered({ endpoint, values, odd }: Move): boolean {
-  const paging = pagingOf(endpoint);
-  const filters = Object.keys(values).filter((name) =>
-    !values[name].inherited && name !== paging?.size?.name && !/sort|order|direction/i.test(name)
-  );
-  return !odd && filters.length === 0;
-}
-
-/** Whether a list leaves some items out unless it is asked for them, or takes a search term. */
-function filtersByDefault({ inputs }: Endpoint): boolean {
-  return inputs.some(({ place, optional, field, schema, default: usual, name }) => {
-    const hasDefault = usual !== undefined || (schema && factsOf(schema).default !== undefined);
-    const isChoice = (field?.kind === "enum" || field?.kind === "boolean") && !/sort|order|direction/i.test(name);
-    return place === "query" && ((isChoice && hasDefault) || !optional);
-  });
-}
-
-function isInScope({ endpoint, cast }: Move, thing: Thing): boolean {
-  return endpoint.needs.every((parent) => thing.madeBy.cast.get(parent) === cast.get(parent));
-}
-
-export function itemOf(thing: Thing, { pages }: Pick<Reply, "pages">): Json | undefined {
-  return pages.flatMap(({ items }) => items).find((item) => hasKeyOf(thing, item) ?? markIn(thing, item));
-}
-
-/** The things that a list has to show. */
-export function expectedIn(world: World, move: Move): Thing[] {
-  const { endpoint, endpoint: { subject } } = move;
-  if (endpoint.role !== "list" || !subject || move.as !== undefined || !isUnfiltered(move)) return [];
-  const mayHideAll = filtersByDefault(endpoint) && !world.lessons.of(endpoint).hasListed;
-  if (!isCollection(endpoint, subject) || mayHideAll || world.deletedInPath(move)) return [];
-  return [...world.things.values()].filter((thing) =>
-    thing.resource === subject && thing.state === "live" && thing.isPlain && isInScope(move, thing) &&
-    !thing.happenings.some(({ kind }) => kind === "intrusion")
-  );
-}
-
-/** An expression for the key of `item`, as text. */
-export function keyExpression({ keyField }: Thing, reply: Reply): string | undefined {
-  const [item] = reply.pages.flatMap(({ items }) => items);
-  if (item !== undefined && !isObject(item)) return "string(item)";
-  return keyField && `string(${expressionFor("item", [keyField])})`;
-}
-
-export function recallKey(recall: Recall, { madeBy, keyOutput = "" }: Thing): string {
-  return `string(${recall({ move: madeBy.id, name: keyOutput, expression: expressionFor("outputs", [keyOutput]) })})`;
-}
 
 function missing(thing: Thing, { endpoint }: Move, reply: Reply): Violation[] {
   const items = reply.pages.flatMap((page) => page.items);
@@ -84,6 +32,8 @@ function missing(thing: Thing, { endpoint }: Move, reply: Reply): Violation[] {
 
 /** The item has an earlier value in a field that a read of the thing itself has the new value in. */
 function stale(thing: Thing, item: Json, { endpoint }: Move, reply: Reply): Violation[] {
+  // An update of another item may have changed this one since it was read, and then the list is right.
+  if (thing.resource.read && thing.happenings.some(({ kind, sent }) => kind === "elsewhere" && sent)) return [];
   const isStale = ({ keys, value, old, isRead }: Written): boolean => {
     const found = valueAt(item, placeIn(item, keys));
     const isTrusted = isRead || (!thing.resource.read && isMadeUp(value));
@@ -108,34 +58,6 @@ function stale(thing: Thing, item: Json, { endpoint }: Move, reply: Reply): Viol
       },
     };
   });
-}
-
-function unwanted(world: World, thing: Thing, item: Json, move: Move, reply: Reply): Violation[] {
-  const { endpoint, endpoint: { name } } = move;
-  const mark = markIn(thing, item);
-  const common = { target: endpoint, got: "the item" };
-  const isElsewhere = pathResources(endpoint).some((parent) => thing.madeBy.cast.get(parent) !== move.cast.get(parent));
-  if (isElsewhere && mark && isCollection(endpoint, thing.resource)) {
-    const sentence = `${name} lists an item that belongs to another parent.`;
-    const expect = (recall: Recall) => hidesMark(recall, mark, NOT_THERE);
-    return [{ ...common, check: "wrong-parent", sentence, causes: [thing.madeBy, mark.move], expect }];
-  }
-  const isSame = mark !== undefined || (thing.marks.length === 0 && isInScope(move, thing));
-  if (thing.state !== "deleted" || !thing.deletedBy || !isSame || isMarkedDeleted(thing, item)) return [];
-  // If the item's own read still finds it, that is the fault, or a soft delete.
-  if (!isUnfiltered(move) || (thing.resource.read && !thing.missedBy) || world.deletedInPath(move)) return [];
-  const items = expressionFor("body", reply.pages[0].keys);
-  return [{
-    ...common,
-    check: "not-deleted",
-    sentence: `${thing.deletedBy.endpoint.name} succeeded, but ${name} still lists the item.`,
-    causes: [thing.deletedBy, thing.missedBy, mark?.move],
-    mayBeLag: true,
-    expect: (recall) =>
-      mark
-        ? hidesMark(recall, mark, [])
-        : { check: [`${items}.all(item, ${keyExpression(thing, reply)} != ${recallKey(recall, thing)})`] },
-  }];
 }
 
 /** An item that no thing accounts for, and that has a text which only a refused create sent. */
@@ -172,7 +94,12 @@ export const checkList: Check = (world, move, reply) => {
   }
   const violations = move.readsAllPages ? [] : expectedIn(world, move).flatMap((thing) => missing(thing, move, reply));
   for (const thing of world.things.values()) {
-    if (thing.resource !== endpoint.subject || thing.state === "replaced") continue;
+    // A saved plan could not say which of several items that were made at once it means.
+    if (thing.resource !== endpoint.subject || thing.madeBy.copies) continue;
+    if (thing.state === "replaced") {
+      violations.push(...inherited(world, thing, move, reply));
+      continue;
+    }
     const items = reply.pages.flatMap((page) => page.items).filter((item) => hasKeyOf(thing, item) !== false);
     const item = items.find((one) => markIn(thing, one)) ?? items.find((one) => hasKeyOf(thing, one));
     if (item === undefined) continue;

@@ -2,14 +2,14 @@
 import { isObject, type Json, own, sortedJson } from "../../../core/json.ts";
 import { counted } from "../../../core/text.ts";
 import { isAccepted } from "../model/move.ts";
-import { itemOf, keyExpression, recallKey } from "./lists.ts";
+import { itemOf, keyExpression, recallKey } from "./listing.ts";
 import type { Check, Violation } from "./violation.ts";
 
 export const checkPages: Check = (world, move, reply) => {
   const { endpoint } = move;
   if (!move.readsAllPages || !isAccepted(reply)) return [];
-  const things = [...world.things.values()].filter(({ resource, listedIn }) =>
-    resource === endpoint.subject && listedIn.has(endpoint)
+  const things = [...world.things.values()].filter(({ resource, listedIn, madeBy }) =>
+    resource === endpoint.subject && !madeBy.copies && listedIn.has(endpoint)
   );
   const items = reply.pages.flatMap((page) => page.items);
   const keyField = things.at(0)?.keyField ?? "";

@@ -64,14 +64,14 @@ export class Casebook {
     this.cases.push({ sighting: confirmed, firstLength: first.played.length, like });
   }
 
-  /** One case for each fault. Those of one check on one operation that take the same calls are one. */
+  /** One case for each fault. Those of one check on one operation that take the same operations are one, the shortest. */
   grouped(): Case[] {
     const keyOf = ({ sighting: { violation, played } }: Case): string => {
       const calls = played.map(({ move }) => `${move.endpoint.name} ${move.odd ? "odd" : ""} ${move.as}`);
-      return `${this.#keyOf(violation)} ${violation.check === "schema-violation" ? "" : calls}`;
+      return `${this.#keyOf(violation)} ${violation.check === "schema-violation" ? "" : [...new Set(calls)]}`;
     };
     return [...Map.groupBy(this.cases, keyOf).values()].map((group) => ({
-      ...group[0],
+      ...group.reduce((best, one) => (one.sighting.played.length < best.sighting.played.length ? one : best)),
       like: new Set(group.flatMap(({ like }) => [...like])),
     }));
   }

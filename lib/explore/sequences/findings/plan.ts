@@ -10,6 +10,7 @@ import type { Endpoint } from "../map/endpoint.ts";
 import { pagingOf } from "../map/paging.ts";
 import { expressionFor } from "../model/fields.ts";
 import { isAbsent, isAccepted, type Move, type Played, type Recalled, sourcesOf } from "../model/move.ts";
+import { isQueued, QUEUED_MS } from "../model/move.ts";
 import type { Sighting } from "../play/sequence.ts";
 
 /** What the run saw of the server's pace. */
@@ -60,18 +61,19 @@ function undoValues(move: Move, undo: Endpoint, ids: ReadonlyMap<string, string>
   return writtenValues({ ...move, endpoint: undo, values: {} }, [], ids);
 }
 
-/** Makes a step read every page, and gather the key of each item. */
-function gatherKeys(step: StepDraft, { move, reply }: Played, gathers: string): void {
+/** Makes a step read every page, and gather what it saves. `counted` is the one that has an entry for each item. */
+function readAllPages(step: StepDraft, { move, reply }: Played, saves: Record<string, string>, counted: string): void {
   const paging = pagingOf(move.endpoint);
-  step.save = { ...step.save, keys: `${expressionFor("body", reply.pages[0].keys)}.map(item, ${gathers})` };
+  step.save = { ...step.save, ...saves };
   if (!paging) return;
   const { style, position: { name }, first, size } = paging;
   const asked = size && reply.inputs[size.name];
-  const stride = style === "page" ? 1 : asked ?? "size(keys)";
-  const byNumber = `size(keys) >= ${asked ?? 1} ? ${expressionFor("inputs", [name])} + ${stride} : null`;
-  const next = style === "cursor" ? reply.nextCursor : byNumber;
+  const stride = style === "page" ? 1 : asked ?? `size(${counted})`;
+  const byNumber = `size(${counted}) >= ${asked ?? 1} ? ${expressionFor("inputs", [name])} + ${stride} : null`;
+  const position = style === "cursor" ? reply.nextCursor : byNumber;
+  const next = position && reply.hasMore ? `${reply.hasMore} ? (${position}) : null` : position;
   if (style !== "cursor") step.values = { ...step.values, [name]: first };
-  if (next) step.repeat = { next: { [name]: next }, collect: ["keys"], max: 200 };
+  if (next) step.repeat = { next: { [name]: next }, collect: Object.keys(saves), max: 200 };
 }
 
 /** Every copy gets the same made-up values, from the plan's `vars`. */
@@ -86,9 +88,18 @@ function sendAtOnce(step: StepDraft, { values, copies = 1 }: Move, vars: Record<
 }
 
 function expecting(step: StepDraft, last: Played, { statuses, check = [], fitsSchema, gathers }: Expectation): void {
-  step.check = [statuses ? statusCheck(statuses) : "status < 300", ...check];
+  const { pages } = last.reply;
+  const items = expressionFor("body", pages.at(0)?.keys ?? []);
+  // A step's own check sees only the last page.
+  const isOfEachPage = !gathers && check.length > 0 && pages.length > 1;
+  const checks = isOfEachPage ? ["outputs.pageIsRight.all(isRight, isRight)"] : check;
+  step.check = [statuses ? statusCheck(statuses) : "status < 300", ...checks];
   if (fitsSchema) step.assertions = [{ type: "schema" }];
-  if (gathers) gatherKeys(step, last, gathers);
+  if (gathers) readAllPages(step, last, { keys: `${items}.map(item, ${gathers})` }, "keys");
+  if (isOfEachPage) {
+    const pageIsRight = `[${check.map((one) => `(${one})`).join(" && ")}]`;
+    readAllPages(step, last, { listed: items, pageIsRight }, "listed");
+  }
 }
 
 export function planOf({ violation, played }: Sighting, { lagMs, wasThrottled }: Pace): string {
@@ -132,8 +143,10 @@ export function planOf({ violation, played }: Sighting, { lagMs, wasThrottled }:
       ...rest,
       check: check.length > 1 ? check : check.at(0),
     };
-    const isBehind = lagMs > 0 && index > 0 && !isRead(played.at(index - 1)?.move.endpoint.method ?? "GET");
-    return isBehind ? [{ wait: formatDuration(2 * lagMs) }, step] : [step];
+    const previous = index > 0 ? played.at(index - 1) : undefined;
+    const behindMs = previous && isQueued(previous) ? Math.max(lagMs, QUEUED_MS) : lagMs;
+    const isBehind = behindMs > 0 && previous && !isRead(previous.move.endpoint.method);
+    return isBehind ? [{ wait: formatDuration(2 * behindMs) }, step] : [step];
   });
   return toYaml({
     intent: { description: violation.sentence },

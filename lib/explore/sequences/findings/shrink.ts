@@ -73,6 +73,9 @@ export async function confirmAndShrink(first: Sighting, replay: Replay): Promise
       if (rest.length < best.length) await keepIfShown(rest);
     }
   }
+  for (const { id } of best.filter(({ copies }) => copies && first.violation.check !== "duplicate-race")) {
+    await keepIfShown(best.map((move) => (move.id === id ? { ...move, copies: undefined } : move)));
+  }
   const without = (id: string, names: string[]): Move[] =>
     best.map((move) => (move.id === id ? withUsualValues(move, names) : move));
   const isAllBare = best.some((move) => droppableInputs(move).length > 0) &&

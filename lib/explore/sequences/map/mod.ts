@@ -6,7 +6,7 @@ import type { Plan } from "../../../suites/graph/engine.ts";
 import type { Workspace } from "../../../suites/graph/mod.ts";
 import { describeEndpoint, type Endpoint, stepOn } from "./endpoint.ts";
 import { harmOf, leakOf, obstacleOf } from "./harm.ts";
-import { findResources } from "./resources.ts";
+import { findResources, upsertOf } from "./resources.ts";
 
 export interface Selection {
   /** Nodes or globs. With none, every node. */
@@ -40,6 +40,11 @@ function isMatched(name: string, patterns: readonly string[]): boolean {
   return patterns.some((pattern) => fitsPieces(pattern.split("*"), name));
 }
 
+/** An upsert is two endpoints, its create first, but one operation to the user. */
+export function oncePerNode(endpoints: readonly Endpoint[]): Endpoint[] {
+  return [...Map.groupBy(endpoints, ({ name }) => name).values()].map(([first]) => first);
+}
+
 function requireKnown(given: readonly string[], known: readonly string[], noun: string, where: string): void {
   const stray = given.find((pattern) => !known.some((name) => isMatched(name, [pattern])));
   if (stray === undefined) return;
@@ -71,6 +76,7 @@ export async function mapApi(workspace: Workspace, selection: Selection): Promis
     endpoints.push(describeEndpoint({ project, target, plan: outline }, node, await contracts.operation(node)));
   }
   const resources = findResources(endpoints);
+  endpoints.push(...resources.flatMap((resource) => upsertOf(resource) ?? []));
   for (const { node, undo } of endpoints) {
     if (undo) outline.steps.push(stepOn({ ...node, pairing: { node: undo.node, written: { node: undo.name } } }));
   }
@@ -93,7 +99,7 @@ export async function mapApi(workspace: Workspace, selection: Selection): Promis
     !hasTag(one, excludedTags)
   );
   const usable = new Set(endpoints.filter((one) => !reasonFor(one)));
-  const leftOut = asked.flatMap((one) => {
+  const leftOut = oncePerNode(asked).flatMap((one) => {
     const reason = reasonFor(one);
     return reason ? { operation: one.name, reason } : [];
   });

@@ -3,7 +3,7 @@ import { factsOf } from "../../../contract/openapi/mod.ts";
 import { isQuery } from "../../../contract/resources/mod.ts";
 import { isRead, isReadOnly, outputOf, splitReference } from "../../../suites/graph/project/mod.ts";
 import { type Endpoint, type EndpointInput, pathInputs, pathResources, type Resource } from "./endpoint.ts";
-import { responseSchema, shapeOf } from "./endpoint.ts";
+import { bodyInputs, responseSchema, shapeOf } from "./endpoint.ts";
 
 /**
  * Whether an output of a create says only where its resource lies, as the `user` of `/users/{user}/tokens/{id}` does.
@@ -138,6 +138,23 @@ function undoOf(action: Endpoint, endpoints: readonly Endpoint[], made: readonly
     method === "DELETE" && shapeOf(path) === shape &&
     inputs.every(({ optional, link }) => link ? action.needs.includes(link.resource) : optional)
   );
+}
+
+/** A create at the item's own path, such as `PUT /users/{name}`, is also its update. This gives it in that second role. */
+export function upsertOf(resource: Resource): Endpoint | undefined {
+  const { create, remove, read, updates, itemShape } = resource;
+  const item = remove ?? read;
+  const hasUpdate = updates.some(({ method }) => method === create.method);
+  if (!item || hasUpdate || shapeOf(create.path) !== itemShape || bodyInputs(create).length === 0) return undefined;
+  const inputs = create.inputs.map((input): EndpointInput => {
+    const position = pathInputs(create).indexOf(input);
+    const link = position < 0 ? undefined : pathInputs(item).at(position)?.link;
+    return link?.resource === resource ? { ...input, link, default: undefined } : input;
+  });
+  if (!inputs.some(({ link }) => link?.resource === resource)) return undefined;
+  const update: Endpoint = { ...create, node: { ...create.node, pairing: undefined }, inputs };
+  assignItemRole(update, resource);
+  return update;
 }
 
 /** Gives each endpoint its links, needs and role. */

@@ -1,7 +1,7 @@
 /** The fields of what was sent and of what came back, and when two values count as the same. */
 import { wordsOf } from "../../../contract/resources/mod.ts";
 import { jsonEquals } from "../../../core/decimal.ts";
-import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
+import { isNumber, isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import { isSensitiveName } from "../../../core/sensitive/names.ts";
 import { valueText } from "../../../expr/values.ts";
 import { bodyInputs, type Endpoint, type Resource } from "../map/endpoint.ts";
@@ -115,4 +115,10 @@ export function isBookkeeping({ keys, value }: Leaf): boolean {
   const isTime = typeof value === "string" && /^\d{4}-\d\d-\d\d[T ]\d\d:/.test(value);
   const pattern = /^(?:at|time|timestamp|updated|modified|last|views?|hits|attempts?|ttl|expires?|age|request|trace)$/;
   return isTime || words.some((word) => pattern.test(word));
+}
+
+/** Whether a number is only an amount. One that is a state, a time or an id may rightly keep an item out of a list. */
+export function isAmount(leaf: Leaf): boolean {
+  const pattern = /^(?:id|status|state|type|kind|mode|level|visibility|flags?|date|on|start|end|from|until)$/;
+  return isNumber(leaf.value) && !isBookkeeping(leaf) && !leaf.keys.flatMap(wordsOf).some((word) => pattern.test(word));
 }

@@ -4,8 +4,12 @@ import type { Endpoint, Resource } from "../map/endpoint.ts";
 export interface ResourceLessons {
   /** Fields that changed between two reads with no write between them. */
   volatile: Set<string>;
-  /** For a field, up to two different values that were sent and then read back. Two show that the client decides it. */
+  /** For a field, up to two different values that it held as the client wrote it. Two show that the client decides it. */
   stored: Map<string, Set<string>>;
+  /** Fields in which made-up text came back as something else, as when only the digits of a phone number are kept. */
+  rewritten: Set<string>;
+  /** The field that held the key of the last one that was read. A create's answer may have no body to show it. */
+  keyField?: string;
   /** The fields of a create whose values became its key. */
   keyFields: Set<string>;
   /** One has been read at its own path. */
@@ -35,7 +39,7 @@ export class Lessons {
 
   ofResource(resource: Resource): ResourceLessons {
     const known = this.#resources.get(resource) ??
-      { volatile: new Set(), stored: new Map(), keyFields: new Set(), isReadable: false };
+      { volatile: new Set(), stored: new Map(), rewritten: new Set(), keyFields: new Set(), isReadable: false };
     this.#resources.set(resource, known);
     return known;
   }

@@ -51,6 +51,8 @@ export interface Reply {
   isWhole?: boolean;
   /** For a cursor: an expression that gives the next one, or null. */
   nextCursor?: string;
+  /** An expression for the flag by which a page says that another follows, if it has one. */
+  hasMore?: string;
   /** For a move with `copies`: the other replies. */
   others?: Reply[];
 }
@@ -70,6 +72,13 @@ export interface Recalled {
 
 export function isAccepted({ status }: Reply): boolean {
   return status !== undefined && status >= 200 && status < 300;
+}
+
+/** How long an action that was only queued is given to take effect, at least. */
+export const QUEUED_MS = 100;
+
+export function isQueued({ move, reply }: Played): boolean {
+  return move.endpoint.role === "action" && reply.status === 202;
 }
 
 /** A 408 or a 429 says nothing about the request. */

@@ -24,7 +24,7 @@ export interface Written extends SentLeaf {
 export interface Happening {
   kind: "refused" | "intrusion" | "update" | "elsewhere";
   move: Move;
-  /** For an update: what it sent. */
+  /** For an update, of this thing or another: what it sent. */
   sent?: SentLeaf[];
 }
 
@@ -46,6 +46,10 @@ export interface Thing {
   deletedBy?: Move;
   /** The read that found it gone. */
   missedBy?: Move;
+  /** A read after its delete that still gave it, as one may after a soft delete. */
+  remains?: { move: Move; entity: Entity };
+  /** A PUT by a stranger, or through another parent, may have made a second item there with its name and values. */
+  mayHaveCopy?: boolean;
   /** Nothing was done to it that could rightly keep it out of a list. */
   isPlain: boolean;
   /** By the keys of the field, joined. */

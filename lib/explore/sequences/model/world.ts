@@ -1,11 +1,12 @@
 /** The model of one sequence: what exists, and what it should hold after each reply. It judges nothing. */
+import { folded } from "../../../contract/resources/mod.ts";
 import { jsonEquals } from "../../../core/decimal.ts";
 import { type JsonObject, own } from "../../../core/json.ts";
 import { valueText } from "../../../expr/values.ts";
 import { isRead, outputOf } from "../../../suites/graph/project/mod.ts";
 import { pathInputs, pathResources, type Resource } from "../map/endpoint.ts";
 import { type Entity, entityOf, isMadeUp, isTidied, lastKey, leavesOf, placeIn, sentLeaves } from "./fields.ts";
-import { valueAt } from "./fields.ts";
+import { isAmount, isBlank, type SentLeaf, valueAt } from "./fields.ts";
 import type { Lessons } from "./lessons.ts";
 import { ANONYMOUS, isAbsent, isAccepted, isRefused, type Move, type Played, type Reply } from "./move.ts";
 import { declaredPublic, type Happening, hasKeyOf, isBeneath, isPartOfKey, markIn, type Thing } from "./thing.ts";
@@ -29,7 +30,8 @@ function keyFieldOf(
   entity: JsonObject,
 ): string | undefined {
   const extracted = node.template.response?.extract?.[output]?.path?.split(".").at(-1);
-  const named = [extracted, outputOf(node, output)?.fromInput, "id"].filter((name) => name !== undefined);
+  const namesake = Object.keys(entity).find((name) => folded(name) === folded(output));
+  const named = [extracted, outputOf(node, output)?.fromInput, "id", namesake].filter((name) => name !== undefined);
   const holdsKey = (name: string): boolean => valueText(own(entity, name) ?? null).toLowerCase() === key.toLowerCase();
   return [...named, ...Object.keys(entity)].find(holdsKey) ?? extracted;
 }
@@ -122,15 +124,22 @@ export class World {
     const entity = isAccepted(reply) && !move.odd ? entityOf(reply.body, thing.resource) : undefined;
     if (isAbsent(reply) && thing.state === "deleted") thing.missedBy = move;
     else if (isAbsent(reply) && !move.odd) this.#forget(thing);
-    else if (entity && thing.state !== "deleted") this.#noteEntity(thing, move, entity);
+    else if (entity && thing.state === "deleted") thing.remains = { move, entity };
+    else if (entity) this.#noteEntity(thing, move, entity);
   }
 
   #noteEntity(thing: Thing, move: Move, entity: Entity): void {
-    const { stored, volatile } = Object.assign(this.lessons.ofResource(thing.resource), { isReadable: true });
+    const lessons = this.lessons.ofResource(thing.resource);
+    const { stored, volatile, rewritten } = lessons;
+    lessons.isReadable = true;
     for (const [name, written] of thing.written) {
-      const isStored = isTidied(written.value, valueAt(entity.value, placeIn(entity.value, written.keys)));
+      const found = valueAt(entity.value, placeIn(entity.value, written.keys));
+      const isStored = isTidied(written.value, found);
+      const isNew = !isBlank(found) && !jsonEquals(found ?? null, written.old ?? null);
+      if (isMadeUp(written.value) && !written.move.odd && isNew && !isStored) rewritten.add(name);
       const values = stored.get(name) ?? new Set();
       if (isStored && values.size < 2) stored.set(name, values.add(valueText(written.value)));
+      if (isStored && isNew && written.old !== undefined && values.size < 2) values.add(valueText(written.old));
       if (isStored) written.isRead = true;
       else thing.written.delete(name);
     }
@@ -138,7 +147,10 @@ export class World {
     for (const { keys, value } of isUntouched && thing.lastRead ? leavesOf(thing.lastRead.entity.value) : []) {
       if (!jsonEquals(value, valueAt(entity.value, keys) ?? null)) volatile.add(keys.join("."));
     }
-    if (thing.keyOutput) thing.keyField ??= keyFieldOf(thing.resource, thing.keyOutput, lastKey(thing), entity.value);
+    if (thing.keyOutput) {
+      thing.keyField = keyFieldOf(thing.resource, thing.keyOutput, lastKey(thing), entity.value) ?? thing.keyField;
+    }
+    lessons.keyField = thing.keyField;
     if (!this.thingsOf(thing.madeBy).some(({ state }) => state === "deleted")) thing.state = "live";
     thing.entity = entity;
     thing.lastRead = { move, entity };
@@ -169,9 +181,11 @@ export class World {
     const isOnItem = role === "update" || role === "delete";
     if (isAccepted(reply) && isOnItem && isIntruding) {
       subject?.happenings.push({ kind: "intrusion", move });
+      if (subject && role === "update" && move.endpoint.method !== "PATCH") subject.mayHaveCopy = true;
       return this.#tellOthers({ kind: "elsewhere", move }, subject);
     }
-    this.#tellOthers({ kind: "elsewhere", move }, isOnItem ? subject : undefined);
+    const sent = role === "update" ? sentLeaves(move.endpoint, reply.inputs) : undefined;
+    this.#tellOthers({ kind: "elsewhere", move, sent }, isOnItem ? subject : undefined);
     if (isAccepted(reply) && role === "create") return this.#add(move, reply, copy);
     if (isAccepted(reply)) subject?.history.push(move);
     if (isAccepted(reply) && subject && role === "update") return this.#update(subject, move, reply);
@@ -190,6 +204,7 @@ export class World {
     const entity = entityOf(reply.body, resource);
     const keys = keysOf(resource, reply);
     const keyOutput = keyOutputsOf(resource).at(-1);
+    const keyField = keyOutput && keyFieldOf(resource, keyOutput, lastKey({ keys }), entity?.value ?? {});
     const thing: Thing = {
       id,
       stepId: reply.stepId,
@@ -197,10 +212,10 @@ export class World {
       madeBy: move,
       keys,
       keyOutput,
-      keyField: keyOutput && keyFieldOf(resource, keyOutput, lastKey({ keys }), entity?.value ?? {}),
+      keyField: keyField ?? this.lessons.ofResource(resource).keyField,
       state: resource.isFound || move.as !== undefined || this.deletedInPath(move) ? "unsure" : "live",
-      isPlain: Object.values(move.values).every(({ inherited, fromInput, value }) =>
-        inherited || fromInput || isText(value)
+      isPlain: Object.entries(move.values).every(([name, { inherited, fromInput, value }]) =>
+        inherited || fromInput || isText(value) || (!move.odd && isAmount({ keys: [name], value: value ?? null }))
       ),
       written: new Map(),
       marks: [],
@@ -263,8 +278,11 @@ export class World {
     thing.happenings.push({ kind: "update", move, sent });
     if (!isReplacing && sent.every(({ value }) => isMadeUp(value))) return;
     // A flag or a state, such as `archived`, may hide the thing and what lies beneath it.
-    const changesText = sent.every(({ value }) => isMadeUp(value)) && thing.isPlain;
-    for (const other of changesText ? [] : this.things.values()) {
+    const hidesNothing = (leaf: SentLeaf): boolean => {
+      const isAsBefore = jsonEquals(leaf.value, thing.written.get(leaf.keys.join("."))?.old ?? null);
+      return isMadeUp(leaf.value) || (!move.odd && (isAmount(leaf) || isAsBefore));
+    };
+    for (const other of sent.every(hidesNothing) && thing.isPlain ? [] : this.things.values()) {
       if (other === thing) other.isPlain = false;
       else if (isBeneath(other, thing)) this.#forget(other);
     }

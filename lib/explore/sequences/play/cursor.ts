@@ -1,10 +1,10 @@
-/** Finds the cursor of the next page in a response. */
+/** Finds where a response says whether another page follows, and its cursor. */
 import type { Page } from "../../../contract/resources/mod.ts";
 import { wordsOf } from "../../../contract/resources/mod.ts";
 import { isObject, type Json } from "../../../core/json.ts";
 import { percentDecode } from "../../../core/text.ts";
 import type { Response } from "../../../transport/message.ts";
-import { expressionFor, isBlank, leavesOf } from "../model/fields.ts";
+import { expressionFor, isBlank, lastKey, leavesOf } from "../model/fields.ts";
 
 export interface Cursor {
   value: Json;
@@ -13,6 +13,16 @@ export interface Cursor {
 }
 
 const NEXT = /next|continu|^(?:end ?)?cursor$|^after$|^marker$| (?:end )?cursor$| after$/;
+
+const MORE = /^(?:has|is)?(?:more|next)(?:page|pages|items|results)?$/;
+
+/** A flag such as `has_more`. A client stops where it is false, even if there is a cursor. */
+export function moreFlag({ body }: Response): Cursor | undefined {
+  const leaf = leavesOf(body?.json ?? null).find((one) =>
+    typeof one.value === "boolean" && MORE.test(wordsOf(lastKey(one)).join(""))
+  );
+  return leaf && { value: leaf.value, expression: expressionFor("body", leaf.keys) };
+}
 
 /** `source` is an expression for the link. */
 function inLink(link: string, source: string, pattern: string): Cursor | undefined {

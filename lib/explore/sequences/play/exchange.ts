@@ -8,7 +8,7 @@ import type { Response } from "../../../transport/message.ts";
 import { breachesOf } from "../../fuzz/judge.ts";
 import { pagingOf } from "../map/paging.ts";
 import { isAccepted, isRefused, type Move, type Reply } from "../model/move.ts";
-import { nextCursor } from "./cursor.ts";
+import { moreFlag, nextCursor } from "./cursor.ts";
 
 const MOST_PAGES = 12;
 const NEVER_SENT = ["unsendable", "auth-failed", "response-too-large"];
@@ -57,11 +57,15 @@ async function sendOnce(exchange: Exchange, inputs: JsonObject): Promise<{ reply
   return { reply, response };
 }
 
+/** Whether the last page stops at a round number, and so may have been cut there. */
+export function isFullPage({ pages }: Reply): boolean {
+  const length = pages.at(-1)?.items.length ?? 0;
+  return length >= 10 && length % 5 === 0;
+}
+
 async function readPages(exchange: Exchange, reply: Reply, first: Response): Promise<void> {
   const paging = pagingOf(exchange.move.endpoint);
-  const [{ items: firstItems }] = reply.pages;
-  // A list with no paging that stops at a round number may have been cut there.
-  reply.isWhole = !paging && (firstItems.length < 10 || firstItems.length % 5 !== 0);
+  reply.isWhole = !paging && !isFullPage(reply);
   if (!paging) return;
   const { style, position, size } = paging;
   const asked = size && Number(reply.inputs[size.name]);
@@ -70,6 +74,12 @@ async function readPages(exchange: Exchange, reply: Reply, first: Response): Pro
   for (let page = reply.pages[0]; reply.pages.length < MOST_PAGES;) {
     const cursor = style === "cursor" ? nextCursor(response, page, position.keys[0]) : undefined;
     reply.nextCursor ??= cursor?.expression;
+    const more = moreFlag(response);
+    reply.hasMore ??= more?.expression;
+    if (more?.value === false) {
+      reply.isWhole = true;
+      return;
+    }
     if (page.items.length === 0 || (style === "cursor" && !cursor)) {
       reply.isWhole = style !== "cursor" || reply.nextCursor !== undefined || page.items.length < (asked || 10);
       return;

@@ -8,15 +8,16 @@ import { beginCleanup, Cleaner, type Flow, type PlannedStep, resolveInputs } fro
 import type { StepScope } from "../../../suites/graph/engine.ts";
 import type { Workspace } from "../../../suites/graph/mod.ts";
 import { isRead } from "../../../suites/graph/project/mod.ts";
-import { expectedIn, itemOf } from "../checks/lists.ts";
+import { deletedFrom, expectedIn, itemOf } from "../checks/listing.ts";
 import { violationsOf } from "../checks/mod.ts";
 import type { Violation } from "../checks/violation.ts";
 import { type Endpoint, stepOn } from "../map/endpoint.ts";
 import type { ApiMap } from "../map/mod.ts";
 import type { Lessons } from "../model/lessons.ts";
 import { isAccepted, type Move, movesNeededBy, type Played, type Reply, sourcesOf } from "../model/move.ts";
+import { isQueued, QUEUED_MS } from "../model/move.ts";
 import { World } from "../model/world.ts";
-import { type Exchange, sendMove } from "./exchange.ts";
+import { type Exchange, isFullPage, sendMove } from "./exchange.ts";
 import { deleteMove, settle } from "./removal.ts";
 import { REQUESTS_PER_STRAY } from "./strays.ts";
 import type { Traffic } from "./traffic.ts";
@@ -47,6 +48,8 @@ export interface PlayRules {
 }
 
 const FIRST_POLL_MS = 20;
+/** A deleted item is looked for on this many pages. It is most often on none, so all of them are read. */
+const PAGES_FOR_DELETED = 3;
 
 export class Sequence {
   readonly world: World;
@@ -83,7 +86,10 @@ export class Sequence {
     if (!isReady || !this.#canAfford(2 * (move.copies ?? 1))) return undefined;
     // Once its subject is gone, an action can no longer be taken back.
     if (move.endpoint.role === "delete") await this.takeBack(({ undo }) => undo);
-    return await this.send(move);
+    const reply = await this.send(move);
+    const { clock, signal } = flow.run;
+    if (isQueued({ move, reply })) await clock.sleep(Math.max(QUEUED_MS, world.lessons.lagMs), signal);
+    return reply;
   }
 
   /** Sends the DELETE that `removerOf` gives, for each move that still owes one. */
@@ -145,7 +151,9 @@ export class Sequence {
     const scope: StepScope = flow.open(planned, { phase: "main" }, undefined);
     const wantsMore = (reply: Reply): boolean => {
       const lacksSome = expectedIn(world, move).some((thing) => itemOf(thing, reply) === undefined);
-      return (move.readsAllPages || lacksSome) && this.#canAfford(1);
+      const mayHoldDeleted = reply.pages.length < PAGES_FOR_DELETED && isFullPage(reply) &&
+        deletedFrom(world, move).length > 0;
+      return (move.readsAllPages || lacksSome || mayHoldDeleted) && this.#canAfford(1);
     };
     const isIntrusion = as !== undefined || world.misplacedIn(move) !== undefined;
     return { flow, scope, planned, move, isIntrusion, wantsMore };

@@ -16,8 +16,8 @@ export async function censusFor(workspace: Workspace, { forbidden }: ApiMap): Pr
 /** To follow a sequence's cleanup. `flow` is a new one, since the sequence's journal is closed. */
 export async function removeStrays(census: Census, flow: Flow, map: ApiMap, lessons: Lessons): Promise<void> {
   for (const { endpoint: { name }, what, stepId, isRemoved } of await census.findMentioned(flow)) {
-    const maker = map.usable.values().find((endpoint) => endpoint.name === name);
-    if (maker) lessons.of(maker).barred = `it left ${what} behind`;
+    const makers = map.usable.values().filter((endpoint) => endpoint.name === name);
+    for (const maker of makers) lessons.of(maker).barred = `it left ${what} behind`;
     if (!isRemoved) flow.run.noteLeftover({ stepId, reason: `${name} left ${what} behind` });
   }
 }

@@ -1,109 +1,19 @@
 /** The ways in which an operation is tried. Each makes the calls that let some check apply. */
 import { isNaming } from "../../../contract/resources/mod.ts";
 import { toDouble } from "../../../core/json.ts";
-import { isRead } from "../../../suites/graph/project/mod.ts";
 import { isProtected } from "../checks/access.ts";
 import { bodyInputs, type Endpoint, pathResources } from "../map/endpoint.ts";
 import { pagingOf } from "../map/paging.ts";
-import { lastKey } from "../model/fields.ts";
-import { ANONYMOUS, type Cast, isAccepted, type Move } from "../model/move.ts";
-import { castOf, type Thing } from "../model/thing.ts";
-import type { Stage } from "./stage.ts";
-import { goodValue, hasFreshText, type OddValue } from "./values.ts";
-
-export interface Attempt {
-  stage: Stage;
-  endpoint: Endpoint;
-  /** Live things for all that it needs. */
-  cast: Cast;
-  /** How often it has been tried in this manner before. */
-  round: number;
-  oddValues: readonly OddValue[];
-  stranger?: string;
-}
-
-export interface Callers {
-  hasCredential: boolean;
-  stranger?: string;
-}
-
-export interface Manner {
-  /** How often it is worth trying, beside the others. 0 if it does not apply. */
-  weight(endpoint: Endpoint, callers: Callers, oddCount: number): number;
-  play(attempt: Attempt): Promise<void>;
-}
+import { isMadeUp, lastKey } from "../model/fields.ts";
+import { ANONYMOUS, isAccepted } from "../model/move.ts";
+import { asSomeoneElse, fillList, isWrite, type Manner, observed, remove, repeatOf } from "./attempt.ts";
+import { withSomeChange } from "./attempt.ts";
+import { CHANGES } from "./changes.ts";
+import { goodValue, hasFreshText } from "./values.ts";
 
 const COPIES = 6;
 
-const isWrite = ({ method }: Endpoint): boolean => !isRead(method);
 const deletable = (endpoint: Endpoint) => endpoint.needs.filter(({ remove }) => remove);
-
-/** Plays a move between two reads of what it acts on, and sometimes looks at the neighbours too. */
-async function observed(stage: Stage, move: Move): Promise<void> {
-  const { world, random } = stage;
-  const { endpoint: { role, subject: resource } } = move;
-  const subject = world.subjectOf(move);
-  if (!isWrite(move.endpoint)) {
-    if (move.as !== undefined || world.misplacedIn(move)) await stage.lookFirst(subject);
-    await stage.play(move);
-    return;
-  }
-  const others = [...world.things.values()].filter((one) => one !== subject && one.state === "live");
-  const siblings = others.filter((one) => one.resource === subject?.resource);
-  const neighbour = random.below(3) === 0 ? stage.pick(siblings) ?? stage.pick(others) : undefined;
-  const watchesSubject = role !== "create" || move.odd !== undefined;
-  if (watchesSubject) await stage.lookFirst(subject);
-  await stage.lookFirst(neighbour);
-  const reply = await stage.play(move);
-  if (!reply || reply.isUnsent) return;
-  const made = world.things.get(move.id);
-  if (made || watchesSubject) await stage.look(made ?? subject);
-  await stage.look(neighbour);
-  const mayShowInList = isAccepted(reply)
-    ? role !== "action" && (role === "delete" || random.below(2) === 0)
-    : role === "create";
-  if (resource && mayShowInList) await stage.list(resource, move.cast);
-}
-
-/** An update that sends at least one field. */
-function withSomeChange({ stage, endpoint, cast, round }: Attempt): Move {
-  const fill = round % 3 === 0 ? "texts" : round % 3 === 1 ? "bare" : "varied";
-  const move = stage.draft(endpoint, cast, fill);
-  const thing = endpoint.role === "update" ? stage.world.subjectOf(move) : undefined;
-  const offered = stage.draft(endpoint, cast, "texts").values;
-  const inputs = bodyInputs(endpoint).filter((input) => thing && !stage.mayRename(input, thing));
-  const safe = inputs.filter(({ name, field }) => name in offered || /^(?:boolean|enum)$/.test(field?.kind ?? ""));
-  const input = safe.at(Math.floor(round / 3) % safe.length);
-  if (input) move.values[input.name] = { value: goodValue(input, stage.random) };
-  return move;
-}
-
-/** The create of a thing again. `isKept` chooses the inputs that stay the same. */
-function repeatOf(stage: Stage, thing: Thing, isKept: (name: string) => boolean = () => true): Move {
-  const move = stage.draft(thing.resource.create, thing.madeBy.cast, "bare");
-  for (const [name, source] of Object.entries(thing.madeBy.values)) {
-    move.values[name] = isKept(name) ? { fromInput: `${thing.id}.${name}` } : source;
-  }
-  return move;
-}
-
-async function remove(stage: Stage, thing: Thing | undefined): Promise<boolean> {
-  if (!thing || !stage.canCall(thing.resource.remove)) return false;
-  await stage.call(thing.resource.remove, castOf(thing));
-  return thing.state === "deleted";
-}
-
-function asSomeoneElse(attempt: Attempt, as: string | undefined): Promise<void> {
-  const move = isWrite(attempt.endpoint)
-    ? withSomeChange({ ...attempt, round: 0 })
-    : attempt.stage.draft(attempt.endpoint, attempt.cast, "bare");
-  return observed(attempt.stage, { ...move, as });
-}
-
-/** A list has something to give away only once it holds an item. */
-async function fillList({ stage, endpoint: { role, subject }, cast }: Attempt): Promise<void> {
-  if (role === "list" && subject) await stage.gather([...subject.create.needs, subject], [], cast);
-}
 
 export const MANNERS = {
   plain: {
@@ -205,6 +115,23 @@ export const MANNERS = {
     },
   },
 
+  /** After its parent has been deleted, and another has been made under the same name. */
+  afterRemaking: {
+    weight: (endpoint) => (endpoint.role === "list" && deletable(endpoint).length > 0 ? 0.8 : 0),
+    async play(attempt) {
+      const { stage, endpoint, cast } = attempt;
+      const parent = stage.world.thingsOf({ cast }).find(({ resource }) => resource === endpoint.needs.at(-1));
+      if (!parent || !isMadeUp(parent.keys.at(-1))) return;
+      await fillList(attempt);
+      if (!await remove(stage, parent)) return;
+      await stage.look(parent);
+      const successor = await stage.create(repeatOf(stage, parent));
+      if (successor) await stage.call(endpoint, new Map([...cast, [parent.resource, successor.id]]));
+    },
+  },
+
+  ...CHANGES,
+
   wrongParent: {
     weight: (
       endpoint,
@@ -259,7 +186,10 @@ export const MANNERS = {
     async play({ stage, endpoint, cast, round }) {
       const { subject } = endpoint;
       const size = pagingOf(endpoint)?.size;
-      const parents = subject && await stage.gather(subject.create.needs, [], cast);
+      // Under a new parent the number of items is known, so the last page is short by design.
+      const needs = subject?.create.needs ?? [];
+      const kept = new Map([...cast].filter(([resource]) => resource !== needs.at(-1) || resource.isFound));
+      const parents = await stage.gather(needs, needs.slice(-1), kept);
       if (!subject || !parents) return;
       const least = Math.max(2 + round % 2, toDouble(size?.field?.min ?? 0));
       const wanted = Math.min(size ? 2 * least + 1 : 12 + round % 2 * 11, 26);

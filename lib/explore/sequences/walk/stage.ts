@@ -64,12 +64,14 @@ export class Stage {
     return thing.keyOutput && isNaming(name) ? { from: `${thing.id}.${thing.keyOutput}` } : undefined;
   }
 
+  isOftenRefused(endpoint: Endpoint, input: EndpointInput): boolean {
+    return (this.habits.refusals.get(`${endpoint.name}.${input.name}`) ?? 0) >= 2;
+  }
+
   #isWanted(endpoint: Endpoint, input: EndpointInput, value: Json, fill: Fill): boolean {
     const isBody = input.place === "body";
     if (fill === "bare" || isOffLimits(input) || !(isBody || input.place === "query")) return false;
-    if ((this.habits.refusals.get(`${endpoint.name}.${input.name}`) ?? 0) >= 2 && this.random.below(10) > 0) {
-      return false;
-    }
+    if (this.isOftenRefused(endpoint, input) && this.random.below(10) > 0) return false;
     const isKnownText = hasFreshText(value) && isBody &&
       (isObject(value) || bodyInputs(endpoint).length <= 8 || /desc|title|name|note|body/i.test(input.name));
     if (fill === "texts") return isKnownText;

@@ -2,7 +2,8 @@
 import type { Endpoint } from "../map/endpoint.ts";
 import type { World } from "../model/world.ts";
 import type { Ground, Sequence } from "../play/sequence.ts";
-import { type Callers, type Manner, MANNERS } from "./manners.ts";
+import type { Callers, Manner } from "./attempt.ts";
+import { MANNERS } from "./manners.ts";
 import { type Habits, Stage } from "./stage.ts";
 import { type OddValue, oddValues } from "./values.ts";
 
