@@ -12,28 +12,32 @@ export const FAULTS = {
   endsEarly: "paging in listBins",
   dropsTags: "side-effect in updateCustomer",
   listsUnmarked: "not-deleted in listCustomers",
+  keepsNulled: "lost-write in updateCustomer",
+  strangerBills: "stranger-access in billCustomer",
   billsTwice: "server-error in billCustomer",
 };
 
 const text = { type: "string" };
 const amount = { type: "integer", minimum: 0, maximum: 99 };
 const object = (properties, required = undefined) => ({ type: "object", properties, required });
-const content = (schema) => schema && { "application/json": { schema } };
+const content = (schema, type = "application/json") => schema && { [type]: { schema } };
 const pageOf = (items) => object({ items: { type: "array", items }, has_more: { type: "boolean" } });
 const SHELF = { description: text, capacity: amount };
 const BIN = { label: text, quantity: amount };
-const CUSTOMER = { name: text, phone: text, tags: { type: "array", items: text } };
+const CUSTOMER = { name: text, note: { ...text, nullable: true }, phone: text, tags: { type: "array", items: text } };
 const shelf = object({ shelf: text, ...SHELF });
 const bin = object({ bin: text, ...BIN });
 const customer = object({ customer_no: { type: "integer" }, archived: { type: "boolean" }, ...CUSTOMER });
 
 function operation(operationId, status, returns = undefined, takes = undefined) {
   const isList = operationId.startsWith("list");
+  const isPatch = operationId.startsWith("update");
   const headers = status === 201 ? { Location: { schema: text } } : undefined;
   return {
     operationId,
     parameters: isList ? ["offset", "limit"].map((name) => ({ name, in: "query", schema: { type: "integer" } })) : [],
-    requestBody: takes && { required: true, content: content(takes) },
+    requestBody: takes &&
+      { required: true, content: content(takes, isPatch ? "application/merge-patch+json" : undefined) },
     responses: { [status]: { description: "Done", headers, content: content(returns) } },
   };
 }
@@ -77,7 +81,7 @@ const answer = (status, headers = undefined) => new Response(null, { status, hea
 
 function fits(value, schema) {
   if (schema === amount) return Number.isInteger(value) && value >= 0 && value <= 99;
-  if (schema === text) return typeof value === "string";
+  if (schema.type === "string") return typeof value === "string" || (value === null && schema.nullable);
   return Array.isArray(value) && value.every((tag) => typeof tag === "string");
 }
 
@@ -109,7 +113,8 @@ export class Depot {
     const user = /^Bearer (owner|other)-token$/.exec(headers.get("authorization") ?? "")?.[1];
     if (!user) return answer(401);
     const isLetIn = this.faults.has("strangerReplaces") && method === "PUT" && !bins && this.shelves.has(key);
-    if (user !== "owner" && !isLetIn) return answer(403);
+    const mayBill = this.faults.has("strangerBills") && pathname.endsWith(":bill");
+    if (user !== "owner" && !isLetIn && !mayBill) return answer(403);
     if (root === "customers") {
       return key ? this.#onCustomer(method, key, body) : this.#onCustomers(method, body, searchParams);
     }
@@ -176,6 +181,7 @@ export class Depot {
       setTimeout(() => this.#billed.add(found), 50);
       return answer(202);
     }
+    if (this.faults.has("keepsNulled") && body.note === null) delete body.note;
     if (method === "DELETE") found.archived = true;
     else if (!isValid(body, CUSTOMER)) return answer(400);
     else Object.assign(found, this.faults.has("dropsTags") ? { tags: [] } : {}, tidied(body));

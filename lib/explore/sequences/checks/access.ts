@@ -60,7 +60,8 @@ function anonymousAccess(world: World, move: Move, reply: Reply): Violation[] {
 function isJudgedByStatus({ endpoint }: Move, { resource }: Thing): boolean {
   if (endpoint.role === "update") return !resource.read && endpoint.method === "PATCH";
   // `PUT /user/starred/{repo}` changes the caller's own data, and a DELETE may have had nothing to remove.
-  return endpoint.method !== "DELETE" && shapeOf(endpoint.path).startsWith(`${resource.itemShape}/`);
+  const isBeneath = ["/", ":"].some((separator) => shapeOf(endpoint.path).startsWith(resource.itemShape + separator));
+  return endpoint.method !== "DELETE" && isBeneath;
 }
 
 function strangerAccess(world: World, move: Move, reply: Reply): Violation[] {

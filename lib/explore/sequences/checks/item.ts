@@ -4,7 +4,7 @@ import { jsonEquals } from "../../../core/decimal.ts";
 import type { Json } from "../../../core/json.ts";
 import { showValue } from "../../../core/text.ts";
 import { valueText } from "../../../expr/values.ts";
-import { bodyInputs, type Endpoint, responseSchema } from "../map/endpoint.ts";
+import { bodyInputs, type Endpoint, isMergePatch, responseSchema } from "../map/endpoint.ts";
 import { type Entity, entityOf, expressionFor, isBlank, isBookkeeping, isMadeUp, isTidied } from "../model/fields.ts";
 import { lastKey, type Leaf, leavesOf, surePlaceIn, valueAt } from "../model/fields.ts";
 import { isAbsent, isAccepted, type Move } from "../model/move.ts";
@@ -27,6 +27,7 @@ function isLost(world: World, thing: Thing, written: Written, found: Json | unde
   if (isTidied(value, found) || (found === undefined && !isShown)) return false;
   const isOdd = move.odd?.input === inputKeys[0];
   const isUnchanged = old !== undefined && jsonEquals(found ?? null, old);
+  if (value === null && isMergePatch(move.endpoint)) return isUnchanged && isMadeUp(old);
   // A server may take a strange value and keep something else, or take a null or an empty one to mean "no change".
   if (isOdd || isBlank(value)) return isEchoed && isUnchanged && !isBlank(value);
   if (isEchoed) return true;
@@ -64,9 +65,10 @@ function lostWrites(world: World, thing: Thing, read: Endpoint, entity: Entity):
       got: `${showValue(found)}, not ${showValue(written.value)}`,
       causes: [written.move, thing.lastRead?.move],
       mayBeLag: true,
-      expect: (recall) => ({
-        check: [`${field}${mayBeRecased ? ".lowerAscii()" : ""} == ${sentValue(recall, written)}`],
-      }),
+      expect: (recall) => {
+        if (written.value === null) return { check: [`!has(${field}) || ${field} in [null, ""]`] };
+        return { check: [`${field}${mayBeRecased ? ".lowerAscii()" : ""} == ${sentValue(recall, written)}`] };
+      },
     };
   });
 }

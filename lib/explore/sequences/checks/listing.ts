@@ -49,10 +49,10 @@ export function expectedIn(world: World, move: Move): Thing[] {
   );
 }
 
-/** The things that a list must no longer show as they were. */
-export function deletedFrom(world: World, move: Move): Thing[] {
+/** The things that a list might show, rightly or not. */
+export function thingsInScope(world: World, move: Move): Thing[] {
   return [...world.things.values()].filter((thing) =>
-    thing.resource === move.endpoint.subject && thing.state === "deleted" && isInScope(move, thing)
+    thing.resource === move.endpoint.subject && thing.state !== "replaced" && isInScope(move, thing)
   );
 }
 

@@ -32,7 +32,8 @@ function isCoveredBy(later: Violation, known: Violation): boolean {
     return isSameResource || later.target === known.target ||
       (later.about?.startsWith("refusal") ?? false);
   }
-  return later.target === known.target && (known.traits ?? []).every((trait) => later.traits?.includes(trait));
+  return later.target.name === known.target.name &&
+    (known.traits ?? []).every((trait) => later.traits?.includes(trait));
 }
 
 export class Casebook {

@@ -71,7 +71,7 @@ function readAllPages(step: StepDraft, { move, reply }: Played, saves: Record<st
   const stride = style === "page" ? 1 : asked ?? `size(${counted})`;
   const byNumber = `size(${counted}) >= ${asked ?? 1} ? ${expressionFor("inputs", [name])} + ${stride} : null`;
   const position = style === "cursor" ? reply.nextCursor : byNumber;
-  const next = position && reply.hasMore ? `${reply.hasMore} ? (${position}) : null` : position;
+  const next = position && reply.hasMore ? `status == 200 && ${reply.hasMore} ? (${position}) : null` : position;
   if (style !== "cursor") step.values = { ...step.values, [name]: first };
   if (next) step.repeat = { next: { [name]: next }, collect: Object.keys(saves), max: 200 };
 }
@@ -98,7 +98,7 @@ function expecting(step: StepDraft, last: Played, { statuses, check = [], fitsSc
   if (gathers) readAllPages(step, last, { keys: `${items}.map(item, ${gathers})` }, "keys");
   if (isOfEachPage) {
     const pageIsRight = `[${check.map((one) => `(${one})`).join(" && ")}]`;
-    readAllPages(step, last, { listed: items, pageIsRight }, "listed");
+    readAllPages(step, last, { listed: `status == 200 ? ${items} : []`, pageIsRight }, "listed");
   }
 }
 

@@ -83,6 +83,11 @@ export function bodyInputs({ inputs }: Endpoint): EndpointInput[] {
   return inputs.filter(({ place, link }) => place === "body" && !link);
 }
 
+/** In a JSON merge patch a null removes the field. Elsewhere it may as well mean "no change". */
+export function isMergePatch({ operation }: Endpoint): boolean {
+  return preferredMedia(operation?.body?.content ?? [])?.type.includes("merge-patch") ?? false;
+}
+
 /** The schema of a successful response, or of what it holds at `keys`. */
 export function responseSchema({ operation }: Endpoint, keys: readonly string[] = []): SpecNode | undefined {
   let schema = preferredMedia(operation?.success?.content ?? [])?.schema;

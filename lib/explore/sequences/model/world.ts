@@ -173,15 +173,22 @@ export class World {
     }
   }
 
+  #intrude(thing: Thing, move: Move): void {
+    thing.happenings.push({ kind: "intrusion", move });
+    thing.isPlain = false;
+    thing.mayHaveCopy ||= move.endpoint.role === "update" && move.endpoint.method !== "PATCH";
+  }
+
   #applyWrite(move: Move, reply: Reply, copy: number): void {
     const { role } = move.endpoint;
     const subject = this.subjectOf(move);
     if (isRefused(reply)) return this.#tellOthers({ kind: "refused", move });
     const isIntruding = (move.as !== undefined && move.as !== ANONYMOUS) || this.misplacedIn(move) !== undefined;
     const isOnItem = role === "update" || role === "delete";
-    if (isAccepted(reply) && isOnItem && isIntruding) {
-      subject?.happenings.push({ kind: "intrusion", move });
-      if (subject && role === "update" && move.endpoint.method !== "PATCH") subject.mayHaveCopy = true;
+    // A stranger's action, such as a star, may rightly change an item.
+    const isForbidden = isOnItem ? isIntruding : role === "action" && isIntruding && move.as === undefined;
+    if (isAccepted(reply) && isForbidden) {
+      if (subject) this.#intrude(subject, move);
       return this.#tellOthers({ kind: "elsewhere", move }, subject);
     }
     const sent = role === "update" ? sentLeaves(move.endpoint, reply.inputs) : undefined;
@@ -272,8 +279,12 @@ export class World {
     const sent = sentLeaves(move.endpoint, reply.inputs);
     // A PUT may reset what it leaves out.
     const isReplacing = move.endpoint.method !== "PATCH";
-    // If an earlier value is missing after this, it cannot be told which write lost it.
-    for (const [name, { isRead }] of thing.written) if (isReplacing || !isRead) thing.written.delete(name);
+    if (isReplacing) thing.written.clear();
+    // If an unread value of this item or of its like is missing after this, it cannot be told which write lost it.
+    for (const { resource, written } of this.things.values()) {
+      if (resource !== thing.resource) continue;
+      for (const [name, { isRead }] of written) if (!isRead) written.delete(name);
+    }
     this.#write(thing, move, reply);
     thing.happenings.push({ kind: "update", move, sent });
     if (!isReplacing && sent.every(({ value }) => isMadeUp(value))) return;

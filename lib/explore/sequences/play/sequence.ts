@@ -8,7 +8,7 @@ import { beginCleanup, Cleaner, type Flow, type PlannedStep, resolveInputs } fro
 import type { StepScope } from "../../../suites/graph/engine.ts";
 import type { Workspace } from "../../../suites/graph/mod.ts";
 import { isRead } from "../../../suites/graph/project/mod.ts";
-import { deletedFrom, expectedIn, itemOf } from "../checks/listing.ts";
+import { expectedIn, itemOf, thingsInScope } from "../checks/listing.ts";
 import { violationsOf } from "../checks/mod.ts";
 import type { Violation } from "../checks/violation.ts";
 import { type Endpoint, stepOn } from "../map/endpoint.ts";
@@ -16,6 +16,7 @@ import type { ApiMap } from "../map/mod.ts";
 import type { Lessons } from "../model/lessons.ts";
 import { isAccepted, type Move, movesNeededBy, type Played, type Reply, sourcesOf } from "../model/move.ts";
 import { isQueued, QUEUED_MS } from "../model/move.ts";
+import type { Thing } from "../model/thing.ts";
 import { World } from "../model/world.ts";
 import { type Exchange, isFullPage, sendMove } from "./exchange.ts";
 import { deleteMove, settle } from "./removal.ts";
@@ -48,8 +49,8 @@ export interface PlayRules {
 }
 
 const FIRST_POLL_MS = 20;
-/** A deleted item is looked for on this many pages. It is most often on none, so all of them are read. */
-const PAGES_FOR_DELETED = 3;
+/** An item that a list need not show, such as a deleted one, is looked for on this many pages. */
+const PAGES_TO_SEARCH = 3;
 
 export class Sequence {
   readonly world: World;
@@ -150,10 +151,10 @@ export class Sequence {
     const planned: PlannedStep = { ...stepOn(node, id), values: dictionary(sourcesOf(move)), as, copyOf: move.id };
     const scope: StepScope = flow.open(planned, { phase: "main" }, undefined);
     const wantsMore = (reply: Reply): boolean => {
-      const lacksSome = expectedIn(world, move).some((thing) => itemOf(thing, reply) === undefined);
-      const mayHoldDeleted = reply.pages.length < PAGES_FOR_DELETED && isFullPage(reply) &&
-        deletedFrom(world, move).length > 0;
-      return (move.readsAllPages || lacksSome || mayHoldDeleted) && this.#canAfford(1);
+      const isUnseen = (thing: Thing): boolean => itemOf(thing, reply) === undefined;
+      const mayBeFurther = reply.pages.length < PAGES_TO_SEARCH && isFullPage(reply) &&
+        thingsInScope(world, move).some(isUnseen);
+      return (move.readsAllPages || mayBeFurther || expectedIn(world, move).some(isUnseen)) && this.#canAfford(1);
     };
     const isIntrusion = as !== undefined || world.misplacedIn(move) !== undefined;
     return { flow, scope, planned, move, isIntrusion, wantsMore };

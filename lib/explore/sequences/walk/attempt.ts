@@ -2,7 +2,7 @@
 import { isRead } from "../../../suites/graph/project/mod.ts";
 import { bodyInputs, type Endpoint } from "../map/endpoint.ts";
 import { type Cast, isAccepted, type Move } from "../model/move.ts";
-import { castOf, type Thing } from "../model/thing.ts";
+import { castOf, declaredPublic, type Thing } from "../model/thing.ts";
 import type { Stage } from "./stage.ts";
 import { goodValue, type OddValue } from "./values.ts";
 
@@ -90,6 +90,20 @@ export function asSomeoneElse(attempt: Attempt, as: string | undefined): Promise
     ? withSomeChange({ ...attempt, round: 0 })
     : attempt.stage.draft(attempt.endpoint, attempt.cast, "bare");
   return observed(attempt.stage, { ...move, as });
+}
+
+/** The same try on new things, if a value that the walk chose has made one of its things public. */
+export async function inPrivate(attempt: Attempt): Promise<Attempt> {
+  const { stage, stage: { world }, endpoint } = attempt;
+  const isOpened = world.thingsOf(attempt).some((thing) => !thing.isPlain && declaredPublic(thing.entity));
+  if (!isOpened) return attempt;
+  const cast = new Map([...attempt.cast].filter(([resource]) => resource.isFound));
+  for (const resource of endpoint.needs.filter(({ isFound }) => !isFound)) {
+    const thing = await stage.make(resource, cast);
+    if (!thing) return attempt;
+    cast.set(resource, thing.id);
+  }
+  return { ...attempt, cast };
 }
 
 /** A list has something to give away only once it holds an item. */

@@ -1,6 +1,7 @@
 /** The manners that look closely at what a write changes: its own fields, the other fields, and the item next to it. */
+import { factsOf } from "../../../contract/openapi/mod.ts";
 import { type Json, toDouble } from "../../../core/json.ts";
-import { bodyInputs, type EndpointInput } from "../map/endpoint.ts";
+import { bodyInputs, type EndpointInput, isMergePatch } from "../map/endpoint.ts";
 import { placeIn, valueAt } from "../model/fields.ts";
 import type { Move } from "../model/move.ts";
 import type { Thing } from "../model/thing.ts";
@@ -9,6 +10,8 @@ import { goodValue, hasFreshText, isOffLimits } from "./values.ts";
 
 /** The more fields a request sets, the likelier it is that the server refuses one. */
 const MOST_AT_ONCE = 6;
+/** How many values are drawn in search of one that a field does not have already. */
+const DRAWS = 4;
 
 function subjectOf({ stage, endpoint, cast }: Attempt): Thing | undefined {
   return stage.world.thingsOf({ cast }).find(({ resource }) => resource === endpoint.subject);
@@ -37,7 +40,9 @@ function settingSeveral(attempt: Attempt): Move {
   const held = subjectOf(attempt)?.entity?.value ?? {};
   const newValue = (input: EndpointInput): Json => {
     const old = valueAt(held, placeIn(held, input.keys));
-    return typeof old === "boolean" ? !old : goodValue(input, stage.random);
+    if (typeof old === "boolean") return !old;
+    const drawn = Array.from({ length: DRAWS }, () => goodValue(input, stage.random));
+    return drawn.find((value) => value !== old) ?? drawn[0];
   };
   const start = round * MOST_AT_ONCE % Math.max(1, inputs.length);
   const chosen = [...inputs.slice(start), ...inputs.slice(0, start)].slice(0, MOST_AT_ONCE);
@@ -85,6 +90,23 @@ export const CHANGES = {
         await stage.look(thing);
       }
       await stage.list(subject, cast);
+    },
+  },
+
+  /** A text is set, and then removed by a null. */
+  nulled: {
+    weight: (endpoint) => (endpoint.role === "update" && isMergePatch(endpoint) ? 0.8 : 0),
+    async play(attempt) {
+      const { stage, round } = attempt;
+      const inputs = freeInputs(attempt).filter(({ field, schema }) =>
+        field?.kind === "string" && schema && factsOf(schema).nullable
+      );
+      const input = inputs.at(round % inputs.length);
+      if (!input) return;
+      await stage.play(setting(attempt, [[input, goodValue(input, stage.random)]]));
+      const move = setting(attempt, []);
+      move.values[input.name] = { value: null, raw: true };
+      await observed(stage, move);
     },
   },
 

@@ -7,7 +7,7 @@ import { pagingOf } from "../map/paging.ts";
 import { isMadeUp, lastKey } from "../model/fields.ts";
 import { ANONYMOUS, isAccepted } from "../model/move.ts";
 import { asSomeoneElse, fillList, isWrite, type Manner, observed, remove, repeatOf } from "./attempt.ts";
-import { withSomeChange } from "./attempt.ts";
+import { inPrivate, withSomeChange } from "./attempt.ts";
 import { CHANGES } from "./changes.ts";
 import { goodValue, hasFreshText } from "./values.ts";
 
@@ -149,7 +149,8 @@ export const MANNERS = {
 
   anonymous: {
     weight: (endpoint, { hasCredential }) => (hasCredential && isProtected(endpoint) ? 0.9 : 0),
-    async play(attempt) {
+    async play(given) {
+      const attempt = await inPrivate(given);
       await fillList(attempt);
       await attempt.stage.call(attempt.endpoint, attempt.cast, isWrite(attempt.endpoint) ? "texts" : "bare", {
         as: ANONYMOUS,
@@ -159,7 +160,8 @@ export const MANNERS = {
 
   stranger: {
     weight: (endpoint, { stranger }) => (stranger && (endpoint.needs.length > 0 || endpoint.role === "list") ? 1.2 : 0),
-    async play(attempt) {
+    async play(given) {
+      const attempt = await inPrivate(given);
       await fillList(attempt);
       await asSomeoneElse(attempt, attempt.stranger);
     },
