@@ -1,18 +1,18 @@
 /** The agent loop on a desktop application. Only the MCP server that started such a session drives it. */
-import { LONGEST_TIMER_MS } from "../../../core/clock.ts";
-import { problem } from "../../../core/diagnostic.ts";
 import { join } from "../../../core/path.ts";
 import { Secrets } from "../../../core/secrets.ts";
 import { Redactor } from "../../../run/redaction.ts";
 import type { DesktopOptions } from "../../../transport/desktop/options.ts";
-import { CANCELLED, failureOf } from "../execute/results.ts";
+import { failureOf } from "../execute/results.ts";
 import { GuiSurface } from "../gui/surface.ts";
-import { type Action, targetsOf } from "../suite/action.ts";
-import { targetText } from "../suite/target.ts";
+import { tryLockSession } from "../ledger/locks.ts";
+import type { Action } from "../suite/action.ts";
 import { Artifacts } from "../surface/artifacts.ts";
-import { Mismatch, output } from "../surface/surface.ts";
-import { inactive, type Reply, replyOf } from "./reply.ts";
-import { claimFolder, recordEvent, SCHEMA_VERSION, type SessionState } from "./store.ts";
+import { output } from "../surface/surface.ts";
+import { admitAction, attempt, type Outcome } from "./attempt.ts";
+import { RequestQueue } from "./queue.ts";
+import { type Reply, replyOf } from "./reply.ts";
+import { claimFolder, recordEvent, SCHEMA_VERSION, sessionFolder, type SessionState } from "./store.ts";
 
 export interface DesktopSessionOptions {
   /** The workspace. */
@@ -22,19 +22,20 @@ export interface DesktopSessionOptions {
   idleTimeoutMs: number;
 }
 
-type Outcome = Pick<Reply, "output" | "error">;
-
 export class DesktopSession {
-  readonly #stop = new AbortController();
+  readonly #queue: RequestQueue;
+  /** It shows that a live process has the session. */
+  readonly #lock?: Disposable;
   #observations = 0;
-  #queue: Promise<unknown> = Promise.resolve();
-  #idle?: ReturnType<typeof setTimeout>;
 
   private constructor(
     readonly options: DesktopSessionOptions,
     readonly state: SessionState,
     readonly surface: GuiSurface,
-  ) {}
+  ) {
+    this.#queue = new RequestQueue(state, options.idleTimeoutMs, (reason) => this.abort(reason));
+    this.#lock = tryLockSession(sessionFolder(options.root, state.session));
+  }
 
   /** If the application does not open, nothing is left, and the name is free again. */
   static async start(
@@ -66,36 +67,33 @@ export class DesktopSession {
       summary: null,
     }, surface);
     started.#record("start", { output: output(`opened ${surface.desktop.application.name}`) });
+    started.#queue.startIdling();
     return started;
   }
 
   observe(interactive: boolean, cancel: AbortSignal): Promise<Reply> {
-    return this.#turn(async () => {
-      const outcome = await this.#attempt({ type: "snapshot", interactive }, cancel);
+    return this.#queue.serve(async (signal) => {
+      const outcome = await this.#perform({ type: "snapshot", interactive }, signal);
       const observation_id = outcome.error ? null : ++this.#observations;
       this.state.latest_observation = observation_id;
       return { ...this.#record("observe", outcome, { observation_id }), observation_id };
-    });
+    }, cancel);
   }
 
   act(action: Action, observation_id: number | undefined, cancel: AbortSignal): Promise<Reply> {
-    return this.#turn(async () => {
-      if (action.type === "snapshot") throw problem("test.session.action_denied", "a snapshot is taken with observe");
-      const ref = targetsOf(action).find(({ type }) => type === "ref");
-      if (ref && observation_id !== this.state.latest_observation) {
-        const code = observation_id === undefined ? "observation_required" : "stale_observation";
-        throw problem(`test.session.${code}`, `${targetText(ref)} needs the id of the latest observation`);
-      }
+    return this.#queue.serve(async (signal) => {
+      admitAction(action, observation_id, this.state);
       this.state.latest_observation = null;
-      return this.#record("act", await this.#attempt(action, cancel), { observation_id, action });
-    });
+      return this.#record("act", await this.#perform(action, signal), { observation_id, action });
+    }, cancel);
   }
 
   /** An application that we attached to keeps running. */
   end(status: "passed" | "failed" | "aborted", summary: string): Promise<Reply> {
-    if (status === "aborted") this.#stop.abort();
-    return this.#turn(async () => {
+    if (status === "aborted") this.#queue.interrupt();
+    return this.#queue.serve(async () => {
       const { state, surface } = this;
+      using _lock = this.#lock;
       const error = await surface.close().then(() => undefined, failureOf);
       state.status = error && status === "passed" ? "failed" : status;
       state.summary = surface.artifacts.redactor.text(summary);
@@ -110,35 +108,12 @@ export class DesktopSession {
     await this.end("aborted", summary).catch(() => {});
   }
 
-  /** Requests are served one at a time. */
-  #turn(work: () => Promise<Reply>): Promise<Reply> {
-    const reply = this.#queue.then(() =>
-      this.state.status === "active" ? work() : Promise.reject(inactive(this.state))
-    );
-    this.#queue = reply.catch(() => {});
-    return reply;
-  }
-
-  async #attempt(action: Action, cancel: AbortSignal): Promise<Outcome> {
-    clearTimeout(this.#idle);
-    try {
-      return { output: await this.surface.perform(action, AbortSignal.any([this.#stop.signal, cancel])) };
-    } catch (thrown) {
-      const { code, message } = failureOf(thrown);
-      if (code === CANCELLED.code) return { error: CANCELLED };
-      const { hints, evidence } = await this.surface.explain(action, thrown, `failures/${this.state.event_count + 1}`);
-      const data = thrown instanceof Mismatch ? thrown.data : null;
-      return { output: output(message, data, ...evidence), error: { code, message: [message, ...hints].join("\n") } };
-    }
+  #perform(action: Action, signal: AbortSignal): Promise<Outcome> {
+    return attempt(this, () => this.surface.perform(action, signal), action);
   }
 
   #record(kind: string, outcome: Outcome, more: { observation_id?: number | null; action?: Action } = {}): Reply {
-    const { options: { root, idleTimeoutMs }, state, surface } = this;
-    clearTimeout(this.#idle);
-    if (state.status === "active") {
-      const abort = () => this.abort(`no command came for ${idleTimeoutMs} ms`);
-      this.#idle = setTimeout(abort, Math.min(idleTimeoutMs, LONGEST_TIMER_MS));
-    }
+    const { options: { root }, state, surface } = this;
     const event = surface.artifacts.redactor.record({ kind, ...more, ...outcome });
     recordEvent(root, state, event);
     return { ...replyOf(state), output: event.output, error: event.error };

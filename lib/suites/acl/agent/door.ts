@@ -11,6 +11,7 @@ import { IS_WINDOWS } from "../../../transport/process/executable.ts";
 import { privateFolder, removeFolder } from "../../../transport/process/folder.ts";
 import { Watchdog } from "../../../transport/process/watchdog.ts";
 import { Ledger } from "../ledger/ledger.ts";
+import { tryLockSession } from "../ledger/locks.ts";
 import { releaseAll } from "../ledger/upkeep.ts";
 import { inactive, type Reply, replyOf, type Request } from "./reply.ts";
 import type { StartOptions } from "./opening.ts";
@@ -101,6 +102,13 @@ export async function sendRequest(root: string, session: string, request: Reques
   if (request.kind !== "abort") {
     const advice = `close it with: aat acl agent abort --session ${session}`;
     throw problem("test.session.lost", `the browser of the session "${session}" is gone`, { advice });
+  }
+  using lock = tryLockSession(sessionFolder(root, session));
+  if (!lock) {
+    const advice = state.surface === "gui" ? "have its MCP client call test_abort" : "end the process that started it";
+    throw problem("test.session.busy", `a process that cannot be reached still has the session "${session}"`, {
+      advice,
+    });
   }
   const ledger = new Ledger(sessionFolder(root, session));
   ledger.update(() => releaseAll(ledger));
