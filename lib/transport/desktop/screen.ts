@@ -76,11 +76,15 @@ export class Screen {
     return exact.trim() === id || (await this.#run("xdotool", ["getwindowfocus"])).stdout.trim() === id;
   }
 
-  /** With no `wanted` area, or one that is off the screen, it shows the whole screen. */
+  /** With no `wanted` area, or one that is off the screen, it shows the whole screen, but never all of the user's. */
   async capture(wanted?: Rect): Promise<Picture> {
     const whole = await this.#describe("root");
     if (!whole) throw guiProblem("display_unavailable", "the display does not answer");
-    const area = (wanted && intersection(wanted, whole)) ?? whole;
+    const inSight = wanted && intersection(wanted, whole);
+    if (!inSight && !this.session.hasOwnDisplay) {
+      throw guiProblem("window_binding_lost", "the application has no window on the screen to take a picture of");
+    }
+    const area = inSight ?? whole;
     const place = [area.x, area.y, area.width, area.height].join();
     // scrot reads % and $ in a file's path as formats, so it is given only the name.
     const { code, stderr } = await this.#run("scrot", ["--overwrite", "--autoselect", place, "screen.png"]);

@@ -29,12 +29,15 @@ export class Session {
   readonly folder: string = privateFolder("aat-desktop-");
   /** The variables that lead a program to this display and these buses. */
   readonly env: Record<string, string> = {};
+  /** If not, the display is the user's, and shows more than the application. */
+  hasOwnDisplay = false;
   readonly #watchdog = new Watchdog({ folder: this.folder });
   readonly #servers: OwnedProcess[] = [];
 
   /** Gives a connection to the accessibility bus. Close the session even if this fails. */
   async start(display: DisplayKind, patience: Patience): Promise<Bus> {
-    if (display === "private") await this.#startDisplay(patience);
+    this.hasOwnDisplay = display === "private";
+    if (this.hasOwnDisplay) await this.#startDisplay(patience);
     const shared = display === "current" ? Deno.env.get("DBUS_SESSION_BUS_ADDRESS") : undefined;
     const sessionBus = shared || await this.#startSessionBus(patience);
     const late = () => guiProblem("display_start_failed", "the accessibility bus did not answer");

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
+import { Screen } from "../../../lib/transport/desktop/screen.ts";
 import { Session } from "../../../lib/transport/desktop/session.ts";
 import { OwnedProcess } from "../../../lib/transport/process/owned.ts";
 import { resultOf, spawnAat } from "../../support/mod.ts";
@@ -70,6 +71,12 @@ Deno.test("an application under a window manager is attached to, and keeps runni
     expect { target = label("Name") value = "X" }`;
   await desk.passes(guiSuite({ one: steps }), [`--gui-attach-pid=${wanted.pid}`], { env: session.env });
   assert.equal(wanted.running, true);
+
+  // With no window in sight, a picture of the whole screen would show the user's other work.
+  const shared = new Screen({ ...session, hasOwnDisplay: false }, () => new AbortController().signal);
+  const lost = { code: "test.driver.gui.window_binding_lost" };
+  await assert.rejects(shared.capture(undefined), lost);
+  await assert.rejects(shared.capture({ x: 9000, y: 9000, width: 10, height: 10 }), lost);
 });
 
 Deno.test("an MCP client observes and acts on the application, and what it leaves open is aborted", async () => {
@@ -96,6 +103,10 @@ Deno.test("an MCP client observes and acts on the application, and what it leave
     const value = { target: { type: "role", role: "AXTextField", name: "Name" }, value: "Ada" };
     const checked = await call("act", { action: { type: "assert", expectation: { type: "value", value } } });
     assert.equal(checked.structuredContent.output.summary, "value holds");
+    // A command cannot close this application, so it must not say that it has.
+    const aborted = await desk.aat("acl agent abort --session a");
+    assert.equal(aborted.code, 2, aborted.output);
+    assert.match(aborted.stderr, /still has the session "a"/);
   } finally {
     await input.close();
     assert.equal((await child.status).code, 0);

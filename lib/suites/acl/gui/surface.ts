@@ -70,9 +70,7 @@ export class GuiSurface implements Surface, Stage {
     };
     const view = await attempt(() => desktop.view());
     const area = view && areaOf(view);
-    // The rest of a display that we share is the user's own business.
-    const isOurs = area !== undefined || desktop.parts.options.application.display === "private";
-    const saved = isOurs && await attempt(async () => {
+    const saved = await attempt(async () => {
       return artifacts.write(`${name}.png`, "image/png", (await desktop.screen.capture(area)).png);
     });
     const hints = view ? soughtBy(action).flatMap((target) => hintFor(target, view.elements) ?? []) : [];
