@@ -189,10 +189,13 @@ Deno.test("what is wrong with a configuration or its workers is all told, before
     at("deep", `${worker.url}/v1`),
     at("odd", worker.url, "lanes = 2"),
     at("key", worker.url),
+    at("user", "https://ann:hunter2@127.0.0.1:1"),
+    at("bare", "ann:hunter2@127.0.0.1:1"),
+    at("query", `${worker.url}/?k=hunter2`),
   ];
   using folder = new Folder({
     "suite.acl": suiteOf(["a"]),
-    "bad.acl": configOf(bad, 'input_root = "../up"').replace(/(?<="key".*)A3S\w+/, "HOME"),
+    "bad.acl": configOf(bad, 'input_root = "../up"').replace(/(?<="key".*)A3S\w+/, "Bearer hunter2"),
     "unlike.acl": configOf([
       at("v", worker.url),
       at("w", worker.url, "max_parallel_scenarios = 2"),
@@ -208,7 +211,10 @@ Deno.test("what is wrong with a configuration or its workers is all told, before
       /plain\.endpoint/,
       /deep\.endpoint/,
       /unknown attribute "lanes"/,
-      /key\.authorization_env/,
+      /key\.authorization_env \(bad\.acl:\d+\)/,
+      /user\.endpoint/,
+      /bare\.endpoint/,
+      /query\.endpoint/,
     ],
     "unlike.acl": [/worker "v": its instance id is w/, /worker "w": its --max-parallel/, /worker "x": .*refused/],
     "expired.acl": [/test\.distributed\.quarantine_expired/],
@@ -218,6 +224,7 @@ Deno.test("what is wrong with a configuration or its workers is all told, before
     Object.entries(cases).map(async ([file, messages]) => {
       const { code, stderr } = await folder.aat(`acl distributed run ${file}`, { env });
       assert.equal(code, 2);
+      assert.doesNotMatch(stderr, /hunter2/);
       for (const message of messages) assert.match(stderr, message);
     }),
   );

@@ -1,7 +1,6 @@
 /** A `distributed_run` file: which suite runs on which workers, and which of its scenarios are in quarantine. */
 import { collecting, type Diagnostic, Problem, type Span, throwErrors } from "../../../core/diagnostic.ts";
 import { readSource } from "../../../core/files.ts";
-import { isLoopback } from "../../../core/loopback.ts";
 import { dirname, join } from "../../../core/path.ts";
 import { DEFAULT_RETENTION, type Retention } from "../../../run/batch/history.ts";
 import type { QuarantineEntry } from "../../../run/batch/quarantine.ts";
@@ -10,6 +9,7 @@ import { AUTHORIZATION_PREFIX } from "../remote/authorization.ts";
 import { DIGEST_PATTERN, DIGEST_RULE, ID_PATTERN, ID_RULE, MOST_LANES } from "../remote/fields.ts";
 import type { Attributes } from "../syntax/attributes.ts";
 import { allowBlocks, blocksOf, onlyBlock, readLeaf } from "../syntax/blocks.ts";
+import { readEndpoint } from "../syntax/endpoint.ts";
 import { type NamedPath, plainPathIn } from "./paths.ts";
 
 const MOST_WORKERS = 64;
@@ -57,12 +57,9 @@ function digestAt(from: Attributes, key: string): string {
   return DIGEST_PATTERN.test(digest) ? digest : from.refuse("type", key, `${key} must be ${DIGEST_RULE}`);
 }
 
-/** The credential is sent there, so it must not cross a network in the clear. */
-function endpointOf(from: Attributes): string {
-  const url = URL.parse(from.text("endpoint"));
-  const isPrivate = url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname));
-  if (url && isPrivate && url.href === `${url.origin}/`) return url.origin;
-  return from.refuse("type", "endpoint", "endpoint must be an https origin, or an http one on loopback, with no path");
+function originOf(from: Attributes): string {
+  const { origin, pathname } = readEndpoint(from, "type");
+  return pathname === "/" ? origin : from.refuse("type", "endpoint", "a worker's endpoint has no path");
 }
 
 function readWorker(from: Attributes): WorkerConfig {
@@ -70,7 +67,7 @@ function readWorker(from: Attributes): WorkerConfig {
   const worker = {
     id: idOf(from),
     span: from.block,
-    endpoint: endpointOf(from),
+    endpoint: originOf(from),
     imageDigest: digestAt(from, "image_digest"),
     inventoryDigest: optionalDigest("inventory_digest"),
     hostPermissionDigest: optionalDigest("host_permission_digest"),
@@ -79,7 +76,11 @@ function readWorker(from: Attributes): WorkerConfig {
   };
   // Otherwise a file could have any variable of the machine sent to a host of its choice.
   if (!new RegExp(`^${AUTHORIZATION_PREFIX}_\\w+$`).test(worker.authorizationEnv)) {
-    from.refuse("type", "authorization_env", `authorization_env must name a variable ${AUTHORIZATION_PREFIX}_…`);
+    from.refuseUnquoted(
+      "type",
+      "authorization_env",
+      `authorization_env must name a variable ${AUTHORIZATION_PREFIX}_…`,
+    );
   }
   return worker;
 }

@@ -1,5 +1,6 @@
 /** Typed, strict reading of one block. Its errors have A3S Test's codes and paths, and the place in the file. */
-import { type Problem, problem, type Span } from "../../../core/diagnostic.ts";
+import { positionOf, type Problem, problem, type Span } from "../../../core/diagnostic.ts";
+import { displayPath } from "../../../core/path.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import type { Block, Value } from "./parse.ts";
 
@@ -27,6 +28,14 @@ export class Attributes {
   refuse(code: string, key: string | undefined, message: string, advice?: string): never {
     const span = (key && this.block.attributes.get(key)?.value) || this.block;
     throw specProblem(code, key ? `${this.path}.${key}` : this.path, message, span, advice, this.family);
+  }
+
+  /** For a value that may be a credential: the error gives the number of its line, and does not quote it. */
+  refuseUnquoted(code: string, key: string, message: string): never {
+    const { file, line } = positionOf(this.value(key));
+    const place = `${this.path}.${key} (${displayPath(file)}:${line})`;
+    const advice = "keep a credential in an environment variable, and name that in authorization_env";
+    throw specProblem(code, place, message, undefined, advice, this.family);
   }
 
   has(key: string): boolean {
