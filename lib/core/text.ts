@@ -111,3 +111,8 @@ export function printable(text: string): string {
   const hidden = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
   return text.replace(hidden, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+/** Orders by code unit, since a locale's order could differ between machines. */
+export function compareText(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

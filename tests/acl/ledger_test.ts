@@ -43,10 +43,20 @@ Deno.test("a damaged line is named, and nothing is guessed", () => {
   const ledger = sessionWith(folder, "s", finding("a"));
   move(ledger, "claim", "a");
   const lines = Deno.readTextFileSync(ledger.path).split("\n");
-  for (const line of ["{", "null", lines[2], lines[0], lines[1].replace('"version":1', '"version":2')]) {
+  const hollow = [
+    '{"kind":"submitted","finding":{"id":"b"}}',
+    '{"kind":"before_evidence","finding_id":"a","evidence":{}}',
+  ];
+  for (const line of [...hollow, "{", "null", lines[2], lines[0], lines[1].replace('"version":1', '"version":2')]) {
     Deno.writeTextFileSync(ledger.path, `${lines.join("\n")}${line}\n`);
     assert.throws(() => new Ledger(ledger.folder), { ...refusal("ledger_invalid"), message: /repairs.jsonl:4: / });
   }
+});
+
+Deno.test("evidence that lists no errors, as A3S Test writes it, reads as having none", () => {
+  using folder = new Folder();
+  const { before_evidence } = sessionWith(folder, "s", finding("a")).recordOf("a");
+  assert.deepEqual(before_evidence.errors, { console: [], page: [] });
 });
 
 Deno.test("a repeated request appends nothing, and its id cannot serve another", () => {

@@ -8,6 +8,7 @@ import { runCheck } from "../../lib/suites/acl/repair/checks.ts";
 import { sliceOf } from "../../lib/suites/acl/repair/slice.ts";
 import { quotedIn, readCandidate, writeCandidate } from "../../lib/suites/acl/review/candidate.ts";
 import { checkedFinding, store } from "../../lib/suites/acl/review/intake.ts";
+import { pageLookOf } from "../../lib/suites/acl/review/look.ts";
 import { counterparts } from "../../lib/suites/acl/review/targets.ts";
 import { Artifacts } from "../../lib/suites/acl/surface/artifacts.ts";
 import { Folder } from "../support/mod.ts";
@@ -89,6 +90,7 @@ Deno.test("a proof opens one page of the finding's origin, and only looks", () =
     open,
     look,
     look + open,
+    `${open} wait "w" { load = "networkidle" }`,
     open.replace(":1/", ":2/") + look,
     `${open + look} click "c" { target = css("a") }`,
     `setup = "p" ${open + look}`,
@@ -129,4 +131,14 @@ Deno.test("a target is found again under new words, but its neighbour is not tak
   assert.deepEqual(found(button("x", "Pay", 1), button("y", "Cancel", 2)), ["x"]);
   assert.deepEqual(found(button("y", "Cancel", 1), button("x", "Pya", 2)), ["x"]);
   assert.deepEqual(found(button("y", "Cancel", 1)), []);
+});
+
+Deno.test("a clock is no change of the page, unless it is in what was marked", () => {
+  const card = node("n1");
+  const look = (inCard, outside) =>
+    pageLookOf([card, node("n2", { parentId: "n1", text: inCard }), node("n3", { text: outside })], [card]);
+  const before = look("Opens 8:00", "It is 9:59:59");
+  assert.equal(look("Opens 8:00", "It is 10:00:07"), before);
+  assert.notEqual(look("Opens 8:30", "It is 9:59:59"), before);
+  assert.notEqual(look("Opens 8:00", "Now 9:59:59"), before);
 });

@@ -54,11 +54,9 @@ export default defineCommand({
       aborted: EXIT_CODES.cancelled,
     });
     const spent = `${counted(usage.input_tokens + usage.output_tokens, "token")}, ${usage.cost_microusd} µUSD`;
+    const lines = [`Model: ${counted(turns.length, "turn")}, ${spent}`, `Report: ${displayPath(report_path)}`];
     if (flags.json) stdout.json({ protocol: RUN_PROTOCOL, run_id: run.id, status, report, report_path });
-    else {stdout.line(
-        `Model: ${counted(turns.length, "turn")}, ${spent}`,
-        stdout.paint(`Report: ${displayPath(report_path)}`),
-      );}
+    else stdout.line(...lines.map((line) => stdout.paint(line)));
     return exit;
   },
 });

@@ -50,10 +50,9 @@ export default defineCommand({
       unresolved_decisions: unresolved_decisions.length,
     };
     const size = `${counted(entries.length, "element")} and ${counted(conflicts.length, "conflict")}`;
+    const lines = [...linesOf(generated), `Wrote ${displayPath(output)}: ${size} to review`];
     if (flags.json) stdout.json({ stage: "generated", output, contract: name, ...counts });
-    else {stdout.line(...[...linesOf(generated), `Wrote ${displayPath(output)}: ${size} to review`].map((line) =>
-        stdout.paint(line)
-      ));}
+    else stdout.line(...lines.map((line) => stdout.paint(line)));
     return 0;
   },
 });

@@ -1,6 +1,7 @@
 /**
  * Spreads tests over machines so that all finish at about the same time. The same input always gives the same shares.
  */
+import { compareText } from "../../core/text.ts";
 
 export interface Weighed {
   id: string;
@@ -23,11 +24,6 @@ interface Load<Test> extends Share<Test> {
   /** The work in each lane, least first. */
   lanes: number[];
   totalMs: number;
-}
-
-/** By code unit, since a locale's order could differ between machines. */
-export function compareText(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
 }
 
 /**

@@ -12,7 +12,7 @@ import { listOf } from "../../core/shape/collections.ts";
 import { decodeJson, exactly, string } from "../../core/shape/json.ts";
 import { record, required } from "../../core/shape/record.ts";
 import { integerFrom } from "../../core/shape/scalars.ts";
-import { compareText } from "./balance.ts";
+import { compareText } from "../../core/text.ts";
 import { DEFAULT_RETENTION, removeIfThere } from "./history.ts";
 
 const VERSION = 1;

@@ -1,5 +1,5 @@
 /** A history folder at a glance, for `aat run history`. */
-import { compareText } from "./balance.ts";
+import { compareText } from "../../core/text.ts";
 import type { HistoryRun, TestOutcome } from "./history.ts";
 import { type Flake, flakeOf, Trends } from "./trends.ts";
 

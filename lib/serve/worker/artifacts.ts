@@ -4,7 +4,7 @@
 import { digestOfFile, shortDigest } from "../../core/digest.ts";
 import { containedFile, readRange } from "../../core/files.ts";
 import { join, relative } from "../../core/path.ts";
-import { compareText } from "../../run/batch/balance.ts";
+import { compareText } from "../../core/text.ts";
 import type { ArtifactCommand, ArtifactOutcome, ArtifactsDescriptor } from "../../suites/acl/remote/artifacts.ts";
 import type { IndexEntry, RemoteArtifact, ReportQuery } from "../../suites/acl/remote/artifacts.ts";
 import { hasEnded } from "../../suites/acl/remote/jobs.ts";

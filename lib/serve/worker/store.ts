@@ -3,7 +3,7 @@
  * while it runs, and then its report and its evidence, and is removed long before the record is.
  */
 import { messageOf, problem } from "../../core/diagnostic.ts";
-import { kindOf, listFolder, tryLockFile, writeAtomically } from "../../core/files.ts";
+import { fileProblem, kindOf, listFolder, tryLockFile, writeAtomically } from "../../core/files.ts";
 import { displayPath, join } from "../../core/path.ts";
 import { decodeJson, exactly, listOf } from "../../core/shape/mod.ts";
 import { writeJsonFile } from "../../run/archive/write.ts";
@@ -53,7 +53,11 @@ export class JobStore {
       throw problem("test.worker.remote.state_locked", message, { advice: "give each its own --state-root" });
     }
     this.#lock = lock;
-    Deno.mkdirSync(join(root, "jobs"), { recursive: true, mode: 0o700 });
+    try {
+      Deno.mkdirSync(join(root, "jobs"), { recursive: true, mode: 0o700 });
+    } catch (cause) {
+      throw fileProblem("create", join(root, "jobs"), cause);
+    }
     for (const { name } of listFolder(join(root, "jobs"))) {
       try {
         const { entry } = decodeJson(RECORD_FILE, JSON.parse(Deno.readTextFileSync(placesOf(root, name).record)));

@@ -20,7 +20,8 @@ const proof = (review, steps) =>
   `suite "p" { scenario "p" { surface = "web" navigate "o" { url = "${review.server.url}/" } ${steps} } }`;
 
 Deno.test("a wrong repair fails, a right one is verified and accepted, and dev is killed in between", async () => {
-  await using review = new Review();
+  const clock = "<p id=clock></p><script>clock.textContent = new Date().toISOString().slice(11)</script>";
+  await using review = new Review(SHOP + clock);
   assert.equal((await review.start()).testkit.review_overlay_mounted, true);
   await review.click(role("button", "Review"));
   const id = await mark(review, "#pay", "The label has a typo", 'The button says "Pay now".');

@@ -1,7 +1,8 @@
 /** `agent ground`: a provider points at something in a screenshot, and we say which element lies there. */
 import { counted } from "../../../core/text.ts";
 import { evaluate } from "../context/bridge.ts";
-import type { ContextNode, NodeLocator, Rect } from "../context/protocol.ts";
+import { targetOf } from "../context/locators.ts";
+import type { ContextNode, Rect } from "../context/protocol.ts";
 import { fitsIn, wrongAnswer } from "../provider/answer.ts";
 import { askOnce, type Terms } from "../provider/client.ts";
 import { liesWithin, WHOLE } from "../provider/protocol.ts";
@@ -84,10 +85,6 @@ function nodesAt({ x, y }: Point, nodes: readonly ContextNode[]): ContextNode[] 
 function onlyAmong(hits: ContextNode[]): ContextNode | undefined {
   const controls = hits.length > 1 ? hits.filter(({ role }) => role) : hits;
   return controls.length === 1 ? controls[0] : undefined;
-}
-
-function targetOf(locator: NodeLocator): Target {
-  return locator.type === "css" ? { type: "css", selector: locator.value } : locator as Target;
 }
 
 /** A locator that would also find another node could lead to the wrong one. */

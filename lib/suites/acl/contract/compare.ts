@@ -1,4 +1,5 @@
 /** The report on a page that was held to one variant of a contract. */
+import { compareText } from "../../../core/text.ts";
 import type { ContextSnapshot } from "../context/protocol.ts";
 import {
   type Difference,
@@ -51,7 +52,7 @@ function judge(variant: Variant, snapshot: ContextSnapshot | undefined): Judgeme
 
 function byElementAndRule(a: Difference, b: Difference): number {
   const keyOf = ({ element_id = "", rule_id }: Difference): string => `${element_id} ${rule_id}`;
-  return keyOf(a) < keyOf(b) ? -1 : 1;
+  return compareText(keyOf(a), keyOf(b));
 }
 
 /** `snapshot` is missing if the page has no kit. */

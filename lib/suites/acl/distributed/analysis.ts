@@ -1,5 +1,5 @@
 /** Judges a distributed run by its quarantine and its history. */
-import { compareText } from "../../../run/batch/balance.ts";
+import { compareText } from "../../../core/text.ts";
 import type { Observation } from "../../../run/batch/history.ts";
 import { changeOf, countOutcomes, flakeOf, Trends } from "../../../run/batch/trends.ts";
 import type { Observed } from "./collect.ts";

@@ -4,7 +4,7 @@ import { digestOf } from "../../../core/digest.ts";
 import { decodeSource, readBytes } from "../../../core/files.ts";
 import { limit, overLimit } from "../../../core/limits.ts";
 import { join, relative } from "../../../core/path.ts";
-import { compareText } from "../../../run/batch/balance.ts";
+import { compareText } from "../../../core/text.ts";
 import { contractFilesOf } from "../contract/load.ts";
 import type { Submission } from "../remote/jobs.ts";
 import type { InputFile } from "../remote/limits.ts";

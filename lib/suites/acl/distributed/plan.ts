@@ -2,8 +2,8 @@
 import { type Diagnostic, error, throwErrors } from "../../../core/diagnostic.ts";
 import { digestOf } from "../../../core/digest.ts";
 import { uniqueText } from "../../../core/random.ts";
-import { counted, listedUpTo } from "../../../core/text.ts";
-import { balance, compareText } from "../../../run/batch/balance.ts";
+import { compareText, counted, listedUpTo } from "../../../core/text.ts";
+import { balance } from "../../../run/batch/balance.ts";
 import { History, type HistoryRun } from "../../../run/batch/history.ts";
 import { QuarantineList } from "../../../run/batch/quarantine.ts";
 import { Trends } from "../../../run/batch/trends.ts";

@@ -1,6 +1,6 @@
 /** Holds a provider's candidates to their sources: nothing gets into a draft that a source does not bear out. */
 import { type Json, mapStrings, sortedJson } from "../../../core/json.ts";
-import { shorten } from "../../../core/text.ts";
+import { compareText, shorten } from "../../../core/text.ts";
 import { type Context, isQuotedFrom } from "../contract/model.ts";
 import { faultIn } from "../contract/rules.ts";
 import { fitsIn, wrongAnswer } from "../provider/answer.ts";
@@ -91,7 +91,7 @@ export function decisionsOf(candidates: readonly Candidate[]): Decision[] {
     }
     byId.set(decision.id, decision);
   }
-  return [...byId.values()].sort((a, b) => a.id < b.id ? -1 : 1);
+  return [...byId.values()].sort((a, b) => compareText(a.id, b.id));
 }
 
 /** It reads the sources again, and throws if they have changed. */

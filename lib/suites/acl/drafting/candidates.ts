@@ -1,5 +1,6 @@
 /** The elements that a provider has proposed, and where two sources disagree on one. */
 import type { Json } from "../../../core/json.ts";
+import { compareText } from "../../../core/text.ts";
 import { stableId, STATE_ATTRIBUTES, TEXT_ATTRIBUTES } from "../contract/model.ts";
 import type { Candidate, Proposal, ProposedVariant } from "../provider/generation.ts";
 
@@ -35,7 +36,7 @@ export function entriesOf(candidates: readonly Candidate[]): Entry[] {
 /** The entries that stand for the same element of the same variant, sorted by those two ids. */
 export function rivalsAmong(entries: readonly Entry[]): Entry[][] {
   const groups = Map.groupBy(entries, ({ variant, element }) => `${variant.id} ${element.id}`);
-  return [...groups].sort(([a], [b]) => a < b ? -1 : 1).map(([, rivals]) => rivals);
+  return [...groups].sort(([a], [b]) => compareText(a, b)).map(([, rivals]) => rivals);
 }
 
 /** A source that says nothing of a field does not disagree on it. */

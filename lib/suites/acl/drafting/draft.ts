@@ -9,7 +9,7 @@ import { CANDIDATE, CONTEXT, DECISION, SOURCE, SOURCE_DIGEST } from "../provider
 import { count, IDENTITY, TOKEN_USAGE } from "../provider/protocol.ts";
 import { object, text } from "../suite/tagged.ts";
 
-export const WORKFLOW_PROTOCOL = "a3s.test.contract-workflow/1";
+const WORKFLOW_PROTOCOL = "a3s.test.contract-workflow/1";
 
 const DRAFT = object("the draft", {
   protocol: exactly(WORKFLOW_PROTOCOL),

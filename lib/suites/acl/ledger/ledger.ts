@@ -10,6 +10,7 @@ import { suggestion } from "../../../core/suggest.ts";
 import { utf8 } from "../../../core/text.ts";
 import type { Actor, RepairStatus } from "../context/findings.ts";
 import type { Entry, Transition } from "./entries.ts";
+import { checkStoredFinding, storedEvidence } from "./lines.ts";
 import { lockWorkspace } from "./locks.ts";
 import { applyTransition, newRecord, type RepairRecord } from "./record.ts";
 import { isActive, isId, MOVES, repairProblem } from "./states.ts";
@@ -133,10 +134,11 @@ export class Ledger {
     if (entry.kind === "submitted") {
       const { finding } = entry;
       if (!isId(finding.id) || this.records.has(finding.id)) throw new Error("the finding's id is bad or taken");
+      checkStoredFinding(finding);
       this.records.set(finding.id, newRecord(finding, entry.timestamp_ms));
       this.history.set(finding.id, []);
     } else if (entry.kind === "before_evidence") {
-      this.recordOf(entry.finding_id).before_evidence = entry.evidence;
+      this.recordOf(entry.finding_id).before_evidence = storedEvidence(entry.evidence);
     } else if (entry.kind === "transition") {
       const { event } = entry;
       const record = this.recordOf(event.finding_id);

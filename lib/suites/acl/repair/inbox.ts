@@ -1,4 +1,5 @@
 /** The repairs of a workspace, the most pressing first. It needs no browser. */
+import { compareText } from "../../../core/text.ts";
 import { listStates, readState, sessionFolder } from "../agent/store.ts";
 import type { RepairStatus } from "../context/findings.ts";
 import { Ledger } from "../ledger/ledger.ts";
@@ -51,10 +52,9 @@ export function inboxOf(root: string, { session, limit, includeTerminal }: Inbox
       .filter(({ status }) => includeTerminal || !isTerminal(status))
       .map((record) => ({ rank: rankOf(record, now), item: itemOf(state.session, record, now) }))
   );
-  const byName = (a: string, b: string): number => a < b ? -1 : Number(a > b);
   found.sort(({ rank, item: a }, { rank: otherRank, item: b }) =>
     rank - otherRank || (rank === TERMINAL_RANK ? -1 : 1) * (a.updated_at_ms - b.updated_at_ms) ||
-    byName(a.session, b.session) || byName(a.finding_id, b.finding_id)
+    compareText(a.session, b.session) || compareText(a.finding_id, b.finding_id)
   );
   return {
     protocol: "a3s.test.repair-inbox/1",

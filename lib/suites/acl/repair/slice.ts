@@ -12,7 +12,7 @@ function tidy(path: string): string {
 }
 
 /** A mapping is the page's word, so it may be malformed. */
-export function sourceFilesOf(record: RepairRecord): string[] {
+function sourceFilesOf(record: RepairRecord): string[] {
   const candidates = markedNodes(record).flatMap(({ sourceMapping }) => [sourceMapping?.candidates ?? []].flat());
   const files = candidates.map((candidate) => candidate?.span?.file);
   return [...new Set(files.filter((file) => typeof file === "string" && isPlainPath(file)).map(tidy))].sort();

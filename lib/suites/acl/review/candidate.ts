@@ -2,7 +2,8 @@
 import { messageOf } from "../../../core/diagnostic.ts";
 import { sortedJson } from "../../../core/json.ts";
 import type { Finding } from "../context/findings.ts";
-import type { ContextNode, NodeLocator } from "../context/protocol.ts";
+import { targetOf } from "../context/locators.ts";
+import type { ContextNode } from "../context/protocol.ts";
 import { repairProblem } from "../ledger/states.ts";
 import { type Action, type Target, targetsOf } from "../suite/action.ts";
 import { readSuite, type Scenario } from "../suite/read.ts";
@@ -25,6 +26,11 @@ function refuse(why: string): never {
   throw repairProblem("acl_invalid", `the proof suite ${why}`);
 }
 
+/** Any page loads in the end, so a wait for that proves nothing. */
+function isExpectation(action: Action): boolean {
+  return action.type === "assert" || (action.type === "wait" && action.condition.type !== "load");
+}
+
 /** Holds a suite to what a proof may do: open one page of the finding's origin, and look. */
 export function readCandidate(text: string, finding: Finding): Scenario {
   let scenarios: Scenario[];
@@ -44,15 +50,8 @@ export function readCandidate(text: string, finding: Finding): Scenario {
   const other = scenario.steps.find(({ action }) => action.type !== "navigate" && !READ_ONLY.includes(action.type));
   if (other) refuse(`may only look at the page, and "${other.id}" is a ${other.name}`);
   const afterOpening = actions.slice(actions.findIndex(({ type }) => type === "navigate"));
-  if (!afterOpening.some(({ type }) => type === "assert" || type === "wait")) refuse("expects nothing of the page");
+  if (!afterOpening.some(isExpectation)) refuse("expects nothing of the page");
   return scenario;
-}
-
-export function targetOf(locator: NodeLocator): Target {
-  if (locator.type === "css") return { type: "css", selector: locator.value };
-  if (locator.type === "role") return { type: "role", role: locator.role, name: locator.name };
-  if (locator.type === "text") return { type: "text", value: locator.value, exact: true };
-  return { type: locator.type, value: locator.value };
 }
 
 /** Whether the suite expects each of these nodes to be gone, as a repair that removes them should. */

@@ -57,15 +57,6 @@ function isFromThisLoad({ submittedAt }: Finding, { loadedAt }: PageBridge): boo
   return Date.parse(submittedAt) >= loadedAt;
 }
 
-/** A digest of how nodes look. Scrolling and focus do not change it. */
-export function lookOf(nodes: readonly ContextNode[]): string {
-  const looks = nodes.map(({ tag, role, name, text, state, geometry, attributes, computedStyles }) => {
-    const size = [geometry?.document.width, geometry?.document.height];
-    return [tag, role, name, text, state.disabled, state.checked, size, attributes, computedStyles];
-  });
-  return sha256(JSON.stringify(looks));
-}
-
 /** A stack's line numbers and a URL's query change with every edit, though the error is the same. */
 function gistsOf(entries: readonly LogEntry[], { artifacts: { redactor } }: WebSurface): string[] {
   const gists = entries.map(({ text, url, line }) => {

@@ -5,8 +5,9 @@ import { currentAttempt, type RepairRecord } from "../ledger/record.ts";
 import { repairProblem } from "../ledger/states.ts";
 import type { WebSurface } from "../web/surface.ts";
 import { expectsRemoval, readCandidate } from "./candidate.ts";
-import { capture, errorsOf, lookOf, markedNodes, type Reading, readPage, type Subject } from "./evidence.ts";
+import { capture, errorsOf, markedNodes, type Reading, readPage, type Subject } from "./evidence.ts";
 import { attemptFolder, visit, withFreshBrowser } from "./fresh.ts";
+import { lookOf, pageLookOf } from "./look.ts";
 import { generatedProof, runProof } from "./proof.ts";
 import { isTargetFound } from "./targets.ts";
 
@@ -37,7 +38,7 @@ export function baselineOf(subject: Subject, signal: AbortSignal): Promise<Basel
     const reading = await visit(fresh, subject, signal);
     const hasTarget = targetLook(reading, record) !== undefined;
     const lookInTab = tab && !hasTarget ? targetLook(await readPage(tab, record), record) : undefined;
-    return { look: lookOf(reading.whole.nodes), errors: errorsOf(fresh), hasTarget, lookInTab };
+    return { look: pageLookOf(reading.whole.nodes, reading.targets), errors: errorsOf(fresh), hasTarget, lookInTab };
   });
 }
 
@@ -84,7 +85,7 @@ async function examineIn(
     targetFound = true;
   }
   if (isLost || !targetFound) return { after, targetFound, candidate: null, proof: null };
-  if (!supplied && lookOf(reading.whole.nodes) === baseline?.look) {
+  if (!supplied && pageLookOf(reading.whole.nodes, reading.targets) === baseline?.look) {
     const advice =
       "wait for the app to rebuild and verify again; for a repair that does not show, supply a proof suite";
     throw notReady("the page looks just as it did when the finding was claimed", advice);

@@ -1,12 +1,13 @@
 /** Writes a proof suite from what the repaired page shows, and runs one. */
 import { Run } from "../../../run/run.ts";
+import { targetOf } from "../context/locators.ts";
 import type { ContextNode } from "../context/protocol.ts";
 import { runStep } from "../execute/step.ts";
 import type { Target } from "../suite/action.ts";
 import type { Scenario } from "../suite/read.ts";
 import { locatorOf } from "../web/expectations.ts";
 import type { WebSurface } from "../web/surface.ts";
-import { isPlainText, quotedIn, targetOf, writeCandidate } from "./candidate.ts";
+import { isPlainText, quotedIn, writeCandidate } from "./candidate.ts";
 import type { Subject } from "./evidence.ts";
 import { viewportOf } from "./fresh.ts";
 
