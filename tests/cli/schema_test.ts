@@ -26,8 +26,11 @@ Deno.test("what a command prints with --json when it cannot start fits its schem
   using folder = new Folder();
   assert.ok(answering.length > 20);
   for (const { words } of answering) {
-    const { json } = await folder.aat([...words, "--json", "--no-such-flag"]);
-    fits(OUTPUTS[words.join(" ")], json, words.join(" "));
+    const name = words.join(" ");
+    const ran = await folder.aat([...words, "--json", "--no-such-flag"]);
+    // A3S Test's repair commands give every error as text on standard error.
+    if (name.startsWith("acl agent repair-")) assert.equal(ran.stdout, "", name);
+    else fits(OUTPUTS[name], ran.json, name);
   }
 });
 
