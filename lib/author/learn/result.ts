@@ -30,3 +30,6 @@ export interface LearnResult {
   /** What may remain on the server, and what could not be written. */
   problems: string[];
 }
+
+/** The parts of a result that are gathered along the way. */
+export type Notes = Pick<LearnResult, "written" | "findings" | "set_aside" | "failing" | "problems">;

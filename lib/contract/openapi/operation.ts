@@ -13,6 +13,7 @@ export class Operation {
   readonly id?: string;
   /** Where the operation is spelled out, which may be behind a `$ref`. */
   readonly node: SpecNode;
+  #servers?: Server[];
   #parameters?: Parameter[];
   #body?: { value?: RequestBody };
   #responses?: DeclaredResponse[];
@@ -52,7 +53,8 @@ export class Operation {
 
   /** The operation's own, else its path's, else the description's. */
   get servers(): Server[] {
-    return [this.written, this.pathItem, this.root].map(serversAt).find((servers) => servers.length > 0) ?? [];
+    const places = [this.written, this.pathItem, this.root];
+    return this.#servers ??= places.map(serversAt).find((servers) => servers.length > 0) ?? [];
   }
 
   /** Alternatives, of which any one will do. An empty one lets anybody in. */

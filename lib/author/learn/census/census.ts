@@ -151,7 +151,7 @@ export class Census {
       if (bearsOurName || !this.options.isShared) await listing.remove(flow, item);
     }
     const after = await settled() ?? now;
-    const kind = wordsOf(nounOf(homeOf(listing.list))).join(" ");
+    const kind = wordsOf(nounOf(homeOf(listing.remover ?? listing.list))).join(" ");
     return found.map(({ item, suspect }) => {
       const isRemoved = !isAmong(after, item);
       // What stays is reported once.

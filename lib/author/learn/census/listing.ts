@@ -1,8 +1,9 @@
 /** One of the API's collections, as far as its list shows it. */
-import { folded, nounOf, pageOf, riskOf } from "../../../contract/resources/mod.ts";
+import { factsOf } from "../../../contract/openapi/mod.ts";
+import { collectionOf, folded, nounOf, pageOf, riskOf } from "../../../contract/resources/mod.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { type Answer, type Flow, send } from "../../../suites/graph/engine.ts";
-import type { Endpoint } from "../api/endpoint.ts";
+import type { Endpoint, Field } from "../api/endpoint.ts";
 import { endsInParameter, homeOf, type Layout } from "../api/layout.ts";
 import { riskIn } from "../api/safety.ts";
 import { type Seen, seenIn } from "../api/sample.ts";
@@ -14,6 +15,12 @@ export interface Item {
   /** The one that a person would know it by. */
   label: string;
   values: Seen[];
+}
+
+/** The value of a field that can have only one, such as a required `list=true`. */
+function soleValueOf({ schema }: Field): Json | undefined {
+  const members = factsOf(schema).enum;
+  return members?.length === 1 ? members[0] : undefined;
 }
 
 /** Sends one request as a step that cannot fail the run. */
@@ -41,7 +48,13 @@ export class Listing {
 
   /** The first page. Nothing if the server gives no list. */
   async read(flow: Flow): Promise<Item[] | undefined> {
-    const { response, outputs } = await ask(flow, this.list, this.#containerFor(this.list));
+    const inputs = this.#containerFor(this.list);
+    for (const field of this.list.fields.filter(({ required }) => required)) {
+      inputs[field.input] ??= soleValueOf(field) ?? null;
+    }
+    const { response, outputs } = await ask(flow, this.list, inputs);
+    // Some servers answer so for a list that is empty.
+    if (response?.status === 404) return [];
     const page = outputs && pageOf(response?.body?.json);
     return page?.items.flatMap((body): Item | [] => {
       const values = seenIn(this.list, { inputs: {}, outputs: {}, body });
@@ -85,18 +98,22 @@ export class Listing {
   }
 }
 
-/** One for each collection that can be listed with no input, or with only the id of its container. */
+/** Whether an endpoint acts on one item of what `list` lists. */
+function isItemOf(list: Endpoint, other: Endpoint): boolean {
+  return endsInParameter(other) && [homeOf(other), collectionOf(other.path)].includes(homeOf(list));
+}
+
+/** One for each collection that can be listed with nothing to choose, or with only the id of its container. */
 export function listingsOf(layout: Layout, mayCall: (node: string) => boolean): Listing[] {
+  const needsNoChoice = (field: Field) => !field.required || field.in === "path" || soleValueOf(field) !== undefined;
   const lists = layout.endpoints.filter((one) =>
-    one.onlyAsks && one.method !== "HEAD" && layout.collections.has(homeOf(one)) && one.pathFields.length <= 1 &&
-    !endsInParameter(one) &&
-    one.fields.every((field) => !field.required || field.in === "path") && !riskIn(one) && mayCall(one.name)
+    one.onlyAsks && one.method !== "HEAD" && one.pathFields.length <= 1 && !endsInParameter(one) &&
+    one.fields.every(needsNoChoice) && !riskIn(one) && mayCall(one.name)
   );
-  return [...Map.groupBy(lists, homeOf)].map(([home, alike]) => {
+  return [...Map.groupBy(lists, homeOf).values()].flatMap((alike) => {
     const [list] = alike.toSorted((a, b) => a.path.length - b.path.length);
-    const remover = layout.removers.find((one) =>
-      homeOf(one) === home && endsInParameter(one) && !riskOf(one.operation) && mayCall(one.name)
-    );
-    return new Listing(list, remover);
+    const onItems = layout.endpoints.filter((other) => isItemOf(list, other));
+    const remover = onItems.find((one) => layout.removers.includes(one) && !riskOf(one.operation) && mayCall(one.name));
+    return onItems.length > 0 ? new Listing(list, remover) : [];
   });
 }

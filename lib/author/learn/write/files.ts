@@ -21,6 +21,11 @@ export class PlanFiles {
   /** `plans` is the folder that a batch runs. */
   constructor(readonly folder: string, readonly plans: string, readonly generated: ProjectDraft) {}
 
+  /** A path as the result gives it. */
+  shown(path: string): string {
+    return relative(this.folder, path);
+  }
+
   /** Whether a plan is as `generate` or `learn` wrote it. */
   isUnedited(path: string): boolean {
     const { text } = readSource(path);
