@@ -73,8 +73,8 @@ Deno.test("learn removes what a write leaves by the way, and keeps that write ou
   const { json } = await exits(0, folder, "learn --json");
   assert.deepEqual(server.data, before);
   const stateOf = (name) => json.operations.find(({ node }) => node === name);
-  assert.equal(stateOf("create_queue").reason, 'it left the pool "default" behind');
-  assert.match(stateOf("create_note").reason, /^it left the note "aat\w+" behind$/);
+  assert.equal(stateOf("create_queue").reason, 'create_queue left the pool "default" behind, which is now removed');
+  assert.match(stateOf("create_note").reason, /left the note "aat\w+" behind, which is now removed$/);
   assert.equal(stateOf("create_pool").state, "covered");
   assert.equal(stateOf("create_site").state, "learnt");
   await exits(0, folder, "run batch");

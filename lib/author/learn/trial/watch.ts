@@ -7,8 +7,8 @@ import { Census, type Stray } from "../census/census.ts";
 import { outlineOf } from "./outline.ts";
 import type { Runs } from "./runs.ts";
 
-export function reasonFor({ endpoint, what }: Stray): string {
-  return `${endpoint.name} left ${what} behind`;
+export function reasonFor({ endpoint, what, isRemoved }: Stray): string {
+  return `${endpoint.name} left ${what} behind, which ${isRemoved ? "is now removed" : "is still there"}`;
 }
 
 export class Watch {
@@ -57,8 +57,8 @@ export class Watch {
       for (const stray of await find(flow)) strays.push({ ...stray, what: flow.run.redactor.text(stray.what) });
     });
     for (const stray of strays) {
-      if (stray.wasAccepted) barred.set(stray.endpoint, `it left ${stray.what} behind`);
-      if (!stray.isRemoved) leftBehind.push(`${reasonFor(stray)}, and it is still there`);
+      if (stray.wasAccepted) barred.set(stray.endpoint, reasonFor(stray));
+      if (!stray.isRemoved) leftBehind.push(reasonFor(stray));
     }
     return strays.filter(({ wasAccepted }) => wasAccepted);
   }
