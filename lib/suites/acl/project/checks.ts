@@ -1,8 +1,8 @@
 /** The profile's `verification` block: the programs that a repair must satisfy. */
 import { resolve } from "../../../core/path.ts";
 import { isPlainPath } from "../ledger/states.ts";
-import { labelled } from "../suite/read.ts";
 import { type Attributes, specProblem } from "../syntax/attributes.ts";
+import { readerOf } from "../syntax/blocks.ts";
 
 const MOST_CHECKS = 50;
 
@@ -48,7 +48,7 @@ export function readChecks(verification: Attributes, root: string): ProjectCheck
   }
   return blocks.map((block) => {
     if (block.name !== "check") throw specProblem("block_unknown", path, "verification holds only checks", block);
-    const from = labelled(block, path);
+    const from = readerOf(block, path, "name");
     if (blocks.find(({ labels }) => labels[0] === block.labels[0]) !== block) {
       from.refuse("check_duplicate", undefined, `another check is already called "${block.labels[0]}"`);
     }

@@ -4,8 +4,8 @@ import { kindOf, readSource } from "../../../core/files.ts";
 import { dirname, displayPath, resolve } from "../../../core/path.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { isWebUrl } from "../../../core/text.ts";
-import { labelled } from "../suite/read.ts";
 import { Attributes, specProblem } from "../syntax/attributes.ts";
+import { readerOf } from "../syntax/blocks.ts";
 import { parseAcl } from "../syntax/parse.ts";
 import { type ProjectCheck, readChecks } from "./checks.ts";
 
@@ -62,7 +62,7 @@ export function readProfile(path: string, warnings: Diagnostic[]): Profile {
       extra ?? block ?? file,
     );
   }
-  const from = labelled(block, "");
+  const from = readerOf(block, "", "name");
   from.integer("version", 1, 1, 1);
   const root = resolve(dirname(path), from.text("root"));
   from.finish();

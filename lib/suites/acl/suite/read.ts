@@ -3,7 +3,7 @@ import { collecting, type Diagnostic, Problem, type Source, type Span, throwErro
 import { own } from "../../../core/json.ts";
 import { type Attributes, specProblem } from "../syntax/attributes.ts";
 import { readerOf } from "../syntax/blocks.ts";
-import { type Block, parseAcl } from "../syntax/parse.ts";
+import { parseAcl } from "../syntax/parse.ts";
 import { type SurfaceName, SURFACES } from "./action.ts";
 import { checkPlaceholders } from "./placeholders.ts";
 import { readInstruction, subjectSpan, type SuiteStep } from "./step.ts";
@@ -36,11 +36,6 @@ const OTHER_FILES: Record<string, string> = {
   distributed_run: "aat acl distributed run",
   gui_host: "aat acl worker serve --gui-host-profile",
 };
-
-/** A reader for a block with one label. */
-export function labelled(block: Block, parentPath: string): Attributes {
-  return readerOf(block, parentPath, "name");
-}
 
 function readChildren<T>(parent: Attributes, noun: string, problems: Diagnostic[], read: (from: Attributes) => T): T[] {
   const { blocks, name } = parent.block;
@@ -112,7 +107,7 @@ export function readSuite(source: Source, warnings: Diagnostic[] = [], strict: b
     const span = other ?? file.blocks[1] ?? [...file.attributes.values()][0]?.key ?? file;
     throw specProblem("suite_required", "suite", 'a file holds one suite "name" { … } and nothing else', span);
   }
-  const from = labelled(file.blocks[0], "");
+  const from = readerOf(file.blocks[0], "", "name");
   const version = collecting(problems, () => readVersion(from));
   const readScenarios = () => readChildren(from, "scenario", problems, (one) => readScenario(one, problems));
   const scenarios = collecting(problems, readScenarios)?.filter((one) => one !== undefined);
