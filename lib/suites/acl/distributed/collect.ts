@@ -5,7 +5,7 @@ import { importRecord } from "../../../run/archive/bundle.ts";
 import { openRun, summarize } from "../../../run/archive/read.ts";
 import { type BatchRow, emptyRow, rowOf } from "../../../run/archive/rows.ts";
 import type { TestOutcome } from "../../../run/batch/history.ts";
-import { decisiveFailure, outcomeOf } from "../execute/results.ts";
+import { countsAsOf, decisiveFailure, outcomeOf } from "../execute/results.ts";
 import { archivePathOf } from "../remote/artifacts.ts";
 import type { Snapshot } from "../remote/jobs.ts";
 import { checkBound } from "../remote/limits.ts";
@@ -38,8 +38,7 @@ const ROW_OUTCOMES: Record<TestOutcome, BatchRow["outcome"]> = {
 };
 
 function observed(outcome: TestOutcome, failureCode: string | undefined, row: BatchRow): Observed {
-  const countsAs = outcome === "infrastructure_failed" || outcome === "timed_out" ? outcome : undefined;
-  return { outcome, failureCode, row: { ...row, countsAs } };
+  return { outcome, failureCode, row: { ...row, countsAs: countsAsOf(outcome) } };
 }
 
 /** For a scenario of which there is no result, because of `why`. */

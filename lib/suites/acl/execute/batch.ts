@@ -8,7 +8,15 @@ import type { Job } from "../../../run/batch/schedule.ts";
 import type { Run } from "../../../run/run.ts";
 import type { Scenario, Suite } from "../suite/read.ts";
 import { openerFor } from "./open.ts";
-import { failureOf, outcomeOf, type ScenarioResult, type Status, unstarted, worstStatus } from "./results.ts";
+import {
+  countsAsOf,
+  failureOf,
+  outcomeOf,
+  type ScenarioResult,
+  type Status,
+  unstarted,
+  worstStatus,
+} from "./results.ts";
 import { runScenario, type ScenarioOptions, type Setup } from "./scenario.ts";
 
 const EVIDENCE = ".a3s-test/runs";
@@ -72,11 +80,7 @@ export class ScenarioTests {
           const setup = this.settings.setups.get(scenario.id);
           const { result, report } = await runScenario(this.suite, scenario, newRun({ archives }), options, setup);
           this.#results.set(scenario, result);
-          const outcome = outcomeOf(result);
-          return {
-            ...report,
-            countsAs: outcome === "infrastructure_failed" || outcome === "timed_out" ? outcome : undefined,
-          };
+          return { ...report, countsAs: countsAsOf(outcomeOf(result)) };
         } catch (thrown) {
           this.#results.set(scenario, { ...unstarted(scenario), status: "failed", error: failureOf(thrown) });
           throw thrown;

@@ -1,5 +1,6 @@
 /** The results of a run, in the form that A3S Test prints. */
 import { Problem, unforeseen } from "../../../core/diagnostic.ts";
+import type { BatchRow } from "../../../run/archive/rows.ts";
 import type { TestOutcome } from "../../../run/batch/history.ts";
 import type { Scenario } from "../suite/read.ts";
 import type { Output } from "../surface/surface.ts";
@@ -75,6 +76,11 @@ export function outcomeOf(ending: Ending): TestOutcome {
   if (ending.status !== "failed") return ending.status;
   const failure = decisiveFailure(ending);
   return failure && PRODUCT_FAULT.test(failure.code) ? "test_failed" : "infrastructure_failed";
+}
+
+/** What a batch's row must be told of an outcome, since its own `outcome` cannot tell these from a failed test. */
+export function countsAsOf(outcome: TestOutcome): BatchRow["countsAs"] {
+  return outcome === "infrastructure_failed" || outcome === "timed_out" ? outcome : undefined;
 }
 
 /** What stands for a scenario until it has run. */
