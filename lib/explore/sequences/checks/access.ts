@@ -1,7 +1,8 @@
 /** Who may reach what: nobody without a credential, no stranger, and nobody through the wrong parent. */
+import { pathShape } from "../../../contract/resources/mod.ts";
 import { jsonEquals } from "../../../core/decimal.ts";
 import { isRead } from "../../../suites/graph/project/mod.ts";
-import { type Endpoint, shapeOf } from "../map/endpoint.ts";
+import { type Endpoint } from "../map/endpoint.ts";
 import { entityOf, isMadeUp } from "../model/fields.ts";
 import { ANONYMOUS, isAccepted, type Move, type Reply } from "../model/move.ts";
 import type { Thing, Written } from "../model/thing.ts";
@@ -60,7 +61,7 @@ function anonymousAccess(world: World, move: Move, reply: Reply): Violation[] {
 function isJudgedByStatus({ endpoint }: Move, { resource }: Thing): boolean {
   if (endpoint.role === "update") return !resource.read && endpoint.method === "PATCH";
   // `PUT /user/starred/{repo}` changes the caller's own data, and a DELETE may have had nothing to remove.
-  const isBeneath = ["/", ":"].some((separator) => shapeOf(endpoint.path).startsWith(resource.itemShape + separator));
+  const isBeneath = ["/", ":"].some((separator) => pathShape(endpoint.path).startsWith(resource.itemShape + separator));
   return endpoint.method !== "DELETE" && isBeneath;
 }
 

@@ -55,17 +55,12 @@ export interface Resource {
   create: Endpoint;
   /** Its node only looks up what is there already, which must not be changed. */
   isFound: boolean;
-  /** The path of one item, as {@link shapeOf} gives it. */
+  /** The path of one item, as `pathShape` gives it. */
   itemShape?: string;
   read?: Endpoint;
   remove?: Endpoint;
   updates: Endpoint[];
   lists: Endpoint[];
-}
-
-/** A path without its parameters' names, a format suffix or a last slash. */
-export function shapeOf(path: string): string {
-  return path.replace(/\{[^{}]*\}/g, "{}").replace(/\.(?:json|xml)$/, "").replace(/\/$/, "");
 }
 
 /** The inputs in the path, from left to right. */

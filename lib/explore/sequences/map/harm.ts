@@ -1,8 +1,8 @@
 /** Decides which nodes may be called: only those that change nothing but what the run made, and leave nothing behind. */
 import { factsOf } from "../../../contract/openapi/mod.ts";
-import { readObstacle, riskOf, writeObstacle } from "../../../contract/resources/mod.ts";
+import { pathShape, readObstacle, riskOf, writeObstacle } from "../../../contract/resources/mod.ts";
 import { isRead, outputOf } from "../../../suites/graph/project/mod.ts";
-import { type Endpoint, type EndpointInput, pathInputs, type Resource, shapeOf } from "./endpoint.ts";
+import { type Endpoint, type EndpointInput, pathInputs, type Resource } from "./endpoint.ts";
 import { returnedKinds } from "./resources.ts";
 
 /** Whether a default is made up anew each time. */
@@ -66,7 +66,7 @@ export function harmOf(endpoint: Endpoint): string | undefined {
 export function leakOf(endpoint: Endpoint, resources: readonly Resource[]): string | undefined {
   const { role, subject, path, node, method, operation, needs } = endpoint;
   if (role === "create" && !node.pairing) {
-    const isNested = subject?.itemShape?.startsWith(shapeOf(path)) || /s$/.test(shapeOf(path));
+    const isNested = subject?.itemShape?.startsWith(pathShape(path)) || /s$/.test(pathShape(path));
     return isBeneathOwn(endpoint) && isNested ? undefined : "nothing deletes what it creates";
   }
   if (role !== "action" || method === "DELETE") return undefined;

@@ -1,9 +1,9 @@
 /** Finds the resources of a graph, and what each node does to them, from its links, its cleanup and its paths. */
 import { factsOf } from "../../../contract/openapi/mod.ts";
-import { isQuery } from "../../../contract/resources/mod.ts";
+import { isQuery, pathShape } from "../../../contract/resources/mod.ts";
 import { isRead, isReadOnly, outputOf, splitReference } from "../../../suites/graph/project/mod.ts";
 import { type Endpoint, type EndpointInput, pathInputs, pathResources, type Resource } from "./endpoint.ts";
-import { bodyInputs, responseSchema, shapeOf } from "./endpoint.ts";
+import { bodyInputs, responseSchema } from "./endpoint.ts";
 
 /**
  * Whether an output of a create says only where its resource lies, as the `user` of `/users/{user}/tokens/{id}` does.
@@ -11,7 +11,7 @@ import { bodyInputs, responseSchema, shapeOf } from "./endpoint.ts";
  */
 function onlyLocates(create: Endpoint, output: string, user: Endpoint, all: readonly Endpoint[]): boolean {
   const cleanup = all.find(({ name }) => name === create.node.pairing?.node.name);
-  if (!cleanup || shapeOf(user.path).startsWith(shapeOf(cleanup.path))) return false;
+  if (!cleanup || pathShape(user.path).startsWith(pathShape(cleanup.path))) return false;
   return pathInputs(cleanup).slice(0, -1).some(({ name }) => name === output);
 }
 
@@ -60,10 +60,10 @@ function needsOf(endpoint: Endpoint, found = new Set<Resource>(), open = new Set
 /** The path of its delete, else the shortest one that ends in its key. */
 function itemShapeOf(resource: Resource, endpoints: readonly Endpoint[]): string | undefined {
   const cleanup = endpoints.find(({ name }) => name === resource.create.node.pairing?.node.name);
-  if (cleanup?.method === "DELETE") return shapeOf(cleanup.path);
+  if (cleanup?.method === "DELETE") return pathShape(cleanup.path);
   const endsInKey = (endpoint: Endpoint): boolean =>
-    shapeOf(endpoint.path).endsWith("{}") && pathInputs(endpoint).at(-1)?.link?.resource === resource;
-  return endpoints.filter(endsInKey).map(({ path }) => shapeOf(path)).sort((a, b) => a.length - b.length).at(0);
+    pathShape(endpoint.path).endsWith("{}") && pathInputs(endpoint).at(-1)?.link?.resource === resource;
+  return endpoints.filter(endsInKey).map(({ path }) => pathShape(path)).sort((a, b) => a.length - b.length).at(0);
 }
 
 /** Equal for two operations that return the same named schema: whole, in an envelope, or as the items of a list. */
@@ -79,8 +79,8 @@ export function returnedKinds(endpoint: Endpoint, form: "one" | "many"): unknown
 
 /** Whether a list is the one that its resource is created in, and so should hold every item. */
 export function isCollection({ path }: Endpoint, { create, itemShape }: Resource): boolean {
-  const shape = shapeOf(path);
-  return shape !== itemShape && (shape === shapeOf(create.path) || `${shape}/{}` === itemShape);
+  const shape = pathShape(path);
+  return shape !== itemShape && (shape === pathShape(create.path) || `${shape}/{}` === itemShape);
 }
 
 function listedResource(endpoint: Endpoint, resources: readonly Resource[]): Resource | undefined {
@@ -109,7 +109,7 @@ function assignRole(endpoint: Endpoint, made: readonly Resource[]): void {
   const { method, path, needs } = endpoint;
   const created = made.find(({ create }) => create === endpoint);
   const items = /^(?:GET|PUT|PATCH|POST|DELETE)$/.test(method)
-    ? made.filter(({ itemShape }) => itemShape === shapeOf(path))
+    ? made.filter(({ itemShape }) => itemShape === pathShape(path))
     : [];
   const item = items.find((one) => needs.includes(one)) ?? items.at(0);
   const listed = method === "GET" && !item ? listedResource(endpoint, made) : undefined;
@@ -131,11 +131,11 @@ function assignRole(endpoint: Endpoint, made: readonly Resource[]): void {
 
 /** What is done beneath a resource's own path goes with that resource, and needs no undoing. */
 function undoOf(action: Endpoint, endpoints: readonly Endpoint[], made: readonly Resource[]): Endpoint | undefined {
-  const shape = shapeOf(action.path);
+  const shape = pathShape(action.path);
   if (action.role !== "action" || action.method === "DELETE" || action.node.pairing) return undefined;
   if (made.some(({ itemShape }) => itemShape && shape.startsWith(`${itemShape}/`))) return undefined;
   return endpoints.find(({ method, path, inputs }) =>
-    method === "DELETE" && shapeOf(path) === shape &&
+    method === "DELETE" && pathShape(path) === shape &&
     inputs.every(({ optional, link }) => link ? action.needs.includes(link.resource) : optional)
   );
 }
@@ -145,7 +145,7 @@ export function upsertOf(resource: Resource): Endpoint | undefined {
   const { create, remove, read, updates, itemShape } = resource;
   const item = remove ?? read;
   const hasUpdate = updates.some(({ method }) => method === create.method);
-  if (!item || hasUpdate || shapeOf(create.path) !== itemShape || bodyInputs(create).length === 0) return undefined;
+  if (!item || hasUpdate || pathShape(create.path) !== itemShape || bodyInputs(create).length === 0) return undefined;
   const inputs = create.inputs.map((input): EndpointInput => {
     const position = pathInputs(create).indexOf(input);
     const link = position < 0 ? undefined : pathInputs(item).at(position)?.link;
