@@ -1,11 +1,12 @@
 /** What must hold when one item is read: it is as it was written, and nothing else has changed it. */
+import { accessor } from "../../../author/draft/model.ts";
 import { factsOf } from "../../../contract/openapi/mod.ts";
 import { jsonEquals } from "../../../core/decimal.ts";
 import type { Json } from "../../../core/json.ts";
 import { showValue } from "../../../core/text.ts";
 import { valueText } from "../../../expr/values.ts";
 import { bodyInputs, type Endpoint, isMergePatch, responseSchema } from "../map/endpoint.ts";
-import { type Entity, entityOf, expressionFor, isBlank, isBookkeeping, isMadeUp, isTidied } from "../model/fields.ts";
+import { type Entity, entityOf, isBlank, isBookkeeping, isMadeUp, isTidied } from "../model/fields.ts";
 import { lastKey, type Leaf, leavesOf, surePlaceIn, valueAt } from "../model/fields.ts";
 import { isAbsent, isAccepted, type Move } from "../model/move.ts";
 import { type Happening, isBeneath, type Thing, type Written } from "../model/thing.ts";
@@ -55,7 +56,7 @@ function lostWrites(world: World, thing: Thing, read: Endpoint, entity: Entity):
       : wasRead || (written.old !== undefined && !responseSchema(read));
     if (!isLost(world, thing, written, found, isShown)) return [];
     const { endpoint: target } = written.move;
-    const field = expressionFor("body", [...entity.keys, ...keys]);
+    const field = accessor("body", [...entity.keys, ...keys]);
     const mayBeRecased = isMadeUp(written.value) && !written.isEchoed && !written.move.odd;
     return {
       check: "lost-write",
@@ -145,7 +146,7 @@ function changedFields(world: World, thing: Thing, read: Endpoint, entity: Entit
     if (isSame || volatile.has(name) || isBookkeeping(before)) return [];
     const happening = blameFor(thing, before, now);
     if (!happening) return [];
-    const field = expressionFor("body", [...entity.keys, ...before.keys]);
+    const field = accessor("body", [...entity.keys, ...before.keys]);
     const seen = { move: lastRead.move.id, name: `first ${lastKey(before)}`, expression: field };
     return {
       ...blamed(happening, `changed the ${name} that ${read.name} gives`),

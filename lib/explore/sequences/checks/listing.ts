@@ -1,10 +1,10 @@
 /** What a read of a list covers, and how one thing is found in it. */
+import { accessor } from "../../../author/draft/model.ts";
 import { factsOf } from "../../../contract/openapi/mod.ts";
 import { isObject, type Json } from "../../../core/json.ts";
 import type { Endpoint } from "../map/endpoint.ts";
 import { pagingOf } from "../map/paging.ts";
 import { isCollection } from "../map/resources.ts";
-import { expressionFor } from "../model/fields.ts";
 import type { Move, Reply } from "../model/move.ts";
 import { hasKeyOf, markIn, type Thing } from "../model/thing.ts";
 import type { World } from "../model/world.ts";
@@ -60,9 +60,9 @@ export function thingsInScope(world: World, move: Move): Thing[] {
 export function keyExpression({ keyField }: Thing, reply: Reply): string | undefined {
   const [item] = reply.pages.flatMap(({ items }) => items);
   if (item !== undefined && !isObject(item)) return "string(item)";
-  return keyField && `string(${expressionFor("item", [keyField])})`;
+  return keyField && `string(${accessor("item", [keyField])})`;
 }
 
 export function recallKey(recall: Recall, { madeBy, keyOutput = "" }: Thing): string {
-  return `string(${recall({ move: madeBy.id, name: keyOutput, expression: expressionFor("outputs", [keyOutput]) })})`;
+  return `string(${recall({ move: madeBy.id, name: keyOutput, expression: accessor("outputs", [keyOutput]) })})`;
 }

@@ -1,8 +1,9 @@
 /** What must hold of a list: it has what was made, as it now is, and neither what was deleted nor another parent's. */
+import { accessor } from "../../../author/draft/model.ts";
 import { jsonEquals } from "../../../core/decimal.ts";
 import type { Json } from "../../../core/json.ts";
 import { showValue } from "../../../core/text.ts";
-import { expressionFor, isMadeUp, isTidied, placeIn, sentLeaves, surePlaceIn, valueAt } from "../model/fields.ts";
+import { isMadeUp, isTidied, placeIn, sentLeaves, surePlaceIn, valueAt } from "../model/fields.ts";
 import { isAccepted, isRefused, type Move, type Played, type Reply } from "../model/move.ts";
 import { hasKeyOf, markIn, type Thing, type Written } from "../model/thing.ts";
 import type { World } from "../model/world.ts";
@@ -42,8 +43,8 @@ function stale(thing: Thing, item: Json, { endpoint }: Move, reply: Reply): Viol
   };
   return [...thing.written.values()].filter(isStale).slice(0, 1).map((written): Violation => {
     const keys = surePlaceIn(item, written.keys, written.move.endpoint);
-    const items = expressionFor("body", reply.pages[0].keys);
-    const field = expressionFor("item", keys);
+    const items = accessor("body", reply.pages[0].keys);
+    const field = accessor("item", keys);
     return {
       check: "stale-list",
       target: endpoint,

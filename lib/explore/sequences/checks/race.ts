@@ -1,6 +1,6 @@
 /** A create that makes one item when it is sent twice in turn makes only one when it is sent several times at once. */
+import { accessor } from "../../../author/draft/model.ts";
 import { isAccepted, isRefused, type Move, type Played } from "../model/move.ts";
-import { expressionFor } from "../model/fields.ts";
 import { keysOf, type World } from "../model/world.ts";
 import { ANY_BUT_5XX, type Check, type Expectation } from "./violation.ts";
 
@@ -24,7 +24,7 @@ export const checkRace: Check = (world, move, reply) => {
   const made = wasRefused ? accepted.length : new Set(accepted.map((one) => keysOf(subject, one).join())).size;
   if (made < 2) return [];
   const original = world.things.values().find(({ resource }) => resource === subject);
-  const key = expressionFor("outputs", [original?.keyOutput ?? ""]);
+  const key = accessor("outputs", [original?.keyOutput ?? ""]);
   const afterwards: Expectation["afterwards"] = wasRefused
     ? { save: { isMade: "status < 300" }, check: (id) => `size(${id}.isMade.filter(isMade, isMade)) == 1` }
     : {

@@ -1,9 +1,10 @@
 /** What a list must not show: what was deleted, and what belongs to another parent. */
+import { accessor } from "../../../author/draft/model.ts";
 import type { Json } from "../../../core/json.ts";
 import { showValue } from "../../../core/text.ts";
 import { pathResources } from "../map/endpoint.ts";
 import { isCollection } from "../map/resources.ts";
-import { expressionFor, isTidied, valueAt } from "../model/fields.ts";
+import { isTidied, valueAt } from "../model/fields.ts";
 import type { Move, Reply } from "../model/move.ts";
 import { markIn, type Thing } from "../model/thing.ts";
 import type { World } from "../model/world.ts";
@@ -27,11 +28,11 @@ function unmarked(thing: Thing, item: Json, { endpoint }: Move, reply: Reply): V
     causes: [lastRead?.move, deletedBy, remains.move],
     mayBeLag: true,
     expect: (recall) => {
-      const expression = expressionFor("body", [...remains.entity.keys, ...sign.keys]);
+      const expression = accessor("body", [...remains.entity.keys, ...sign.keys]);
       const mark = recall({ move: remains.move.id, name: "mark", expression });
       const isOther = `${keyExpression(thing, reply)} != ${recallKey(recall, thing)}`;
-      const items = expressionFor("body", reply.pages[0].keys);
-      return { check: [`${items}.all(item, ${isOther} || ${expressionFor("item", sign.keys)} == ${mark})`] };
+      const items = accessor("body", reply.pages[0].keys);
+      return { check: [`${items}.all(item, ${isOther} || ${accessor("item", sign.keys)} == ${mark})`] };
     },
   }];
 }
@@ -74,7 +75,7 @@ export function unwanted(world: World, thing: Thing, item: Json, move: Move, rep
   if (!isUnfiltered(move) || world.deletedInPath(move)) return [];
   // If the item's own read still finds it, that is the fault, or a soft delete.
   if (thing.resource.read && !thing.missedBy) return unmarked(thing, item, move, reply);
-  const items = expressionFor("body", reply.pages[0].keys);
+  const items = accessor("body", reply.pages[0].keys);
   return [{
     ...common,
     check: "not-deleted",

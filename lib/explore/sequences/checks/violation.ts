@@ -1,7 +1,7 @@
 /** A check that did not hold, and what a saved plan needs in order to make the same check. */
+import { accessor } from "../../../author/draft/model.ts";
 import type { ExploreCheck } from "../../../suites/graph/project/mod.ts";
 import type { Endpoint } from "../map/endpoint.ts";
-import { expressionFor } from "../model/fields.ts";
 import type { Move, Recalled, Reply } from "../model/move.ts";
 import { recallSent, type Written } from "../model/thing.ts";
 import type { World } from "../model/world.ts";
@@ -50,7 +50,7 @@ export const NOT_THERE = [400, 403, 404, 410];
 export const ANY_BUT_5XX = [200, 201, 202, 204, 400, 401, 403, 404, 405, 409, 410, 412, 413, 414, 415, 422, 423];
 
 export function sentValue(recall: Recall, written: Written): string {
-  return recall(recallSent(written, expressionFor("inputs", written.inputKeys)));
+  return recall(recallSent(written, accessor("inputs", written.inputKeys)));
 }
 
 /** The response is a refusal, or does not hold a made-up text. */

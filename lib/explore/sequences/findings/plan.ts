@@ -1,4 +1,5 @@
 /** Writes a finding as an ordinary plan, which fails until the API is mended. */
+import { accessor } from "../../../author/draft/model.ts";
 import { camelCase, claim } from "../../../contract/resources/mod.ts";
 import { formatDuration } from "../../../core/duration.ts";
 import { isObject } from "../../../core/json.ts";
@@ -8,7 +9,6 @@ import { isRead, splitReference } from "../../../suites/graph/project/mod.ts";
 import { ANY_BUT_5XX, type Expectation } from "../checks/violation.ts";
 import type { Endpoint } from "../map/endpoint.ts";
 import { pagingOf } from "../map/paging.ts";
-import { expressionFor } from "../model/fields.ts";
 import { isAbsent, isAccepted, type Move, type Played, type Recalled, sourcesOf } from "../model/move.ts";
 import { isQueued, QUEUED_MS } from "../model/move.ts";
 import type { Sighting } from "../play/sequence.ts";
@@ -69,7 +69,7 @@ function readAllPages(step: StepDraft, { move, reply }: Played, saves: Record<st
   const { style, position: { name }, first, size } = paging;
   const asked = size && reply.inputs[size.name];
   const stride = style === "page" ? 1 : asked ?? `size(${counted})`;
-  const byNumber = `size(${counted}) >= ${asked ?? 1} ? ${expressionFor("inputs", [name])} + ${stride} : null`;
+  const byNumber = `size(${counted}) >= ${asked ?? 1} ? ${accessor("inputs", [name])} + ${stride} : null`;
   const position = style === "cursor" ? reply.nextCursor : byNumber;
   const next = position && reply.hasMore ? `status == 200 && ${reply.hasMore} ? (${position}) : null` : position;
   if (style !== "cursor") step.values = { ...step.values, [name]: first };
@@ -89,7 +89,7 @@ function sendAtOnce(step: StepDraft, { values, copies = 1 }: Move, vars: Record<
 
 function expecting(step: StepDraft, last: Played, { statuses, check = [], fitsSchema, gathers }: Expectation): void {
   const { pages } = last.reply;
-  const items = expressionFor("body", pages.at(0)?.keys ?? []);
+  const items = accessor("body", pages.at(0)?.keys ?? []);
   // A step's own check sees only the last page.
   const isOfEachPage = !gathers && check.length > 0 && pages.length > 1;
   const checks = isOfEachPage ? ["outputs.pageIsRight.all(isRight, isRight)"] : check;

@@ -44,12 +44,6 @@ export function lastKey({ keys }: Pick<Leaf, "keys">): string {
   return keys.at(-1) ?? "";
 }
 
-/** `root.a["b-c"]`, as an expression writes it. */
-export function expressionFor(root: string, keys: readonly string[]): string {
-  const isName = (key: string): boolean => /^[A-Za-z_]\w*$/.test(key) && !/^(?:in|null|true|false)$/.test(key);
-  return root + keys.map((key) => (isName(key) ? `.${key}` : `[${JSON.stringify(key)}]`)).join("");
-}
-
 /** The body fields of a request. Secrets are left out, since a server is right not to give them back. */
 export function sentLeaves(endpoint: Endpoint, inputs: JsonObject): SentLeaf[] {
   return bodyInputs(endpoint).flatMap(({ name, keys }) => {

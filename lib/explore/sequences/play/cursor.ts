@@ -1,10 +1,11 @@
 /** Finds where a response says whether another page follows, and its cursor. */
+import { accessor } from "../../../author/draft/model.ts";
 import type { Page } from "../../../contract/resources/mod.ts";
 import { wordsOf } from "../../../contract/resources/mod.ts";
 import { isObject, type Json } from "../../../core/json.ts";
 import { percentDecode } from "../../../core/text.ts";
 import type { Response } from "../../../transport/message.ts";
-import { expressionFor, isBlank, lastKey, leavesOf } from "../model/fields.ts";
+import { isBlank, lastKey, leavesOf } from "../model/fields.ts";
 
 export interface Cursor {
   value: Json;
@@ -21,7 +22,7 @@ export function moreFlag({ body }: Response): Cursor | undefined {
   const leaf = leavesOf(body?.json ?? null).find((one) =>
     typeof one.value === "boolean" && MORE.test(wordsOf(lastKey(one)).join(""))
   );
-  return leaf && { value: leaf.value, expression: expressionFor("body", leaf.keys) };
+  return leaf && { value: leaf.value, expression: accessor("body", leaf.keys) };
 }
 
 /** `source` is an expression for the link. */
@@ -53,6 +54,6 @@ export function nextCursor({ headers, body }: Response, page: Page, parameter: s
   }
   const last = page.items.at(-1);
   if (leaf || !/after|marker/i.test(parameter) || !isObject(last) || last.id === undefined) return undefined;
-  const items = expressionFor("body", page.keys);
+  const items = accessor("body", page.keys);
   return { value: last.id, expression: `size(${items}) > 0 ? ${items}[size(${items}) - 1].id : null` };
 }
