@@ -5,7 +5,7 @@ import { isRead } from "../../../suites/graph/project/mod.ts";
 import { type Endpoint } from "../map/endpoint.ts";
 import { entityOf, isMadeUp } from "../model/fields.ts";
 import { ANONYMOUS, isAccepted, type Move, type Reply } from "../model/move.ts";
-import type { Thing, Written } from "../model/thing.ts";
+import { isBeneath, type Thing, type Written } from "../model/thing.ts";
 import type { World } from "../model/world.ts";
 import { type Check, DENIED, hidesMark, NOT_THERE, type Violation } from "./violation.ts";
 
@@ -61,8 +61,10 @@ function anonymousAccess(world: World, move: Move, reply: Reply): Violation[] {
 function isJudgedByStatus({ endpoint }: Move, { resource }: Thing): boolean {
   if (endpoint.role === "update") return !resource.read && endpoint.method === "PATCH";
   // `PUT /user/starred/{repo}` changes the caller's own data, and a DELETE may have had nothing to remove.
-  const isBeneath = ["/", ":"].some((separator) => pathShape(endpoint.path).startsWith(resource.itemShape + separator));
-  return endpoint.method !== "DELETE" && isBeneath;
+  const isUnderItem = ["/", ":"].some((separator) =>
+    pathShape(endpoint.path).startsWith(resource.itemShape + separator)
+  );
+  return endpoint.method !== "DELETE" && isUnderItem;
 }
 
 function strangerAccess(world: World, move: Move, reply: Reply): Violation[] {
@@ -110,7 +112,7 @@ function wrongParent(world: World, move: Move, reply: Reply, thing: Thing): Viol
       ? [{ ...common, sentence, causes: [], expect: refused }]
       : [];
   }
-  const shown = [thing, ...world.things.values().filter((other) => other.madeBy.cast.get(thing.resource) === thing.id)];
+  const shown = [thing, ...world.things.values().filter((other) => isBeneath(other, thing))];
   const mark = shown.map((one) => shownMark(one, reply)).find((one) => one !== undefined);
   if (mark) {
     return [{

@@ -80,7 +80,7 @@ function takes(endpoint: Endpoint, { keys }: Leaf): boolean {
 
 /** Whether an update could rightly have changed a field that it did not send. */
 function explains({ move: { endpoint }, sent = [] }: Happening, before: Leaf, now: Json | undefined): boolean {
-  if (endpoint.method !== "PATCH" && takes(endpoint, before) && endpoint.method === "PUT") return true;
+  if (endpoint.method === "PUT" && takes(endpoint, before)) return true;
   const isSent = sent.some(({ keys }) => lastKey({ keys }) === lastKey(before) || keys[0] === before.keys[0]);
   if (isSent || sent.some(({ value }) => isMadeUp(value) && isTidied(value, now))) return true;
   if (endpoint.method === "POST" && takes(endpoint, before)) return true;

@@ -7,7 +7,7 @@ import { straysIn } from "../checks/lists.ts";
 import { type Endpoint, pathResources } from "../map/endpoint.ts";
 import { valueAt } from "../model/fields.ts";
 import { isAbsent, isAccepted } from "../model/move.ts";
-import { castOf, type Thing } from "../model/thing.ts";
+import { castOf, isBeneath, type Thing } from "../model/thing.ts";
 import { deleteMove, settle } from "./removal.ts";
 import type { Sequence } from "./sequence.ts";
 import { removeStrays } from "./strays.ts";
@@ -57,7 +57,7 @@ function barCauses({ world, ground: { lessons } }: Sequence, thing: Thing): void
   const actions = writes.filter(({ role }) => role === "action");
   const suspects = [actions, writes, [thing.resource.create]].find((some) => some.length > 0) ?? [];
   const hasStuckChild = [...world.things.values()].some((other) =>
-    other.madeBy.cast.get(thing.resource) === thing.id && other.state !== "deleted" && other.resource.remove
+    isBeneath(other, thing) && other.state !== "deleted" && other.resource.remove
   );
   for (const endpoint of hasStuckChild ? [] : suspects) {
     lessons.of(endpoint).barred = "what it had made or changed could not be removed";
