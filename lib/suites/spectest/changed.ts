@@ -3,7 +3,7 @@ import { problem } from "../../core/diagnostic.ts";
 import { isObject, type Json } from "../../core/json.ts";
 import type { Scenario, Suite } from "./format.ts";
 import { suiteHash } from "./hash.ts";
-import type { Change, Log } from "./log.ts";
+import { type Change, latestHash, type Log } from "./log.ts";
 
 /** These setups, and all that use one of them. */
 export function withDependants({ setup: all = {} }: Suite, names: Iterable<string>): Set<string> {
@@ -22,9 +22,9 @@ function namesIn(created: Json | undefined): string[] {
 
 /** Those of the latest update, in the suite's order. A log with no update selects none. */
 export function changedScenarios(suite: Suite, log: Log): Scenario[] {
-  const { impact, create = {}, change = [], after_hash: hash } = log.update?.at(-1) ?? {};
+  const { impact, create = {}, change = [] } = log.update?.at(-1) ?? {};
   // Were a suite edited since, its changed scenarios would be passed over, and the run would look green.
-  if (suiteHash(suite) !== (hash ?? log.base.after_hash)) {
+  if (suiteHash(suite) !== latestHash(log)) {
     throw problem("integrity-conflict", "the suite was edited after its log was last written", {
       advice: "record the edits with aat spectest generate --mode update, or run every scenario",
     });
