@@ -48,7 +48,50 @@ export interface UpdateRequest {
   requirements_path?: string;
 }
 
+interface OpenSuite {
+  path: string;
+  suite: Suite;
+  log?: Log;
+}
+
 export const USUAL_SUITE = "tests/spectest.yaml";
+
+function inspectionOf({ path, suite, log }: OpenSuite) {
+  const { input, servers, apis, scenarios, setup = {} } = suite;
+  const hash = suiteHash(suite);
+  return {
+    suite_path: path,
+    suite_hash: hash,
+    version: Number(suite.version),
+    input,
+    servers,
+    api_count: apis.length,
+    apis,
+    scenario_count: scenarios.length,
+    scenarios: scenarios.map((one) => ({
+      id: one.id,
+      name: one.name,
+      setup: one.setup ?? [],
+      steps: one.steps.length,
+      skip: skipReasonOf(one),
+    })),
+    setup_count: Object.keys(setup).length,
+    latest_update_n: log?.update?.length ?? 0,
+    latest_log_hash: log ? latestHash(log) : "",
+    integrity_match: log !== undefined && latestHash(log) === hash,
+  };
+}
+
+/** For each operation that the suite lists, the scenarios that call it, themselves or in a setup. */
+function coverageOf(suite: Suite): SuiteView["coverage"] {
+  const callers = new Map(suite.apis.map((operation) => [operation, new Set<string>()]));
+  for (const scenario of suite.scenarios.filter((one) => skipReasonOf(one) === undefined)) {
+    for (const { written: { call } } of collecting([], () => planOf(suite, scenario)) ?? []) {
+      callers.get(keyOfCall(call, suite.apis, suite.servers[0]) ?? "")?.add(scenario.id);
+    }
+  }
+  return [...callers].map(([operation, ids]) => ({ operation, callers: [...ids] }));
+}
 
 export class SuiteDesk implements AsyncDisposable {
   readonly root: string;
@@ -82,53 +125,24 @@ export class SuiteDesk implements AsyncDisposable {
   }
 
   /** The suite, and its log if it has one. */
-  open(suitePath = USUAL_SUITE): { path: string; suite: Suite; log?: Log } {
+  open(suitePath = USUAL_SUITE): OpenSuite {
     const path = this.path(eitherYaml(this.path(suitePath)));
     const logPath = this.path(logBeside(path));
     return { path, suite: readSuite(readSource(path)), log: kindOf(logPath) ? readLog(logPath) : undefined };
   }
 
-  inspect(suitePath?: string) {
-    const { path, suite, log } = this.open(suitePath);
-    const { input, servers, apis, scenarios, setup = {} } = suite;
-    const hash = suiteHash(suite);
-    return {
-      suite_path: path,
-      suite_hash: hash,
-      version: Number(suite.version),
-      input,
-      servers,
-      api_count: apis.length,
-      apis,
-      scenario_count: scenarios.length,
-      scenarios: scenarios.map((one) => ({
-        id: one.id,
-        name: one.name,
-        setup: one.setup ?? [],
-        steps: one.steps.length,
-        skip: skipReasonOf(one),
-      })),
-      setup_count: Object.keys(setup).length,
-      latest_update_n: log?.update?.length ?? 0,
-      latest_log_hash: log ? latestHash(log) : "",
-      integrity_match: log !== undefined && latestHash(log) === hash,
-    };
+  inspect(suitePath?: string): object {
+    return inspectionOf(this.open(suitePath));
+  }
+
+  /** What the suite's page shows. */
+  overview(suitePath: string): SuiteView {
+    const opened = this.open(suitePath);
+    return { ...inspectionOf(opened), coverage: coverageOf(opened.suite) };
   }
 
   folderOf(suitePath: string): string {
     return dirname(this.path(suitePath));
-  }
-
-  /** For each operation that the suite lists, the scenarios that call it, themselves or in a setup. */
-  coverage(suitePath?: string): SuiteView["coverage"] {
-    const { suite } = this.open(suitePath);
-    const callers = new Map(suite.apis.map((operation) => [operation, new Set<string>()]));
-    for (const scenario of suite.scenarios.filter((one) => skipReasonOf(one) === undefined)) {
-      for (const { written: { call } } of collecting([], () => planOf(suite, scenario)) ?? []) {
-        callers.get(keyOfCall(call, suite.apis, suite.servers[0]) ?? "")?.add(scenario.id);
-      }
-    }
-    return [...callers].map(([operation, ids]) => ({ operation, callers: [...ids] }));
   }
 
   validate(suitePath = USUAL_SUITE): object {

@@ -44,7 +44,7 @@ function updateIn(api: SuiteRequest): UpdateRequest {
 
 function overview(api: SuiteRequest): SuiteView {
   const { desk, file } = suiteOf(api);
-  return { ...desk.inspect(file), coverage: desk.coverage(file) };
+  return desk.overview(file);
 }
 
 export const SUITE_ROUTES: Record<string, (api: SuiteRequest) => unknown> = {
