@@ -8,7 +8,7 @@ import { releaseAll } from "../ledger/upkeep.ts";
 import type { Reviewer } from "../review/reviewer.ts";
 import type { WebSurface } from "../web/surface.ts";
 import { type Action, mapTargets, type Target, targetsOf, urlOf } from "../suite/action.ts";
-import { compactTarget } from "../suite/write.ts";
+import { withPlainTargets } from "../suite/write.ts";
 import { admitAction, attempt } from "./attempt.ts";
 import { type Opened, openSession, type StartOptions } from "./opening.ts";
 import type { OriginPolicy } from "./policy.ts";
@@ -16,12 +16,6 @@ import { RequestQueue } from "./queue.ts";
 import { type Reply, replyOf, type Request } from "./reply.ts";
 import { recordEvent, type SessionEvent, type SessionState } from "./store.ts";
 import { suiteOf } from "./transcript.ts";
-
-/** A frame's selector may be a ref, which is a target like any other. */
-function withPlainTargets(action: Action): Action {
-  if (action.type !== "frame" || action.target.type !== "selector") return action;
-  return { type: "frame", target: { type: "element", value: compactTarget(action.target.value) } };
-}
 
 export class AgentSession {
   /** Resolves once the browser is gone. */

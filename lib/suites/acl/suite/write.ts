@@ -14,6 +14,12 @@ export function compactTarget(text: string): Target {
   return /^@[ecu]\d+$/.test(text) ? { type: "ref", value: text } : { type: "css", selector: text };
 }
 
+/** A frame's selector may be a ref, which is a target like any other. */
+export function withPlainTargets(action: Action): Action {
+  if (action.type !== "frame" || action.target.type !== "selector") return action;
+  return { type: "frame", target: { type: "element", value: compactTarget(action.target.value) } };
+}
+
 function expectationFields(expectation: Expectation): object {
   const { type, value } = expectation;
   const name = conditionName(expectation);

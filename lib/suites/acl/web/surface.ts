@@ -6,9 +6,9 @@ import { Refused, webProblem } from "../../../transport/browser/failure.ts";
 import type { Patience } from "../../../transport/patience.ts";
 import { ContextObserver, type Inspection } from "../context/observer.ts";
 import type { Kit } from "../kit/script.ts";
-import { type Action, awaitedBy, type Expectation, type Of, type Target, targetsOf } from "../suite/action.ts";
+import { type Action, awaitedBy, type Expectation, type Target, targetsOf } from "../suite/action.ts";
 import { targetText } from "../suite/target.ts";
-import { compactTarget } from "../suite/write.ts";
+import { withPlainTargets } from "../suite/write.ts";
 import type { Artifact, Artifacts } from "../surface/artifacts.ts";
 import { Mismatch, type Output, output, type Surface } from "../surface/surface.ts";
 import { WEB_ACTIONS } from "./actions.ts";
@@ -35,11 +35,6 @@ function soughtBy(action: Action, thrown: unknown): Target[] {
   return wasFound ? [] : targetsOf(action);
 }
 
-/** A frame's selector may be a ref. */
-function frameTargets(action: Of<Action, "frame">): Target[] {
-  return action.target.type === "selector" ? [compactTarget(action.target.value)] : targetsOf(action);
-}
-
 export class WebSurface implements Surface, Stage {
   readonly recordings: Stage["recordings"] = new Map();
   readonly context: ContextObserver;
@@ -61,7 +56,7 @@ export class WebSurface implements Surface, Stage {
       return this.observe(action.expectation, signal);
     }
     return this.during(signal, async () => {
-      await this.#holdContextRefs(action.type === "frame" ? frameTargets(action) : targetsOf(action));
+      await this.#holdContextRefs(targetsOf(withPlainTargets(action)));
       if (action.type === "assert") {
         return waitFor({ type: "text", value: action.expectation.value as string }, this.browser);
       }
