@@ -1,6 +1,7 @@
 /** What a schema says once its `$ref`s and `allOf`s are merged: for tools that build or list values. */
 import { isObject, type Json, type JsonNumber, toDouble } from "../../core/json.ts";
 import { limit, overLimit } from "../../core/limits.ts";
+import { oncePer } from "../../core/memo.ts";
 import type { SpecFile, SpecNode } from "./node.ts";
 
 export interface SchemaFacts {
@@ -70,16 +71,16 @@ export function flagsNullable(schema: SpecNode): boolean {
   return schema.file.dialect !== "3.1" && (schema.flag("nullable") || schema.flag("x-nullable"));
 }
 
-const silentOnNull = new WeakMap<SpecFile, boolean>();
+const isSilentOnNull = oncePer((file: SpecFile) =>
+  file.dialect === "2.0" && !/nullable["']?\s*:/.test(file.source.text)
+);
 
 /**
  * Swagger 2.0 has no null. A file that never uses the `x-nullable` extension cannot say where a server sends one, so
  * there a property that is null counts as left out.
  */
 export function readsNullAsAbsent({ file }: SpecNode): boolean {
-  const isSilent = silentOnNull.get(file) ?? (file.dialect === "2.0" && !/nullable["']?\s*:/.test(file.source.text));
-  silentOnNull.set(file, isSilent);
-  return isSilent;
+  return isSilentOnNull(file);
 }
 
 /** The properties that one schema itself requires. Many descriptions say so in the property, as draft 3 did. */

@@ -2,6 +2,7 @@
 import { problem } from "../../core/diagnostic.ts";
 import { containedFile, kindOf } from "../../core/files.ts";
 import { limit, overLimit } from "../../core/limits.ts";
+import { oncePer } from "../../core/memo.ts";
 import { basename, join } from "../../core/path.ts";
 import { percentEncode } from "../../core/text.ts";
 import { VISUALIZER_POLICY } from "../../report/pages/shell.ts";
@@ -62,12 +63,10 @@ function stepsIn(api: ApiRequest) {
   return stepsOf(shelvedSubject(folder, shelvedBatch(folder).batch).tests.map(({ run }) => run));
 }
 
-const catalogs = new WeakMap<Shelf, Catalog>();
+const catalogOfShelf = oncePer((shelf: Shelf) => new Catalog(shelf));
 
 function catalogOf({ site: { shelf } }: ApiRequest): Catalog {
-  const catalog = catalogs.get(shelf) ?? new Catalog(shelf);
-  catalogs.set(shelf, catalog);
-  return catalog;
+  return catalogOfShelf(shelf);
 }
 
 const PAGE_SIZE = 50;

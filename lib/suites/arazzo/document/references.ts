@@ -1,5 +1,6 @@
 /** Checks that the steps, outputs, workflows and components that expressions name exist. */
 import { isObject, type Json } from "../../../core/json.ts";
+import { oncePer } from "../../../core/memo.ts";
 import { suggestion } from "../../../core/suggest.ts";
 import { valueAt } from "../../../query/pointer.ts";
 import type { Use } from "../expression/compiler.ts";
@@ -33,7 +34,7 @@ function visibleOutputs(workflow: Workflow): Output[] | undefined {
   return [...new Set([workflow, ...called.flatMap(({ local }) => local ?? [])])].flatMap(({ outputs }) => outputs);
 }
 
-const visibleOutputsOf = new WeakMap<Workflow, Output[] | undefined>();
+const visibleOutputsOf = oncePer(visibleOutputs);
 
 /** By the root of an expression: what is wrong with its names, if anything. */
 const FAULTS: Record<string, ((names: string[], workflow: Workflow) => string | undefined) | undefined> = {
@@ -45,8 +46,7 @@ const FAULTS: Record<string, ((names: string[], workflow: Workflow) => string | 
     return part === "outputs" ? outputFault(rest[0], workflow.outputs, `workflow "${id}"`) : undefined;
   },
   outputs([name], workflow) {
-    if (!visibleOutputsOf.has(workflow)) visibleOutputsOf.set(workflow, visibleOutputs(workflow));
-    const outputs = visibleOutputsOf.get(workflow);
+    const outputs = visibleOutputsOf(workflow);
     return outputs && outputFault(name, outputs, `workflow "${workflow.id}", with those that it calls,`);
   },
   sourceDescriptions([name], { description: { sources } }) {
