@@ -36,12 +36,15 @@ export default defineCommand({
       force: flags.force,
       extrasOf: reportExtras,
     });
-    if (flags.json) stdout.json(batchJson({ batch, directory }));
-    else {stdout.line(
+    if (flags.json) {
+      stdout.json(batchJson({ batch, directory }));
+    } else {
+      stdout.line(
         ...recapLines(batch, stdout),
         totalsLine(batch, stdout),
         stdout.paint(`Archive: ${displayPath(directory)}`),
-      );}
+      );
+    }
     faults.forEach(showProblem);
     return faults.length > 0 ? 2 : EXIT_CODES[batch.result.outcome];
   },

@@ -2,7 +2,7 @@
 import { pathShape } from "../../../contract/resources/mod.ts";
 import { jsonEquals } from "../../../core/decimal.ts";
 import { isRead } from "../../../suites/graph/project/mod.ts";
-import { type Endpoint } from "../map/endpoint.ts";
+import type { Endpoint } from "../map/endpoint.ts";
 import { entityOf, isMadeUp } from "../model/fields.ts";
 import { ANONYMOUS, isAccepted, type Move, type Reply } from "../model/move.ts";
 import { isBeneath, type Thing, type Written } from "../model/thing.ts";
