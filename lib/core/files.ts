@@ -3,6 +3,7 @@ import { messageOf, type Problem, problem, type Source, type Span } from "./diag
 import { noteInput } from "./inputs.ts";
 import { limit, type LimitName, overLimit } from "./limits.ts";
 import { dirname, displayPath, isInside, join, resolve } from "./path.ts";
+import { compareText } from "./text.ts";
 
 /** The refusal for a failed file operation, such as `cannot read graph.yaml: no such file or directory`. */
 export function fileProblem(verb: string, path: string, cause: unknown, span?: Span): Problem {
@@ -102,7 +103,7 @@ export function readStandardInput(): Source {
 /** The entries of a folder, sorted by name. A missing folder is empty. */
 export function listFolder(folder: string): Deno.DirEntry[] {
   try {
-    return [...Deno.readDirSync(folder)].sort((a, b) => (a.name < b.name ? -1 : 1));
+    return [...Deno.readDirSync(folder)].sort((a, b) => compareText(a.name, b.name));
   } catch (cause) {
     if (cause instanceof Deno.errors.NotFound) return [];
     throw fileProblem("read", folder, cause);

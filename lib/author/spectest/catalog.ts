@@ -9,6 +9,7 @@ import { acceptedBy } from "../../contract/resources/entity.ts";
 import { problem, throwErrors } from "../../core/diagnostic.ts";
 import { shortDigest } from "../../core/digest.ts";
 import { isObject, type Json, type JsonObject, sortedJson } from "../../core/json.ts";
+import { compareText } from "../../core/text.ts";
 import { splitCall } from "../../suites/spectest/call.ts";
 import type { Catalog } from "../../suites/spectest/log.ts";
 import { PLACEHOLDER } from "../../suites/spectest/placeholders.ts";
@@ -88,7 +89,7 @@ export function signatureOf(operation: Operation): JsonObject {
 }
 
 export function catalogFor(entries: ReadonlyMap<string, Entry>): Catalog {
-  const sorted = [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  const sorted = [...entries].sort(([a], [b]) => compareText(a, b));
   return Object.fromEntries(
     sorted.map((
       [key, { operation }],

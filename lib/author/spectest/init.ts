@@ -2,6 +2,7 @@
 import { problem } from "../../core/diagnostic.ts";
 import { kindOf } from "../../core/files.ts";
 import { displayPath } from "../../core/path.ts";
+import { compareText } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
 import { toYaml } from "../../core/yaml/write.ts";
 import { suiteHash, tidied } from "../../suites/spectest/hash.ts";
@@ -71,7 +72,7 @@ export async function initSuite(settings: GenerateSettings, force: boolean): Pro
       advice: gaps.slice(0, 10).join("\n") || undefined,
     });
   }
-  suite.scenarios.sort((a, b) => (a.id < b.id ? -1 : 1));
+  suite.scenarios.sort((a, b) => compareText(a.id, b.id));
   const base = {
     at: timeNow(),
     by: "ai",

@@ -2,7 +2,7 @@
 import { Problem } from "../../core/diagnostic.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { displayPath, join } from "../../core/path.ts";
-import { shorten } from "../../core/text.ts";
+import { compareText, shorten } from "../../core/text.ts";
 import { readBatch, UNFINISHED_BATCH } from "../../run/archive/batch.ts";
 import { type Batch, type BatchRow, rowLabel, whySkipped } from "../../run/archive/rows.ts";
 import { openRun } from "../../run/archive/read.ts";
@@ -67,7 +67,7 @@ export function overviewOf(path: string): BatchOverview {
       unreadable.push(thrown.message);
     }
   }
-  overview.cleanup.sort((a, b) => (a.node < b.node ? -1 : 1));
+  overview.cleanup.sort((a, b) => compareText(a.node, b.node));
   return overview;
 }
 

@@ -1,5 +1,5 @@
 /** What `list`, `steps`, `show` and `catalog` say of documents, in arazzo-cli's shapes. */
-import { asText } from "../../core/text.ts";
+import { asText, compareText } from "../../core/text.ts";
 import { inputsOf } from "./document/inputs.ts";
 import type { Description, Workflow } from "./document/model.ts";
 
@@ -35,7 +35,7 @@ const sourcesOf = ({ sources }: Description) =>
   [...sources.values()].map(({ name, url, type = "openapi" }) => ({ name, url, type }));
 
 export function showWorkflow(workflow: Workflow, file: string) {
-  const inputs = inputsOf(workflow).sort((a, b) => a.name < b.name ? -1 : 1);
+  const inputs = inputsOf(workflow).sort((a, b) => compareText(a.name, b.name));
   return {
     id: workflow.id,
     file,

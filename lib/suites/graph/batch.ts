@@ -4,6 +4,7 @@ import { readSource } from "../../core/files.ts";
 import { isObject } from "../../core/json.ts";
 import { limit, overLimit } from "../../core/limits.ts";
 import { suggestion } from "../../core/suggest.ts";
+import { compareText } from "../../core/text.ts";
 import { entryOf, toJson } from "../../core/yaml/node.ts";
 import { parseYaml } from "../../core/yaml/parse.ts";
 import { valueText } from "../../expr/values.ts";
@@ -43,7 +44,7 @@ function permutationsOf(groups: BatchChoices["groups"]): Permutation[] {
   let choices: string[][] = [[]];
   for (const group of groups) choices = choices.flatMap((some) => [some, ...group.map((layer) => [...some, layer])]);
   const byLabel = new Map(choices.map((layers) => [[...new Set(layers)].sort().join(", ") || "(base)", layers]));
-  return [...byLabel].sort(([a], [b]) => (a < b ? -1 : 1)).map(([label, layers]) => ({ label, layers }));
+  return [...byLabel].sort(([a], [b]) => compareText(a, b)).map(([label, layers]) => ({ label, layers }));
 }
 
 /** Of equal runs, the one with the lowest score is kept: its label says best which layers apply. */

@@ -1,6 +1,7 @@
 /** The hash that ties a suite to its log. It is SpecTest's own, so that either tool can follow the other's log. */
 import { shortDigest } from "../../core/digest.ts";
 import { type Json, sortedJson } from "../../core/json.ts";
+import { compareText } from "../../core/text.ts";
 import type { Scenario, StepFile, Suite } from "./format.ts";
 
 /** With LF line ends, no blanks at the end of a line, and one line break at the end. Blank text gives none. */
@@ -61,7 +62,7 @@ export function suiteHash(
       ({ use, vars, steps }) =>
         struct({ use: unlessEmpty(use?.toSorted()), vars: unlessEmpty(vars), steps: stepsText(steps) }),
     ),
-    scenarios: `[${scenarios.toSorted((a, b) => (a.id < b.id ? -1 : 1)).map(scenarioText).join(",")}]`,
+    scenarios: `[${scenarios.toSorted((a, b) => compareText(a.id, b.id)).map(scenarioText).join(",")}]`,
   });
   // Go escapes these in JSON.
   return shortDigest(

@@ -1,5 +1,6 @@
 /** A recipe says how to call an endpoint in a way that can be repeated: with fresh names, and ids taken from other calls. */
 import { ExactNumber, isObject, type Json, own } from "../../../core/json.ts";
+import { compareText } from "../../../core/text.ts";
 import { splitReference } from "../../../suites/graph/project/mod.ts";
 import type { Endpoint, Field } from "./endpoint.ts";
 import type { Layout } from "./layout.ts";
@@ -70,7 +71,7 @@ export function sameGuess(a: Guess | undefined, b: Guess | undefined): boolean {
 }
 
 export function fingerprint({ values, after }: Recipe): string {
-  return JSON.stringify([Object.entries(values).sort(([a], [b]) => a < b ? -1 : 1), after.map(({ name }) => name)]);
+  return JSON.stringify([Object.entries(values).sort(([a], [b]) => compareText(a, b)), after.map(({ name }) => name)]);
 }
 
 function partAt(guess: Guess | undefined, key: string | number): Guess | undefined {
