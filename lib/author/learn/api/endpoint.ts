@@ -107,6 +107,11 @@ export class Endpoint {
     );
   }
 
+  /** The start of the path, up to one of its parameters: `/pets/` for the `{id}` of `/pets/{id}/toys`. */
+  pathBefore({ name }: Field): string {
+    return this.path.slice(0, this.path.indexOf(`{${name}}`));
+  }
+
   /** It changes nothing. */
   get onlyAsks(): boolean {
     return isReading(this.operation) || isQuery(this.operation);

@@ -25,8 +25,8 @@ export const HANDLES = [
 ];
 
 /** The shape of the collection that a path parameter picks from: `/pets` for the `{id}` of `/pets/{id}/toys`. */
-export function collectionFor({ path }: Endpoint, { name }: Field): string {
-  return collectionAt(`${path.slice(0, path.indexOf(`{${name}}`))}{${name}}`);
+export function collectionFor(endpoint: Endpoint, field: Field): string {
+  return collectionAt(`${endpoint.pathBefore(field)}{${field.name}}`);
 }
 
 /** From 0, for a value that the field cannot take, to 1. */

@@ -82,7 +82,7 @@ function varyPath(context: Context): Recipe[] {
   const isProven = (field: Field) =>
     knowledge.lessons.entries().some(([other, lesson]) => {
       const theirs = other.pathFields[endpoint.pathFields.indexOf(field)];
-      const start = endpoint.path.slice(0, endpoint.path.indexOf(`{${field.name}}`));
+      const start = endpoint.pathBefore(field);
       return theirs && other.path.startsWith(`${start}{`) && guessAt(recipe, field) instanceof Taken &&
         sameGuess(guessAt(lesson.recipe, theirs), guessAt(recipe, field));
     });

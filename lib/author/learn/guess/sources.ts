@@ -36,8 +36,8 @@ function kindOf(word: string): string {
   return KINDS.find(([pattern]) => pattern.test(singular(word)))?.[1] ?? singular(word);
 }
 
-function upTo(endpoint: Endpoint, { name }: Field): string {
-  return pathShape(endpoint.path.slice(0, endpoint.path.indexOf(`{${name}}`)) + "{}");
+function upTo(endpoint: Endpoint, field: Field): string {
+  return pathShape(`${endpoint.pathBefore(field)}{}`);
 }
 
 /** What other endpoints put in a path parameter at the same place, or under the same telling name. */

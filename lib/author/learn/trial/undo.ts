@@ -11,7 +11,7 @@ import type { TrialCall, Undoing } from "./call.ts";
 
 /** The create's own path parameter at the same place, if the two paths agree up to there. */
 function sharedParameter(create: Endpoint, remover: Endpoint, field: Field): Field | undefined {
-  const start = pathShape(`${remover.path.slice(0, remover.path.indexOf(`{${field.name}}`))}{}`);
+  const start = pathShape(`${remover.pathBefore(field)}{}`);
   return pathShape(create.path).startsWith(start) ? create.pathFields[remover.pathFields.indexOf(field)] : undefined;
 }
 
