@@ -64,6 +64,8 @@ Deno.test("an API with upserts, soft deletes and queued work", async (t) => {
     server.faults.clear();
     const mended = await folder.aat("run batch found --quiet");
     assert.equal(mended.code, 0, mended.output);
+    // The depot removes a shelf 15 ms after it has answered the delete, and the command may end sooner.
+    await new Promise((resolve) => setTimeout(resolve, 100));
     assert.equal(server.shelves.size, 0);
     assert.equal(server.liveCustomers.length, 10);
   });
